@@ -1,0 +1,47 @@
+import { checkLabel, type Label } from "./labels.js";
+import type { Snapshot, State } from "./state.js";
+
+/** A prediction that waits for its label, with a copy of its row. Hand it to `learnPending` when the label comes. */
+export class Pending<Prediction extends Label | undefined = Label | undefined> {
+  static readonly kind = "Pending";
+
+  constructor(
+    readonly x: ReadonlyMap<string, number | string>,
+    readonly prediction: Prediction,
+    /** A classifier's probabilities. */
+    readonly probabilities: ReadonlyMap<Label, number> | undefined,
+    /** What the model noted for itself, to judge its parts by what they said before the label was known. */
+    readonly memo: Float64Array | undefined,
+  ) {}
+
+  snapshot(): Snapshot {
+    const { x, prediction, probabilities, memo } = this;
+    const classes = probabilities && {
+      labels: [...probabilities.keys()],
+      probabilities: Float64Array.from(probabilities.values()),
+    };
+    return { kind: Pending.kind, state: { names: [...x.keys()], values: [...x.values()], prediction, classes, memo } };
+  }
+
+  static restore(state: State): Pending {
+    const names = state.names("names");
+    const values = state.list("values") as (number | string)[];
+    const fit = values.every((value) => typeof value === "string" || Number.isFinite(value));
+    state.expect("values", fit && values.length === names.length, "a number or a string for each name");
+    const prediction = state.has("prediction") ? (state.raw("prediction") as Label) : undefined;
+    if (prediction !== undefined) checkLabel(prediction);
+    return new Pending(
+      new Map(names.map((name, i) => [name, values[i]])),
+      prediction,
+      state.has("classes") ? restoreProbabilities(state.part("classes")) : undefined,
+      state.has("memo") ? state.numbers("memo") : undefined,
+    );
+  }
+}
+
+function restoreProbabilities(state: State): Map<Label, number> {
+  const labels = state.list("labels") as Label[];
+  labels.forEach(checkLabel);
+  const probabilities = state.numbers("probabilities", labels.length);
+  return new Map(labels.map((label, i) => [label, probabilities[i]]));
+}

@@ -1,0 +1,192 @@
+import { EMPTY, withRoom } from "./arrays.js";
+import { MAX_MAGNITUDE, refuse } from "./check.js";
+import { InputError, quote } from "./errors.js";
+import { Layout, positionalLayout } from "./layout.js";
+
+/** A feature's value. Booleans are 1 and 0. `null`, `undefined` and NaN mean missing. */
+export type Value = number | boolean | string | null | undefined;
+
+/** A row as users hand it in. An array's features are named "0", "1" and so on. */
+export type Features = Readonly<Record<string, Value>> | ReadonlyMap<string, Value> | ArrayLike<Value>;
+
+const hasOwn = Object.prototype.hasOwnProperty;
+
+/**
+ * A validated row on its way through a model. It is reused and stages rewrite it, so keep no reference to one.
+ * Position i holds the feature `names[i]`: a number in `values[i]`, or else NaN there and perhaps a text.
+ */
+export class Row {
+  layout: Layout = Layout.of([]);
+  /** May be longer than `names`. */
+  values: Float64Array = EMPTY;
+  /** How many positions hold a text. */
+  textCount = 0;
+  private texts: (string | undefined)[] = [];
+  /** The layout that the last input had, which stages may have replaced since. */
+  private expected: Layout = this.layout;
+
+  get names(): readonly string[] {
+    return this.layout.names;
+  }
+
+  /** Empties the row of texts and gives it a layout. The caller then sets every position. */
+  reset(layout: Layout): void {
+    this.layout = layout;
+    if (this.values.length < layout.names.length) this.values = withRoom(this.values, layout.names.length);
+    if (this.textCount > 0) {
+      this.texts.fill(undefined);
+      this.textCount = 0;
+    }
+  }
+
+  textAt(position: number): string | undefined {
+    return this.textCount > 0 ? this.texts[position] : undefined;
+  }
+
+  valueAt(position: number): number | string | undefined {
+    return Number.isNaN(this.values[position]) ? this.textAt(position) : this.values[position];
+  }
+
+  /** Validates and stores one value. */
+  setAt(position: number, value: unknown): void {
+    if (this.textAt(position) !== undefined) {
+      this.texts[position] = undefined;
+      this.textCount--;
+    }
+    if (typeof value === "string") {
+      while (this.texts.length < position) this.texts.push(undefined);
+      this.texts[position] = value;
+      this.textCount++;
+      this.values[position] = Number.NaN;
+    } else if (value === null || value === undefined) {
+      this.values[position] = Number.NaN;
+    } else if (typeof value === "boolean" || (typeof value === "number" && !(Math.abs(value) > MAX_MAGNITUDE))) {
+      this.values[position] = Number(value);
+    } else {
+      const expected = typeof value === "number" ? "between -1e100 and 1e100" : "a number, a boolean or a string";
+      refuse(`The feature ${quote(this.names[position])}`, value, expected);
+    }
+  }
+
+  /** Replaces the row's contents with the user's. */
+  read(x: Features): void {
+    if (typeof x !== "object" || x === null) refuse("A row", x, "a record, a Map or an array");
+    if (Array.isArray(x) || ArrayBuffer.isView(x)) this.readArray(x as ArrayLike<Value>);
+    else if (x instanceof Map) this.readMap(x);
+    else this.readRecord(x as Record<string, Value>);
+  }
+
+  copy(other: Row): void {
+    this.reset(other.layout);
+    for (let i = 0; i < other.names.length; i++) this.values[i] = other.values[i];
+    if (other.textCount === 0) return;
+    for (let i = 0; i < other.names.length; i++) if (other.textAt(i) !== undefined) this.setAt(i, other.textAt(i));
+  }
+
+  /** Stops a stage that knows only numbers from passing over a text. */
+  requireNumbers(): void {
+    if (this.textCount === 0) return;
+    const position = this.texts.findIndex((text) => text !== undefined);
+    throw new InputError(
+      `The feature ${quote(this.names[position])} is the text ${quote(this.texts[position])}, where a number ` +
+        "belongs. Convert it to a number, put a OneHotEncoder first in the pipeline, or use an adaptive model.",
+    );
+  }
+
+  /** The features that are not missing. */
+  entries(): [string, number | string][] {
+    const entries: [string, number | string][] = [];
+    for (const [position, name] of this.names.entries()) {
+      const value = this.valueAt(position);
+      if (value !== undefined) entries.push([name, value]);
+    }
+    return entries;
+  }
+
+  private readArray(x: ArrayLike<Value>): void {
+    this.reset(positionalLayout(x.length));
+    const { values } = this;
+    for (let i = 0; i < x.length; i++) {
+      const value = x[i];
+      if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) values[i] = value;
+      else this.setAt(i, value);
+    }
+  }
+
+  private readRecord(x: Record<string, Value>): void {
+    if (this.readExpectedRecord(x)) return;
+    const keys = Object.keys(x);
+    this.expect(keys);
+    for (let i = 0; i < keys.length; i++) this.setAt(this.layout.positions[i], x[keys[i]]);
+  }
+
+  /** `for…in` reads keys and values straight from the object's shape, with no look-up and no array of keys. */
+  private readExpectedRecord(x: Record<string, Value>): boolean {
+    const { keys, positions } = this.expected;
+    this.reset(this.expected);
+    const { values } = this;
+    let count = 0;
+    for (const key in x) {
+      if (count === keys.length || key !== keys[count] || !hasOwn.call(x, key)) return false;
+      const value = x[key];
+      if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) values[positions[count]] = value;
+      else this.setAt(positions[count], value);
+      count++;
+    }
+    return count === keys.length;
+  }
+
+  private readMap(x: ReadonlyMap<unknown, Value>): void {
+    if (this.readExpectedMap(x)) return;
+    const keys = [...x.keys()];
+    for (const key of keys) if (typeof key !== "string") refuse("A feature's name", key, "a string");
+    this.expect(keys as string[]);
+    this.readExpectedMap(x);
+  }
+
+  private readExpectedMap(x: ReadonlyMap<unknown, Value>): boolean {
+    const { keys, positions } = this.expected;
+    if (x.size !== keys.length) return false;
+    let count = 0;
+    for (const key of x.keys()) if (key !== keys[count++]) return false;
+    this.reset(this.expected);
+    const { values } = this;
+    count = 0;
+    for (const value of x.values()) {
+      if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) values[positions[count]] = value;
+      else this.setAt(positions[count], value);
+      count++;
+    }
+    return true;
+  }
+
+  private expect(keys: readonly string[]): void {
+    this.expected = Layout.of(keys);
+    this.reset(this.expected);
+  }
+}
+
+// A stack, because a user's transformer may call another model while its own row is in use.
+const pool: Row[] = [];
+let borrowed = 0;
+
+/** An empty row for the length of one call. Pair it with `returnRow` in a `finally`. */
+export function borrowRow(): Row {
+  if (borrowed === pool.length) pool.push(new Row());
+  return pool[borrowed++];
+}
+
+export function returnRow(): void {
+  borrowed--;
+}
+
+/** Reads `x` and hands it to `use`. Calls that run on every row borrow directly, to spare the closure. */
+export function withRow<Result>(x: Features, use: (row: Row) => Result): Result {
+  const row = borrowRow();
+  try {
+    row.read(x);
+    return use(row);
+  } finally {
+    returnRow();
+  }
+}

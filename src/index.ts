@@ -1,0 +1,2 @@
+export { InputError } from "./core/errors.js";
+export { activeKernel } from "./kernel/block.js";

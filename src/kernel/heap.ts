@@ -1,0 +1,49 @@
+import type { Routines } from "./panels.js";
+import { Twin } from "./twin.js";
+import { WASM_BASE64 } from "./wasm.generated.js";
+
+export type Kernel = "wasm" | "js";
+
+const DOUBLES_PER_PAGE = 8192;
+
+/** `null` once compiling has failed. It is lazy and synchronous, because top-level await would break `require`. */
+let compiled: WebAssembly.Module | null | undefined;
+
+function instantiate(length: number): [Float64Array, Routines] | undefined {
+  if (compiled === null) return undefined;
+  try {
+    compiled ??= new WebAssembly.Module(Uint8Array.from(atob(WASM_BASE64), (byte) => byte.charCodeAt(0)));
+    const pages = Math.ceil(length / DOUBLES_PER_PAGE);
+    const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
+    const { measure, absorb, update } = new WebAssembly.Instance(compiled, { env: { memory } })
+      .exports as unknown as Routines;
+    return [new Float64Array(memory.buffer), { measure, absorb, update }];
+  } catch {
+    // WebAssembly may be absent, forbidden by a Content Security Policy, or out of address space.
+    compiled ??= null;
+    return undefined;
+  }
+}
+
+/** Memory, and the routines that work in it. It never grows, since that would detach `data`. */
+export class Heap {
+  readonly kernel: Kernel;
+  readonly data: Float64Array;
+  readonly routines: Routines;
+  /** Where the vector that goes into a routine stands. Every matrix in the heap shares it. */
+  readonly input: number = 8;
+  /** Where the vector that comes out stands. */
+  readonly output: number;
+  /** Where the room for matrices begins. */
+  readonly start: number;
+
+  /** A heap with `room` doubles for matrices of at most `size` features, a multiple of four. */
+  constructor(size: number, room: number) {
+    this.output = this.input + size;
+    this.start = this.output + size;
+    const wasm = instantiate(this.start + room);
+    this.kernel = wasm ? "wasm" : "js";
+    this.data = wasm ? wasm[0] : new Float64Array(this.start + room);
+    this.routines = wasm ? wasm[1] : new Twin(this.data);
+  }
+}
