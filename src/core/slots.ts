@@ -1,3 +1,4 @@
+import { InputError, quote } from "./errors.js";
 import type { Layout } from "./layout.js";
 import type { Row } from "./row.js";
 
@@ -75,4 +76,23 @@ export class Slots {
     }
     return this.lookup;
   }
+}
+
+/** The default limit of the stages whose memory grows in step with their features. */
+export const MAX_FEATURES = 1_000_000;
+
+/** The refusal of `names`, which would take `slots` past `limit`. `bytesFor` gives the memory of so many features. */
+export function tooManyFeatures(
+  slots: Slots,
+  names: readonly string[],
+  limit: number,
+  bytesFor: (size: number) => number,
+): InputError {
+  const size = slots.size + names.length;
+  const bytes = bytesFor(size);
+  const [unit, scale] = bytes >= 1e9 ? ["GB", 1e9] : bytes >= 1e6 ? ["MB", 1e6] : ["kB", 1e3];
+  return new InputError(
+    `The feature ${quote(names[limit - slots.size])} is past the limit of ${limit} features: ${size} would take ` +
+      `${(bytes / scale).toFixed(1)} ${unit} of memory. Raise maxFeatures, or use an adaptive model, which stays bounded.`,
+  );
 }

@@ -1,0 +1,137 @@
+import type { Label } from "../core/labels.js";
+import { Classifier, type Influence, type Model, Regressor } from "../core/model.js";
+import type { Row } from "../core/row.js";
+import type { Snapshot, State } from "../core/state.js";
+import { Transformer } from "../core/transformer.js";
+import { checkStages, commitAll, prepareAll, transformAll } from "./stages.js";
+
+/** What `load` needs to bring back any of the three kinds of pipeline. */
+export const PIPELINE = {
+  kind: "Pipeline",
+  restore: (state: State): unknown => join(state.children("steps")),
+};
+
+/** Transformers, then a classifier. */
+export class ClassifierPipeline<Last extends Classifier = Classifier> extends Classifier<
+  ReturnType<Last["predictRow"]>
+> {
+  constructor(
+    readonly transformers: readonly Transformer[],
+    readonly model: Last,
+  ) {
+    super();
+  }
+
+  learnRow(row: Row, y: Label, weight: number, memo?: Float64Array): void {
+    this.model.learnRow(prepareAll(this.transformers, row), y, weight, memo);
+    commitAll(this.transformers);
+  }
+
+  override predictRow(row: Row): ReturnType<Last["predictRow"]> {
+    return this.model.predictRow(transformAll(this.transformers, row)) as ReturnType<Last["predictRow"]>;
+  }
+
+  predictProbaRow(row: Row): Map<NonNullable<ReturnType<Last["predictRow"]>>, number> {
+    const probabilities = this.model.predictProbaRow(transformAll(this.transformers, row));
+    return probabilities as Map<NonNullable<ReturnType<Last["predictRow"]>>, number>;
+  }
+
+  override memoRow(row: Row): Float64Array | undefined {
+    return this.model.memoRow(transformAll(this.transformers, row));
+  }
+
+  /** The last model's, and so in the units that the transformers give it. */
+  override strongest(count?: number): Influence[] {
+    return this.model.strongest(count);
+  }
+
+  override snapshot(): Snapshot {
+    return { kind: PIPELINE.kind, state: { steps: [...this.transformers, this.model] } };
+  }
+}
+
+/** Transformers, then a regressor. */
+export class RegressorPipeline<Last extends Regressor = Regressor> extends Regressor {
+  constructor(
+    readonly transformers: readonly Transformer[],
+    readonly model: Last,
+  ) {
+    super();
+  }
+
+  learnRow(row: Row, y: number, weight: number, memo?: Float64Array): void {
+    this.model.learnRow(prepareAll(this.transformers, row), y, weight, memo);
+    commitAll(this.transformers);
+  }
+
+  predictRow(row: Row): number {
+    return this.model.predictRow(transformAll(this.transformers, row));
+  }
+
+  override intervalRow(row: Row, level: number): [low: number, high: number] | undefined {
+    return this.model.intervalRow(transformAll(this.transformers, row), level);
+  }
+
+  override memoRow(row: Row): Float64Array | undefined {
+    return this.model.memoRow(transformAll(this.transformers, row));
+  }
+
+  /** The last model's, and so in the units that the transformers give it. */
+  override strongest(count?: number): Influence[] {
+    return this.model.strongest(count);
+  }
+
+  override snapshot(): Snapshot {
+    return { kind: PIPELINE.kind, state: { steps: [...this.transformers, this.model] } };
+  }
+}
+
+/** Transformers alone. */
+export class TransformerPipeline extends Transformer {
+  constructor(readonly transformers: readonly Transformer[]) {
+    super();
+  }
+
+  transformRow(row: Row): void {
+    transformAll(this.transformers, row);
+  }
+
+  override prepareRow(row: Row): void {
+    prepareAll(this.transformers, row);
+  }
+
+  override commit(): void {
+    commitAll(this.transformers);
+  }
+
+  override snapshot(): Snapshot {
+    return { kind: PIPELINE.kind, state: { steps: this.transformers } };
+  }
+}
+
+function join(steps: readonly unknown[]): Model | Transformer {
+  const last = steps.at(-1);
+  if (last instanceof Classifier) return new ClassifierPipeline(checkStages(steps.slice(0, -1)), last);
+  if (last instanceof Regressor) return new RegressorPipeline(checkStages(steps.slice(0, -1)), last);
+  return new TransformerPipeline(checkStages(steps.length > 0 ? steps : [undefined]));
+}
+
+/**
+ * Chains transformers and, last, a model. Learning updates each transformer, transforms the row with the new
+ * statistics and then trains the model. A row that any step refuses changes none of them.
+ *
+ * @example
+ * ```ts
+ * import { LogisticRegression, Newton, OneHotEncoder, pipeline, StandardScaler } from "online-newton";
+ *
+ * const model = pipeline(new OneHotEncoder(), new StandardScaler(), new LogisticRegression({ optimizer: new Newton() }));
+ * model.learnOne({ town: "Oslo", age: 31 }, true);
+ * console.log([...model.model.weights.keys()]); // [ 'age', 'town=Oslo' ]
+ * ```
+ */
+export function pipeline<Last extends Classifier>(...steps: [...Transformer[], Last]): ClassifierPipeline<Last>;
+export function pipeline<Last extends Regressor>(...steps: [...Transformer[], Last]): RegressorPipeline<Last>;
+export function pipeline(...steps: [...Transformer[], Transformer]): TransformerPipeline;
+export function pipeline(...steps: (Transformer | Model)[]): Model | Transformer {
+  return join(steps);
+}

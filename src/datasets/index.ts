@@ -1,0 +1,1 @@
+export { phishing } from "./phishing.js";

@@ -1,0 +1,171 @@
+import { checkNumber, checkOptions, refuse, SIZE } from "../core/check.js";
+import type { Model } from "../core/model.js";
+import type { Features } from "../core/row.js";
+import { type Metric, withThousands } from "../metrics/metric.js";
+import { type Example, Feed, type Timing } from "./feed.js";
+import { Validation } from "./validation.js";
+
+type Metrics = Metric | readonly Metric[];
+type AnyIterable<Item> = Iterable<Item> | AsyncIterable<Item>;
+
+/** The metrics' values after `step` labels. It prints as `[1,000] F1: 73.62%`. */
+export interface Checkpoint {
+  readonly step: number;
+  /** Each metric's value, by name. */
+  readonly metrics: Readonly<Record<string, number>>;
+  toString(): string;
+}
+
+/** One pass over a dataset, which stops at every checkpoint. */
+class Pass<X extends Features> {
+  private readonly validation: Validation;
+  private readonly feed: Feed<X>;
+  private reported = 0;
+
+  constructor(
+    model: Model,
+    metrics: Metrics,
+    timing: Timing<X>,
+    private readonly every: number,
+  ) {
+    this.validation = new Validation(model, Array.isArray(metrics) ? metrics : [metrics]);
+    this.feed = new Feed(this.validation, timing);
+  }
+
+  /** Takes a row, and returns the checkpoints that this passed, if any. */
+  take(example: Example<X>): Checkpoint[] | undefined {
+    this.feed.read(example);
+    const passed = this.settle(this.feed.now);
+    this.feed.submit();
+    return this.isDue() ? [...(passed ?? []), this.checkpoint()] : passed;
+  }
+
+  /** Learns the labels that are still out. The last checkpoint is the final result. */
+  finish(): Checkpoint[] {
+    const passed = this.settle(Number.POSITIVE_INFINITY) ?? [];
+    return this.every > 0 && this.validation.rows > this.reported ? [...passed, this.checkpoint()] : passed;
+  }
+
+  private settle(moment: number): Checkpoint[] | undefined {
+    let passed: Checkpoint[] | undefined;
+    while (this.validation.settle(moment)) {
+      if (!this.isDue()) continue;
+      passed ??= [];
+      passed.push(this.checkpoint());
+    }
+    return passed;
+  }
+
+  private isDue(): boolean {
+    return this.every > 0 && this.validation.rows === this.reported + this.every;
+  }
+
+  private checkpoint(): Checkpoint {
+    const { rows, metrics } = this.validation;
+    const text = `[${withThousands(String(rows))}] ${metrics.join(", ")}`;
+    this.reported = rows;
+    const checkpoint = {
+      step: rows,
+      metrics: Object.fromEntries(metrics.map((metric) => [metric.name, metric.get()])),
+    };
+    return Object.defineProperty(checkpoint, "toString", { value: () => text });
+  }
+}
+
+function* run<X extends Features>(dataset: Iterable<Example<X>>, pass: Pass<X>): Generator<Checkpoint, void> {
+  if (typeof dataset?.[Symbol.iterator] !== "function") {
+    refuse("The dataset", dataset, "an iterable of [x, y] (for an async one, call the function that ends in Async)");
+  }
+  for (const example of dataset) {
+    const passed = pass.take(example);
+    if (passed) yield* passed;
+  }
+  yield* pass.finish();
+}
+
+async function* runAsync<X extends Features>(
+  dataset: AnyIterable<Example<X>>,
+  pass: Pass<X>,
+): AsyncGenerator<Checkpoint, void> {
+  for await (const example of dataset) {
+    const passed = pass.take(example);
+    if (passed) yield* passed;
+  }
+  yield* pass.finish();
+}
+
+export interface ScoreOptions<X extends Features> extends Timing<X> {
+  /** Prints the metrics after every so many labels. */
+  printEvery?: number;
+}
+
+export interface CheckpointOptions<X extends Features> extends Timing<X> {
+  /** The labels between checkpoints. Default: 1. */
+  step?: number;
+}
+
+function printingPass<X extends Features>(model: Model, metrics: Metrics, options: ScoreOptions<X>): Pass<X> {
+  const { printEvery } = checkOptions("progressiveValScore", options, ["delay", "moment", "printEvery"]);
+  return new Pass(model, metrics, options, printEvery ? checkNumber("printEvery", printEvery, SIZE) : 0);
+}
+
+function steppingPass<X extends Features>(model: Model, metrics: Metrics, options: CheckpointOptions<X>): Pass<X> {
+  const { step = 1 } = checkOptions("iterProgressiveValScore", options, ["delay", "moment", "step"]);
+  return new Pass(model, metrics, options, checkNumber("step", step, SIZE));
+}
+
+/**
+ * Scores a model on each row before it learns that row, and returns the metric, or the list of metrics.
+ * With a `delay`, the labels due at or before a row's moment are learned before it is predicted.
+ *
+ * @example
+ * ```ts
+ * import { F1, LogisticRegression, Newton, pipeline, progressiveValScore, StandardScaler } from "online-newton";
+ * import { phishing } from "online-newton/datasets";
+ *
+ * const model = pipeline(new StandardScaler(), new LogisticRegression({ optimizer: new Newton() }));
+ * console.log(String(progressiveValScore(phishing(), model, new F1()))); // F1: 73.62%
+ * ```
+ * @see Blum, Kalai and Langford (1999)
+ */
+export function progressiveValScore<X extends Features, const M extends Metrics>(
+  dataset: Iterable<Example<X>>,
+  model: Model,
+  metrics: M,
+  options: ScoreOptions<X> = {},
+): M {
+  for (const checkpoint of run(dataset, printingPass(model, metrics, options))) console.log(String(checkpoint));
+  return metrics;
+}
+
+/** `progressiveValScore` for an async iterable. */
+export async function progressiveValScoreAsync<X extends Features, const M extends Metrics>(
+  dataset: AnyIterable<Example<X>>,
+  model: Model,
+  metrics: M,
+  options: ScoreOptions<X> = {},
+): Promise<M> {
+  const pass = printingPass(model, metrics, options);
+  for await (const checkpoint of runAsync(dataset, pass)) console.log(String(checkpoint));
+  return metrics;
+}
+
+/** `progressiveValScore`, pausing after every `step` labels and at the end. */
+export function iterProgressiveValScore<X extends Features>(
+  dataset: Iterable<Example<X>>,
+  model: Model,
+  metrics: Metrics,
+  options: CheckpointOptions<X> = {},
+): Generator<Checkpoint, void> {
+  return run(dataset, steppingPass(model, metrics, options));
+}
+
+/** `iterProgressiveValScore` for an async iterable. */
+export function iterProgressiveValScoreAsync<X extends Features>(
+  dataset: AnyIterable<Example<X>>,
+  model: Model,
+  metrics: Metrics,
+  options: CheckpointOptions<X> = {},
+): AsyncGenerator<Checkpoint, void> {
+  return runAsync(dataset, steppingPass(model, metrics, options));
+}

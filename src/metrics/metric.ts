@@ -1,0 +1,77 @@
+import { checkWeight, refuse } from "../core/check.js";
+import { InputError, quote } from "../core/errors.js";
+import { asBoolean, checkLabel, type Label, likeliest, probabilityOf, sameLabel } from "../core/labels.js";
+import { cannotSave, type Saveable, type Snapshot } from "../core/state.js";
+
+/** What a metric scores: a class, a number, or each class's probability. */
+export type Prediction = Label | ReadonlyMap<Label, number>;
+
+export function withThousands(digits: string): string {
+  return digits.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+}
+
+/** A running score of predictions. This class validates the weight and prints; a subclass computes. */
+export abstract class Metric implements Saveable {
+  abstract readonly name: string;
+  /** What it scores: a classifier's "label" or "probabilities", or a regressor's "number". */
+  abstract readonly needs: "label" | "probabilities" | "number";
+  /** Whether it prints as a percentage. */
+  readonly percent: boolean = false;
+
+  /** Scores one prediction. If it throws, the metric is as it was. */
+  update(y: Label, prediction: Prediction, weight = 1): void {
+    checkWeight(weight);
+    this.add(y, prediction, weight);
+  }
+
+  abstract get(): number;
+
+  /** Forgets every prediction. */
+  abstract reset(): void;
+
+  /** The value as it is printed. */
+  format(): string {
+    const value = this.get();
+    if (this.percent) return `${(100 * value).toFixed(2)}%`;
+    const size = Math.abs(value);
+    if (size > 0 && (size < 1e-4 || size >= 1e12)) return value.toExponential(4);
+    return withThousands(String(Number(value.toFixed(6))));
+  }
+
+  toString(): string {
+    return `${this.name}: ${this.format()}`;
+  }
+
+  snapshot(): Snapshot {
+    return cannotSave("metric");
+  }
+
+  protected abstract add(y: Label, prediction: Prediction, weight: number): void;
+}
+
+export function predictedLabel(prediction: Prediction): Label {
+  const label = prediction instanceof Map ? likeliest(prediction) : prediction;
+  const fits = typeof label === "boolean" || typeof label === "string" || Number.isFinite(label);
+  return fits ? label : refuse("The prediction", prediction, "a label or a Map of probabilities");
+}
+
+/** Whether a label is the positive class: `positive` if one is named, else true, 1 or yes. */
+export function isPositive(metric: string, label: Label, positive: Label | undefined): boolean {
+  checkLabel(label);
+  const answer = positive === undefined ? asBoolean(label) : sameLabel(label, positive);
+  if (answer !== undefined) return answer;
+  throw new InputError(
+    `${metric} scores one class against the rest, and the label ${quote(label)} is not true/false, 1/0, 1/-1 or ` +
+      `yes/no. Name that class: new ${metric}({ positive: … }).`,
+  );
+}
+
+export function checkProbability(probability: unknown): number {
+  if (typeof probability === "number" && probability >= 0 && probability <= 1) return probability;
+  return refuse("The prediction", probability, "a probability or a Map of probabilities");
+}
+
+/** The positive class's entry in a Map of probabilities. Anything else is taken to be that entry already. */
+export function positiveScore(prediction: Prediction, positive: Label | undefined): unknown {
+  return prediction instanceof Map ? probabilityOf(prediction, positive ?? true) : prediction;
+}

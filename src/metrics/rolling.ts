@@ -1,0 +1,93 @@
+import { checkNumber, checkOptions, refuse, SIZE } from "../core/check.js";
+import type { Label } from "../core/labels.js";
+import type { Snapshot, State } from "../core/state.js";
+import { Metric, type Prediction } from "./metric.js";
+
+interface Entry {
+  readonly y: Label;
+  readonly prediction: Prediction;
+  readonly weight: number;
+}
+
+/**
+ * Any metric over the last `windowSize` predictions. `get` scores the window afresh, in O(windowSize): taking
+ * old rows back out of a sum would leave the rounding error of one wild row in it for ever.
+ *
+ * @example
+ * ```ts
+ * import { MAE, Rolling } from "online-newton";
+ *
+ * const recent = new Rolling({ metric: new MAE(), windowSize: 2 });
+ * for (const prediction of [1e30, 1, 2]) recent.update(0, prediction);
+ * console.log(String(recent)); // MAE@2: 1.5
+ * ```
+ */
+export class Rolling extends Metric {
+  static readonly kind = "Rolling";
+  readonly name: string;
+  readonly needs: Metric["needs"];
+  override readonly percent: boolean;
+  readonly windowSize: number;
+  private readonly metric: Metric;
+  private window: Entry[] = [];
+  private oldest = 0;
+
+  constructor(options: { metric: Metric; windowSize: number }) {
+    super();
+    const { metric, windowSize } = checkOptions("Rolling", options, ["metric", "windowSize"]);
+    this.metric = metric instanceof Metric ? metric : refuse("metric", metric, "a metric, such as new MAE()");
+    this.windowSize = checkNumber("windowSize", windowSize, SIZE);
+    this.name = `${metric.name}@${windowSize}`;
+    this.needs = metric.needs;
+    this.percent = metric.percent;
+  }
+
+  get(): number {
+    this.metric.reset();
+    for (const { y, prediction, weight } of this.entries()) this.metric.update(y, prediction, weight);
+    return this.metric.get();
+  }
+
+  reset(): void {
+    this.window = [];
+    this.oldest = 0;
+  }
+
+  protected add(y: Label, prediction: Prediction, weight: number): void {
+    // This is only so that the inner metric refuses a bad row now, not in `get`.
+    this.metric.reset();
+    this.metric.update(y, prediction, weight);
+    const entry = { y, prediction: prediction instanceof Map ? new Map(prediction) : prediction, weight };
+    if (this.window.length < this.windowSize) {
+      this.window.push(entry);
+    } else {
+      this.window[this.oldest] = entry;
+      this.oldest = (this.oldest + 1) % this.windowSize;
+    }
+  }
+
+  override snapshot(): Snapshot {
+    this.metric.reset();
+    const window = this.entries().map(({ y, prediction, weight }) => ({
+      y,
+      prediction: typeof prediction === "object" ? [...prediction] : prediction,
+      weight,
+    }));
+    return { kind: Rolling.kind, state: { metric: this.metric, windowSize: this.windowSize, window } };
+  }
+
+  static restore(state: State): Rolling {
+    const rolling = new Rolling({ metric: state.child("metric", Metric), windowSize: state.number("windowSize") });
+    for (const entry of state.parts("window")) {
+      const saved = entry.raw("prediction");
+      const pairs = Array.isArray(saved) && saved.every(Array.isArray);
+      const prediction = pairs ? new Map(saved as [Label, number][]) : (saved as Label);
+      rolling.update(entry.raw("y") as Label, prediction, entry.number("weight"));
+    }
+    return rolling;
+  }
+
+  private entries(): Entry[] {
+    return [...this.window.slice(this.oldest), ...this.window.slice(0, this.oldest)];
+  }
+}

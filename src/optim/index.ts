@@ -1,0 +1,10 @@
+export { AdaGrad } from "./ada-grad.js";
+export { Adam } from "./adam.js";
+export type { Gradient } from "./gradient.js";
+export { Absolute, BinaryLoss, Hinge, Huber, Log, Poisson, Quantile, RegressionLoss, Squared } from "./losses.js";
+export { NesterovMomentum } from "./nesterov-momentum.js";
+export { Newton, type NewtonOptions } from "./newton.js";
+export { Optimizer, type OptimizerOptions } from "./optimizer.js";
+export { Constant, InverseScaling, Optimal, type Scheduler } from "./schedulers.js";
+export { SGD } from "./sgd.js";
+export type { Weights } from "./weights.js";

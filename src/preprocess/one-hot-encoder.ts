@@ -1,0 +1,155 @@
+import { EMPTY, withRoom } from "../core/arrays.js";
+import { checkNumber, checkOptions, refuse, SIZE } from "../core/check.js";
+import { InputError, quote } from "../core/errors.js";
+import { Layout } from "../core/layout.js";
+import type { Row } from "../core/row.js";
+import type { Snapshot, State } from "../core/state.js";
+import { Transformer } from "../core/transformer.js";
+
+export interface OneHotOptions {
+  /** Features whose numbers are codes, and so categories too. Strings always are. */
+  categorical?: readonly string[];
+  /** A category past this many, over all features, is refused. Default: 2048. */
+  maxCategories?: number;
+}
+
+/** Where a row's values go, for as long as rows have the same names, and categories in the same places. */
+interface Plan {
+  readonly input: Layout;
+  readonly output: Layout;
+  /** For each input position, the output position of its number or of each of its categories. */
+  readonly targets: readonly (number | ReadonlyMap<string, number>)[];
+}
+
+/**
+ * Turns each category into a feature `name=category` that is 1, with 0 for that feature's other known categories,
+ * so that a scaler may follow. Numbers pass through. A category that was never learned gives only zeros.
+ *
+ * @example
+ * ```ts
+ * import { OneHotEncoder } from "online-newton";
+ *
+ * const encoder = new OneHotEncoder();
+ * encoder.learnOne({ town: "Oslo" });
+ * encoder.learnOne({ town: "Rome" });
+ * console.log(encoder.transformOne({ town: "Rome", age: 7 })); // { age: 7, 'town=Oslo': 0, 'town=Rome': 1 }
+ * ```
+ */
+export class OneHotEncoder extends Transformer {
+  static readonly kind = "OneHotEncoder";
+  readonly maxCategories: number;
+  private readonly categorical: ReadonlySet<string>;
+  private readonly categories = new Map<string, Set<string>>();
+  private count = 0;
+  private plan: Plan | undefined = undefined;
+  /** The prepared row's new categories, by feature. */
+  private staged: Map<string, string> | undefined = undefined;
+  /** The row being rewritten, by input position. */
+  private readonly found: (string | undefined)[] = [];
+  private numbers: Float64Array = EMPTY;
+
+  constructor(options: OneHotOptions = {}) {
+    super();
+    checkOptions("OneHotEncoder", options, ["categorical", "maxCategories"]);
+    const { categorical = [], maxCategories = 2048 } = options;
+    if (!Array.isArray(categorical) || categorical.some((name) => typeof name !== "string")) {
+      refuse("categorical", categorical, "a list of names");
+    }
+    this.categorical = new Set(categorical);
+    this.maxCategories = checkNumber("maxCategories", maxCategories, SIZE);
+  }
+
+  transformRow(row: Row): void {
+    this.read(row);
+    this.write(row, this.currentPlan(row.layout));
+  }
+
+  override prepareRow(row: Row): void {
+    this.read(row);
+    this.staged = undefined;
+    for (let i = 0; i < row.names.length; i++) {
+      const category = this.found[i];
+      if (category === undefined || this.categories.get(row.names[i])?.has(category)) continue;
+      this.staged ??= new Map();
+      this.staged.set(row.names[i], category);
+      if (this.count + this.staged.size > this.maxCategories) {
+        throw new InputError(
+          `The category ${quote(category)} of ${quote(row.names[i])} is past the limit of ${this.maxCategories} ` +
+            "categories. Drop that feature if it is an ID, raise maxCategories, or use an adaptive model.",
+        );
+      }
+    }
+    this.write(row, this.staged ? this.makePlan(row.layout, this.staged) : this.currentPlan(row.layout));
+  }
+
+  override commit(): void {
+    if (this.staged === undefined) return;
+    for (const [name, category] of this.staged) {
+      this.categories.set(name, (this.categories.get(name) ?? new Set<string>()).add(category));
+    }
+    this.count += this.staged.size;
+    this.staged = undefined;
+    this.plan = undefined;
+  }
+
+  override snapshot(): Snapshot {
+    const features = [...this.categories].map(([name, categories]) => ({ name, categories: [...categories] }));
+    const state = { categorical: [...this.categorical], maxCategories: this.maxCategories, features };
+    return { kind: OneHotEncoder.kind, state };
+  }
+
+  static restore(state: State): OneHotEncoder {
+    const maxCategories = state.number("maxCategories");
+    const encoder = new OneHotEncoder({ categorical: state.names("categorical"), maxCategories });
+    for (const feature of state.parts("features")) {
+      const categories = feature.names("categories");
+      encoder.categories.set(feature.string("name"), new Set(categories));
+      encoder.count += categories.length;
+    }
+    return encoder;
+  }
+
+  private read(row: Row): void {
+    this.numbers = withRoom(this.numbers, row.names.length);
+    for (let i = 0; i < row.names.length; i++) {
+      const coded = this.categorical.size > 0 && !Number.isNaN(row.values[i]) && this.categorical.has(row.names[i]);
+      this.found[i] = coded ? String(row.values[i]) : row.textAt(i);
+      this.numbers[i] = row.values[i];
+    }
+  }
+
+  private write(row: Row, { output, targets }: Plan): void {
+    row.reset(output);
+    row.values.fill(0, 0, output.names.length);
+    for (let i = 0; i < targets.length; i++) {
+      const target = targets[i];
+      const position = typeof target === "number" ? target : target.get(this.found[i] as string);
+      if (position !== undefined) row.values[position] = typeof target === "number" ? this.numbers[i] : 1;
+    }
+  }
+
+  private currentPlan(input: Layout): Plan {
+    let plan = this.plan?.input === input ? this.plan : undefined;
+    for (let i = 0; plan !== undefined && i < input.names.length; i++) {
+      if ((typeof plan.targets[i] === "number") !== (this.found[i] === undefined)) plan = undefined;
+    }
+    this.plan = plan ?? this.makePlan(input);
+    return this.plan;
+  }
+
+  private makePlan(input: Layout, added?: ReadonlyMap<string, string>): Plan {
+    const categories = input.names.map((name, i) => {
+      if (this.found[i] === undefined) return undefined;
+      const extra = added?.get(name);
+      return [...(this.categories.get(name) ?? []), ...(extra === undefined ? [] : [extra])];
+    });
+    const output = Layout.of(
+      input.names.flatMap((name, i) => categories[i]?.map((category) => `${name}=${category}`) ?? name),
+    );
+    let key = 0;
+    const targets = categories.map((known) =>
+      known ? new Map(known.map((category) => [category, output.positions[key++]])) : output.positions[key++],
+    );
+    return { input, output, targets };
+  }
+}

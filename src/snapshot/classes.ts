@@ -1,0 +1,30 @@
+import { PIPELINE } from "../compose/pipeline.js";
+import { Pending } from "../core/pending.js";
+import type { Restorable } from "../core/state.js";
+import { LinearRegression } from "../linear/linear-regression.js";
+import { LogisticRegression } from "../linear/logistic-regression.js";
+import { Accuracy, F1, LogLoss, Precision, Recall } from "../metrics/classification.js";
+import { MAE, R2, RMSE } from "../metrics/regression.js";
+import { ROCAUC } from "../metrics/roc-auc.js";
+import { Rolling } from "../metrics/rolling.js";
+import { AdaGrad } from "../optim/ada-grad.js";
+import { Adam } from "../optim/adam.js";
+import { Absolute, Hinge, Huber, Log, Poisson, Quantile, Squared } from "../optim/losses.js";
+import { NesterovMomentum } from "../optim/nesterov-momentum.js";
+import { Newton } from "../optim/newton.js";
+import { Constant, InverseScaling, Optimal } from "../optim/schedulers.js";
+import { SGD } from "../optim/sgd.js";
+import { OneHotEncoder } from "../preprocess/one-hot-encoder.js";
+import { StandardScaler } from "../preprocess/standard-scaler.js";
+
+/** Everything that `load` knows by itself. A function, so that a bundle without `load` keeps none of it. */
+export function builtInClasses(): Restorable[] {
+  return [
+    ...[LinearRegression, LogisticRegression, Pending],
+    ...[PIPELINE, OneHotEncoder, StandardScaler],
+    ...[Newton, SGD, AdaGrad, Adam, NesterovMomentum],
+    ...[Constant, InverseScaling, Optimal],
+    ...[Log, Hinge, Squared, Absolute, Huber, Quantile, Poisson],
+    ...[Accuracy, Precision, Recall, F1, LogLoss, ROCAUC, MAE, RMSE, R2, Rolling],
+  ];
+}
