@@ -1,0 +1,96 @@
+import { DATE_ORDERS, type DateOrder } from "./schema.js";
+
+/** A date, a time of day, or both, as the clock read where it was written. */
+export interface Moment {
+  /** Days since 1970-01-01. */
+  day?: number;
+  month?: number;
+  /** Hours since midnight, with a fraction. */
+  hours?: number;
+}
+
+export const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+export const WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+
+const MONTH_NAME =
+  /^(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)$/i;
+const WEEKDAY_NAME = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i;
+const TIME =
+  /(?:^|T|,? )(\d{1,2}):([0-5]\d)(?::([0-5]\d|60)(?:[.,]\d+)?)? ?([ap]m)? ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?$/i;
+const YEAR_FIRST = /^(\d{4})([-/.])(\d\d?)\2(\d\d?)$/;
+const COMPACT = /^((?:19|20)\d\d)(\d\d)(\d\d)$/;
+const YEAR_MONTH = /^((?:19|20)\d\d)[-/](\d\d)$/;
+const YEAR_LAST = /^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)$/;
+const DAY_THEN_NAME = /^(\d\d?)\.?[- ]([a-z]+)\.?,?[- ](\d{4}|\d\d)$/i;
+const NAME_THEN_DAY = /^([a-z]+)\.? (\d\d?),? (\d{4})$/i;
+const DAY_MS = 86_400_000;
+const LONGEST = 48;
+
+type Parts = [year: string | undefined, month: string | undefined, day: string | undefined];
+
+function dateParts(text: string, order: DateOrder | undefined): Parts | undefined {
+  let match = YEAR_FIRST.exec(text);
+  if (match) return [match[1], match[3], match[4]];
+  match = COMPACT.exec(text) ?? YEAR_MONTH.exec(text);
+  if (match) return [match[1], match[2], match[3] ?? "1"];
+  match = DAY_THEN_NAME.exec(text);
+  if (match) return [match[3], match[2], match[1]];
+  match = NAME_THEN_DAY.exec(text);
+  if (match) return [match[3], match[1], match[2]];
+  const [, first, separator, second, third] = YEAR_LAST.exec(text) ?? [];
+  // 1.2.10 is a version number.
+  if (third === undefined || (separator === "." && text.length < 8)) return undefined;
+  if (order === "ymd") return third.length === 2 && first?.length === 2 ? [first, second, third] : undefined;
+  return order && (order === "dmy" ? [third, second, first] : [third, first, second]);
+}
+
+function calendarDay([yearText = "", monthText = "", dayText]: Parts): Moment | undefined {
+  const short = monthText.slice(0, 3).toLowerCase();
+  const month = MONTH_NAME.test(monthText)
+    ? MONTHS.findIndex((name) => name.toLowerCase() === short)
+    : Number(monthText) - 1;
+  let year = Number(yearText);
+  // As in POSIX strptime, 69 is 1969 and 68 is 2068.
+  if (yearText.length === 2) year += year < 69 ? 2000 : 1900;
+  const date = new Date(0);
+  date.setUTCFullYear(year, month, Number(dayText));
+  if (date.getUTCMonth() !== month || date.getUTCDate() !== Number(dayText)) return undefined;
+  return { day: date.getTime() / DAY_MS, month };
+}
+
+function hoursOf([, hourText, minutes, seconds = "0", half]: RegExpExecArray): number {
+  let hour = Number(hourText);
+  if (hour > (half ? 12 : 23)) return Number.NaN;
+  if (half) hour = (hour % 12) + (half.toLowerCase() === "pm" ? 12 : 0);
+  return hour + Number(minutes) / 60 + Math.min(Number(seconds), 59) / 3600;
+}
+
+/** Reads a date or time. One like 01/02/2024 is read only when `order` is given. */
+export function parseMoment(cell: string, order?: DateOrder): Moment | undefined {
+  if (cell.length > LONGEST) return undefined;
+  const time = TIME.exec(cell);
+  const hours = time ? hoursOf(time) : undefined;
+  if (Number.isNaN(hours)) return undefined;
+  const dateText = cell.slice(0, time?.index).replace(WEEKDAY_NAME, "");
+  const parts = dateParts(dateText, order);
+  const moment = time?.index === 0 ? {} : parts && calendarDay(parts);
+  if (moment && hours !== undefined) (moment as Moment).hours = hours;
+  return moment;
+}
+
+export interface DateSurvey {
+  /** How many cells are dates or times. */
+  count: number;
+  /** The orders that read the most cells, or none if the order makes no difference. */
+  orders: DateOrder[];
+}
+
+export function surveyDates(cells: readonly string[]): DateSurvey {
+  const open = cells.filter((cell) => !parseMoment(cell));
+  const counts = DATE_ORDERS.map((order) => open.filter((cell) => parseMoment(cell, order)).length);
+  const most = Math.max(...counts);
+  const orders = DATE_ORDERS.filter((_, index) => most > 0 && counts[index] === most);
+  // No country writes the month first with points.
+  const dotted = orders.includes("dmy") && open.every((cell) => /^\d+\.\d+\.\d{4}/.test(cell));
+  return { count: cells.length - open.length + most, orders: dotted ? ["dmy"] : orders };
+}

@@ -1,0 +1,114 @@
+import { quote } from "../core/errors.js";
+import { missingTest, nameFinder } from "./cells.js";
+import { type Inferred, inferColumn, numberColumn } from "./infer-column.js";
+import { inferTarget } from "./labels.js";
+import type { TableOptions } from "./options.js";
+import { list, Problem, plural } from "./problems.js";
+import type { Sample } from "./records.js";
+import type { Column, ColumnType, Schema } from "./schema.js";
+
+const TYPE_NOTES: Record<ColumnType, string> = {
+  number: "Numbers",
+  boolean: "True or false",
+  category: "Categories",
+  text: "Free text",
+  date: "Dates and times, read as days since 1970, month, weekday and hour",
+  unknown: "Empty so far",
+  ignored: "Left out",
+};
+
+/** A column that an option names and the input lacks. */
+export class NoSuchColumn extends Problem {
+  constructor(flag: string, name: string, sample: Sample) {
+    super(`${flag} ${quote(name)} is not a column. The columns are ${list([...sample.keys()], 200)}.`);
+  }
+}
+
+/** The flag that names each column. In an input with no header, a named column may yet appear. */
+function namedColumns(sample: Sample, closed: boolean, options: TableOptions): Map<string, string> {
+  const find = nameFinder([...sample.keys()]);
+  const flags = new Map<string, string>();
+  for (const option of ["target", "weight", "by", "drop", "categorical", "numeric", "text"] as const) {
+    for (const given of [options[option] ?? []].flat()) {
+      const name = find(given);
+      const mayAppear = !closed && Array.isArray(options[option]);
+      if (name === undefined && !mayAppear) throw new NoSuchColumn(`--${option}`, given, sample);
+      const earlier = flags.get(name ?? given);
+      if (earlier === undefined) flags.set(name ?? given, option);
+      else if (earlier !== option && !(option === "categorical" && (earlier === "target" || earlier === "by"))) {
+        throw new Problem(`--${earlier} and --${option} both name ${quote(given)}. Choose one.`);
+      }
+    }
+  }
+  for (const given of options.keep ?? []) {
+    const name = find(given) ?? given;
+    if (!flags.has(name)) flags.set(name, "drop");
+  }
+  return flags;
+}
+
+/** Takes an inferred column into a schema, and its remark into the notes. */
+export function adopt({ remark, ...column }: Inferred, notes: Set<string>): Column {
+  if (remark !== undefined) notes.add(`Column ${quote(column.name)} ${remark}.`);
+  return column;
+}
+
+export function holdsWords(column: Column): boolean {
+  return column.type === "category" || column.type === "text";
+}
+
+function describeTask({ task, positive, negative, classes = [], classCodes }: Schema): string {
+  if (task === "regression") return "regression";
+  if (task === "multiclass") {
+    const other = classCodes ? " (pass --task regression if they are amounts)" : "";
+    return `multiclass, with the classes ${list(classes)} in the first rows${other}`;
+  }
+  if (positive === undefined) {
+    const first = negative === undefined ? "the first value" : quote(negative);
+    return `binary, with ${first} as negative and any other value as positive (set --positive to choose)`;
+  }
+  return `binary, with ${quote(positive)} as positive${negative === undefined ? "" : ` and ${quote(negative)} as negative`}`;
+}
+
+export function describe(schema: Schema): string[] {
+  const notes = schema.target === undefined ? [] : [`Target ${quote(schema.target)}: ${describeTask(schema)}.`];
+  if (schema.sparse) return [...notes, "LIBSVM features are numbers, and an absent index is 0."];
+  for (const [type, title] of Object.entries(TYPE_NOTES)) {
+    const names = schema.columns.filter((column) => column.type === type).map((column) => column.name);
+    if (names.length > 0) notes.push(`${title} (${plural(names.length, "column")}): ${list(names)}.`);
+  }
+  return notes;
+}
+
+/** Infers a schema from the options and the first rows. `targetCells` may come from a longer sample. */
+export function inferSchema(
+  sample: Sample,
+  closed: boolean,
+  targetCells: readonly string[],
+  options: TableOptions,
+  notes: Set<string>,
+): Schema {
+  const flags = namedColumns(sample, closed, options);
+  const isMissing = missingTest(options.missing);
+  const schema: Schema = { columns: [] };
+  if (options.numbersOnly) schema.numbersOnly = true;
+  if (options.missing?.length) schema.missing = [...options.missing];
+  for (const name of new Set([...sample.keys(), ...flags.keys()])) {
+    const flag = flags.get(name);
+    const cells = sample.get(name)?.filter((cell) => !isMissing(cell)) ?? [];
+    if (flag === "target" || flag === "weight" || flag === "by") schema[flag] = name;
+    else if (flag === "drop") schema.columns.push({ name, type: "ignored" });
+    else if (flag === "categorical") schema.columns.push({ name, type: "category" });
+    else if (flag === "text") schema.columns.push({ name, type: "text" });
+    else schema.columns.push(adopt(flag ? numberColumn(name, cells) : inferColumn(name, cells, options), notes));
+  }
+  if (schema.target !== undefined) Object.assign(schema, inferTarget(schema.target, targetCells, options));
+  const words = options.numbersOnly ? schema.columns.filter(holdsWords).map((column) => column.name) : [];
+  if (words.length > 0) {
+    throw new Problem(
+      `${list(words)} ${words.length > 1 ? "hold" : "holds"} words, and this model takes only numbers. ` +
+        "Leave out --optimizer to use the adaptive model, or pass --drop.",
+    );
+  }
+  return schema;
+}

@@ -1,0 +1,106 @@
+import { quote } from "../core/errors.js";
+import { tally } from "./cells.js";
+import type { Lines } from "./lines.js";
+import { plainNumber } from "./numbers.js";
+import { Problem } from "./problems.js";
+import { type Binding, LineRecords, type Records, type Sample } from "./records.js";
+import { MAX_COLUMNS } from "./schema.js";
+
+/** The name of the target, which the format leaves unnamed. */
+export const LIBSVM_TARGET = "label";
+
+/**
+ * An absent index means 0, but to a model an absent feature is missing. So zeros are written out for
+ * the commonest indexes. The rest belong to an adaptive model's sparse tail, where the two are the same.
+ */
+const WRITTEN_ZEROS = 1024;
+
+interface Entry {
+  label: string;
+  values: Map<string, number>;
+}
+
+function parseEntry(line: string): Entry {
+  const tokens = line.split("#", 1)[0].trim().split(/\s+/);
+  const label = tokens[0].includes(":") ? "" : (tokens.shift() as string);
+  if (label.includes(",")) throw new Problem(`${quote(label)} is not one label. Give each line a single label`);
+  const values = new Map<string, number>();
+  for (const token of tokens) {
+    const colon = token.indexOf(":");
+    const index = token.slice(0, colon);
+    if (index === "qid") continue;
+    if (colon < 0 || !/^\d{1,15}$/.test(index)) throw new Problem(`${quote(token)} is not index:value. Fix the line`);
+    const name = String(Number(index));
+    const cell = token.slice(colon + 1);
+    const value = plainNumber(cell);
+    if (Number.isNaN(value) && !/^(?:nan|na|\?)$/i.test(cell)) {
+      throw new Problem(`${quote(cell)} is not a number. Fix the value`, name);
+    }
+    if (values.has(name)) throw new Problem("this index stands twice. Fix the line", name);
+    values.set(name, value);
+  }
+  return { label, values };
+}
+
+/** The records of LIBSVM and SVMlight: a label, then index:value pairs. */
+export class LibsvmRecords extends LineRecords implements Records {
+  private sampled: string[] = [];
+
+  constructor(
+    private readonly target: string,
+    private readonly dropped: ReadonlySet<string>,
+  ) {
+    super(/^\s*(?:#|$)/);
+  }
+
+  sample(lines: Lines): Sample {
+    const entries: Entry[] = [];
+    let problem: Problem | undefined;
+    while (this.advance(lines)) {
+      try {
+        entries.push(parseEntry(lines.current()));
+      } catch (error) {
+        if (!(error instanceof Problem)) throw error;
+        problem ??= new Problem(`${error.message}.`, error.column, this.line);
+      }
+    }
+    if (problem !== undefined && entries.length === 0) throw problem;
+    // A longer sample is read only to learn about the labels.
+    if (this.sampled.length === 0)
+      this.sampled = [...tally(entries.flatMap(({ values }) => [...values.keys()])).keys()];
+    return new Map([[this.target, entries.map(({ label }) => label)]]);
+  }
+
+  /** The columns of a new schema. */
+  columns(numbersOnly: boolean | undefined): Binding["schema"]["columns"] {
+    const used = this.sampled.filter((name) => !this.dropped.has(name)).slice(0, roomFor(numbersOnly));
+    return [
+      ...used.map((name) => ({ name, type: "number" as const })),
+      ...[...this.dropped].map((name) => ({ name, type: "ignored" as const })),
+    ];
+  }
+
+  bind(binding: Binding): (lines: Lines) => void {
+    const { example, schema } = binding;
+    const target = binding.field(this.target);
+    const room = roomFor(schema.numbersOnly);
+    return (lines) => {
+      const { label, values } = parseEntry(lines.current());
+      example.kept.fill(label);
+      target.read(label);
+      for (const { name, type } of schema.columns) {
+        if (type !== "ignored") example.add(name, values.get(name) ?? 0);
+        values.delete(name);
+      }
+      for (const [name, value] of values) {
+        if (schema.columns.length < room) schema.columns.push({ name, type: "number" });
+        example.add(name, value);
+      }
+    };
+  }
+}
+
+/** A scaler has no sparse tail, so it needs every zero. */
+function roomFor(numbersOnly: boolean | undefined): number {
+  return numbersOnly ? MAX_COLUMNS : WRITTEN_ZEROS;
+}

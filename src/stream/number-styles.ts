@@ -1,0 +1,70 @@
+import { quote } from "../core/errors.js";
+import { commonest, fold } from "./cells.js";
+import { unitOf } from "./infer-column.js";
+import { ambiguity, ambiguousCell, numberReader, shownDecimal } from "./number-reader.js";
+import type { TableOptions } from "./options.js";
+import { Problem } from "./problems.js";
+import type { Sample } from "./records.js";
+import type { Column, Decimal, Schema } from "./schema.js";
+
+/** Decides how each column of one input writes its numbers. */
+export class NumberStyles {
+  /** The decimal mark that each column shows. */
+  private readonly shown = new Map<string, Decimal>();
+  /** The decimal mark of a column that shows none. */
+  private readonly usual: Decimal | undefined;
+
+  constructor(
+    schema: Schema,
+    cells: Sample,
+    private readonly semicolons: boolean,
+    private readonly options: TableOptions,
+    private readonly notes: Set<string>,
+  ) {
+    const numeric = schema.columns.filter(({ type }) => type === "number").map(({ name }) => name);
+    for (const name of [...numeric, schema.weight, schema.task === "regression" ? schema.target : undefined]) {
+      const decimal = name === undefined ? undefined : shownDecimal(cells.get(name) ?? []);
+      if (decimal !== undefined) this.shown.set(name as string, decimal);
+    }
+    this.usual = options.decimal ?? commonest(this.shown.values()) ?? schema.decimal;
+    if (options.schema === undefined && this.usual !== undefined) schema.decimal = this.usual;
+  }
+
+  /** A column's reader, and whether its plain numbers mean just what they say. */
+  reader(name: string, cells: readonly string[], column?: Column): { read(cell: string): number; plain: boolean } {
+    const decimal = this.options.decimal ?? this.shown.get(name) ?? shownDecimal(cells.slice(0, 1)) ?? this.usual;
+    if (decimal === undefined) this.checkClear(name, cells);
+    if (decimal === ",") this.notes.add("Read commas in numbers as decimal marks.");
+    const unit = cells.length > 0 ? unitOf(cells) : (column?.unit ?? "");
+    if (column !== undefined) this.checkUnit(column, unit);
+    if (unit !== "") {
+      const reading = unit === "%" ? "as fractions: 12% is 0.12" : `without their ${quote(unit)}`;
+      this.notes.add(`Read the numbers of ${quote(name)} ${reading}.`);
+    }
+    const remedy = column && !this.options.schema ? ", name the column in --categorical" : "";
+    return { read: numberReader(name, { decimal, unit }, remedy), plain: decimal !== "," && unit !== "%" };
+  }
+
+  /** 1.234 is a fraction, unless semicolons and whole numbers beside it suggest thousands. */
+  private checkClear(name: string, cells: readonly string[]): void {
+    const cell = ambiguousCell(
+      cells.filter((other) => other.includes(",") || (this.semicolons && other.includes("."))),
+    );
+    if (cell === undefined) return;
+    if (!cells.every((other) => other.includes("."))) throw new Problem(`${ambiguity(cell)}.`, name);
+    this.notes.add("Read points in numbers as decimal marks. If they separate thousands, pass --decimal ,");
+  }
+
+  /** A bare amount is taken to be in the model's unit, but a bare 12 could be 12% or 1200%. */
+  private checkUnit({ name, unit: learned = "" }: Column, unit: string): void {
+    const units = [learned, unit];
+    if (learned === unit || (units.includes("") && !units.includes("%"))) return;
+    if (this.options.numeric?.some((forced) => fold(forced) === fold(name))) return;
+    const [before, now] = units.map((text) => (text === "" ? "bare numbers" : `numbers in ${quote(text)}`));
+    throw new Problem(
+      `the model learned from ${before}, and these are ${now}. Convert them, or name the column in --numeric ` +
+        "to take them as they are, with 12% as 0.12.",
+      name,
+    );
+  }
+}
