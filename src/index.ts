@@ -21,6 +21,7 @@ export {
 } from "./evaluate/progressive.js";
 export { activeKernel } from "./kernel/block.js";
 export { shermanMorrison } from "./kernel/sherman-morrison.js";
+export * from "./keyed/index.js";
 export { LinearRegression } from "./linear/linear-regression.js";
 export { LogisticRegression } from "./linear/logistic-regression.js";
 export { Accuracy, F1, LogLoss, Precision, Recall } from "./metrics/classification.js";

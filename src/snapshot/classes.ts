@@ -1,6 +1,9 @@
 import { PIPELINE } from "../compose/pipeline.js";
 import { Pending } from "../core/pending.js";
 import type { Restorable } from "../core/state.js";
+import { LabelJoin } from "../keyed/join.js";
+import { KeyedClassifier, KeyedRegressor } from "../keyed/keyed.js";
+import { JoinEntry } from "../keyed/ledger.js";
 import { LinearRegression } from "../linear/linear-regression.js";
 import { LogisticRegression } from "../linear/logistic-regression.js";
 import { Accuracy, F1, LogLoss, Precision, Recall } from "../metrics/classification.js";
@@ -21,6 +24,7 @@ import { StandardScaler } from "../preprocess/standard-scaler.js";
 export function builtInClasses(): Restorable[] {
   return [
     ...[LinearRegression, LogisticRegression, Pending],
+    ...[KeyedClassifier, KeyedRegressor, LabelJoin, JoinEntry],
     ...[PIPELINE, OneHotEncoder, StandardScaler],
     ...[Newton, SGD, AdaGrad, Adam, NesterovMomentum],
     ...[Constant, InverseScaling, Optimal],
