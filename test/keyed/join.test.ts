@@ -1,10 +1,7 @@
 import fc from "fast-check";
-import { LinearRegression, LogisticRegression, load, save } from "online-newton";
+import { keyed, LabelJoin, LinearRegression, LogisticRegression, load, save } from "online-newton";
 import { describe, expect, test } from "vitest";
-import { KeyedRegressor, keyed, LabelJoin } from "../../src/keyed/index.js";
-import { JoinEntry } from "../../src/keyed/ledger.js";
 
-const classes = [KeyedRegressor, LabelJoin, JoinEntry];
 const joinOf = (options) => new LabelJoin({ model: new LinearRegression(), ...options });
 
 describe("a label join", () => {
@@ -108,7 +105,7 @@ describe("a label join", () => {
       for (const { id, shop, late, step } of events) {
         time += step;
         const run = (join) => (late ? join.label(id, shop, { time }) : join.predict(id, { shop, step }, { time }));
-        const loaded = load(text, { as: LabelJoin, classes });
+        const loaded = load(text, { as: LabelJoin });
         expect(run(loaded)).toEqual(run(unbroken));
         text = save(loaded);
       }

@@ -1,5 +1,8 @@
 import fc from "fast-check";
 import {
+  KeyedClassifier,
+  KeyedRegressor,
+  keyed,
   LinearRegression,
   LogisticRegression,
   load,
@@ -11,9 +14,7 @@ import {
   save,
 } from "online-newton";
 import { describe, expect, test } from "vitest";
-import { KeyedClassifier, KeyedRegressor, keyed } from "../../src/keyed/index.js";
 
-const classes = [KeyedClassifier, KeyedRegressor];
 const classifier = () =>
   pipeline(new OneHotEncoder(), new StandardScaler(), new LogisticRegression({ optimizer: new Newton({ eps: 1 }) }));
 const regressor = () => new LinearRegression();
@@ -54,7 +55,7 @@ describe("a keyed model", () => {
     const property = fc.property(rows, rows, (before, after) => {
       const model = keyed({ by: "shop", create: classifier });
       for (const { key, x, y } of before) model.learnOne({ ...x, shop: key }, y);
-      const copy = load(save(model), { as: KeyedClassifier, classes });
+      const copy = load(save(model), { as: KeyedClassifier });
       for (const { key, x, y } of [...after, { key: "new", x: { a: 1 }, y: true }]) {
         for (const each of [model, copy]) each.learnOne({ ...x, shop: key }, y);
       }
@@ -67,7 +68,7 @@ describe("a keyed model", () => {
     const model = keyed({ by: "shop", create: regressor });
     model.learnOne({ shop: "a", size: 2 }, 5);
     // One step of SGD at 0.01 on the squared loss, whose slope is -10: the weight is 0.2 and the intercept 0.1.
-    expect(load(save(model), { as: KeyedRegressor, classes }).predictOne({ shop: "a", size: 1 })).toBeCloseTo(0.3, 12);
+    expect(load(save(model), { as: KeyedRegressor }).predictOne({ shop: "a", size: 1 })).toBeCloseTo(0.3, 12);
     expect("predictProbaOne" in model).toBe(false);
     expect(model.by).toBe("shop");
   });
@@ -129,7 +130,7 @@ describe("a keyed model", () => {
   test("refuses a key past maxKeys, also after loading, and still learns the others", () => {
     const model = keyed({ by: "shop", create: regressor, maxKeys: 2 });
     for (const shop of ["a", "b"]) model.learnOne({ shop }, 1);
-    const copy = load(save(model), { classes });
+    const copy = load(save(model));
     expect(() => copy.learnOne({ shop: "c" }, 1)).toThrow(/"c" is past the limit of 2 keys. Raise maxKeys/);
     expect(save(copy)).toBe(save(model));
     copy.learnOne({ shop: "a" }, 1);

@@ -1,0 +1,133 @@
+import { InputError, quote } from "../core/errors.js";
+import { persist } from "./failures.js";
+import type { Group, Member } from "./group.js";
+import { paced } from "./pace.js";
+import { type Page, Reader } from "./reader.js";
+import type { Settings } from "./settings.js";
+import { Shard } from "./shard.js";
+import type { Checkpoint } from "./store.js";
+import { partitionsDiffer, type Topics } from "./topics.js";
+import { type Batch, type Claim, Writer } from "./writer.js";
+
+/** The work on one partition while the worker has it: fence, restore, and then read, learn and commit in turn. */
+export class Partition implements Claim {
+  private readonly released: AbortController = new AbortController();
+  private shard: Shard | undefined = undefined;
+  /** The offset of the first event that is not committed. */
+  private next = 0n;
+  /** What the shard has learned beyond that, until its commit is known to have succeeded. */
+  private unsettled: Batch | undefined = undefined;
+  /** The latest checkpoint is never before this offset of the state topic. */
+  private stateOffset = 0n;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly topics: Topics,
+    private readonly group: Group,
+    private readonly index: number,
+    public member: Member,
+  ) {}
+
+  /** Works until `release`. */
+  async run(): Promise<void> {
+    let attempts = 0;
+    const attempt = async (): Promise<void> => {
+      // A worker that was fenced must not fence the rightful owner in return.
+      if (attempts++ > 0) await this.confirmed();
+      await this.work();
+    };
+    await persist(attempt, this.released.signal, (message) => this.log(message));
+    const counts = this.unsettled ? undefined : this.shard?.counts;
+    const totals = Object.entries(counts ?? {}).map(([name, count]) => `${name} ${count}`);
+    this.log(counts ? `released at offset ${this.next}, with ${totals.join(", ")}.` : "released.");
+  }
+
+  /** Makes `run` return, after it has tried to commit what it has learned. */
+  release(): void {
+    this.released.abort();
+  }
+
+  confirmed(): Promise<void> {
+    return this.group.confirmed(this.released.signal);
+  }
+
+  private async work(): Promise<void> {
+    const reader = new Reader(this.settings.client, this.index, this.settings.group);
+    const writer = new Writer(this.settings, this.topics, this.index);
+    try {
+      await writer.open();
+      const shard = (await this.resume(reader)) ?? (await this.restore(reader));
+      await this.commit(writer);
+      while (!this.released.signal.aborted) {
+        await this.learn(await reader.read(this.topics.input, this.next), shard, writer);
+      }
+    } finally {
+      reader.close();
+      writer.close();
+    }
+  }
+
+  private async learn({ records, from, next }: Page, shard: Shard, writer: Writer): Promise<void> {
+    const { signal } = this.released;
+    if (from > this.next) this.log(`offsets ${this.next} to ${from - 1n} were deleted before they were read.`);
+    for (let handled = 0; this.next < next && !signal.aborted; ) {
+      await paced(records.slice(handled), (record) => {
+        shard.handle(record);
+        handled++;
+        return !shard.full && !signal.aborted;
+      });
+      this.unsettled = await shard.flush(records[handled]?.offset ?? next);
+      await this.commit(writer);
+    }
+  }
+
+  private async commit(writer: Writer): Promise<void> {
+    if (this.unsettled === undefined) return;
+    this.stateOffset = await writer.commit(this.unsettled, this);
+    this.next = this.unsettled.next;
+    this.unsettled = undefined;
+  }
+
+  /**
+   * After a fault, keeps the models in memory if the topic shows that they are still right. State follows from the
+   * offset alone, so it does not matter which worker committed it.
+   */
+  private async resume(reader: Reader): Promise<Shard | undefined> {
+    if (this.shard === undefined) return undefined;
+    const { input, state } = this.topics;
+    const checkpoint = (await reader.readState(state, this.stateOffset, this.released.signal)).checkpoint();
+    const committed = checkpoint?.inputId === input.id ? checkpoint.next : this.next;
+    if (committed === this.unsettled?.next) this.unsettled = undefined;
+    else if (committed !== this.next) return undefined;
+    this.next = committed;
+    this.log(`resumed at offset ${committed}.`);
+    return this.shard;
+  }
+
+  private async restore(reader: Reader): Promise<Shard> {
+    const { input, state } = this.topics;
+    this.shard = undefined;
+    this.unsettled = undefined;
+    this.stateOffset = 0n;
+    const store = await reader.readState(state, 0n, this.released.signal);
+    const checkpoint = store.checkpoint();
+    if (checkpoint) this.checkOwner(checkpoint);
+    const shard = new Shard(this.settings, this.topics, this.index);
+    await shard.restore(store);
+    this.next = checkpoint?.inputId === input.id ? checkpoint.next : await reader.start(input);
+    this.shard = shard;
+    this.log(`restored ${shard.size} models, at offset ${this.next}.`);
+    return shard;
+  }
+
+  private checkOwner({ group, partitions }: Checkpoint): void {
+    const { input, state } = this.topics;
+    if (partitions !== input.partitions) throw partitionsDiffer(input, state.name, partitions);
+    if (group === this.settings.group) return;
+    throw new InputError(`${quote(state.name)} holds the state of the group ${quote(group)}. Give each group its own.`);
+  }
+
+  private log(message: string): void {
+    this.settings.log(`Partition ${this.index}: ${message}`);
+  }
+}

@@ -1,0 +1,82 @@
+import type { BaseOptions } from "@platformatic/kafka";
+import { checkNumber, checkOptions, type Range, refuse } from "../core/check.js";
+import { InputError } from "../core/errors.js";
+import type { Model } from "../core/model.js";
+import type { Restorable } from "../core/state.js";
+import { checkLimits, type Limits } from "../keyed/ledger.js";
+import { ModelsByKey } from "../keyed/models.js";
+import { load } from "../snapshot/load.js";
+import { save } from "../snapshot/save.js";
+import { type ClusterOptions, clientOptions } from "./client.js";
+
+export interface WorkerOptions extends ClusterOptions {
+  /** The topic of events, keyed by model. */
+  readonly input: string;
+  /** The topic for predictions. */
+  readonly output: string;
+  /** Workers with the same group share the input's partitions. */
+  readonly group: string;
+  /** Makes the model of a new key. */
+  readonly create: () => Model;
+  /** The compacted topic of models and waiting rows. "GROUP-state" by default. */
+  readonly state?: string;
+  /** The topic for refused events. "GROUP-dead-letter" by default. */
+  readonly deadLetter?: string;
+  /** The most keys in one partition. 100,000 by default. */
+  readonly maxKeys?: number;
+  /** The most rows that wait for a label, for each key. 1,000 by default. */
+  readonly maxWaiting?: number;
+  /** How long a row waits, in milliseconds of the records' timestamps. Seven days by default. */
+  readonly maxAge?: number;
+  /** After how many milliseconds the group drops a silent worker. 30,000 by default. */
+  readonly sessionTimeout?: number;
+  /** Your own classes in the model, as for `load`. */
+  readonly classes?: readonly Restorable[];
+  /** Aborting it makes the worker commit, leave the group and return. */
+  readonly signal?: AbortSignal;
+  /** Hears what the worker does, a line at a time. */
+  readonly log?: (message: string) => void;
+}
+
+export interface Settings
+  extends Required<Pick<WorkerOptions, "input" | "output" | "group" | "state" | "deadLetter" | "create">>,
+    Required<Pick<WorkerOptions, "maxKeys" | "sessionTimeout" | "classes" | "log">> {
+  readonly client: BaseOptions;
+  readonly limits: Limits;
+}
+
+const KNOWN = [
+  ...(["brokers", "tls", "sasl", "input", "output", "group", "state", "deadLetter", "create", "classes"] as const),
+  ...(["maxKeys", "maxWaiting", "maxAge", "sessionTimeout", "signal", "log"] as const),
+];
+const WEEK = 7 * 24 * 60 * 60 * 1000;
+const SESSION: Range = {
+  holds: (value) => Number.isInteger(value) && value >= 1000 && value <= 1_800_000,
+  words: "a whole number of milliseconds, from one second to 30 minutes",
+};
+
+export function checkName(field: string, name: unknown): string {
+  if (typeof name === "string" && /^[\w.-]{1,249}$/.test(name)) return name;
+  return refuse(field, name, "a name of up to 249 letters, digits, dots, hyphens and underscores");
+}
+
+/** Checks all that can be checked before connecting. */
+export function settle(options: WorkerOptions): Settings {
+  const { create, classes = [], log = () => {} } = checkOptions("runWorker", options, KNOWN);
+  const group = checkName("group", options.group);
+  const topics = {
+    input: checkName("input", options.input),
+    output: checkName("output", options.output),
+    state: checkName("state", options.state ?? `${group}-state`),
+    deadLetter: checkName("deadLetter", options.deadLetter ?? `${group}-dead-letter`),
+  };
+  if (new Set(Object.values(topics)).size < 4) {
+    throw new InputError("The input, output, state and dead-letter topics must be four different topics.");
+  }
+  const { blank, maxKeys } = new ModelsByKey(create, options.maxKeys);
+  // A model that cannot be brought back must fail now, and not at the first rebalance.
+  load(save(blank), { classes });
+  const limits = checkLimits(options.maxWaiting ?? 1000, options.maxAge ?? WEEK);
+  const sessionTimeout = checkNumber("sessionTimeout", options.sessionTimeout ?? 30_000, SESSION);
+  return { ...topics, client: clientOptions(options), group, create, classes, maxKeys, limits, sessionTimeout, log };
+}

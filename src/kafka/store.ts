@@ -1,0 +1,138 @@
+/**
+ * The state topic's format. A record's key is a JSON array: ["model", KEY], ["id", KEY, ID] or ["checkpoint"].
+ * A value too large for one record goes on under the same key followed by #1, #2 and so on.
+ */
+
+import { COUNT } from "../core/check.js";
+import { InputError, located, quote } from "../core/errors.js";
+import { Model } from "../core/model.js";
+import { type Restorable, State } from "../core/state.js";
+import { type JoinCounts, JoinEntry, restoreCounts, zeroCounts } from "../keyed/ledger.js";
+import { load } from "../snapshot/load.js";
+import type { Fetched } from "./committed.js";
+import { type Outgoing, recordBytes } from "./writer.js";
+
+/** The join's counts, and those of all events and of the dead letters among them. */
+export type Counts = JoinCounts & { events: number; deadLetters: number };
+
+/** The last record of every transaction. The offset stands here too, because a group's own offsets expire. */
+export interface Checkpoint {
+  readonly group: string;
+  readonly inputId: string;
+  readonly partitions: number;
+  readonly next: bigint;
+  readonly counts: Counts;
+}
+
+export type Stored =
+  | { readonly key: string; readonly model: Model; readonly entry?: undefined }
+  | { readonly key: string; readonly entry: JoinEntry; readonly model?: undefined };
+
+const VERSION = 1;
+const CHECKPOINT = '["checkpoint"]';
+const NAME = /^\["(model|id|checkpoint)".*\](#\d+)?$/s;
+
+export function noCounts(): Counts {
+  return { events: 0, deadLetters: 0, ...zeroCounts() };
+}
+
+export function modelName(key: string): string {
+  return JSON.stringify(["model", key]);
+}
+
+export function entryName(key: string, id: string): string {
+  return JSON.stringify(["id", key, id]);
+}
+
+function partName(name: string, part: number): string {
+  return part === 0 ? name : `${name}#${part}`;
+}
+
+export function checkpointRecord(checkpoint: Checkpoint): Outgoing {
+  const json = JSON.stringify({ version: VERSION, ...checkpoint, next: Number(checkpoint.next) });
+  return { key: Buffer.from(CHECKPOINT), value: Buffer.from(json) };
+}
+
+/** How many records hold each value that needs more than one. */
+export type Parts = Map<string, number>;
+
+/** The records that set a name's value, or delete it, and that delete the parts which it no longer needs. */
+export function valueRecords(name: string, text: string | undefined, parts: Parts, room: number): Outgoing[] {
+  const bytes = Buffer.from(text ?? "");
+  const size = room - recordBytes({ key: Buffer.from(`${name}#1000000`), value: undefined });
+  const needed = Math.ceil(bytes.length / size);
+  const length = Math.max(needed, parts.get(name) ?? 1);
+  if (needed > 1) parts.set(name, needed);
+  else parts.delete(name);
+  return Array.from({ length }, (_, part) => ({
+    key: Buffer.from(partName(name, part)),
+    value: part < needed ? bytes.subarray(part * size, (part + 1) * size) : undefined,
+  }));
+}
+
+/** The latest value of each key in a stretch of one partition of the state topic. */
+export class Store {
+  readonly parts: Parts = new Map();
+  private readonly values: Map<string, Buffer> = new Map();
+
+  constructor(private readonly topic: string) {}
+
+  add(records: readonly Fetched[]): void {
+    for (const { key, value } of records) {
+      const name = String(key);
+      if (!NAME.test(name)) {
+        throw new InputError(
+          `${quote(this.topic)} holds the key ${quote(name)}, so it is not a state topic. Name another.`,
+        );
+      }
+      // A copy, so that the rest of the fetch can be freed.
+      if (value) this.values.set(name, Buffer.from(value));
+      else this.values.delete(name);
+    }
+  }
+
+  checkpoint(): Checkpoint | undefined {
+    const value = this.values.get(CHECKPOINT);
+    if (value === undefined) return undefined;
+    const state = new State(JSON.parse(value.toString()), `The checkpoint in ${quote(this.topic)}`, []);
+    state.expect("version", state.number("version") <= VERSION, `${VERSION} at most. Upgrade online-newton`);
+    const counts = state.part("counts");
+    return {
+      group: state.string("group"),
+      inputId: state.string("inputId"),
+      partitions: state.number("partitions", COUNT),
+      next: BigInt(state.number("next", COUNT)),
+      counts: {
+        events: counts.number("events", COUNT),
+        deadLetters: counts.number("deadLetters", COUNT),
+        ...restoreCounts(counts),
+      },
+    };
+  }
+
+  /** Loads the models and entries one by one, freeing their bytes. */
+  *drain(classes: readonly Restorable[]): Generator<Stored> {
+    for (const name of this.values.keys()) {
+      if (name === CHECKPOINT || !name.endsWith("]")) continue;
+      try {
+        const [, key] = JSON.parse(name) as string[];
+        const value: unknown = load(this.take(name), { classes });
+        if (value instanceof Model) yield { key, model: value };
+        else if (value instanceof JoinEntry) yield { key, entry: value };
+        else throw new InputError("It is neither a model nor a waiting row.");
+      } catch (error) {
+        throw located(error, `${quote(this.topic)}, record ${quote(name)}`);
+      }
+    }
+  }
+
+  private take(name: string): string {
+    const pieces: Buffer[] = [];
+    for (let piece = this.values.get(name); piece; piece = this.values.get(partName(name, pieces.length))) {
+      this.values.delete(partName(name, pieces.length));
+      pieces.push(piece);
+    }
+    if (pieces.length > 1) this.parts.set(name, pieces.length);
+    return Buffer.concat(pieces).toString();
+  }
+}
