@@ -1,0 +1,46 @@
+// Compiled and never run. Each @ts-expect-error fails the compilation if a type has decayed to `any`.
+import {
+  F1,
+  type Gradient,
+  LinearRegression,
+  LogisticRegression,
+  Newton,
+  Optimizer,
+  pipeline,
+  progressiveValScore,
+  type Row,
+  StandardScaler,
+  Transformer,
+} from "online-newton";
+import { phishing } from "online-newton/datasets";
+
+class SignDescent extends Optimizer {
+  protected rule(weights: Float64Array, { count, slots, values }: Gradient): void {
+    for (let i = 0; i < count; i++) weights[slots[i]] -= this.learningRate * Math.sign(values[i]);
+  }
+}
+
+class Squash extends Transformer {
+  transformRow(row: Row): void {
+    for (let i = 0; i < row.names.length; i++) row.values[i] = Math.tanh(row.values[i]);
+  }
+}
+
+const classifier = pipeline(new Squash(), new LogisticRegression({ optimizer: new SignDescent() }));
+const regressor = pipeline(new StandardScaler(), new LinearRegression({ optimizer: new Newton({ lr: 1 }) }));
+
+export const score: F1 = progressiveValScore(phishing(), classifier, new F1());
+export const probability: number | undefined = classifier.predictProbaOne({ a: 1 }).get(true);
+export const prediction: number = regressor.predictOne(new Map([["a", 1]]));
+export const weights: Float64Array = new Newton().step(new Float64Array(2), [1, 2]);
+
+// @ts-expect-error A pipeline that ends in a regressor gives no probabilities.
+regressor.predictProbaOne({ a: 1 });
+// @ts-expect-error A regressor's target is a number.
+regressor.learnOne({ a: 1 }, "high");
+// @ts-expect-error The option is called lr.
+new Newton({ learningRate: 1 });
+// @ts-expect-error Internal members are not part of the shipped types.
+new Newton().claim();
+// @ts-expect-error The data set's rows have named features.
+phishing()[0][0].no_such_feature;

@@ -1,0 +1,36 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, inject, test } from "vitest";
+import { bundle } from "../../bench/speed/bundle.js";
+import { checkout, run } from "./project.js";
+
+/** The path of a program from conda-forge, installed on first use. */
+function fromConda(spec: string, program: string): string {
+  const prefix = join(checkout, "node_modules/.cache/runtimes", spec.replace("=", "-"));
+  const path = join(prefix, "bin", program);
+  if (!existsSync(path)) {
+    run(checkout, "micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", spec);
+  }
+  return path;
+}
+
+test.each([
+  ["nodejs=20", ["node"], "wasm"],
+  ["nodejs=24", ["node"], "wasm"],
+  ["deno=2", ["deno", "run"], "wasm"],
+  ["bun=1", ["bun", "--no-install"], "wasm"],
+  ["nodejs=20", ["node", "--jitless"], "js"],
+  ["nodejs=24", ["node", "--jitless"], "js"],
+])("%s, run as %j, gives River's score on the %s kernel", (spec, [program, ...flags], kernel) => {
+  const output = run(inject("project"), fromConda(spec, program), ...flags, "example.mjs");
+  expect(output).toBe(`F1: 73.62% on ${kernel}`);
+});
+
+test("River's example bundles to at most 20 KB gzipped, WebAssembly included, and the bundle runs", () => {
+  const project = inject("project");
+  const { code, gzipped } = bundle(join(project, "example.mjs"));
+  expect(gzipped).toBeLessThanOrEqual(20_000);
+  expect(code.match(/from"[^"]+"/g)).toEqual(['from"online-newton/datasets"']);
+  writeFileSync(join(project, "bundled.mjs"), code);
+  expect(run(project, "node", "bundled.mjs")).toBe("F1: 73.62% on wasm");
+});
