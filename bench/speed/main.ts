@@ -1,0 +1,39 @@
+/** The speed benchmark: Markdown on standard output, progress on standard error. See docs/performance.md. */
+import { cpus, totalmem, type } from "node:os";
+import { Argument, program } from "commander";
+import { adaptive, wide } from "./cases/adaptive.js";
+import { allocation, many, shared } from "./cases/calls.js";
+import { file, long, startup } from "./cases/cli.js";
+import { example } from "./cases/example.js";
+import { bundle, grow, memory } from "./cases/size.js";
+import { step } from "./cases/step.js";
+import type { Plan } from "./race.js";
+import { closePeers, peerVersions } from "./sides.js";
+
+const USUAL = { step, example, adaptive, wide, shared, many, file, startup, allocation, memory, grow, bundle };
+const CASES: Record<string, (plan: Plan) => Promise<string>> = { ...USUAL, long };
+
+const FULL: Plan = { smoke: false, rounds: 9, warmUpSeconds: 0.4, turnSeconds: 0.06 };
+const SMOKE: Plan = { smoke: true, rounds: 1, warmUpSeconds: 0.005, turnSeconds: 0.002 };
+
+const cases = new Argument("[cases...]", "what to measure").choices(Object.keys(CASES));
+program
+  .name("npm run bench --")
+  .addArgument(cases.default(Object.keys(USUAL), "all but long"))
+  .option("--chart <file>", "write the step case's chart, as SVG")
+  .option("--smoke", "run at tiny sizes, only to see that the benchmark works")
+  .parse();
+const names: string[] = program.processedArgs[0];
+const { chart, smoke } = program.opts<{ chart?: string; smoke?: boolean }>();
+if (chart && !names.includes("step")) program.error("--chart draws the step case. Add step to the cases.");
+const plan: Plan = { ...(smoke ? SMOKE : FULL), chart };
+
+const memoryGiB = Math.round(totalmem() / 2 ** 30);
+console.log(`${cpus()[0].model}, ${cpus().length} cores, ${memoryGiB} GiB, ${type()} ${process.arch}.`);
+console.log(`${[`Node ${process.versions.node}`, ...(await peerVersions())].join(", ")}.\n`);
+if (smoke) console.log("**A smoke run: its figures mean nothing.**\n");
+for (const name of names) {
+  console.error(name);
+  console.log(await CASES[name](plan));
+}
+closePeers();

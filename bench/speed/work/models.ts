@@ -1,0 +1,7 @@
+import { LogisticRegression, type Model, Newton, pipeline, StandardScaler } from "online-newton";
+
+export const MODELS = {
+  newton: () => pipeline(new StandardScaler(), new LogisticRegression({ optimizer: new Newton() })),
+} satisfies Record<string, () => Model>;
+
+export type ModelName = keyof typeof MODELS;
