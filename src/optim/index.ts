@@ -1,5 +1,10 @@
 export { AdaGrad } from "./ada-grad.js";
 export { Adam } from "./adam.js";
+export { CurvatureMatrix, type CurvatureMatrixOptions } from "./curvature-matrix.js";
+export { ball } from "./domains/ball.js";
+export { type Bounds, box } from "./domains/box.js";
+export type { Domain } from "./domains/domain.js";
+export { simplex } from "./domains/simplex.js";
 export type { Gradient } from "./gradient.js";
 export { Absolute, BinaryLoss, Hinge, Huber, Log, Poisson, Quantile, RegressionLoss, Squared } from "./losses.js";
 export { NesterovMomentum } from "./nesterov-momentum.js";
@@ -7,4 +12,5 @@ export { Newton, type NewtonOptions } from "./newton.js";
 export { Optimizer, type OptimizerOptions } from "./optimizer.js";
 export { Constant, InverseScaling, Optimal, type Scheduler } from "./schedulers.js";
 export { SGD } from "./sgd.js";
+export { type Assumptions, regretBound, theoremSettings } from "./theorem.js";
 export type { Weights } from "./weights.js";

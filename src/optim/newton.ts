@@ -1,22 +1,25 @@
-import { checkNumber, checkOptions, MAX_MAGNITUDE, type Range, SIZE } from "../core/check.js";
+import { checkNumber, checkOptions, type Range, refuse } from "../core/check.js";
 import type { Snapshot, State } from "../core/state.js";
-import { bytesFor, FactoredInverse } from "../kernel/factored-inverse.js";
+import { bytesFor } from "../kernel/factored-inverse.js";
 import { SCALAR } from "../kernel/panels.js";
+import { Curvature, DEFAULT_EPS, EPS, FEATURES } from "./curvature.js";
+import type { Constraint } from "./domains/constraint.js";
+import type { Domain } from "./domains/domain.js";
 import type { Gradient } from "./gradient.js";
 import { Optimizer, type OptimizerOptions } from "./optimizer.js";
 
 export interface NewtonOptions extends OptimizerOptions {
   /** A starts as eps·I. A larger one makes the first steps smaller. */
   eps?: number;
+  /** The set that the weights stay in: `ball(radius)`, `box(lower, upper)` or `simplex()`. Default: none. */
+  domain?: Domain;
+  /** The share of A that each step keeps. 0.99 remembers about 100 steps. Default: 1, which forgets nothing. */
+  forgetting?: number;
 }
 
-/** Below this, the largest gradient's square over eps would overflow. */
-const EPS: Range = { holds: (eps) => eps >= 1e-50 && eps <= MAX_MAGNITUDE, words: "a number from 1e-50 to 1e100" };
-
-/** A WebAssembly memory ends at 4 GiB. */
-const FEATURES: Range = {
-  holds: (size) => SIZE.holds(size) && size <= 20_000,
-  words: "a whole number from 1 to 20000",
+const FORGETTING: Range = {
+  holds: (share) => share >= 0.001 && share <= 1,
+  words: "a number from 0.001 to 1, such as 0.99",
 };
 
 /**
@@ -25,6 +28,8 @@ const FEATURES: Range = {
  *     A ← A + ggᵀ,  w ← w − lr · A⁻¹g,  starting from A = eps·I
  *
  * A step takes O(d²) time, and the matrix 4·d² bytes, for the d features seen so far. `maxFeatures` is 4096.
+ * With a `domain`, a step that leaves it goes to the nearest point inside, in the norm of A. With `forgetting`,
+ * old gradients fade from A, so that steps do not shrink for ever.
  *
  * @example
  * ```ts
@@ -38,29 +43,44 @@ const FEATURES: Range = {
 export class Newton extends Optimizer {
   static readonly kind = "Newton";
   readonly eps: number;
+  readonly forgetting: number;
+  readonly domain: Domain | undefined;
   protected override readonly movesAll = true;
-  private inverse: FactoredInverse = new FactoredInverse();
+  private curvature: Curvature;
+  private constraint: Constraint | undefined;
 
   constructor(options: NewtonOptions = {}) {
-    const { lr, eps = 1e-5, maxFeatures = 4096 } = checkOptions("Newton", options, ["lr", "eps", "maxFeatures"]);
+    checkOptions("Newton", options, ["lr", "eps", "domain", "forgetting", "maxFeatures"]);
+    const { lr, eps = DEFAULT_EPS, domain, forgetting = 1, maxFeatures = 4096 } = options;
     super({ lr, maxFeatures: checkNumber("maxFeatures", maxFeatures, FEATURES) });
     this.eps = checkNumber("eps", eps, EPS);
+    this.forgetting = checkNumber("forgetting", forgetting, FORGETTING);
+    // Not `instanceof`: importing the class would put the projections in every bundle.
+    if (domain !== undefined && typeof domain?.constrain !== "function") {
+      refuse("domain", domain, "ball(radius), box(lower, upper) or simplex()");
+    }
+    this.domain = domain;
+    this.needsAll = domain !== undefined;
+    this.curvature = new Curvature(eps, forgetting);
+    this.constraint = domain?.constrain(this.curvature);
   }
 
-  protected rule(weights: Float64Array, { count, slots, values }: Gradient): void {
-    const { inverse, learningRate } = this;
-    const { size } = inverse;
-    const { data, input, output } = inverse.open();
-    if (count < size) data.fill(0, input, input + size);
-    for (let i = 0; i < count; i++) data[input + slots[i]] = values[i];
-    data[SCALAR] = 1;
-    inverse.update();
+  protected rule(weights: Float64Array, gradient: Gradient): void {
+    const { curvature, constraint, learningRate } = this;
+    const { size } = this.slots;
+    const { data, output } = curvature.add(gradient, size);
     const scale = learningRate / data[SCALAR];
-    for (let slot = 0; slot < size; slot++) weights[slot] -= scale * data[output + slot];
-  }
-
-  protected override grow(size: number): void {
-    this.inverse.grow(size, 1 / this.eps);
+    if (constraint === undefined) {
+      for (let slot = 0; slot < size; slot++) weights[slot] -= scale * data[output + slot];
+      return;
+    }
+    try {
+      constraint.move(weights, this.slots.names, curvature, scale);
+    } catch (error) {
+      this.curvature = constraint.journal.rebuild();
+      throw error;
+    }
+    constraint.journal.record(gradient, curvature);
   }
 
   protected override bytesFor(size: number): number {
@@ -68,12 +88,23 @@ export class Newton extends Optimizer {
   }
 
   override snapshot(): Snapshot {
-    return { kind: Newton.kind, state: { ...this.baseState(), eps: this.eps, inverse: this.inverse.factors() } };
+    const { eps, domain } = this;
+    const forgetting = this.forgetting < 1 ? this.forgetting : undefined;
+    return {
+      kind: Newton.kind,
+      state: { ...this.baseState(), eps, inverse: this.curvature.contents(), domain, forgetting },
+    };
   }
 
   static restore(state: State): Newton {
-    const newton = new Newton({ ...Optimizer.baseOptions(state), eps: state.number("eps") });
-    newton.inverse = FactoredInverse.restore(state.part("inverse"), newton.restoreBase(state));
+    const newton = new Newton({
+      ...Optimizer.baseOptions(state),
+      eps: state.number("eps"),
+      domain: state.has("domain") ? state.child<Domain>("domain") : undefined,
+      forgetting: state.has("forgetting") ? state.number("forgetting") : undefined,
+    });
+    newton.curvature.read(state.part("inverse"), newton.restoreBase(state));
+    newton.constraint = newton.domain?.constrain(newton.curvature);
     return newton;
   }
 }

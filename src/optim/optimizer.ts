@@ -1,7 +1,7 @@
 import { EMPTY, withRoom } from "../core/arrays.js";
-import { COUNT, checkNumber, SIZE } from "../core/check.js";
+import { COUNT, checkNumber, refuse, SIZE } from "../core/check.js";
 import { InputError } from "../core/errors.js";
-import { positionalLayout } from "../core/layout.js";
+import { Layout, positionalLayout } from "../core/layout.js";
 import { borrowRow, type Features, type Row, returnRow } from "../core/row.js";
 import { MAX_FEATURES, Slots, tooManyFeatures } from "../core/slots.js";
 import { cannotSave, type Saveable, type Snapshot, type State } from "../core/state.js";
@@ -32,6 +32,8 @@ export abstract class Optimizer implements Saveable {
   slots: Slots = new Slots();
   /** Whether `rule` moves weights that have no slope in the gradient. */
   protected readonly movesAll: boolean = false;
+  /** @internal Whether `rule` also needs the weights that no gradient has named. */
+  protected needsAll = false;
   private rate: Rate;
   private claimed = false;
   /** The number of slots while they are exactly an array's positions, else -1. */
@@ -101,9 +103,8 @@ export abstract class Optimizer implements Saveable {
   /** @internal One step, with a row of numbers as the gradient. `weights` has room for the row's new features. */
   stepRow(weights: Float64Array, row: Row, newNames: readonly string[]): void {
     if (newNames.length > 0) {
-      this.grow(this.slots.size + newNames.length);
-      this.slots.addAll(newNames);
-      this.positional = -1;
+      this.stepGrown(weights, row, newNames);
+      return;
     }
     gradient.readRow(row, this.slots.locate(row.layout));
     this.advance(weights);
@@ -111,12 +112,10 @@ export abstract class Optimizer implements Saveable {
 
   /** @internal The row's features that have no slot yet, if there is room for them. */
   newNames(row: Row): readonly string[] {
-    const names = this.slots.newNames(row);
-    if (this.slots.size + names.length <= this.maxFeatures) return names;
-    throw tooManyFeatures(this.slots, names, this.maxFeatures, (size) => this.bytesFor(size));
+    return this.withinLimit(this.slots.newNames(row));
   }
 
-  /** Moves the weights, which stand in their slots. */
+  /** Moves the weights, which stand in their slots. If it throws, it must have changed nothing. */
   protected abstract rule(weights: Float64Array, gradient: Gradient): void;
 
   /** Called before the first step that has `size` slots. */
@@ -150,10 +149,38 @@ export abstract class Optimizer implements Saveable {
     this.steps++;
   }
 
+  private stepGrown(weights: Float64Array, row: Row, newNames: readonly string[]): void {
+    const { size } = this.slots;
+    this.grow(size + newNames.length);
+    this.slots.addAll(newNames);
+    this.positional = -1;
+    try {
+      this.stepRow(weights, row, []);
+    } catch (error) {
+      this.slots = new Slots(this.slots.names.slice(0, size));
+      throw error;
+    }
+  }
+
+  private withinLimit(names: readonly string[]): readonly string[] {
+    if (this.slots.size + names.length <= this.maxFeatures) return names;
+    throw tooManyFeatures(this.slots, names, this.maxFeatures, (size) => this.bytesFor(size));
+  }
+
+  /** The features of the row and of the weights that have no slot yet, in a layout's order. */
+  private allNewNames(w: Weights, row: Row): readonly string[] {
+    const names = new Set(this.slots.newNames(row));
+    for (const name of weightNames(w)) {
+      if (typeof name !== "string") refuse("A weight's name", name, "a string");
+      if (this.slots.get(name) < 0) names.add(name);
+    }
+    return names.size === 0 ? [] : this.withinLimit(Layout.of([...names]).names);
+  }
+
   private stepByName(w: Weights, row: Row): void {
     row.requireNumbers();
     checkWeights(w);
-    const newNames = this.newNames(row);
+    const newNames = this.needsAll ? this.allNewNames(w, row) : this.newNames(row);
     const { size, names } = this.slots;
     const located = this.slots.locate(row.layout);
     const back = this.lead && this.shifted(w, -1);

@@ -1,0 +1,98 @@
+import type { Candidate, Problem } from "./problem.js";
+
+/** The points between two bounds, and with `sumsToOne` only those of them whose sum is 1. */
+export interface Polytope {
+  readonly lower: Float64Array;
+  readonly upper: Float64Array;
+  readonly sumsToOne: boolean;
+}
+
+export function contains({ lower, upper, sumsToOne }: Polytope, point: Float64Array): boolean {
+  for (let i = 0; i < point.length; i++) if (!(point[i] >= lower[i] && point[i] <= upper[i])) return false;
+  return !sumsToOne || Math.abs(sum(point) - 1) <= 2 * point.length * Number.EPSILON;
+}
+
+/** The nearest point of a face: some coordinates are held, and the other bounds are ignored. */
+export interface FaceMinimum extends Candidate {
+  /** The Lagrange multiplier of the sum. The normal has this value at every free coordinate. */
+  readonly level: number;
+}
+
+/** Finds the minimum with the coordinates marked in `held` kept at their values in `point`. */
+export type FaceSolver = (point: Float64Array, held: Uint8Array) => FaceMinimum;
+
+/**
+ * The primal active-set method. Walk from `start` towards the minimum of the current face, and hold
+ * the first coordinate that meets a bound. At a minimum, free one that its bound is holding back.
+ *
+ * Rounding can lead back to a face already seen. No coordinate is freed twice from the same face,
+ * so the walk cannot cycle. It gives up after far more faces than a sound walk needs.
+ */
+export function walkFaces(
+  { diagonal }: Problem,
+  polytope: Polytope,
+  start: Float64Array,
+  solve: FaceSolver,
+): Candidate | undefined {
+  const { lower, upper } = polytope;
+  const point = start.slice();
+  const held = Uint8Array.from(point, (value, i) => Number(value === lower[i] || value === upper[i]));
+  const freed = new Map<string, number[]>();
+
+  for (let round = 0; round < 100 + 30 * point.length; round++) {
+    const minimum = solve(point, held);
+    const blocked = advance(point, minimum.point, polytope);
+    if (blocked >= 0) {
+      held[blocked] = 1;
+      continue;
+    }
+
+    const face = held.map((isHeld, i) => isHeld && (point[i] === lower[i] ? 1 : 2)).join("");
+    const tried = freed.get(face) ?? [];
+    const { shift, normal, level } = minimum;
+    let worst = -1;
+    let worstPull = 0;
+    let signsHold = true;
+    for (let i = 0; i < point.length; i++) {
+      if (normal[i] === level || point[i] === (normal[i] > level ? lower[i] : upper[i])) continue;
+      // √D makes the choice independent of each feature's unit.
+      const pull = Math.abs(normal[i] - level) * Math.sqrt(diagonal[i]);
+      if (pull > worstPull && !tried.includes(i)) [worst, worstPull] = [i, pull];
+      // If the walk ends here, the wrong sign counts as rounding, and verification must bear that out.
+      normal[i] = level;
+      signsHold = false;
+    }
+    if (worst < 0) {
+      return contains(polytope, point) ? { point, shift, normal, adjusted: !signsHold } : undefined;
+    }
+    freed.set(face, [...tried, worst]);
+    held[worst] = 0;
+  }
+  return undefined;
+}
+
+/** Moves `point` towards `goal` as far as the bounds allow. Returns the coordinate that stopped it, or -1. */
+function advance(point: Float64Array, goal: Float64Array, { lower, upper }: Polytope): number {
+  const clamp = (value: number, i: number): number => Math.min(Math.max(value, lower[i]), upper[i]);
+  let blocked = -1;
+  let reach = Infinity;
+  for (let i = 0; i < point.length; i++) {
+    if (!(goal[i] < lower[i] || goal[i] > upper[i])) continue;
+    const fraction = (clamp(goal[i], i) - point[i]) / (goal[i] - point[i]);
+    if (fraction < reach) [blocked, reach] = [i, fraction];
+  }
+  if (blocked < 0) {
+    point.set(goal);
+    return -1;
+  }
+  for (let i = 0; i < point.length; i++) {
+    point[i] = clamp(i === blocked ? goal[i] : point[i] + reach * (goal[i] - point[i]), i);
+  }
+  return blocked;
+}
+
+export function sum(values: Float64Array): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i];
+  return total;
+}

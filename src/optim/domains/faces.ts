@@ -1,0 +1,126 @@
+import { type FaceMinimum, sum } from "./active-set.js";
+import type { Problem } from "./problem.js";
+
+/**
+ * Minima of faces, from the factors alone. A itself is never formed: its condition number is the
+ * square of theirs.
+ *
+ * With w − y = U z, the squared distance is Σ zⱼ²/Dⱼ. Once the held coordinates are ordered last,
+ * they decide their own zⱼ by back substitution, and the best zⱼ for the free ones is 0.
+ */
+export class Faces {
+  private readonly problem: Problem;
+  private readonly sumsToOne: boolean;
+  /** The factors of A⁻¹ with its coordinates in the order `order`. */
+  private readonly upper: Float64Array;
+  private readonly diagonal: Float64Array;
+  private readonly order: Int32Array;
+
+  constructor(problem: Problem, sumsToOne: boolean) {
+    this.problem = problem;
+    this.sumsToOne = sumsToOne;
+    this.upper = problem.upper.slice();
+    this.diagonal = problem.diagonal.slice();
+    this.order = new Int32Array(problem.diagonal.length).map((_, i) => i);
+  }
+
+  minimum(current: Float64Array, held: Uint8Array): FaceMinimum {
+    const { origin, step } = this.problem;
+    const [U, D, order, size] = [this.upper, this.diagonal, this.order, current.length];
+    const free = this.moveHeldLast(held);
+    const point = current.slice();
+    const shift = new Float64Array(size);
+
+    const z = new Float64Array(size);
+    for (let j = size - 1; j >= 0; j--) {
+      const i = order[j];
+      let dragged = 0;
+      for (let k = Math.max(j + 1, free); k < size; k++) dragged += U[j * size + k] * z[k];
+      if (j < free) {
+        shift[i] = dragged;
+        point[i] = origin[i] + (step[i] + dragged);
+      } else {
+        shift[i] = point[i] - origin[i] - step[i];
+        z[j] = shift[i] - dragged;
+      }
+    }
+    const level = this.sumsToOne ? this.restoreSum(point, shift, free) : 0;
+
+    // Uᵀ·normal = z/D, by forward substitution, in place of z.
+    const normal = new Float64Array(size);
+    for (let j = free; j < size; j++) z[j] /= D[j];
+    for (let j = 0; j < size; j++) {
+      const value = j < free ? level : z[j];
+      normal[order[j]] = value;
+      for (let k = Math.max(j + 1, free); k < size; k++) z[k] -= U[j * size + k] * value;
+    }
+    return { point, shift, normal, level };
+  }
+
+  /**
+   * Moves the free coordinates the cheapest way until the sum is 1, and returns its multiplier.
+   * Only their factors take part, so a held coordinate of another scale cannot swamp them.
+   */
+  private restoreSum(point: Float64Array, shift: Float64Array, free: number): number {
+    const [U, D, order, size] = [this.upper, this.diagonal, this.order, point.length];
+    const direction = new Float64Array(free);
+    let variance = 0;
+    for (let j = 0; j < free; j++) {
+      let f = 0;
+      for (let i = 0; i <= j; i++) f += U[i * size + j];
+      variance += D[j] * f * f;
+      for (let i = 0; i <= j; i++) direction[i] += U[i * size + j] * D[j] * f;
+    }
+    let multiplier = 0;
+    // The second pass takes up what the first lost to cancellation.
+    for (let pass = 0; pass < 2; pass++) {
+      const change = (1 - sum(point)) / variance;
+      multiplier += change;
+      for (let j = 0; j < free; j++) {
+        point[order[j]] += change * direction[j];
+        shift[order[j]] += change * direction[j];
+      }
+    }
+    return multiplier;
+  }
+
+  /** Returns the number of free coordinates. */
+  private moveHeldLast(held: Uint8Array): number {
+    let free = 0;
+    for (let j = 0; j < held.length; j++) {
+      if (held[this.order[j]]) continue;
+      for (let k = j - 1; k >= free; k--) this.swapWithNext(k);
+      free++;
+    }
+    return free;
+  }
+
+  /** A Givens rotation without square roots. It never subtracts in D, which so stays positive. */
+  private swapWithNext(j: number): void {
+    const U = this.upper;
+    const D = this.diagonal;
+    const size = D.length;
+    const row = j * size;
+    const u = U[row + j + 1];
+    const merged = D[j] + u * u * D[j + 1];
+    const c = D[j] / merged;
+    const s = (u * D[j + 1]) / merged;
+    D[j] = c * D[j + 1];
+    D[j + 1] = merged;
+    U[row + j + 1] = s;
+    for (let at = j; at < row; at += size) {
+      const left = U[at];
+      const right = U[at + 1];
+      U[at] = right - u * left;
+      U[at + 1] = c * left + s * right;
+    }
+    for (let at = row + j + 2; at < row + size; at++) {
+      const above = U[at];
+      U[at] = U[at + size];
+      U[at + size] = above;
+    }
+    const first = this.order[j];
+    this.order[j] = this.order[j + 1];
+    this.order[j + 1] = first;
+  }
+}

@@ -1,0 +1,74 @@
+import type { FactoredInverse } from "../../kernel/factored-inverse.js";
+
+/**
+ * Find the point of a set nearest to y = origin + step, in the norm of A.
+ *
+ * The sum is kept apart because a step of 1e-12 against a bound of 1 would lose most of its digits
+ * in it, and A may turn those digits into a large move of another weight.
+ */
+export interface Problem {
+  /** The U of A⁻¹ = U D Uᵀ, in full and row by row. */
+  readonly upper: Float64Array;
+  /** D. */
+  readonly diagonal: Float64Array;
+  readonly origin: Float64Array;
+  readonly step: Float64Array;
+}
+
+export function problemOf(inverse: FactoredInverse, origin: Float64Array, step: Float64Array): Problem {
+  const { size } = inverse;
+  const { diagonal, upper: packed } = inverse.factors();
+  const upper = new Float64Array(size * size);
+  for (let j = 0, next = 0; j < size; j++) {
+    for (let i = 0; i < j; i++) upper[i * size + j] = packed[next++];
+    upper[j * size + j] = 1;
+  }
+  return { upper, diagonal, origin, step };
+}
+
+/** A point w of the set, with what it takes to check that it is the nearest. */
+export interface Candidate {
+  readonly point: Float64Array;
+  /** w − y, free of the rounding in w. */
+  readonly shift: Float64Array;
+  /** The Lagrange multipliers as a vector that points into the set at w. It should be A(w − y). */
+  readonly normal: Float64Array;
+  /** Whether a multiplier had the wrong sign, and was taken for a rounded 0. */
+  readonly adjusted?: boolean;
+}
+
+/** The relative change of the data that a projection may be off by. */
+export const TOLERANCE = 1e-12;
+
+/**
+ * Whether a candidate is the exact projection for data that differ from the problem's by
+ * `TOLERANCE`, entry by entry, so that no feature's scale can hide another's error.
+ *
+ * The condition is shift = A⁻¹·normal. Either side of it can cancel to nothing, so it is checked in
+ * two halves that meet in a vector z: U z = shift and z = D Uᵀ normal. Each zⱼ follows from both.
+ * They must agree, and the better determined one is carried on.
+ */
+export function isOptimal({ upper, diagonal, step }: Problem, { shift, normal }: Candidate): boolean {
+  const size = diagonal.length;
+  const z = new Float64Array(size);
+  for (let j = size - 1; j >= 0; j--) {
+    let primal = shift[j];
+    let primalScale = Math.abs(primal) + Math.abs(step[j]);
+    for (let k = j + 1; k < size; k++) {
+      const term = upper[j * size + k] * z[k];
+      primal -= term;
+      primalScale += Math.abs(term);
+    }
+    let dual = 0;
+    let dualScale = 0;
+    for (let i = 0; i <= j; i++) {
+      const term = diagonal[j] * upper[i * size + j] * normal[i];
+      dual += term;
+      dualScale += Math.abs(term);
+    }
+    const allowed = TOLERANCE * (primalScale + dualScale);
+    if (!(Math.abs(primal - dual) <= allowed && allowed < Infinity)) return false;
+    z[j] = primalScale < dualScale ? primal : dual;
+  }
+  return true;
+}

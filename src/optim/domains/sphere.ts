@@ -1,0 +1,88 @@
+import { type Candidate, type Problem, TOLERANCE } from "./problem.js";
+
+/** w(μ) = (A + μI)⁻¹A y, the nearest point to y among those of its own length. */
+export interface Shrunk {
+  readonly point: Float64Array;
+  /** w − y. */
+  readonly shift: Float64Array;
+  /** wᵀ(A + μI)⁻¹w, which is how fast ½‖w‖² falls with μ. */
+  readonly variance: number;
+}
+
+const MAX_ROUNDS = 200;
+
+/**
+ * Finds the μ at which ‖w(μ)‖ is the radius, by Newton's iteration on 1/‖w(μ)‖. That function is
+ * concave and almost straight, so from μ = 0 the iteration rises to the root and never passes it.
+ */
+export function reachSphere(radius: number, shrink: (mu: number) => Shrunk): Candidate | undefined {
+  let mu = 0;
+  for (let round = 0; round < MAX_ROUNDS && Number.isFinite(mu); round++) {
+    const { point, shift, variance } = shrink(mu);
+    const length = norm(point);
+    const excess = length / radius - 1;
+    if (excess <= TOLERANCE / 100) {
+      if (excess < -TOLERANCE) return undefined;
+      const normal = point.map((value) => -mu * value);
+      // Rounding must not leave the point outside.
+      for (let left = length; left > radius; left = norm(point)) {
+        const scale = (radius / left) * (1 - Number.EPSILON);
+        for (let i = 0; i < point.length; i++) point[i] *= scale;
+      }
+      return { point, shift, normal };
+    }
+    mu += (excess * length * length) / variance;
+  }
+  return undefined;
+}
+
+export function norm(values: Float64Array): number {
+  let squares = 0;
+  for (let i = 0; i < values.length; i++) squares += values[i] * values[i];
+  return Math.sqrt(squares);
+}
+
+/**
+ * w(μ) in doubles. Adding μ to Aᵢᵢ is Bierman's update with the vector eᵢ, and w follows it as a
+ * Kalman filter's state would on observing wᵢ = 0.
+ */
+export function shrink({ upper, diagonal, origin, step }: Problem, mu: number): Shrunk {
+  const size = diagonal.length;
+  const [U, D] = [upper.slice(), diagonal.slice()];
+  const point = origin.map((value, i) => value + step[i]);
+  const shift = new Float64Array(size);
+  const k = new Float64Array(size);
+  for (let seen = 0; mu > 0 && seen < size; seen++) {
+    let a = 1;
+    k.fill(0);
+    for (let j = seen; j < size; j++) {
+      const f = U[seen * size + j];
+      const v = D[j] * f;
+      const b = a + mu * f * v;
+      const l = (mu * f) / a;
+      D[j] *= a / b;
+      for (let i = 0; i < j; i++) {
+        const t = U[i * size + j];
+        // In the observed row the difference is t/a, and would cancel when μ is large.
+        U[i * size + j] = i === seen ? t / a : t - l * k[i];
+        k[i] += t * v;
+      }
+      a = b;
+      k[j] = v;
+    }
+    const observed = point[seen];
+    for (let i = 0; i < size; i++) {
+      const change = (mu * observed * k[i]) / a;
+      point[i] -= change;
+      shift[i] -= change;
+    }
+    point[seen] = observed / a;
+  }
+  let variance = 0;
+  for (let j = 0; j < size; j++) {
+    let f = 0;
+    for (let i = 0; i <= j; i++) f += U[i * size + j] * point[i];
+    variance += D[j] * f * f;
+  }
+  return { point, shift, variance };
+}
