@@ -31,7 +31,8 @@ class Side {
       refuse(field, bounds, "a number, a record, a Map or an array");
     }
     this.others = listed ? undefined : none;
-    const entries = bounds instanceof Map ? bounds : Object.entries(listed ? Array.from(bounds) : bounds);
+    const entries =
+      bounds instanceof Map ? bounds : Object.entries(listed ? Array.from(bounds as ArrayLike<number>) : bounds);
     for (const [name, bound] of entries) {
       if (typeof name !== "string") refuse(`A name in ${field}`, name, "a string");
       this.named.set(name, checkNumber(`${field}[${quote(name)}]`, bound, range));

@@ -40,6 +40,9 @@ export interface Candidate {
 /** The relative change of the data that a projection may be off by. */
 export const TOLERANCE = 1e-12;
 
+/** The share of the largest move that a weight may be off by besides. */
+const FORWARD_TOLERANCE = 1e-10;
+
 /**
  * Whether a candidate is the exact projection for data that differ from the problem's by
  * `TOLERANCE`, entry by entry, so that no feature's scale can hide another's error.
@@ -48,7 +51,9 @@ export const TOLERANCE = 1e-12;
  * two halves that meet in a vector z: U z = shift and z = D Uᵀ normal. Each zⱼ follows from both.
  * They must agree, and the better determined one is carried on.
  */
-export function isOptimal({ upper, diagonal, step }: Problem, { shift, normal }: Candidate): boolean {
+export function isOptimal(problem: Problem, { shift, normal }: Candidate): boolean {
+  const { upper, diagonal, step } = problem;
+  const slack = harmlessDistance(problem, shift);
   const size = diagonal.length;
   const z = new Float64Array(size);
   for (let j = size - 1; j >= 0; j--) {
@@ -66,9 +71,26 @@ export function isOptimal({ upper, diagonal, step }: Problem, { shift, normal }:
       dual += term;
       dualScale += Math.abs(term);
     }
-    const allowed = TOLERANCE * (primalScale + dualScale);
+    const allowed = TOLERANCE * (primalScale + dualScale) + slack * Math.sqrt(diagonal[j]);
     if (!(Math.abs(primal - dual) <= allowed && allowed < Infinity)) return false;
     z[j] = primalScale < dualScale ? primal : dual;
   }
   return true;
+}
+
+/**
+ * Sparse gradients leave entries that should be 0, where rounding is all there is. So y may also be off by this
+ * distance in the norm of A. Projecting never widens a distance, and one of δ moves wᵢ by at most δ·√(A⁻¹)ᵢᵢ.
+ */
+function harmlessDistance({ upper, diagonal, step }: Problem, shift: Float64Array): number {
+  const size = diagonal.length;
+  let largestMove = 0;
+  let largestVariance = 0;
+  for (let i = 0; i < size; i++) {
+    let variance = 0;
+    for (let j = i; j < size; j++) variance += diagonal[j] * upper[i * size + j] * upper[i * size + j];
+    largestVariance = Math.max(largestVariance, variance);
+    largestMove = Math.max(largestMove, Math.abs(shift[i]), Math.abs(step[i]));
+  }
+  return (FORWARD_TOLERANCE * largestMove) / Math.sqrt(largestVariance);
 }
