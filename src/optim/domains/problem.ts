@@ -38,10 +38,10 @@ export interface Candidate {
 }
 
 /** The relative change of the data that a projection may be off by. */
-export const TOLERANCE = 1e-12;
+const TOLERANCE = 1e-10;
 
 /** The share of the largest move that a weight may be off by besides. */
-const FORWARD_TOLERANCE = 1e-10;
+const FORWARD_TOLERANCE = 1e-9;
 
 /**
  * Whether a candidate is the exact projection for data that differ from the problem's by

@@ -13,7 +13,7 @@ export interface Region {
 }
 
 /** Past this, the O(d³) operations on long integers would look like a hang. */
-const MAX_PRECISE_SIZE = 256;
+const MAX_PRECISE_SIZE = 512;
 
 /** Solves in doubles, and again in high precision if the result does not pass for optimal. */
 function verified(

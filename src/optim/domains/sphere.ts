@@ -1,4 +1,4 @@
-import { type Candidate, type Problem, TOLERANCE } from "./problem.js";
+import type { Candidate, Problem } from "./problem.js";
 
 /** w(μ) = (A + μI)⁻¹A y, the nearest point to y among those of its own length. */
 export interface Shrunk {
@@ -21,8 +21,9 @@ export function reachSphere(radius: number, shrink: (mu: number) => Shrunk): Can
     const { point, shift, variance } = shrink(mu);
     const length = norm(point);
     const excess = length / radius - 1;
-    if (excess <= TOLERANCE / 100) {
-      if (excess < -TOLERANCE) return undefined;
+    if (excess <= 1e-14) {
+      // Only an inaccurate w(μ) can have passed the root by more than rounding.
+      if (excess < -1e-12) return undefined;
       const normal = point.map((value) => -mu * value);
       // Rounding must not leave the point outside.
       for (let left = length; left > radius; left = norm(point)) {
