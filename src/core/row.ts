@@ -71,7 +71,7 @@ export class Row {
   /** Replaces the row's contents with the user's. */
   read(x: Features): void {
     if (typeof x !== "object" || x === null) refuse("A row", x, "a record, a Map or an array");
-    if (Array.isArray(x) || ArrayBuffer.isView(x)) this.readArray(x as ArrayLike<Value>);
+    if (Array.isArray(x) || (ArrayBuffer.isView(x) && "length" in x)) this.readArray(x as ArrayLike<Value>);
     else if (x instanceof Map) this.readMap(x);
     else this.readRecord(x as Record<string, Value>);
   }
@@ -114,7 +114,10 @@ export class Row {
   }
 
   private readRecord(x: Record<string, Value>): void {
-    if (this.readExpectedRecord(x)) return;
+    if (this.readExpectedRecord(x) && this.names.length > 0) return;
+    // A Promise, a Set or a Date has no keys, and would pass for an empty row.
+    const tag = Object.prototype.toString.call(x).slice(8, -1);
+    if (tag !== "Object") throw new InputError(`A row must be a record, a Map or an array, not this ${tag}.`);
     const keys = Object.keys(x);
     this.expect(keys);
     for (let i = 0; i < keys.length; i++) this.setAt(this.layout.positions[i], x[keys[i]]);

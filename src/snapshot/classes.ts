@@ -19,12 +19,14 @@ import { Constant, InverseScaling, Optimal } from "../optim/schedulers.js";
 import { SGD } from "../optim/sgd.js";
 import { OneHotEncoder } from "../preprocess/one-hot-encoder.js";
 import { StandardScaler } from "../preprocess/standard-scaler.js";
+import { TableModel } from "../table/table-model.js";
 
 /** Everything that `load` knows by itself. A function, so that a bundle without `load` keeps none of it. */
 export function builtInClasses(): Restorable[] {
   return [
     ...[LinearRegression, LogisticRegression, Pending],
     ...[KeyedClassifier, KeyedRegressor, LabelJoin, JoinEntry],
+    TableModel,
     ...[PIPELINE, OneHotEncoder, StandardScaler],
     ...[Newton, SGD, AdaGrad, Adam, NesterovMomentum],
     ...[Constant, InverseScaling, Optimal],

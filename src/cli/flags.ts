@@ -1,0 +1,57 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+/** A decimal number. `Number` alone would read "" as 0 and "0x10" as 16. */
+export function number(text: string): number {
+  if (!/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text)) throw new InvalidArgumentError("It is not a number.");
+  return Number(text);
+}
+
+/** Names separated by commas, where `\,` is a comma within a name. The flag may be repeated. */
+export function list(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...text.split(/(?<!\\),/).map((name) => name.replaceAll("\\,", ",").trim())];
+}
+
+export function choice(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices);
+}
+
+/** The flags that say what a table's columns mean. Their names are those of `openTable`'s options. */
+export function addColumnFlags(command: Command): Command {
+  return command
+    .optionsGroup("Columns (inferred from the first rows unless given):")
+    .option("--target <column>", "the column to predict")
+    .addOption(choice("--task <task>", "what kind of target it is", ["binary", "multiclass", "regression"]))
+    .option("--positive <label>", "the positive class of a binary target")
+    .option("--drop <columns>", "columns to leave out, separated by commas", list)
+    .option("--categorical <columns>", "columns of categories, even if they look like numbers", list)
+    .option("--numeric <columns>", "columns of numbers, even if they look like codes", list)
+    .option("--text <columns>", "columns of free text, learned word by word", list)
+    .option("--weight <column>", "the column of sample weights");
+}
+
+/** The flags that say how a file is written. Their names are those of `openTable`'s options. */
+export function addReadingFlags(command: Command): Command {
+  const formats = ["csv", "tsv", "jsonl", "libsvm"];
+  return command
+    .optionsGroup("Reading:")
+    .addOption(choice("--format <format>", "the input's format, if its name or first line misleads", formats))
+    .option("--delimiter <character>", 'the character between cells, or "tab" (default: detected)')
+    .option("--encoding <name>", "such as windows-1252 or utf-16le (default: utf-8)")
+    .option("--skip-rows <count>", "lines to pass over before the header", number)
+    .option("--columns <names>", "the column names of a file with no header", list)
+    .addOption(choice("--decimal <mark>", "the decimal mark, where the numbers leave it open", [".", ","]))
+    .addOption(choice("--date-order <order>", "where the dates leave it open", ["dmy", "mdy", "ymd"]))
+    .option("--missing <words>", "more spellings of a missing value", list)
+    .addOption(choice("--on-error <action>", "what a bad row does (default: stop)", ["stop", "skip"]));
+}
+
+export function addPredictionFlags(command: Command): Command {
+  return command
+    .option("--keep <columns>", "columns to copy to the predictions, such as an ID", list)
+    .addOption(choice("--output-format <format>", "the predictions' format", ["csv", "jsonl"]))
+    .option("--level <share>", "the coverage of a regression's intervals (default: 0.9)", number);
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}

@@ -1,0 +1,69 @@
+import type { Command } from "commander";
+import { printable, quote } from "../core/errors.js";
+import type { Summary } from "../table/summary.js";
+import { examples, number } from "./flags.js";
+import { aligned, counted } from "./print.js";
+
+interface Flags {
+  top?: number;
+  key?: string;
+  json?: boolean;
+}
+
+const SHOWN_KEYS = 5;
+
+export function addInspectCommand(program: Command): void {
+  program
+    .command("inspect")
+    .description("show a saved model's rows, metrics and strongest features")
+    .argument("<model>", "a file from learn --save")
+    .option("--top <count>", "how many features to show (default: 10)", number)
+    .option("--key <key>", "show the features of this key's model, after learn --by")
+    .option("--json", "print it as JSON")
+    .addHelpText("after", examples("online-newton inspect model.json", "online-newton inspect shops.json --key Oslo"))
+    .action(async (path: string, { json, ...flags }: Flags) => {
+      const { loadTableModel } = await import("../node/starting-point.js");
+      const { summarize } = await import("../table/summary.js");
+      const model = await loadTableModel(path);
+      const summary = summarize(model, flags);
+      const lines = json
+        ? [JSON.stringify(summary)]
+        : [...facts(summary), "", ...model.metrics.map(String), ...features(summary)];
+      console.log(lines.map(printable).join("\n"));
+    });
+}
+
+function facts({ rows, task, target, positive, unlabelled, skipped, settings, by, keys }: Summary): string[] {
+  const { optimizer, ...numbers } = settings;
+  const given = Object.entries(numbers).flatMap(([name, value]) => (value === undefined ? [] : `${name} ${value}`));
+  const passed = [unlabelled > 0 && `${unlabelled} without a target`, skipped > 0 && `${skipped} skipped`];
+  const lines = [
+    ["Model", [optimizer ? `linear, with ${optimizer}` : "adaptive", ...given].join(", ")],
+    ["Target", `${quote(target)}, ${task}${positive === undefined ? "" : `, positive class ${quote(positive)}`}`],
+    ["Learned", [counted(rows, "row"), ...passed.filter(Boolean)].join("; ")],
+  ];
+  if (keys !== undefined) {
+    const some = keys.slice(0, SHOWN_KEYS).map(quote).join(", ") + (keys.length > SHOWN_KEYS ? ", …" : "");
+    lines.push(["Keys", `${counted(keys.length, "model")} by ${quote(by)}: ${some}`]);
+  }
+  return aligned(lines, 2);
+}
+
+function features({ strongest, keys, task, settings }: Summary): string[] {
+  if (strongest.length === 0) return keys === undefined ? [] : ["", "Add --key to see one model's strongest features."];
+  const digits = (value: number): string => String(Number(value.toPrecision(4)));
+  const classes = task === "multiclass";
+  const head = [
+    "Strongest features",
+    ...(classes ? ["class"] : []),
+    settings.optimizer ? "scaled weight" : "weight",
+    "strength",
+  ];
+  const body = strongest.map(({ feature, label, weight, strength }) => [
+    feature,
+    ...(classes ? [String(label ?? "")] : []),
+    digits(weight),
+    digits(strength),
+  ]);
+  return ["", ...aligned([head, ...body], classes ? 2 : 1)];
+}

@@ -1,0 +1,43 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command } from "commander";
+import { examples } from "./flags.js";
+import { addInspectCommand } from "./inspect.js";
+import { addLearnCommand } from "./learn.js";
+import { addPredictCommand } from "./predict.js";
+import { remark } from "./print.js";
+
+const { version, description } = createRequire(import.meta.url)("../../package.json") as Record<string, string>;
+
+const program: Command = new Command("online-newton")
+  .description(`${description}.`)
+  .version(version)
+  .addHelpText(
+    "after",
+    examples(
+      "online-newton learn sales.csv --target sold --save model.json",
+      "online-newton predict model.json new.csv --keep id",
+      "online-newton inspect model.json",
+      "online-newton help learn",
+    ),
+  );
+addLearnCommand(program);
+addPredictCommand(program);
+addInspectCommand(program);
+
+let reported: unknown;
+
+/** Ends with the message and no stack trace. A reader that has seen enough, as `head` has, is no failure. */
+function fail(error: unknown): void {
+  if ((error as NodeJS.ErrnoException | undefined)?.code === "EPIPE") return;
+  // A signal that came before there was anything to save has set the status already.
+  if ((error as Error | undefined)?.name === "AbortError") return;
+  if (error !== reported) remark(`error: ${error instanceof Error ? error.message : String(error)}`);
+  reported = error;
+  process.exitCode = 1;
+}
+
+// A failed write of predictions arrives both here and through the command.
+process.stdout.on("error", fail);
+process.stderr.on("error", () => {});
+await program.parseAsync().catch(fail);

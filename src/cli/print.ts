@@ -1,0 +1,34 @@
+import { printable } from "../core/errors.js";
+import { withThousands } from "../metrics/metric.js";
+import type { Table } from "../stream/table.js";
+
+/** Remarks go to standard error, so that standard output holds only results. */
+export function remark(line: string): void {
+  process.stderr.write(`${printable(line)}\n`);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${withThousands(String(count))} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Says what the reader inferred after its first `said` notes, and which rows it skipped. */
+export function remarkOn({ notes, skipped }: Table, said = 0): void {
+  notes.slice(said).forEach(remark);
+  if (skipped.count === 0) return;
+  remark(
+    `Skipped ${counted(skipped.count, "bad row")}${skipped.count > skipped.messages.length ? ", among them" : ""}:`,
+  );
+  for (const message of skipped.messages) remark(`  ${message}`);
+}
+
+/** Lines of columns: the first `textColumns` set to the left, and the rest to the right. */
+export function aligned(rows: readonly (readonly string[])[], textColumns = 1): string[] {
+  const cells = rows.map((row) => row.map(printable));
+  const widths = cells[0].map((_, i) => cells.reduce((widest, row) => Math.max(widest, row[i].length), 0));
+  return cells.map((row) =>
+    row
+      .map((cell, i) => (i < textColumns ? cell.padEnd(widths[i]) : cell.padStart(widths[i])))
+      .join("  ")
+      .trimEnd(),
+  );
+}

@@ -1,0 +1,45 @@
+import { existsSync } from "node:fs";
+import { InputError, printable, quote } from "../core/errors.js";
+import { SETTINGS, type Settings } from "../table/settings.js";
+import { TableModel } from "../table/table-model.js";
+
+export interface StartOptions extends Settings {
+  /** A saved model to go on learning with. */
+  load?: string;
+  /** Where to save the model: at the end, at each checkpoint, and when `signal` aborts. */
+  save?: string;
+  /** Go on where the run saved at `save` (or else `load`) stopped, on the same input. With neither file, start anew. */
+  resume?: boolean;
+}
+
+/** Loads what `learn` saved. The loader knows every class, so it is imported only when it is needed. */
+export async function loadTableModel(path: string): Promise<TableModel> {
+  const { loadFile } = await import("./model-file.js");
+  const loaded = loadFile<unknown>(path);
+  if (loaded instanceof TableModel) return loaded;
+  throw new InputError(
+    `${printable(path)} holds a bare model, which does not know its target and columns. Use a file from learn --save.`,
+  );
+}
+
+/** The saved model that a run starts from, if any. */
+export async function startingPoint(options: StartOptions): Promise<TableModel | undefined> {
+  const { load, save, resume } = options;
+  if (resume && load === undefined && save === undefined) {
+    throw new InputError("--resume needs --save, to name the interrupted run's model.");
+  }
+  const path = resume && save !== undefined && existsSync(save) ? save : load;
+  if (path === undefined) return undefined;
+  const model = await loadTableModel(path);
+  if (resume && model.bookmark === undefined) {
+    throw new InputError(`${printable(path)} does not record how far its input was read. Leave out --resume.`);
+  }
+  for (const name of SETTINGS) {
+    const saved = model.settings[name];
+    if (options[name] === undefined || options[name] === saved) continue;
+    const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    const was = saved === undefined ? `without ${flag}` : `with ${flag} ${quote(saved)}`;
+    throw new InputError(`${printable(path)} learned ${was}, and a saved model keeps its settings. Leave out ${flag}.`);
+  }
+  return model;
+}

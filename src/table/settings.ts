@@ -1,0 +1,94 @@
+import { pipeline } from "../compose/pipeline.js";
+import { refuse } from "../core/check.js";
+import { InputError } from "../core/errors.js";
+import type { Model } from "../core/model.js";
+import type { Transformer } from "../core/transformer.js";
+import { keyed } from "../keyed/keyed.js";
+import { LinearRegression } from "../linear/linear-regression.js";
+import { LogisticRegression } from "../linear/logistic-regression.js";
+import { Accuracy, F1, LogLoss, Precision, Recall } from "../metrics/classification.js";
+import type { Metric } from "../metrics/metric.js";
+import { MAE, R2, RMSE } from "../metrics/regression.js";
+import { ROCAUC } from "../metrics/roc-auc.js";
+import { AdaGrad } from "../optim/ada-grad.js";
+import { Adam } from "../optim/adam.js";
+import { NesterovMomentum } from "../optim/nesterov-momentum.js";
+import { Newton } from "../optim/newton.js";
+import type { Optimizer } from "../optim/optimizer.js";
+import { SGD } from "../optim/sgd.js";
+import { OneHotEncoder } from "../preprocess/one-hot-encoder.js";
+import { StandardScaler } from "../preprocess/standard-scaler.js";
+import type { Schema } from "../stream/schema.js";
+
+const OPTIMIZERS = { newton: Newton, sgd: SGD, adagrad: AdaGrad, adam: Adam, nesterov: NesterovMomentum };
+
+export type OptimizerName = keyof typeof OPTIMIZERS;
+
+/** Which model learns a table. Messages name a setting by its command-line flag. */
+export interface Settings {
+  /** Learn a scaled linear model with this optimizer. Without it, an adaptive model learns. */
+  optimizer?: OptimizerName;
+  lr?: number;
+  eps?: number;
+  forgetting?: number;
+  /** The most models that a key column may make. */
+  maxKeys?: number;
+  /** Each label comes this many rows after its own. */
+  delay?: number;
+}
+
+export const SETTINGS = ["optimizer", "lr", "eps", "forgetting", "maxKeys", "delay"] as const;
+
+export function checkSettings({ optimizer, lr, eps, forgetting }: Settings): void {
+  if (optimizer !== undefined && !Object.hasOwn(OPTIMIZERS, optimizer)) {
+    refuse("--optimizer", optimizer, `one of ${Object.keys(OPTIMIZERS).join(", ")}`);
+  }
+  if (lr !== undefined && optimizer === undefined) {
+    throw new InputError("--lr needs --optimizer. The adaptive models have no learning rate.");
+  }
+  if (eps !== undefined && !(optimizer === "newton" || optimizer === "adagrad" || optimizer === "adam")) {
+    throw new InputError("--eps needs --optimizer newton, adagrad or adam.");
+  }
+  if (forgetting !== undefined && optimizer !== "newton") {
+    throw new InputError("--forgetting needs --optimizer newton. The adaptive models follow drift by themselves.");
+  }
+}
+
+function optimizerFor(name: OptimizerName, { lr, eps, forgetting }: Settings): Optimizer {
+  const given = Object.entries({ lr, eps, forgetting }).filter(([, value]) => value !== undefined);
+  return new OPTIMIZERS[name](Object.fromEntries(given));
+}
+
+function singleModel(schema: Schema, settings: Settings): Model {
+  if (settings.optimizer === undefined) throw new InputError("Choose a model with --optimizer.");
+  if (schema.task === "multiclass") {
+    throw new InputError(
+      "The target has more than two classes, and --optimizer learns two classes or a number. " +
+        "Leave --optimizer out, or pass --task regression.",
+    );
+  }
+  const optimizer = optimizerFor(settings.optimizer, settings);
+  return schema.task === "regression"
+    ? pipeline(...stagesFor(schema), new LinearRegression({ optimizer }))
+    : pipeline(...stagesFor(schema), new LogisticRegression({ optimizer }));
+}
+
+function stagesFor({ numbersOnly, sparse, columns }: Schema): Transformer[] {
+  // Where zeros are left out, a scaler would take every 0/1 feature for a constant.
+  if (sparse && !numbersOnly) return [];
+  const mayHoldWords = !numbersOnly && columns.some(({ type }) => type !== "number" && type !== "boolean");
+  return mayHoldWords ? [new OneHotEncoder(), new StandardScaler()] : [new StandardScaler()];
+}
+
+export function modelFor(schema: Schema, settings: Settings): Model {
+  const create = (): Model => singleModel(schema, settings);
+  if (schema.by !== undefined) return keyed({ by: schema.by, create, maxKeys: settings.maxKeys });
+  if (settings.maxKeys !== undefined) throw new InputError("--max-keys needs --by.");
+  return create();
+}
+
+export function metricsFor({ task }: Schema): Metric[] {
+  if (task === "regression") return [new RMSE(), new MAE(), new R2()];
+  if (task === "multiclass") return [new LogLoss(), new Accuracy()];
+  return [new LogLoss(), new F1(), new Accuracy(), new Precision(), new Recall(), new ROCAUC()];
+}

@@ -1,0 +1,59 @@
+import { InputError, quote } from "../core/errors.js";
+import type { Influence } from "../core/model.js";
+import { KeyedClassifier, KeyedRegressor } from "../keyed/keyed.js";
+import type { Column, Task } from "../stream/schema.js";
+import type { Settings } from "./settings.js";
+import type { TableModel } from "./table-model.js";
+
+/** What a table model is, and how it has done. */
+export interface Summary {
+  readonly rows: number;
+  readonly task: Task;
+  readonly metrics: Readonly<Record<string, number>>;
+  readonly target: string | undefined;
+  /** The class that a binary model's weights speak for. */
+  readonly positive: string | undefined;
+  readonly unlabelled: number;
+  readonly skipped: number;
+  readonly settings: Readonly<Settings>;
+  readonly columns: readonly Column[];
+  /** The key column, and the keys that have a model. */
+  readonly by: string | undefined;
+  readonly keys: readonly string[] | undefined;
+  /** For a keyed model, those of the `key` asked for, or none. */
+  readonly strongest: readonly Influence[];
+}
+
+export function metricValues({ metrics }: TableModel): Record<string, number> {
+  return Object.fromEntries(metrics.map((metric) => [metric.name, metric.get()]));
+}
+
+/** Describes a model, with its `top` strongest features. */
+export function summarize(model: TableModel, { top = 10, key }: { top?: number; key?: string } = {}): Summary {
+  const { rows, task, unlabelled, skipped, settings, schema } = model;
+  const keyed =
+    model.model instanceof KeyedClassifier || model.model instanceof KeyedRegressor ? model.model : undefined;
+  const shown = key === undefined ? model.model : keyed?.get(key);
+  if (shown === undefined) {
+    throw new InputError(keyed ? `The key ${quote(key)} has no model.` : "--key needs a model that learned with --by.");
+  }
+  return {
+    rows,
+    task,
+    metrics: metricValues(model),
+    target: schema.target,
+    positive: task === "binary" ? model.spell(true) : undefined,
+    unlabelled,
+    skipped,
+    settings,
+    columns: schema.columns,
+    by: schema.by,
+    keys: keyed && [...keyed.keys()],
+    strongest: shown.strongest(top),
+  };
+}
+
+/** Whether a regressor errs a hundred times more than the target varies, as one does whose steps are too long. */
+export function hasDiverged(model: TableModel): boolean {
+  return model.task === "regression" && model.settings.optimizer !== undefined && metricValues(model).R2 < -1e4;
+}
