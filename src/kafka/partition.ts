@@ -113,7 +113,7 @@ export class Partition implements Claim {
     const checkpoint = store.checkpoint();
     if (checkpoint) this.checkOwner(checkpoint);
     const shard = new Shard(this.settings, this.topics, this.index);
-    await shard.restore(store);
+    await shard.restore(store, this.released.signal);
     this.next = checkpoint?.inputId === input.id ? checkpoint.next : await reader.start(input);
     this.shard = shard;
     this.log(`restored ${shard.size} models, at offset ${this.next}.`);

@@ -10,8 +10,11 @@ import { InputError, quote } from "../core/errors.js";
 import { disconnect, guarded } from "./client.js";
 import { committedRecords, type Fetched } from "./committed.js";
 import { isAnswer } from "./failures.js";
+import { acceptFramedSnappy } from "./snappy.js";
 import { Store } from "./store.js";
 import { findTopic, type Topic } from "./topics.js";
+
+acceptFramedSnappy();
 
 /** The most that one fetch brings, and so the most input in one transaction. A larger batch still comes whole. */
 export const FETCH_BYTES = 4 * 1024 * 1024;

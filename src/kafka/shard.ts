@@ -72,10 +72,11 @@ export class Shard {
     return this.changedModels.size >= this.modelsPerBatch;
   }
 
-  async restore(store: Store): Promise<void> {
+  async restore(store: Store, signal: AbortSignal): Promise<void> {
     Object.assign(this.counts, store.checkpoint()?.counts);
     const entries = new Map<string, JoinEntry[]>();
     await paced(store.drain(this.settings.classes), ({ key, model, entry }) => {
+      signal.throwIfAborted();
       if (model) this.adopt(key, model);
       else if (entries.has(key)) entries.get(key)?.push(entry);
       else entries.set(key, [entry]);
