@@ -1,0 +1,124 @@
+import uPlot from "uplot";
+import { type Child, element, fill, scroller, table } from "./dom.js";
+import { logTicks, type Span, tickLabel } from "./scales.js";
+
+const FONT = '12px Inter, system-ui, "Segoe UI", sans-serif';
+
+/** A canvas cannot follow a CSS variable, so its colours are looked up at each drawing. */
+export function themed(variable: string): () => string {
+  return () => getComputedStyle(document.documentElement).getPropertyValue(variable);
+}
+
+/** All that a chart shows. */
+export interface Drawing {
+  /** What it shows, for those who cannot see it. */
+  readonly description: string;
+  readonly x: Span & { readonly label: string; readonly whole?: boolean };
+  readonly y: Span & { readonly label: string };
+  /** Each series' look. The chart is rebuilt when their labels change. */
+  readonly series: readonly uPlot.Series[];
+  /** The x values, rising, and then each series' y values. */
+  readonly data: readonly (readonly (number | null)[])[];
+  /** Whether to draw the line on which x equals y. */
+  readonly diagonal?: boolean;
+  /** The heading and lines of the tooltip of the x value at `index`. */
+  readonly tooltip?: (index: number) => [string, Child[][]];
+  /** The same figures as a table. */
+  readonly figures: { readonly head: readonly Child[]; readonly rows: readonly (readonly Child[])[] };
+}
+
+/** A uPlot chart that follows its box's width and the colour scheme, with its figures in a table below. */
+export class Chart {
+  readonly root: HTMLElement;
+  private readonly box = element("div", { class: "chart", role: "img" });
+  private readonly tooltip = element("div", { class: "tooltip", hidden: "" });
+  private readonly figures = scroller("The chart's figures");
+  private plot: uPlot | undefined;
+  private shape = "";
+  private drawing!: Drawing;
+
+  constructor() {
+    const details = element("details", {}, element("summary", {}, "Show the figures"), this.figures);
+    this.root = element("div", {}, this.box, details);
+    new ResizeObserver(() => this.plot?.setSize(this.size())).observe(this.box);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.plot?.redraw(false));
+  }
+
+  draw(drawing: Drawing): void {
+    this.drawing = drawing;
+    this.box.setAttribute("aria-label", drawing.description);
+    fill(this.figures, table(drawing.figures.head, drawing.figures.rows));
+    const data = drawing.data as uPlot.AlignedData;
+    const shape = JSON.stringify([drawing.series.map(({ label }) => label), drawing.y.log, drawing.x.whole]);
+    if (this.plot !== undefined && shape === this.shape) {
+      this.plot.setData(data);
+      return;
+    }
+    this.shape = shape;
+    this.plot?.destroy();
+    this.plot = new uPlot(this.options(), data, this.box);
+    this.plot.over.append(this.tooltip);
+  }
+
+  private size(): { width: number; height: number } {
+    return { width: this.box.clientWidth || 300, height: this.box.clientHeight || 300 };
+  }
+
+  private options(): uPlot.Options {
+    const { series, x, y, tooltip } = this.drawing;
+    const range = (name: "x" | "y") => (): [number, number] => [this.drawing[name].low, this.drawing[name].high];
+    const axis = (name: "x" | "y"): uPlot.Axis => ({
+      label: () => this.drawing[name].label,
+      font: FONT,
+      labelFont: FONT,
+      labelSize: 20,
+      stroke: themed("--muted"),
+      grid: { stroke: themed("--grid"), width: 1 },
+      ticks: { show: false },
+      values: (_, ticks) => ticks.map(tickLabel),
+    });
+    const wholeSteps = Array.from({ length: 13 }, (_, power) => [1, 2, 5].map((digit) => digit * 10 ** power)).flat();
+    return {
+      ...this.size(),
+      padding: [8, 14, 0, 0],
+      legend: { show: false },
+      cursor: { show: tooltip !== undefined, y: false, drag: { x: false, y: false }, points: { size: 7 } },
+      scales: { x: { time: false, range: range("x") }, y: { distr: y.log ? 3 : 1, range: range("y") } },
+      series: [{}, ...series],
+      axes: [
+        { ...axis("x"), size: 26, space: 56, ...(x.whole && { incrs: wholeSteps }) },
+        {
+          ...axis("y"),
+          space: 36,
+          size: (_, labels) => 14 + 7 * Math.max(3, ...(labels ?? []).map((label) => label.length)),
+          ...(y.log && { splits: (_, __, low, high) => logTicks(low, high), filter: (_, ticks) => ticks }),
+        },
+      ],
+      hooks: { drawAxes: [(plot) => this.drawDiagonal(plot)], setCursor: [(plot) => this.moveTooltip(plot)] },
+    };
+  }
+
+  private drawDiagonal({ ctx, bbox }: uPlot): void {
+    if (!this.drawing.diagonal) return;
+    ctx.save();
+    ctx.strokeStyle = themed("--muted")();
+    ctx.lineWidth = devicePixelRatio;
+    ctx.setLineDash([4 * devicePixelRatio, 4 * devicePixelRatio]);
+    ctx.beginPath();
+    ctx.moveTo(bbox.left, bbox.top + bbox.height);
+    ctx.lineTo(bbox.left + bbox.width, bbox.top);
+    ctx.stroke();
+    ctx.restore();
+  }
+
+  private moveTooltip({ cursor: { idx, left = 0 }, over }: uPlot): void {
+    const content = typeof idx === "number" && idx in this.drawing.data[0] ? this.drawing.tooltip?.(idx) : undefined;
+    this.tooltip.hidden = content === undefined;
+    if (content === undefined) return;
+    const [heading, lines] = content;
+    const spans = lines.flat().map((cell) => element("span", {}, cell));
+    fill(this.tooltip, element("strong", {}, heading), ...spans);
+    const width = this.tooltip.offsetWidth;
+    this.tooltip.style.left = `${Math.max(-40, left + 12 + width < over.clientWidth ? left + 12 : left - 12 - width)}px`;
+  }
+}

@@ -1,0 +1,99 @@
+/** What each chart shows of a run. */
+import { plural } from "../../stream/problems.js";
+import type { CalibrationBin, Curves, LearnerResult, Results } from "../../table/results.js";
+import { figure, lossName, whole } from "../wording.js";
+import { type Drawing, themed } from "./chart.js";
+import { colourOf, dashOf, tag } from "./palette.js";
+import { lossSpan, scatterSpan } from "./scales.js";
+
+/** A chart's table has about this many rows. */
+const FIGURE_ROWS = 10;
+/** A share of fewer rows is noise that would look like a finding, so only the table has it. */
+const FEWEST_IN_BIN = 5;
+
+function evenlySpaced(length: number): number[] {
+  const count = Math.min(FIGURE_ROWS, length);
+  return Array.from({ length: count }, (_, i) => Math.round(((i + 1) * length) / count) - 1);
+}
+
+function percent(share: number): string {
+  return `${(100 * share).toFixed(1)}%`;
+}
+
+export function lossDrawing(results: Results, learners: readonly LearnerResult[], curve: keyof Curves): Drawing {
+  const { checkpoints } = results;
+  // One that blew up may leave the chart, unless it is all there is to see.
+  const sound = learners.filter(({ status }) => status !== "diverged");
+  const span = lossSpan((sound.length > 0 ? sound : learners).map((learner) => learner[curve]));
+  const at = (learner: LearnerResult, index: number): string => {
+    const loss = learner[curve][index];
+    return typeof loss === "number" ? figure(loss) : "–";
+  };
+  const endings = learners.map((learner) => `${learner.name} ${at(learner, checkpoints.length - 1)}`);
+  return {
+    description: `Line chart of ${curve} ${lossName(results)} over ${plural(results.rows, "row")}. It ends at: ${endings.join(", ")}.`,
+    x: { label: "rows", low: 0, high: Math.max(results.rows, 1), log: false, whole: true },
+    y: { ...span, label: lossName(results) + (span.log ? " (log scale)" : "") },
+    series: learners.map(({ name }) => ({
+      label: name,
+      stroke: themed(colourOf(name)),
+      width: name === "Adaptive" ? 2.75 : 1.75,
+      dash: dashOf(name).map((length) => length * devicePixelRatio),
+      points: { show: false },
+      pxAlign: false,
+    })),
+    data: [checkpoints, ...learners.map((learner) => learner[curve])],
+    tooltip: (index) => [
+      `After ${plural(checkpoints[index], "row")}`,
+      [...learners]
+        .sort((a, b) => (a[curve][index] ?? Number.MAX_VALUE) - (b[curve][index] ?? Number.MAX_VALUE))
+        .map((learner) => [tag(learner.name), at(learner, index)]),
+    ],
+    figures: {
+      head: ["Rows", ...learners.map(({ name }) => name)],
+      rows: evenlySpaced(checkpoints.length).map((i) => [whole(checkpoints[i]), ...learners.map((one) => at(one, i))]),
+    },
+  };
+}
+
+export function calibrationDrawing({ positive }: Results, name: string, bins: readonly CalibrationBin[]): Drawing {
+  const colour = themed(colourOf(name));
+  const span = { low: -0.02, high: 1.02, log: false };
+  const rows = bins.reduce((sum, bin) => sum + bin.rows, 0);
+  const gap = bins.reduce((sum, bin) => sum + (bin.rows / rows) * Math.abs(bin.predicted - bin.observed), 0);
+  const points = bins.filter((bin) => bin.rows >= FEWEST_IN_BIN);
+  return {
+    description: `Calibration of ${name}: predicted and observed shares differ by ${percent(gap)} on average.`,
+    x: { ...span, label: positive === undefined ? "probability of the predicted class" : "predicted probability" },
+    y: { ...span, label: positive === undefined ? "share that was right" : "observed share" },
+    series: [{ label: name, stroke: colour, width: 2, pxAlign: false, points: { show: true, size: 8, fill: colour } }],
+    data: [points.map((bin) => bin.predicted), points.map((bin) => bin.observed)],
+    diagonal: true,
+    tooltip: (index) => [
+      plural(points[index].rows, "row"),
+      [
+        ["Predicted", percent(points[index].predicted)],
+        ["Observed", percent(points[index].observed)],
+      ],
+    ],
+    figures: {
+      head: ["Predicted", "Observed", "Rows"],
+      rows: bins.map((bin) => [percent(bin.predicted), percent(bin.observed), whole(bin.rows)]),
+    },
+  };
+}
+
+export function scatterDrawing(name: string, sample: NonNullable<LearnerResult["sample"]>): Drawing {
+  const pairs = [...sample].sort((a, b) => a[0] - b[0]);
+  const span = scatterSpan(pairs);
+  const translucent = (): string => `${themed(colourOf(name))()}80`;
+  return {
+    description: `Scatter plot of the predictions of ${name} against the actual values, for ${plural(pairs.length, "row")}.`,
+    x: { ...span, label: "actual" },
+    y: { ...span, label: "predicted" },
+    series: [{ label: name, paths: () => null, points: { show: true, size: 5, width: 0, fill: translucent } }],
+    data: [pairs.map((pair) => pair[0]), pairs.map((pair) => pair[1])],
+    diagonal: true,
+    figures: { head: ["Actual", "Predicted"], rows: evenlySpaced(pairs.length).map((i) => pairs[i].map(figure)) },
+  };
+}

@@ -1,0 +1,62 @@
+import type { Curves } from "../../table/results.js";
+
+export interface Span {
+  readonly low: number;
+  readonly high: number;
+  readonly log: boolean;
+}
+
+/** The first rows' losses are wild, and would flatten all that follows. They may run off the chart. */
+const WARM_UP = 0.08;
+/** Curves further apart than this need a logarithmic axis for the lowest to keep its shape. */
+const LOG_RATIO = 6;
+/** A loss near 0 must not stretch a logarithmic axis without end. */
+const WIDEST_RATIO = 1e4;
+
+export function padded(low: number, high: number): Span {
+  const margin = (high - low || Math.abs(high) || 1) * 0.06;
+  return { low: low - margin, high: high + margin, log: false };
+}
+
+/** The stretch of the loss axis in which these curves can be told apart. */
+export function lossSpan(curves: readonly Curves["rolling"][]): Span {
+  const values = curves
+    .flatMap((curve) => curve.slice(Math.floor(curve.length * WARM_UP)))
+    .filter((value) => value !== null);
+  if (values.length === 0) return { low: 0, high: 1, log: false };
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  if (high > low * LOG_RATIO) return { low: Math.max(low, high / WIDEST_RATIO) / 1.15, high: high * 1.25, log: true };
+  const span = padded(low, high);
+  return { ...span, low: Math.max(0, span.low) };
+}
+
+/** One stretch for both axes of a scatter plot. It leaves out the wildest hundredth at each end of either. */
+export function scatterSpan(pairs: readonly (readonly [number, number])[]): Span {
+  if (pairs.length === 0) return padded(0, 1);
+  const wild = Math.floor(pairs.length / 100);
+  const ends = [0, 1].flatMap((axis) => {
+    const sorted = pairs.map((pair) => pair[axis]).sort((a, b) => a - b);
+    return [sorted[wild], sorted[sorted.length - 1 - wild]];
+  });
+  return padded(Math.min(...ends), Math.max(...ends));
+}
+
+/** Round numbers for a logarithmic axis, as many as have room. */
+export function logTicks(low: number, high: number): number[] {
+  const decades = Math.log10(high / low);
+  const digits = decades < 1.3 ? [1, 1.5, 2, 3, 5, 7] : decades < 2.8 ? [1, 2, 5] : [1];
+  const ticks: number[] = [];
+  for (let power = Math.floor(Math.log10(low)); 10 ** power <= high; power++) {
+    ticks.push(...digits.map((digit) => Number(`${digit}e${power}`)));
+  }
+  return ticks.filter((tick) => tick >= low && tick <= high);
+}
+
+const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 8 });
+const PLAIN = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 8 });
+
+export function tickLabel(value: number): string {
+  const size = Math.abs(value);
+  if (size >= 1e15 || (size > 0 && size < 1e-4)) return Number(value.toPrecision(4)).toExponential();
+  return (size >= 1e4 ? COMPACT : PLAIN).format(value);
+}
