@@ -1,0 +1,78 @@
+import { basename } from "node:path";
+import { InputError, quote } from "../core/errors.js";
+import { phishing } from "../datasets/index.js";
+import { checkOutputs, STANDARD, writeText } from "../node/files.js";
+import { type OpenedTable, openTableFile, type ReadOptions } from "../node/reading.js";
+import { Race, type RaceOptions, type Results, renderReport } from "../report/index.js";
+import { metricCells, standing, verdict } from "../report/wording.js";
+import { openTable } from "../stream/open.js";
+import { aligned, counted, remark, remarkOn } from "./print.js";
+import { progressBar } from "./progress.js";
+
+export type CompareFlags = ReadOptions & RaceOptions & { json?: boolean; report?: string };
+
+async function openPhishing(options: ReadOptions): Promise<OpenedTable> {
+  remark('No file was named, so this is the built-in Phishing data. Name "-" for standard input.');
+  const lines = phishing().map(([x, y]) => `${JSON.stringify({ ...x, is_phishing: y })}\n`);
+  const table = await openTable(lines, { target: "is_phishing", ...options, name: "Phishing" });
+  return { table, share: () => undefined };
+}
+
+function asText(results: Results): string {
+  const { learners, rows } = results;
+  const table = aligned(
+    [
+      ["", "Learner", ...learners[0].metrics.map(({ name }) => name), "vs baseline"],
+      ...learners.map((learner, place) => [
+        learner.status === "ok" ? String(place + 1) : "–",
+        learner.name,
+        ...metricCells(results, learner),
+        standing(results, learner),
+      ]),
+    ],
+    2,
+  );
+  const problems = learners.flatMap(({ name, status, problem }) => (problem ? [`${name} ${status}. ${problem}`] : []));
+  return [...table, "", `${counted(rows, "row")}. ${verdict(results)}`, ...problems].join("\n");
+}
+
+function asJson({ rows, task, learners }: Results): string {
+  const ranking = learners.map(({ name, status, problem, rows, metrics }) => {
+    return { name, status, problem, rows, metrics: Object.fromEntries(metrics.map((one) => [one.name, one.value])) };
+  });
+  return JSON.stringify({ rows, task, learners: ranking });
+}
+
+export async function runCompare(file: string | undefined, flags: CompareFlags): Promise<void> {
+  const { json, report, lr, eps, forgetting, delay, ...reading } = flags;
+  if (report === STANDARD) throw new InputError("--report needs the name of a file.");
+  checkOutputs([file], [report]);
+  const bar = await progressBar(() => "");
+  const { table, share } = await (file === undefined ? openPhishing(reading) : openTableFile(file, reading));
+  const said = table.notes.length;
+  let results: Results;
+  try {
+    const race = new Race(table, { lr, eps, forgetting, delay });
+    // A long race is often decided early, so Ctrl+C ends the input and ranks the rows so far.
+    process.once("SIGINT", () => {
+      process.exitCode = 130;
+      table.close();
+    });
+    table.notes.forEach(remark);
+    results = await race.run(() => bar?.update({ rows: race.rows, share: share() }));
+  } finally {
+    bar?.stop();
+    table.close();
+  }
+  remarkOn(table, said);
+  if (table.unlabelled > 0) remark(`${counted(table.unlabelled, "row")} had no target, and taught nothing.`);
+  if (results.rows === 0) {
+    throw new InputError(
+      `There is nothing to compare: no good row has a value for the target ${quote(results.target)}.`,
+    );
+  }
+  if (report !== undefined) {
+    writeText(report, renderReport(results, file === STANDARD ? "Standard input" : basename(file ?? "Phishing")));
+  }
+  console.log(json ? asJson(results) : asText(results));
+}
