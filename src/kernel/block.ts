@@ -62,7 +62,7 @@ export class Block {
   enlarge(panels: number): void {
     const { capacity } = this;
     // The last block in the shared heap gives its room back, so that growing step by step leaves no trail.
-    const last = this.at >= 0 && residents.at(-1) === this;
+    const last = capacity <= SHARED_PANELS && this.at >= 0 && residents.at(-1) === this;
     if (last) {
       used -= this.length;
       residents.pop();

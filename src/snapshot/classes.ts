@@ -12,6 +12,10 @@ import { ROCAUC } from "../metrics/roc-auc.js";
 import { Rolling } from "../metrics/rolling.js";
 import { AdaGrad } from "../optim/ada-grad.js";
 import { Adam } from "../optim/adam.js";
+import { CurvatureMatrix } from "../optim/curvature-matrix.js";
+import { Ball } from "../optim/domains/ball.js";
+import { Box } from "../optim/domains/box.js";
+import { Simplex } from "../optim/domains/simplex.js";
 import { Absolute, Hinge, Huber, Log, Poisson, Quantile, Squared } from "../optim/losses.js";
 import { NesterovMomentum } from "../optim/nesterov-momentum.js";
 import { Newton } from "../optim/newton.js";
@@ -29,6 +33,7 @@ export function builtInClasses(): Restorable[] {
     TableModel,
     ...[PIPELINE, OneHotEncoder, StandardScaler],
     ...[Newton, SGD, AdaGrad, Adam, NesterovMomentum],
+    ...[Ball, Box, Simplex, CurvatureMatrix],
     ...[Constant, InverseScaling, Optimal],
     ...[Log, Hinge, Squared, Absolute, Huber, Quantile, Poisson],
     ...[Accuracy, Precision, Recall, F1, LogLoss, ROCAUC, MAE, RMSE, R2, Rolling],
