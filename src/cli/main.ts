@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import { addCompareCommand } from "./compare.js";
 import { examples } from "./flags.js";
 import { addInspectCommand } from "./inspect.js";
 import { addLearnCommand } from "./learn.js";
@@ -18,12 +19,14 @@ const program: Command = new Command("online-newton")
       "online-newton learn sales.csv --target sold --save model.json",
       "online-newton predict model.json new.csv --keep id",
       "online-newton inspect model.json",
+      "online-newton compare sales.csv --target sold --report race.html",
       "online-newton help learn",
     ),
   );
 addLearnCommand(program);
 addPredictCommand(program);
 addInspectCommand(program);
+addCompareCommand(program);
 
 let reported: unknown;
 

@@ -1,7 +1,9 @@
 import { constants } from "node:os";
+import { basename } from "node:path";
 import { InputError } from "../core/errors.js";
-import { checkOutputs, STANDARD } from "../node/files.js";
+import { checkOutputs, STANDARD, writeText } from "../node/files.js";
 import { type LearnOptions, type LearnResult, learnFile } from "../node/learn-file.js";
+import type { Recorder } from "../table/recorder.js";
 import { hasDiverged, metricValues } from "../table/summary.js";
 import { counted, remark, remarkOn } from "./print.js";
 import { progressBar } from "./progress.js";
@@ -37,6 +39,8 @@ export async function runLearn(file: string, flags: LearnFlags): Promise<void> {
   const piped = options.predictions === STANDARD;
   if (json && piped) throw new InputError("--json and --predictions - both need standard output. Name a file.");
   checkOutputs([file, options.load, options.save, options.predictions], [report]);
+  const reporting = report === undefined ? undefined : await import("../report/index.js");
+  let recorder: Recorder | undefined;
   let status = (): string => "";
   let said = 0;
   const bar = await progressBar(() => status(), piped && process.stdout.isTTY);
@@ -44,6 +48,7 @@ export async function runLearn(file: string, flags: LearnFlags): Promise<void> {
     ...options,
     signal: interruption(),
     onStart(model, table): void {
+      recorder = reporting && new reporting.Recorder(model);
       said = table.notes.length;
       table.notes.forEach(remark);
       if (options.resume && model.bookmark) remark(`Resuming after ${counted(model.bookmark.records, "row")}.`);
@@ -53,4 +58,9 @@ export async function runLearn(file: string, flags: LearnFlags): Promise<void> {
   }).finally(bar?.stop);
   remarkOn(result.table, said);
   printResult(result, flags);
+  if (report === undefined || reporting === undefined || recorder === undefined) return;
+  writeText(
+    report,
+    reporting.renderReport(recorder.results(result.table), file === STANDARD ? "standard input" : basename(file)),
+  );
 }
