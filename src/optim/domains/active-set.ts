@@ -18,12 +18,13 @@ export interface FaceMinimum extends Candidate {
   readonly level: number;
 }
 
-/** Finds the minimum with the coordinates marked in `held` kept at their values in `point`. */
+/** Finds the minimum with the coordinates in `held` kept as in `point`. The next call may overwrite it. */
 export type FaceSolver = (point: Float64Array, held: Uint8Array) => FaceMinimum;
 
 /**
  * The primal active-set method. Walk from `start` towards the minimum of the current face, and hold
  * the first coordinate that meets a bound. At a minimum, free one that its bound is holding back.
+ * Any face will do to begin with, so the way to the first minimum holds many coordinates at once.
  *
  * Rounding can lead back to a face already seen. No coordinate is freed twice from the same face,
  * so the walk cannot cycle. It gives up after far more faces than a sound walk needs.
@@ -36,16 +37,13 @@ export function walkFaces(
 ): Candidate | undefined {
   const { lower, upper } = polytope;
   const point = start.slice();
-  const held = Uint8Array.from(point, (value, i) => Number(value === lower[i] || value === upper[i]));
+  const held = new Uint8Array(point.length).map((_, i) => Number(point[i] === lower[i] || point[i] === upper[i]));
   const freed = new Map<string, number[]>();
 
   for (let round = 0; round < 100 + 30 * point.length; round++) {
     const minimum = solve(point, held);
-    const blocked = advance(point, minimum.point, polytope);
-    if (blocked >= 0) {
-      held[blocked] = 1;
-      continue;
-    }
+    const move = freed.size === 0 ? leap : advance;
+    if (!move(point, held, minimum.point, polytope)) continue;
 
     const face = held.map((isHeld, i) => isHeld && (point[i] === lower[i] ? 1 : 2)).join("");
     const tried = freed.get(face) ?? [];
@@ -71,24 +69,40 @@ export function walkFaces(
   return undefined;
 }
 
-/** Moves `point` towards `goal` as far as the bounds allow. Returns the coordinate that stopped it, or -1. */
-function advance(point: Float64Array, goal: Float64Array, { lower, upper }: Polytope): number {
-  const clamp = (value: number, i: number): number => Math.min(Math.max(value, lower[i]), upper[i]);
+function clamp(value: number, i: number, { lower, upper }: Polytope): number {
+  return Math.min(Math.max(value, lower[i]), upper[i]);
+}
+
+/** Moves `point` to `goal`, but holds each coordinate that would pass a bound. True if none did. */
+function leap(point: Float64Array, held: Uint8Array, goal: Float64Array, polytope: Polytope): boolean {
+  let arrived = true;
+  for (let i = 0; i < point.length; i++) {
+    point[i] = clamp(goal[i], i, polytope);
+    if (!(Math.abs(point[i] - goal[i]) > 0)) continue;
+    held[i] = 1;
+    arrived = false;
+  }
+  return arrived;
+}
+
+/** Moves `point` straight towards `goal` until a coordinate meets a bound, and holds that one. True if none did. */
+function advance(point: Float64Array, held: Uint8Array, goal: Float64Array, polytope: Polytope): boolean {
   let blocked = -1;
   let reach = Infinity;
   for (let i = 0; i < point.length; i++) {
-    if (!(goal[i] < lower[i] || goal[i] > upper[i])) continue;
-    const fraction = (clamp(goal[i], i) - point[i]) / (goal[i] - point[i]);
-    if (fraction < reach) [blocked, reach] = [i, fraction];
+    const stop = clamp(goal[i], i, polytope);
+    const fraction = (stop - point[i]) / (goal[i] - point[i]);
+    if (stop !== goal[i] && fraction < reach) [blocked, reach] = [i, fraction];
   }
   if (blocked < 0) {
     point.set(goal);
-    return -1;
+    return true;
   }
   for (let i = 0; i < point.length; i++) {
-    point[i] = clamp(i === blocked ? goal[i] : point[i] + reach * (goal[i] - point[i]), i);
+    point[i] = clamp(i === blocked ? goal[i] : point[i] + reach * (goal[i] - point[i]), i, polytope);
   }
-  return blocked;
+  held[blocked] = 1;
+  return false;
 }
 
 export function sum(values: Float64Array): number {

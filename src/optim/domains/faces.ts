@@ -15,23 +15,28 @@ export class Faces {
   private readonly upper: Float64Array;
   private readonly diagonal: Float64Array;
   private readonly order: Int32Array;
+  /** Reused from face to face, since allocating them would cost more than filling them. */
+  private readonly vectors: Record<"point" | "shift" | "normal" | "z" | "direction", Float64Array>;
 
   constructor(problem: Problem, sumsToOne: boolean) {
     this.problem = problem;
     this.sumsToOne = sumsToOne;
     this.upper = problem.upper.slice();
     this.diagonal = problem.diagonal.slice();
-    this.order = new Int32Array(problem.diagonal.length).map((_, i) => i);
+    const size = problem.diagonal.length;
+    this.order = new Int32Array(size).map((_, i) => i);
+    const vector = (): Float64Array => new Float64Array(size);
+    this.vectors = { point: vector(), shift: vector(), normal: vector(), z: vector(), direction: vector() };
   }
 
   minimum(current: Float64Array, held: Uint8Array): FaceMinimum {
     const { origin, step } = this.problem;
-    const [U, D, order, size] = [this.upper, this.diagonal, this.order, current.length];
+    const { upper: U, diagonal: D, order } = this;
+    const { point, shift, normal, z } = this.vectors;
+    const size = point.length;
     const free = this.moveHeldLast(held);
-    const point = current.slice();
-    const shift = new Float64Array(size);
+    point.set(current);
 
-    const z = new Float64Array(size);
     for (let j = size - 1; j >= 0; j--) {
       const i = order[j];
       let dragged = 0;
@@ -44,10 +49,9 @@ export class Faces {
         z[j] = shift[i] - dragged;
       }
     }
-    const level = this.sumsToOne ? this.restoreSum(point, shift, free) : 0;
+    const level = this.sumsToOne ? this.restoreSum(free) : 0;
 
     // Uᵀ·normal = z/D, by forward substitution, in place of z.
-    const normal = new Float64Array(size);
     for (let j = free; j < size; j++) z[j] /= D[j];
     for (let j = 0; j < size; j++) {
       const value = j < free ? level : z[j];
@@ -61,9 +65,11 @@ export class Faces {
    * Moves the free coordinates the cheapest way until the sum is 1, and returns its multiplier.
    * Only their factors take part, so a held coordinate of another scale cannot swamp them.
    */
-  private restoreSum(point: Float64Array, shift: Float64Array, free: number): number {
-    const [U, D, order, size] = [this.upper, this.diagonal, this.order, point.length];
-    const direction = new Float64Array(free);
+  private restoreSum(free: number): number {
+    const { upper: U, diagonal: D, order } = this;
+    const { point, shift, direction } = this.vectors;
+    const size = point.length;
+    direction.fill(0);
     let variance = 0;
     for (let j = 0; j < free; j++) {
       let f = 0;
