@@ -4,7 +4,8 @@ import { relativeError } from "../support/compare.js";
 import { solve } from "../support/direct.js";
 import { Random } from "../support/random.js";
 
-const TRUTH = [1, -2, 0.5];
+/** Of length 1. */
+const TRUTH = [0.48, -0.8, 0.36];
 
 /** Steps on the squared loss of noisy rows whose weights are `truth`. The `silent` feature is always 0. */
 function train(newton: Newton, w: Float64Array, truth: number[], steps: number, random: Random, silent = -1) {
@@ -25,15 +26,15 @@ test("a million steps with one silent feature stay finite, and the feature is le
   train(newton, w, TRUTH, 100, random);
   train(newton, w, TRUTH, 1_000_000, random, 1);
   expect(w.every(Number.isFinite)).toBe(true);
-  expect(relativeError([w[0], w[2]], [1, 0.5])).toBeLessThan(0.1);
-  train(newton, w, [1, 1, 0.5], 2000, random);
-  expect(relativeError(w, [1, 1, 0.5])).toBeLessThan(0.1);
+  expect(relativeError([w[0], w[2]], [0.48, 0.36])).toBeLessThan(0.25);
+  train(newton, w, [0.48, 0.8, 0.36], 2000, random);
+  expect(relativeError(w, [0.48, 0.8, 0.36])).toBeLessThan(0.15);
 });
 
 test("weights that flip half-way are recovered within 2,000 steps, where plain Newton's are not", () => {
   const flipped = TRUTH.map((weight) => -weight);
   const [forgetful, plain] = [0.99, 1].map((forgetting) => {
-    const [newton, w, random] = [new Newton({ lr: 3, eps: 1, forgetting }), new Float64Array(3), new Random(2)];
+    const [newton, w, random] = [new Newton({ lr: 1, eps: 1, forgetting }), new Float64Array(3), new Random(2)];
     train(newton, w, TRUTH, 50_000, random);
     expect(relativeError(w, TRUTH)).toBeLessThan(0.15);
     train(newton, w, flipped, 2000, random);

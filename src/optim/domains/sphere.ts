@@ -44,12 +44,15 @@ export function norm(values: Float64Array): number {
 }
 
 /**
- * w(μ) in doubles. Adding μ to Aᵢᵢ is Bierman's update with the vector eᵢ, and w follows it as a
- * Kalman filter's state would on observing wᵢ = 0.
+ * w(μ) in doubles. Adding μ to Aᵢᵢ is Bierman's update with the vector eᵢ, and w follows it as a Kalman filter's
+ * state would on observing wᵢ = 0. The kernel's update will not do, as it cancels in row i when μ is large.
  */
 export function shrink({ upper, diagonal, origin, step }: Problem, mu: number): Shrunk {
   const size = diagonal.length;
-  const [U, D] = [upper.slice(), diagonal.slice()];
+  // The loops run down U's columns, so this copy is stored column by column.
+  const U = new Float64Array(size * size);
+  for (let j = 0; j < size; j++) for (let i = 0; i <= j; i++) U[j * size + i] = upper[i * size + j];
+  const D = diagonal.slice();
   const point = origin.map((value, i) => value + step[i]);
   const shift = new Float64Array(size);
   const k = new Float64Array(size);
@@ -57,32 +60,33 @@ export function shrink({ upper, diagonal, origin, step }: Problem, mu: number): 
     let a = 1;
     k.fill(0);
     for (let j = seen; j < size; j++) {
-      const f = U[seen * size + j];
+      const column = j * size;
+      const f = U[column + seen];
       const v = D[j] * f;
-      const b = a + mu * f * v;
       const l = (mu * f) / a;
-      D[j] *= a / b;
       for (let i = 0; i < j; i++) {
-        const t = U[i * size + j];
-        // In the observed row the difference is t/a, and would cancel when μ is large.
-        U[i * size + j] = i === seen ? t / a : t - l * k[i];
+        const t = U[column + i];
+        U[column + i] = t - l * k[i];
         k[i] += t * v;
       }
-      a = b;
+      U[column + seen] = f / a;
       k[j] = v;
+      const after = a + mu * f * v;
+      D[j] *= a / after;
+      a = after;
     }
     const observed = point[seen];
+    const gain = (mu / a) * observed;
     for (let i = 0; i < size; i++) {
-      const change = (mu * observed * k[i]) / a;
-      point[i] -= change;
-      shift[i] -= change;
+      point[i] -= gain * k[i];
+      shift[i] -= gain * k[i];
     }
     point[seen] = observed / a;
   }
   let variance = 0;
   for (let j = 0; j < size; j++) {
     let f = 0;
-    for (let i = 0; i <= j; i++) f += U[i * size + j] * point[i];
+    for (let i = 0; i <= j; i++) f += U[j * size + i] * point[i];
     variance += D[j] * f * f;
   }
   return { point, shift, variance };
