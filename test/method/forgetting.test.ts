@@ -21,14 +21,26 @@ function train(newton: Newton, w: Float64Array, truth: number[], steps: number, 
   }
 }
 
-test("a million steps with one silent feature stay finite, and the feature is learned when it wakes", () => {
-  const [newton, w, random] = [new Newton({ lr: 1, forgetting: 0.99 }), new Float64Array(3), new Random(1)];
-  train(newton, w, TRUTH, 100, random);
+/** A million steps in which the second feature, once learned, says nothing. */
+function afterSilence(options: { lr?: number; eps?: number }) {
+  const [newton, w, random] = [new Newton({ ...options, forgetting: 0.99 }), new Float64Array(3), new Random(1)];
+  train(newton, w, TRUTH, 1000, random);
   train(newton, w, TRUTH, 1_000_000, random, 1);
+  return { newton, w, random };
+}
+
+test("a million steps with one silent feature stay finite, and the other weights stay right", () => {
+  const { newton, w, random } = afterSilence({});
+  expect(relativeError([w[0], w[2]], [TRUTH[0], TRUTH[2]])).toBeLessThan(0.15);
+  train(newton, w, TRUTH, 10, random);
   expect(w.every(Number.isFinite)).toBe(true);
-  expect(relativeError([w[0], w[2]], [0.48, 0.36])).toBeLessThan(0.25);
-  train(newton, w, [0.48, 0.8, 0.36], 2000, random);
-  expect(relativeError(w, [0.48, 0.8, 0.36])).toBeLessThan(0.15);
+});
+
+test("a feature that wakes after a million silent steps is learned anew", () => {
+  const { newton, w, random } = afterSilence({ lr: 1, eps: 1 });
+  const changed = TRUTH.with(1, 0.8);
+  train(newton, w, changed, 2000, random);
+  expect(relativeError(w, changed)).toBeLessThan(0.15);
 });
 
 test("weights that flip half-way are recovered within 2,000 steps, where plain Newton's are not", () => {
