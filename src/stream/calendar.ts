@@ -32,7 +32,10 @@ export function calendarReader(
     const moment = parseMoment(cell, order);
     if (moment === undefined) {
       const reason = surveyDates([cell]).count > 0 ? "has its day and month in an unknown order" : "is not a date";
-      throw new Problem(`${quote(cell)} ${reason}. Fix the cell, set --date-order, --drop the column`, column);
+      throw new Problem(
+        `${quote(cell)} ${reason}. Fix the cell, set --date-order, name the column in --drop or --categorical`,
+        column,
+      );
     }
     const { day, month, hours } = moment;
     if (day !== undefined && month !== undefined) {

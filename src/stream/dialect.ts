@@ -19,16 +19,15 @@ export class Dialect {
   readonly code: number;
   private readonly parser: Papa.Parser;
   private readonly paddedQuote: RegExp;
+  private readonly paddedEnd: RegExp;
   private readonly blank: RegExp;
-  /** The offset of the next quote in `searched`, which spares a search on every line. */
-  private nextQuote = -1;
-  private searched: number | undefined = undefined;
 
   constructor(readonly delimiter: string) {
     this.code = delimiter.charCodeAt(0);
     this.parser = new Papa.Parser({ delimiter, newline: "\n" });
     const mark = `\\u${this.code.toString(16).padStart(4, "0")}`;
     this.paddedQuote = new RegExp(`(^|${mark})[^\\S${mark}]*("[^"]*(?:""[^"]*)*)`, "g");
+    this.paddedEnd = new RegExp(`(?<=")[^\\S${mark}]+$`);
     this.blank = new RegExp(`^[\\s${mark}]*$`);
   }
 
@@ -37,8 +36,8 @@ export class Dialect {
     while (lines.advance()) {
       this.line = lines.number;
       this.quoted = undefined;
-      if (this.holdsQuote(lines) && !this.takeQuoted(lines)) return false;
-      if (!this.isBlank(lines)) return true;
+      if (lines.holdsQuote() && !this.takeQuoted(lines)) return false;
+      if (!this.isEmpty(lines)) return true;
     }
     return false;
   }
@@ -49,24 +48,20 @@ export class Dialect {
     return (this.quoted ?? lines.current().split(this.delimiter)).map((cell) => cell.trim());
   }
 
-  private isBlank(lines: Lines): boolean {
-    if (Array.isArray(this.quoted)) return this.quoted.every((cell) => cell.trim() === "");
-    const first = lines.text.charCodeAt(lines.start);
-    return (first <= SPACE || first === this.code || first > 127) && this.blank.test(lines.current());
+  /** Whether the text holds only spaces and delimiters. */
+  isBlank(text: string): boolean {
+    return this.blank.test(text);
   }
 
-  private holdsQuote(lines: Lines): boolean {
-    if (this.searched !== lines.version || this.nextQuote < lines.start) {
-      const found = lines.text.indexOf('"', lines.start);
-      this.nextQuote = found < 0 ? lines.text.length : found;
-      this.searched = lines.version;
-    }
-    return this.nextQuote < lines.end;
+  private isEmpty(lines: Lines): boolean {
+    if (Array.isArray(this.quoted)) return this.quoted.every((cell) => cell.trim() === "");
+    const first = lines.text.charCodeAt(lines.start);
+    return (first <= SPACE || first === this.code || first > 127) && this.isBlank(lines.current());
   }
 
   private split(record: string): Papa.ParseResult<string[]> {
     // Papa Parse sees a quote only at the very start of a cell, and ends one only before a separator.
-    return this.parser.parse(record.replace(this.paddedQuote, "$1$2").replace(/(?<=")[ \t]+$/, ""), 0, false);
+    return this.parser.parse(record.replace(this.paddedQuote, "$1$2").replace(this.paddedEnd, ""), 0, false);
   }
 
   private takeQuoted(lines: Lines): boolean {
@@ -79,7 +74,7 @@ export class Dialect {
     else if (lines.number > this.line) throw this.unclosed(`before the next one, on line ${lines.number}`);
     // Tab-separated files often leave quotes as they are.
     else if (this.delimiter !== "\t") {
-      this.quoted = new Problem("text follows a closing quote. Double each quote inside a quoted cell");
+      this.quoted = new Problem("text follows a closing quote. Quote the whole cell and double each quote inside it");
     }
     return true;
   }

@@ -1,4 +1,4 @@
-/** A running 64-bit hash of records. It tells inputs apart by accident of editing, not against an attacker. */
+/** A running 64-bit hash of records. It notices another or an edited input, and is no defence against forgery. */
 export class Digest {
   private low = 0x811c9dc5 | 0;
   private high = 0x9e3779b9 | 0;

@@ -14,9 +14,12 @@ export function checkMagnitude(value: number, column: string): void {
 export class Example {
   readonly row: Row = new Row();
   label: boolean | number | string | undefined = undefined;
-  weight = 1;
+  /** NaN until a cell gives it. */
+  weight = Number.NaN;
   key: string | undefined = undefined;
   kept: string[] = [];
+  /** What the record teaches the schema, held back until the whole record has proved good. */
+  readonly lessons: (() => void)[] = [];
   private readonly names: string[] = [];
   private readonly texts: (string | undefined)[] = [];
   private values: Float64Array = new Float64Array(16);
@@ -27,8 +30,9 @@ export class Example {
 
   clear(): void {
     this.count = 0;
+    if (this.lessons.length > 0) this.lessons.length = 0;
     this.label = undefined;
-    this.weight = 1;
+    this.weight = Number.NaN;
     this.key = undefined;
     if (this.keptCount > 0) this.kept = new Array<string>(this.keptCount).fill("");
   }
@@ -57,5 +61,6 @@ export class Example {
       if (texts[i] === undefined) row.values[positions[i]] = value;
       else row.setAt(positions[i], texts[i]);
     }
+    for (let i = 0; i < this.lessons.length; i++) this.lessons[i]();
   }
 }

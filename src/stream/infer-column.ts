@@ -10,6 +10,8 @@ import type { Column } from "./schema.js";
 const FAILED_NUMBER = /^(?:[-+]?(?:inf|infinity|∞|[\d.]+e\+?\d{3,})|#[A-Z/0]+[!?])$/i;
 const TRUE_OR_FALSE = /^(?:true|false)$/i;
 const YES_OR_NO = /^(?:yes|no)$/i;
+/** A quick test that every form of date and time passes, and no plain number but one like 20240131. */
+const MAYBE_DATE = /\d\.\d+\.\d|\d[-/:]\d|\d\.?[- ][a-z]|[a-z]\.? \d|^\d{8}$/i;
 const DIGITS = /^\d+$/;
 
 /** A column's type, and what the user should know about the choice. */
@@ -41,6 +43,7 @@ export function holdsNumbers(cells: readonly string[]): boolean {
   return 2 * numbers.length >= cells.length || (words <= 3 && distinct > 3 * words);
 }
 
+/** The sign or word that stands beside at least half of the numbers, or "". */
 export function unitOf(cells: readonly string[]): string {
   const units = cells.flatMap((cell) => writtenNumber(cell)?.unit ?? []);
   const marked = units.filter((unit) => unit !== "");
@@ -56,10 +59,7 @@ function whyCodes(cells: readonly string[]): string | undefined {
 }
 
 function inferDates(name: string, cells: readonly string[], options: TableOptions): Inferred | undefined {
-  // Every form of date holds two digits, and a plain number is one only in the form 20240131.
-  if (share(cells, (cell) => /\d[-/.:]\d+[-/.]\d|\d[-/:]\d|\d[- ][a-z]|[a-z]\.? \d|^\d{8}$/i.test(cell)) <= 0.5) {
-    return undefined;
-  }
+  if (share(cells, (cell) => MAYBE_DATE.test(cell)) <= 0.5) return undefined;
   const { count, orders } = surveyDates(cells);
   const compact = cells.every((cell) => DIGITS.test(cell));
   if (count <= cells.length * (compact ? 0.95 : 0.5)) return undefined;
@@ -75,7 +75,7 @@ function inferWords(name: string, cells: readonly string[]): Inferred {
   const words = cells.reduce((sum, cell) => sum + cell.split(/\s+/, 50).length, 0);
   if (words >= 3 * cells.length && 2 * distinct.length > cells.length) return { name, type: "text" };
   const column: Inferred = { name, type: "category" };
-  const numbers = distinct.filter((cell) => writtenNumber(cell));
+  const numbers = distinct.filter((cell) => !/^\p{L}/u.test(writtenNumber(cell)?.unit ?? "word"));
   const spellings = new Map(distinct.map((cell) => [fold(cell), cell]));
   const twin = distinct.find((cell) => spellings.get(fold(cell))?.normalize() !== cell.normalize());
   if (numbers.length > 0) {

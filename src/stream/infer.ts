@@ -3,7 +3,7 @@ import { missingTest, nameFinder } from "./cells.js";
 import { type Inferred, inferColumn, numberColumn } from "./infer-column.js";
 import { inferTarget } from "./labels.js";
 import type { TableOptions } from "./options.js";
-import { list, Problem, plural } from "./problems.js";
+import { AbsentColumn, list, Problem, plural } from "./problems.js";
 import type { Sample } from "./records.js";
 import type { Column, ColumnType, Schema } from "./schema.js";
 
@@ -17,13 +17,6 @@ const TYPE_NOTES: Record<ColumnType, string> = {
   ignored: "Left out",
 };
 
-/** A column that an option names and the input lacks. */
-export class NoSuchColumn extends Problem {
-  constructor(flag: string, name: string, sample: Sample) {
-    super(`${flag} ${quote(name)} is not a column. The columns are ${list([...sample.keys()], 200)}.`);
-  }
-}
-
 /** The flag that names each column. In an input with no header, a named column may yet appear. */
 function namedColumns(sample: Sample, closed: boolean, options: TableOptions): Map<string, string> {
   const find = nameFinder([...sample.keys()]);
@@ -32,7 +25,8 @@ function namedColumns(sample: Sample, closed: boolean, options: TableOptions): M
     for (const given of [options[option] ?? []].flat()) {
       const name = find(given);
       const mayAppear = !closed && Array.isArray(options[option]);
-      if (name === undefined && !mayAppear) throw new NoSuchColumn(`--${option}`, given, sample);
+      if (name === undefined && !mayAppear)
+        throw new AbsentColumn(`--${option} ${quote(given)} is not a column`, sample.keys());
       const earlier = flags.get(name ?? given);
       if (earlier === undefined) flags.set(name ?? given, option);
       else if (earlier !== option && !(option === "categorical" && (earlier === "target" || earlier === "by"))) {
@@ -80,14 +74,8 @@ export function describe(schema: Schema): string[] {
   return notes;
 }
 
-/** Infers a schema from the options and the first rows. `targetCells` may come from a longer sample. */
-export function inferSchema(
-  sample: Sample,
-  closed: boolean,
-  targetCells: readonly string[],
-  options: TableOptions,
-  notes: Set<string>,
-): Schema {
+/** Infers a schema from the options and the first rows. */
+export function inferSchema(sample: Sample, closed: boolean, options: TableOptions, notes: Set<string>): Schema {
   const flags = namedColumns(sample, closed, options);
   const isMissing = missingTest(options.missing);
   const schema: Schema = { columns: [] };
@@ -102,7 +90,11 @@ export function inferSchema(
     else if (flag === "text") schema.columns.push({ name, type: "text" });
     else schema.columns.push(adopt(flag ? numberColumn(name, cells) : inferColumn(name, cells, options), notes));
   }
-  if (schema.target !== undefined) Object.assign(schema, inferTarget(schema.target, targetCells, options));
+  if (schema.target !== undefined)
+    Object.assign(
+      schema,
+      inferTarget(schema.target, sample.get(schema.target)?.filter((cell) => !isMissing(cell)) ?? [], options, notes),
+    );
   const words = options.numbersOnly ? schema.columns.filter(holdsWords).map((column) => column.name) : [];
   if (words.length > 0) {
     throw new Problem(

@@ -2,7 +2,7 @@ import { quote } from "../core/errors.js";
 import { fold } from "./cells.js";
 import type { Lines } from "./lines.js";
 import { Problem } from "./problems.js";
-import { addCell, type Binding, type Field, LineRecords, type Records, type Sample } from "./records.js";
+import { type Binding, type Field, Records, type Sample } from "./records.js";
 
 type Scalar = string | number | boolean | null;
 
@@ -47,29 +47,23 @@ function cellOf(value: Scalar | undefined): string {
 }
 
 /** The records of JSON Lines. A field may first appear on any line. */
-export class JsonRecords extends LineRecords implements Records {
-  constructor() {
-    super(/^\s*$/);
+export class JsonRecords extends Records {
+  advance(lines: Lines): boolean {
+    return this.advancePast(/^\s*$/, lines);
   }
 
   sample(lines: Lines): Sample {
     const sample: Sample = new Map();
     const spellings = new Map<string, string>();
-    let problem: Problem | undefined;
-    while (this.advance(lines)) {
-      try {
-        const record = parseRecord(lines.current());
-        for (const [name, value] of record) {
-          const known = sample.has(name) ? name : spellings.get(fold(name));
-          if (known === undefined) spellings.set(fold(name), name);
-          addCell(sample, known === undefined || record.has(known) ? name : known, cellOf(value));
-        }
-      } catch (error) {
-        if (!(error instanceof Problem)) throw error;
-        problem ??= new Problem(`${error.message}.`, error.column, this.line);
+    for (const record of this.goodRecords(lines, () => parseRecord(lines.current()))) {
+      for (const [name, value] of record) {
+        const known = spellings.get(fold(name)) ?? name;
+        const cells = sample.get(name) ?? (record.has(known) ? undefined : sample.get(known));
+        if (cells === undefined) sample.set(name, [cellOf(value)]);
+        else cells.push(cellOf(value));
+        spellings.set(fold(name), known);
       }
     }
-    if (problem !== undefined && sample.size === 0) throw problem;
     return sample;
   }
 

@@ -18,7 +18,7 @@ const PAIRS = [
   ["failure", "success"],
 ];
 const NEGATION = /^(?:no|not|non|un)(?:[-_ ]|$)|^(?:normal|none|negative)$/;
-const CLASS_NAME = /(?:^|[^a-z])(?:class|label|category|species|digit)(?:[^a-z]|$)/i;
+const CLASS_NAME = /(?:^|[^a-z])(?:class|category|species|digit)(?:[^a-z]|$)/i;
 const MOST_CODES = 30;
 const MOST_CLASSES = 100;
 
@@ -30,7 +30,8 @@ export function className(cell: string): string {
   return Number.isNaN(value) ? ownText(cell) : String(value);
 }
 
-function classKey(cell: string): string {
+/** What the spellings of one class of a binary target have in common. */
+export function classKey(cell: string): string {
   return fold(className(cell));
 }
 
@@ -43,18 +44,43 @@ function compareClasses(a: string, b: string): number {
   return gap || negates(second, first) - negates(first, second) || (first < second ? -1 : Number(first > second));
 }
 
+/** Whether some value is much rarer than one on each side of it, which counts seldom are. */
+function hasValley(frequencies: readonly number[]): boolean {
+  return frequencies.some((frequency, at) => {
+    const sides = Math.min(Math.max(0, ...frequencies.slice(0, at)), Math.max(0, ...frequencies.slice(at + 1)));
+    return sides >= 20 && 3 * frequency < sides;
+  });
+}
+
 /**
- * Class codes are a few whole numbers that start near 0 and leave few gaps. Counts are too, but their
- * largest values are rare.
+ * Class codes are a few whole numbers that start near 0 and leave few gaps. Counts are too, but they
+ * have one peak and their largest values are rare.
  */
 function looksLikeCodes(name: string, values: readonly number[]): boolean {
   const counts = tally(values);
   if (counts.size > MOST_CODES || 2 * counts.size > values.length) return false;
   if (CLASS_NAME.test(name)) return true;
-  const [least, most] = [Math.min(...counts.keys()), Math.max(...counts.keys())];
-  const [commonest] = counts.values();
-  const thinTail = (counts.get(most) as number) * 5 < (counts.size > 3 ? commonest : 0);
-  return Math.abs(least) <= 1 && most - least < 1.25 * counts.size && !thinTail;
+  const codes = [...counts.keys()].sort((a, b) => a - b);
+  if (Math.abs(codes[0]) > 1 || codes[codes.length - 1] - codes[0] >= 1.25 * codes.length) return false;
+  const frequencies = codes.map((code) => counts.get(code) as number);
+  const thinTail = codes.length > 3 && 5 * frequencies[codes.length - 1] < Math.max(...frequencies);
+  return !thinTail || hasValley(frequencies);
+}
+
+/** Whether all but one cell in a hundred is one of a usual pair, so that the rest are likelier slips than classes. */
+function isNearlyPair(cells: readonly string[]): boolean {
+  const counts = tally(cells.map(memoized(classKey)));
+  return PAIRS.some(([no, yes]) => {
+    const [noes, yeses] = [counts.get(no) ?? 0, counts.get(yes) ?? 0];
+    const others = cells.length - noes - yeses;
+    return 100 * others <= cells.length && 5 * others < Math.min(noes, yeses);
+  });
+}
+
+/** Whether the cells stand class by class, so that later rows may hold classes that these lack. */
+export function looksSorted(cells: readonly string[]): boolean {
+  const runs = cells.filter((cell, index) => cell !== cells[index - 1]);
+  return runs.length <= MOST_CODES && new Set(runs).size === runs.length;
 }
 
 function numericTask(name: string, numbers: readonly string[]): Task {
@@ -100,7 +126,7 @@ function binaryTarget(name: string, cells: readonly string[], chosen: string | u
 }
 
 /** Infers the task and the classes from the target's cells that are not missing. */
-export function inferTarget(name: string, cells: readonly string[], options: TableOptions): Target {
+export function inferTarget(name: string, cells: readonly string[], options: TableOptions, notes: Set<string>): Target {
   const declared = options.categorical?.some((column) => fold(column) === fold(name));
   const numbers = !declared && holdsNumbers(cells) ? cells.filter((cell) => writtenNumber(cell)) : [];
   // A number and a word, such as "0" and "fraud", are two classes.
@@ -110,40 +136,16 @@ export function inferTarget(name: string, cells: readonly string[], options: Tab
   if (task === undefined && cells.length === 0) {
     throw new Problem("the target has no value in the first rows. Check --target, or set --task.", name);
   }
+  if (isNearlyPair(cells)) task ??= "binary";
   task ??= numeric.length > 0 ? numericTask(name, numeric) : wordTask(name, cells);
-  if (task === "regression") return { task };
+  if (task === "regression") {
+    const few = inferred && new Set(numeric).size <= MOST_CODES && numeric.every((cell) => /^-?\d+$/.test(cell));
+    if (few)
+      notes.add(`The target's few whole numbers are read as amounts. If they are classes, pass --task multiclass.`);
+    return { task };
+  }
   const labels = inferred && numeric.length > 0 ? numeric : cells;
   if (task === "binary") return { task, ...binaryTarget(name, labels, options.positive) };
   const classes = [...new Set(labels.map(className))].sort(compareClasses);
   return inferred && numeric.length > 0 ? { task, classes, classCodes: true } : { task, classes };
-}
-
-/** Returns a function from a cell to whether it is the positive class. It fills in a class that `schema` lacks. */
-export function binaryReader(column: string, schema: Schema): (cell: string) => boolean {
-  return memoized((cell) => {
-    const key = classKey(cell);
-    if (schema.positive !== undefined && key === classKey(schema.positive)) return true;
-    schema.negative ??= className(cell);
-    if (key === classKey(schema.negative)) return false;
-    schema.positive ??= className(cell);
-    if (key === classKey(schema.positive)) return true;
-    const classes = `${quote(schema.negative)} and ${quote(schema.positive)}`;
-    const regression = writtenNumber(cell) ? " or --task regression" : "";
-    throw new Problem(
-      `${quote(cell)} is a third value in a target that has ${classes}. Fix the cell, pass --task multiclass${regression}`,
-      column,
-    );
-  });
-}
-
-/** Returns a function from a cell to its class. */
-export function classReader(column: string, schema: Schema): (cell: string) => string {
-  return memoized((cell) => {
-    const name = className(cell);
-    if (!schema.classCodes || /^-?\d+$/.test(name)) return name;
-    throw new Problem(
-      `${quote(cell)} is not a whole number like the other classes. Fix the cell, set --task multiclass or regression`,
-      column,
-    );
-  });
 }

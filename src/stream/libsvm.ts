@@ -3,8 +3,8 @@ import { tally } from "./cells.js";
 import type { Lines } from "./lines.js";
 import { plainNumber } from "./numbers.js";
 import { Problem } from "./problems.js";
-import { type Binding, LineRecords, type Records, type Sample } from "./records.js";
-import { MAX_COLUMNS } from "./schema.js";
+import { type Binding, Records, type Sample } from "./records.js";
+import { type Column, MAX_COLUMNS } from "./schema.js";
 
 /** The name of the target, which the format leaves unnamed. */
 export const LIBSVM_TARGET = "label";
@@ -43,41 +43,29 @@ function parseEntry(line: string): Entry {
 }
 
 /** The records of LIBSVM and SVMlight: a label, then index:value pairs. */
-export class LibsvmRecords extends LineRecords implements Records {
+export class LibsvmRecords extends Records {
+  /** The indexes in the last sample, commonest first. */
   private sampled: string[] = [];
 
-  constructor(
-    private readonly target: string,
-    private readonly dropped: ReadonlySet<string>,
-  ) {
-    super(/^\s*(?:#|$)/);
+  constructor(private readonly target: string) {
+    super();
+  }
+
+  advance(lines: Lines): boolean {
+    return this.advancePast(/^\s*(?:#|$)/, lines);
   }
 
   sample(lines: Lines): Sample {
-    const entries: Entry[] = [];
-    let problem: Problem | undefined;
-    while (this.advance(lines)) {
-      try {
-        entries.push(parseEntry(lines.current()));
-      } catch (error) {
-        if (!(error instanceof Problem)) throw error;
-        problem ??= new Problem(`${error.message}.`, error.column, this.line);
-      }
-    }
-    if (problem !== undefined && entries.length === 0) throw problem;
-    // A longer sample is read only to learn about the labels.
-    if (this.sampled.length === 0)
-      this.sampled = [...tally(entries.flatMap(({ values }) => [...values.keys()])).keys()];
+    const entries = this.goodRecords(lines, () => parseEntry(lines.current()));
+    this.sampled = [...tally(entries.flatMap(({ values }) => [...values.keys()])).keys()];
     return new Map([[this.target, entries.map(({ label }) => label)]]);
   }
 
   /** The columns of a new schema. */
-  columns(numbersOnly: boolean | undefined): Binding["schema"]["columns"] {
-    const used = this.sampled.filter((name) => !this.dropped.has(name)).slice(0, roomFor(numbersOnly));
-    return [
-      ...used.map((name) => ({ name, type: "number" as const })),
-      ...[...this.dropped].map((name) => ({ name, type: "ignored" as const })),
-    ];
+  columns(drop: readonly string[] = [], numbersOnly = false): Column[] {
+    const dropped = new Set(drop);
+    const used = this.sampled.filter((name) => !dropped.has(name)).slice(0, roomFor(numbersOnly) - dropped.size);
+    return [...used, ...dropped].map((name) => ({ name, type: dropped.has(name) ? "ignored" : "number" }));
   }
 
   bind(binding: Binding): (lines: Lines) => void {

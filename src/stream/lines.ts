@@ -5,8 +5,6 @@ import { openSource, readText } from "./text.js";
 /** The most characters in one line, or in one record that spans lines. */
 export const MAX_LINE = 4_000_000;
 
-let versions = 0;
-
 /** A cursor over whole lines of text. A line is a pair of offsets, so moving allocates nothing. */
 export class Lines {
   /** The current line, without its line end. */
@@ -14,8 +12,8 @@ export class Lines {
   end = -1;
   /** The number of the current line, from 1. */
   number = 0;
-  /** Differs for every text that any cursor has held. */
-  version: number = versions++;
+  /** The offset of the next quote, which spares a search on every line. */
+  private nextQuote = -1;
 
   /** @param complete No more text will follow. */
   constructor(
@@ -36,16 +34,29 @@ export class Lines {
     return this.text.slice(this.start, this.end);
   }
 
+  /** The lines after the current one. */
+  unread(): string {
+    return this.text.slice(this.end + 1);
+  }
+
+  holdsQuote(): boolean {
+    if (this.nextQuote < this.start) {
+      const found = this.text.indexOf('"', this.start);
+      this.nextQuote = found < 0 ? this.text.length : found;
+    }
+    return this.nextQuote < this.end;
+  }
+
   /** Drops the lines that were read, and adds more. */
   append(block: string): void {
-    this.text = this.text.slice(this.end + 1) + block;
+    this.text = this.unread() + block;
     this.end = -1;
-    this.version = versions++;
+    this.nextQuote = -1;
   }
 
   /** A new cursor over the next `count` lines, or fewer if they pass `size` characters. */
   head(count: number, size: number): Lines {
-    const probe = new Lines(this.text.slice(this.end + 1));
+    const probe = new Lines(this.unread());
     while (probe.number < count && probe.end < size && probe.advance());
     const head = new Lines(probe.text.slice(0, probe.end + 1), this.complete && !probe.advance());
     head.number = this.number;
@@ -87,15 +98,14 @@ export class Feed {
     return block;
   }
 
-  /** Reads until the cursor holds `count` lines or `size` characters. False if `timeout` came first. */
-  async buffer(count: number, size: number, timeout?: Promise<undefined>): Promise<boolean> {
-    let held = countLines(this.lines.text.slice(this.lines.end + 1));
-    while (!this.lines.complete && held < count && this.lines.text.length <= size) {
-      const block = await this.fill(timeout);
-      if (block === undefined) return false;
+  /** Reads until the cursor holds `count` unread lines or `size` characters, or `timeout` settles. */
+  async buffer(count: number, size: number, timeout?: Promise<undefined>): Promise<void> {
+    const { lines } = this;
+    for (let held = countLines(lines.unread()); !lines.complete && held < count; ) {
+      const block = lines.text.length - lines.end - 1 > size ? undefined : await this.fill(timeout);
+      if (block === undefined) return;
       held += countLines(block);
     }
-    return true;
   }
 
   private wholeLines(chunk: string): string {
@@ -103,7 +113,7 @@ export class Feed {
     this.started = true;
     const first = text.indexOf("\n");
     if (this.partial.length + (first < 0 ? text.length : first) > MAX_LINE) {
-      const unread = countLines(this.lines.text.slice(this.lines.end + 1));
+      const unread = countLines(this.lines.unread());
       throw new Problem(
         `the line is longer than ${plural(MAX_LINE, "character")}. Is this a table with one row a line?`,
         undefined,

@@ -57,7 +57,7 @@ export interface Written extends Record<Decimal, number> {
   unit: string;
 }
 
-const CURRENCY = String.raw`[A-Z]{0,2}\p{Sc}|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|kr\.?|Rs\.?)(?= )`;
+const CURRENCY = String.raw`[A-Z]{0,2}\p{Sc}|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|kr\.?|Rs\.?)(?= |-\d[\d']*\.\d\d$)`;
 // A lone letter counts only after a space, since "12A" is more often a seat than a current.
 const UNIT = String.raw` ?(?:%|\p{Sc}|°\p{L}?|\p{L}[\p{L}/]{1,7}[23]?)| \p{L}[23]?`;
 const DIGITS = String.raw`[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?`;
@@ -78,8 +78,8 @@ function valueUnder(digits: string, decimal: Decimal): number {
 export function writtenNumber(cell: string): Written | undefined {
   const plain = plainNumber(cell);
   if (!Number.isNaN(plain)) {
-    const grouped = cell.includes(".") && valueUnder(cell.replace(/^[-+]/, ""), ",");
-    return { ".": plain, ",": grouped === false ? plain : Math.sign(plain) * grouped, unit: "" };
+    const grouped = cell.at(-4) === "." ? valueUnder(cell.replace(/^[-+]/, ""), ",") : Number.NaN;
+    return { ".": plain, ",": cell.includes(".") ? Math.sign(plain) * grouped : plain, unit: "" };
   }
   if (cell.length > LONGEST) return undefined;
   const text = cell

@@ -14,6 +14,13 @@ export class Problem extends InputError {
   }
 }
 
+/** A column that is asked for and that the input lacks. */
+export class AbsentColumn extends Problem {
+  constructor(what: string, columns: Iterable<string>) {
+    super(`${what}. The columns are ${list([...columns], 200)}.`);
+  }
+}
+
 /** The error that a user sees: where, what, and what to do. */
 export function locate(error: Error, file: string, line?: number, advice = ""): InputError {
   const problem = error instanceof Problem ? error : undefined;
