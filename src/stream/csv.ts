@@ -150,6 +150,6 @@ export class CsvRecords extends Records {
       );
     }
     const numbers = delimiter === "," ? " (a decimal comma or a thousands separator too)" : "";
-    return new Problem(`${sizes}. Quote each cell that holds ${quote(delimiter)}${numbers}, set --delimiter`);
+    return new Problem(`${sizes}. Quote each cell that holds ${quote(delimiter)}${numbers} or set --delimiter`);
   }
 }

@@ -16,7 +16,7 @@ const MONTH_NAME =
   /^(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)$/i;
 const WEEKDAY_NAME = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i;
 const TIME =
-  /(?:^|T|,? )(\d{1,2}):([0-5]\d)(?::([0-5]\d|60)(?:[.,]\d+)?)? ?([ap]m)? ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?$/i;
+  /(?:^|T|,? )(\d{1,2}):([0-5]\d)(?::([0-5]\d|60)(?:[.,]\d+)?)? ?([ap]m)? ?(?:Z|UTC|[A-Z]{1,3}T)? ?(?:[-+]\d\d(?::?\d\d)?)?$/i;
 const YEAR_FIRST = /^(\d{4})([-/.])(\d\d?)\2(\d\d?)$/;
 const COMPACT = /^((?:19|20)\d\d)(\d\d)(\d\d)$/;
 const YEAR_MONTH = /^((?:19|20)\d\d)[-/](\d\d)$/;

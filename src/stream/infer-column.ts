@@ -12,6 +12,11 @@ const TRUE_OR_FALSE = /^(?:true|false)$/i;
 const YES_OR_NO = /^(?:yes|no)$/i;
 /** A quick test that every form of date and time passes, and no plain number but one like 20240131. */
 const MAYBE_DATE = /\d\.\d+\.\d|\d[-/:]\d|\d\.?[- ][a-z]|[a-z]\.? \d|^\d{8}$/i;
+/** How dates start in forms that are not read, such as "31 janv. 2024" and "Jan 31 10:00:00". */
+const OTHER_DATE =
+  /^(?:\p{L}+\.?,? )?(?:\d\d?\.? (?:de )?\p{L}{3,}\.? (?:de )?\d{4}|\d{4}(?:[-/]\d\d[-/]\d\d[T ]\d|年)|\p{L}{3} +\d\d? \d\d:)/u;
+/** A number with a mark or two beside it, such as <5, 1.2k or '12. */
+const NEARLY_NUMBER = /^[^\p{L}\d]{0,2}\d[\d.,]*(?:\p{L}|[^\p{L}\d]*)$/u;
 const DIGITS = /^\d+$/;
 
 /** A column's type, and what the user should know about the choice. */
@@ -75,7 +80,7 @@ function inferWords(name: string, cells: readonly string[]): Inferred {
   const words = cells.reduce((sum, cell) => sum + cell.split(/\s+/, 50).length, 0);
   if (words >= 3 * cells.length && 2 * distinct.length > cells.length) return { name, type: "text" };
   const column: Inferred = { name, type: "category" };
-  const numbers = distinct.filter((cell) => !/^\p{L}/u.test(writtenNumber(cell)?.unit ?? "word"));
+  const numbers = distinct.filter((cell) => cell.length < 32 && NEARLY_NUMBER.test(cell));
   const spellings = new Map(distinct.map((cell) => [fold(cell), cell]));
   const twin = distinct.find((cell) => spellings.get(fold(cell))?.normalize() !== cell.normalize());
   if (numbers.length > 0) {
@@ -102,6 +107,10 @@ export function inferColumn(name: string, cells: readonly string[], options: Tab
   }
   const dates = inferDates(name, cells, options);
   if (dates !== undefined) return dates;
+  if (share(cells, (cell) => cell.length < 48 && OTHER_DATE.test(cell)) > 0.5) {
+    const remark = `is left out: its dates, such as ${quote(cells[0])}, are in an unknown form. Write them as 2024-01-31, or pass --categorical`;
+    return { name, type: "ignored", remark };
+  }
   if (!holdsNumbers(cells)) return inferWords(name, cells);
   const codes = options.numbersOnly ? undefined : whyCodes(cells);
   if (codes !== undefined) {

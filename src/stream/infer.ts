@@ -99,7 +99,7 @@ export function inferSchema(sample: Sample, closed: boolean, options: TableOptio
   if (words.length > 0) {
     throw new Problem(
       `${list(words)} ${words.length > 1 ? "hold" : "holds"} words, and this model takes only numbers. ` +
-        "Leave out --optimizer to use the adaptive model, or pass --drop.",
+        "Leave out --optimizer to use the adaptive model, or pass --categorical or --drop.",
     );
   }
   return schema;

@@ -26,7 +26,8 @@ const EXTENSIONS: [RegExp, Format][] = [
 const LIBSVM_START = /^(?:[^\s,;]+[ \t]+)?(?:qid|\d+):[-+.\deE]+(?:[ \t]|$)/;
 
 function formatOf(text: string, { format, name = "", delimiter }: TableOptions): Format {
-  if (text.slice(0, 64).split("\0").length > 2) {
+  // UTF-16 with no byte-order mark is valid UTF-8, in which every other character is NUL.
+  if (/^.?\0[^\0]\0/s.test(text)) {
     throw new Problem("this is not utf-8 text. Pass --encoding, such as utf-16le, or save it as CSV in UTF-8.");
   }
   const named = format ?? EXTENSIONS.find(([extension]) => extension.test(name))?.[1];
@@ -39,7 +40,8 @@ function formatOf(text: string, { format, name = "", delimiter }: TableOptions):
 
 function headerAdvice({ cells, rival }: Header): string {
   if (rival !== undefined) return ` If the header is on line ${rival}, pass --skip-rows ${rival - 1}.`;
-  if (cells.length === 1) return " If another character separates them, pass --delimiter.";
+  if (cells.length === 1)
+    return " Pass --delimiter if another character separates them, or --skip-rows after a long title.";
   const numbers = cells.some((cell) => !Number.isNaN(plainNumber(cell)));
   return numbers ? " If there is no header, name the columns with --columns." : "";
 }

@@ -139,6 +139,7 @@ describe("a column", () => {
 
   test("that is read as categories despite numbers is named in the notes", async () => {
     expect((await read(columnFile(["a", "b", "c", "d", "7"]))).notes).toMatch(/"x" .* numbers such as "7". --numeric/);
+    expect((await read(columnFile(["1.2k", "3M"]))).notes).toMatch(/numbers such as "1.2k"/);
     expect((await read(columnFile(["007", "012"]))).notes).toMatch(/leading zeros. --numeric/);
   });
 
@@ -191,7 +192,7 @@ describe("dates", () => {
   test.each([
     "2024-01-31T18:00:00Z",
     "2024-01-31 18:00:00.000+09:00",
-    "1/31/2024 6:00 PM",
+    "1/31/2024 6:00 PM EST",
     "Wed, 31 Jan 2024 18:00:00 GMT",
   ])("%s gives the hour on the writer's clock", async (cell) => {
     expect((await read(columnFile([cell]))).rows).toEqual([{ ...FEATURES, "x:days": DAY + 0.75, "x:hour": "18" }]);
@@ -209,6 +210,14 @@ describe("dates", () => {
     expect((await read(file, { dateOrder: "dmy" })).rows[0]["x:month"]).toBe("Feb");
     expect((await read(file, { dateOrder: "mdy" })).rows[0]["x:month"]).toBe("Jan");
   });
+
+  test.each(["31 janv. 2024", "2024年1月31日", "Wed Jan 31 10:00:00 2024"])(
+    "%s, in a form that is not read, is left out with a note",
+    async (cell) => {
+      const { rows, notes } = await read(columnFile([cell]));
+      expect([rows, notes]).toEqual([[{}], expect.stringMatching(/left out.*unknown form/)]);
+    },
+  );
 
   test("a later day past 12 decides the order", async () => {
     const { rows } = await read(columnFile([...times(1200, () => "01/02/2024"), ...times(9, () => "13/02/2024")]));
