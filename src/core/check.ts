@@ -13,6 +13,7 @@ export const BOUNDED: Range = {
   holds: (value) => Math.abs(value) <= MAX_MAGNITUDE,
   words: "a number between -1e100 and 1e100",
 };
+export const FINITE: Range = { holds: (value) => Number.isFinite(value), words: "a finite number" };
 export const POSITIVE: Range = {
   holds: (value) => value > 0 && value <= MAX_MAGNITUDE,
   words: "a number above 0, at most 1e100",

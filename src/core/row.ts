@@ -83,6 +83,17 @@ export class Row {
     for (let i = 0; i < other.names.length; i++) if (other.textAt(i) !== undefined) this.setAt(i, other.textAt(i));
   }
 
+  equals(other: Row): boolean {
+    if (this.layout !== other.layout || this.textCount !== other.textCount) return false;
+    const { values } = this;
+    for (let i = 0; i < this.names.length; i++) {
+      if (values[i] === other.values[i]) continue;
+      if (!Number.isNaN(values[i]) || !Number.isNaN(other.values[i]) || this.textAt(i) !== other.textAt(i))
+        return false;
+    }
+    return true;
+  }
+
   /** Stops a stage that knows only numbers from passing over a text. */
   requireNumbers(): void {
     if (this.textCount === 0) return;

@@ -1,3 +1,4 @@
+import { AdaptiveClassifier, AdaptiveRegressor } from "../adaptive/index.js";
 import { PIPELINE } from "../compose/pipeline.js";
 import { Pending } from "../core/pending.js";
 import type { Restorable } from "../core/state.js";
@@ -28,7 +29,7 @@ import { TableModel } from "../table/table-model.js";
 /** Everything that `load` knows by itself. A function, so that a bundle without `load` keeps none of it. */
 export function builtInClasses(): Restorable[] {
   return [
-    ...[LinearRegression, LogisticRegression, Pending],
+    ...[AdaptiveClassifier, AdaptiveRegressor, LinearRegression, LogisticRegression, Pending],
     ...[KeyedClassifier, KeyedRegressor, LabelJoin, JoinEntry],
     TableModel,
     ...[PIPELINE, OneHotEncoder, StandardScaler],

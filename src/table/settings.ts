@@ -1,3 +1,4 @@
+import { AdaptiveClassifier, AdaptiveRegressor } from "../adaptive/index.js";
 import { pipeline } from "../compose/pipeline.js";
 import { refuse } from "../core/check.js";
 import { InputError } from "../core/errors.js";
@@ -18,7 +19,7 @@ import type { Optimizer } from "../optim/optimizer.js";
 import { SGD } from "../optim/sgd.js";
 import { OneHotEncoder } from "../preprocess/one-hot-encoder.js";
 import { StandardScaler } from "../preprocess/standard-scaler.js";
-import type { Schema } from "../stream/schema.js";
+import { type Schema, textFields } from "../stream/schema.js";
 
 const OPTIMIZERS = { newton: Newton, sgd: SGD, adagrad: AdaGrad, adam: Adam, nesterov: NesterovMomentum };
 
@@ -60,7 +61,11 @@ function optimizerFor(name: OptimizerName, { lr, eps, forgetting }: Settings): O
 }
 
 function singleModel(schema: Schema, settings: Settings): Model {
-  if (settings.optimizer === undefined) throw new InputError("Choose a model with --optimizer.");
+  if (settings.optimizer === undefined) {
+    const text = textFields(schema);
+    if (schema.task === "regression") return new AdaptiveRegressor({ text });
+    return new AdaptiveClassifier({ text, classes: schema.task === "binary" ? [false, true] : schema.classes });
+  }
   if (schema.task === "multiclass") {
     throw new InputError(
       "The target has more than two classes, and --optimizer learns two classes or a number. " +

@@ -1,0 +1,130 @@
+import { EMPTY, withRoom } from "../core/arrays.js";
+import type { Snapshot, State } from "../core/state.js";
+import { FactoredInverse } from "../kernel/factored-inverse.js";
+import { SCALAR } from "../kernel/panels.js";
+import type { Encoded } from "./encoded.js";
+
+/** What a filter believes before any data, as variances in units of the noise. */
+export interface Belief {
+  /** Of a dense weight, of the intercept and of a weight in the tail. */
+  readonly prior: number;
+  readonly interceptPrior: number;
+  readonly tailPrior: number;
+  /** Of a weight's and the intercept's change from one row to the next. */
+  readonly drift: number;
+  readonly interceptDrift: number;
+}
+
+/**
+ * A Kalman filter over linear weights: their mean w and their covariance A⁻¹, which is full for the dense features
+ * and diagonal for the tail. With u = A⁻¹z, a row does
+ *
+ *     w ← w + gain·u,  A ← A + curvature·zzᵀ
+ *
+ * where the model's loss gives gain and curvature. These numbers pass through fields, which an engine does not box.
+ */
+export class Filter {
+  /** wᵀz, from `score`. */
+  mean = Number.NaN;
+  /** zᵀA⁻¹z, from `measure`. */
+  variance = Number.NaN;
+  /** What `learn` is to do. */
+  gain = Number.NaN;
+  curvature = Number.NaN;
+  weights: Float64Array = new Float64Array(1);
+  /** A weight and its variance for each entry of the tail. */
+  tail: Float64Array = EMPTY;
+  private tailVariance = Number.NaN;
+  private inverse = new FactoredInverse();
+
+  constructor(private readonly belief: Belief) {
+    this.inverse.grow(1, belief.interceptPrior);
+  }
+
+  grow(size: number): void {
+    if (size === this.inverse.size) return;
+    this.inverse.grow(size, this.belief.prior);
+    this.weights = withRoom(this.weights, size);
+  }
+
+  score({ z, size, count, entries, scaled }: Encoded): void {
+    const { weights, tail } = this;
+    let sum = 0;
+    for (let slot = 0; slot < size; slot++) sum += weights[slot] * z[slot];
+    for (let i = 0; i < count; i++) if (entries[i] >= 0) sum += tail[2 * entries[i]] * scaled[i];
+    this.mean = sum;
+  }
+
+  /** A feature seen for the first time adds no variance, so that an ID column changes nothing. */
+  measure({ z, size, count, entries, scaled }: Encoded): void {
+    const { inverse, tail } = this;
+    const { data, input } = inverse.open();
+    for (let slot = 0; slot < size; slot++) data[input + slot] = z[slot];
+    inverse.measure();
+    let sum = 0;
+    for (let i = 0; i < count; i++) if (entries[i] >= 0) sum += tail[2 * entries[i] + 1] * scaled[i] * scaled[i];
+    this.tailVariance = sum;
+    this.variance = data[SCALAR] + sum;
+  }
+
+  /** Learns the row last measured, then lets the weights drift. */
+  learn({ size, count, entries, scaled }: Encoded): void {
+    const { inverse, weights, tail, gain, curvature } = this;
+    const { prior, tailPrior, drift, interceptDrift } = this.belief;
+    const { data, output } = inverse.open();
+    // To the dense weights, the tail's uncertainty is noise.
+    data[SCALAR] = curvature / (1 + curvature * this.tailVariance);
+    inverse.absorb();
+    for (let slot = 0; slot < size; slot++) weights[slot] += gain * data[output + slot];
+
+    // Adding to D is exact for the intercept, and for the others does as well as adding to the whole matrix.
+    const { diagonal } = inverse;
+    data[diagonal] += interceptDrift;
+    if (drift > 0) for (let at = diagonal + 1; at < diagonal + size; at++) if (data[at] < prior) data[at] += drift;
+
+    for (let i = 0; i < count; i++) {
+      if (entries[i] < 0) continue;
+      const at = 2 * entries[i];
+      const u = tail[at + 1] * scaled[i];
+      tail[at] += gain * u;
+      tail[at + 1] *= Math.max(0, 1 - (curvature * u * scaled[i]) / (1 + curvature * this.variance));
+      if (tail[at + 1] < tailPrior) tail[at + 1] += drift;
+    }
+  }
+
+  /** Gives a new tail entry, whose value is `sign`, what the row just learned says of it. */
+  start(entry: number, sign: number): void {
+    const { curvature, belief } = this;
+    const variance = belief.tailPrior / (1 + (belief.tailPrior * curvature) / (1 + curvature * this.variance));
+    this.tail = withRoom(this.tail, 2 * entry + 2);
+    this.tail[2 * entry] = this.gain * variance * sign;
+    this.tail[2 * entry + 1] = variance;
+  }
+
+  /** Catches up with features that other filters already know. */
+  join(size: number, entries: number): void {
+    this.grow(size);
+    this.tail = new Float64Array(2 * entries).map((_, i) => (i % 2) * this.belief.tailPrior);
+  }
+
+  /** Takes on another filter's covariance, and its weights times `factor`. */
+  imitate(other: Filter, factor: number): void {
+    const { diagonal, upper } = other.inverse.factors();
+    this.grow(diagonal.length);
+    this.inverse.setFactors(diagonal, upper);
+    this.weights = other.weights.map((weight) => factor * weight);
+    this.tail = other.tail.map((value, i) => (i % 2 ? value : factor * value));
+  }
+
+  state(entries: number): Snapshot["state"] {
+    const weights = this.weights.subarray(0, this.inverse.size);
+    return { weights, ...this.inverse.factors(), tail: this.tail.subarray(0, 2 * entries) };
+  }
+
+  restore(state: State, size: number, entries: number): void {
+    this.weights = state.numbers("weights", size);
+    this.tail = state.numbers("tail", 2 * entries);
+    state.expect("tail", !this.tail.some((value, i) => i % 2 === 1 && value < 0), "free of negative variances");
+    this.inverse = FactoredInverse.restore(state, size);
+  }
+}

@@ -1,0 +1,4 @@
+export { AdaptiveClassifier, type AdaptiveClassifierOptions } from "./adaptive-classifier.js";
+export { AdaptiveRegressor } from "./adaptive-regressor.js";
+export type { Explanation } from "./explain.js";
+export type { AdaptiveOptions } from "./options.js";
