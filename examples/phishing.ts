@@ -1,5 +1,15 @@
-import { F1, LogisticRegression, Newton, pipeline, progressiveValScore, StandardScaler } from "online-newton";
+/** River's Newton example, beside the model that needs no pipeline and no settings. */
+import {
+  AdaptiveClassifier,
+  F1,
+  LogisticRegression,
+  Newton,
+  pipeline,
+  progressiveValScore,
+  StandardScaler,
+} from "online-newton";
 import { phishing } from "online-newton/datasets";
 
-const model = pipeline(new StandardScaler(), new LogisticRegression({ optimizer: new Newton() }));
-console.log(String(progressiveValScore(phishing(), model, new F1())));
+const newton = pipeline(new StandardScaler(), new LogisticRegression({ optimizer: new Newton() }));
+console.log(`Newton, as in River   ${progressiveValScore(phishing(), newton, new F1())}`);
+console.log(`AdaptiveClassifier    ${progressiveValScore(phishing(), new AdaptiveClassifier(), new F1())}`);

@@ -1,0 +1,94 @@
+import { spawnSync } from "node:child_process";
+import { readdirSync, watch } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { csv, MAIN, random, sales, workspace } from "./run.js";
+
+test("a run killed at 20 random moments ends with the model, metrics and predictions of an unbroken run", async () => {
+  const rows = sales(30_000).map((row, i) => ({
+    ...row,
+    price: i % 997 ? row.price : "x",
+    sold: i % 499 ? row.sold : "NA",
+  }));
+  const { cwd, ok, start, read } = workspace({ "a.csv": csv(rows) });
+  const learn = "learn a.csv --target sold --keep id --delay 3 --on-error skip --json";
+  const unbroken = ok(`${learn} --save whole.json --predictions whole.csv`).stdout;
+
+  const resume = `${learn} --save m.json --predictions p.csv --resume`;
+  const next = random(7);
+  const reached = new Set();
+  for (let kill = 0; kill < 20; kill++) {
+    const { child, ended } = start(`${resume} --checkpoint-every 37`);
+    // Counting from a checkpoint, not from the start, puts the kills among rows and writes on a machine of any speed.
+    await new Promise((resolve) => {
+      const watcher = watch(cwd, (_, name) => name === "m.json" && resolve(watcher.close()));
+    });
+    await setTimeout(15 * next());
+    child.kill("SIGKILL");
+    expect(await ended).toEqual([null, "SIGKILL"]);
+    reached.add(JSON.parse(read("m.json")).content.state.rows);
+  }
+  expect(reached.size).toBeGreaterThan(10);
+  expect(ok(resume).stdout).toBe(unbroken);
+  expect(read("m.json") === read("whole.json")).toBe(true);
+  expect(read("p.csv") === read("whole.csv")).toBe(true);
+  expect(ok(resume).stdout).toBe(unbroken);
+});
+
+test.each([
+  ["SIGINT", 130],
+  ["SIGTERM", 143],
+])("%s saves the rows learned so far, and --resume learns just the rest", async (signal, status) => {
+  const rows = sales(1300);
+  const { json, start } = workspace({ "a.csv": csv(rows) });
+  const { child, lines, ended } = start("learn --target sold --drop id --save m.json --predictions -");
+  child.stdin.write(`${csv(rows.slice(0, 1100))}r1100,Os`);
+  await lines(1101);
+  child.kill(signal);
+  expect(await ended).toEqual([status, null]);
+  expect(json("inspect m.json").rows).toBe(1100);
+  expect(json("learn a.csv --save m.json --resume")).toEqual(json("learn a.csv --target sold --drop id"));
+});
+
+test("--load goes on with new input as if it had been one file, and remembers the target and types", () => {
+  const rows = sales(400);
+  const { ok, json } = workspace({
+    "all.csv": csv(rows),
+    "a.csv": csv(rows.slice(0, 250)),
+    "b.csv": csv(rows.slice(250)),
+  });
+  ok("learn a.csv --target sold --drop id --save m.json");
+  expect(json("learn b.csv --load m.json")).toEqual(json("learn all.csv --target sold --drop id"));
+});
+
+test("--resume refuses a different input and --load different settings, and the model stays as it was", () => {
+  const rows = sales(100);
+  const { ok, run, read } = workspace({
+    "a.csv": csv(rows),
+    "edited.csv": csv(rows.with(50, { ...rows[50], sold: 1 })),
+    "short.csv": csv(rows.slice(0, 99)),
+  });
+  ok("learn a.csv --target sold --save m.json");
+  const before = read("m.json");
+  for (const [line, message] of [
+    ["edited.csv --resume", /not the input of the run/],
+    ["short.csv --resume", /not the input of the run/],
+    ["a.csv --load m.json --optimizer sgd", /without --optimizer/],
+    ["a.csv --load m.json --target price", /--target/],
+  ]) {
+    expect(run(`learn ${line} --save m.json`)).toMatchObject({ status: 1, stderr: expect.stringMatching(message) });
+  }
+  expect(read("m.json")).toBe(before);
+});
+
+test("a write that fails half-way leaves the previous model whole, and no litter", () => {
+  const { cwd, ok, read } = workspace({ "a.csv": csv(sales(100)) });
+  ok("learn a.csv --target sold --save m.json");
+  const before = read("m.json");
+  const limited = ["-c", 'ulimit -f 1; exec "$@"', "sh", process.execPath, MAIN];
+  const flags = "learn a.csv --load m.json --save m.json".split(" ");
+  const { status, stderr } = spawnSync("sh", [...limited, ...flags], { cwd, encoding: "utf8" });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/Cannot write m.json: file too large/)]);
+  expect(read("m.json")).toBe(before);
+  expect(readdirSync(cwd).sort()).toEqual(["a.csv", "m.json"]);
+});

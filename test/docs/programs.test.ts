@@ -1,0 +1,41 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+
+const run = (file) => execFileSync(process.execPath, ["--import", "tsx", file], { encoding: "utf8" });
+
+test("npm start prints River's F1 beside the adaptive model's, as the README shows", () => {
+  const printed = run("examples/phishing.ts");
+  const [newton, adaptive] = [...printed.matchAll(/F1: (.*)%/g)].map(([, f1]) => Number(f1));
+  expect(newton).toBe(73.62);
+  expect(adaptive).toBeGreaterThanOrEqual(88);
+  expect(readFileSync("README.md", "utf8")).toContain(printed);
+});
+
+test("the demand forecast finds the 4 sales per degree, and its intervals hold about 90% of the days", () => {
+  const printed = run("examples/demand.ts");
+  expect(Math.abs(Number(/held (.*)%/.exec(printed)[1]) - 90)).toBeLessThan(3);
+  expect(Math.abs(Number(/adds (.*) sales/.exec(printed)[1]) - 4)).toBeLessThan(0.5);
+});
+
+test("the click server learns from outcomes that come late, and survives bad requests", async () => {
+  const server = spawn(process.execPath, ["--import", "tsx", "examples/click-server.ts", "0"]);
+  onTestFinished(() => void server.kill());
+  const [address] = /http:\S+/.exec(await once(server.stdout, "data"));
+  const post = async (path, body) => {
+    const response = await fetch(address + path, { method: "POST", body: JSON.stringify(body) });
+    return { code: response.status, ...(await response.json()) };
+  };
+
+  for (let id = 0; id < 60; id++) await post("/views", { id, x: { ad: id % 2 ? "shoes" : "hats" } });
+  expect(await post("/views", { id: "x", x: { ad: {} } })).toEqual({
+    code: 400,
+    error: expect.stringContaining('"ad"'),
+  });
+  for (let id = 0; id < 60; id++)
+    expect((await post("/outcomes", { id, clicked: id % 2 === 1 })).status).toBe("learned");
+  expect((await post("/outcomes", { id: "never shown", clicked: true })).status).toBe("unknown");
+  expect((await post("/views", { id: "a", x: { ad: "shoes" } })).probability).toBeGreaterThan(0.7);
+  expect((await post("/views", { id: "b", x: { ad: "hats" } })).probability).toBeLessThan(0.3);
+});
