@@ -10,8 +10,8 @@ import type { Belief } from "./filter.js";
 import { ADAPTIVE_OPTIONS, type AdaptiveOptions, savedOptions } from "./options.js";
 
 const BELIEFS: readonly Belief[] = [
-  { prior: 0.3, interceptPrior: 1e6, tailPrior: 0.3, drift: 0, interceptDrift: 0 },
-  { prior: 10, interceptPrior: 1e6, tailPrior: 1, drift: 1e-4, interceptDrift: 0.01 },
+  { prior: 0.1, interceptPrior: 1e6, tailPrior: 0.3, drift: 0, interceptDrift: 0 },
+  { prior: 1, interceptPrior: 1e6, tailPrior: 1, drift: 1e-4, interceptDrift: 0.01 },
   { prior: 1, interceptPrior: 1e6, tailPrior: 1, drift: 0, interceptDrift: 100 },
 ];
 

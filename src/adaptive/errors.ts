@@ -28,7 +28,9 @@ export class Errors {
     }
     const share = 1 / Math.min(++this.count, RECENT);
     this.size = Math.sqrt((1 - share) * size * size + share * this.believed * this.believed);
-    if (this.count % (REMEMBERED / 2) === 0) for (let bin = 0; bin < BINS; bin++) histogram[bin] /= 2;
+    // A young model changes fast, so it also forgets each time that its age doubles.
+    const period = Math.max(16, Math.min(2 ** (31 - Math.clz32(this.count)), REMEMBERED / 2));
+    if (this.count % period === 0) for (let bin = 0; bin < BINS; bin++) histogram[bin] /= 2;
   }
 
   /** The multiple of the expected size that `level` of the errors stay within, if there have been errors enough. */

@@ -11,7 +11,9 @@ const DUE = 5;
 /** The first value, and the distance to the only other one: 0 until there is one, and -1 once there is a third. */
 const FIRST = 6;
 const GAP = 7;
-export const STRIDE = 8;
+/** How much the deviation has grown since the warm-up, as far as the weights have followed it. */
+const GROWTH = 8;
+export const STRIDE = 9;
 
 /** For this many values, each is standardized with statistics that include it. Stale ones would be far off. */
 const WARM_UP = 20;
@@ -20,6 +22,8 @@ const CLIP = 8;
 const WILD = 40;
 /** A flag's deviation counts as at least this share of its gap, so that a rare one is never clipped. */
 const FLAG_DEVIATION = 0.2;
+/** Weights that followed a trending feature's deviation for ever would grow huge, and cancel only until it wraps. */
+const MOST_GROWTH = 3;
 /** The statistics follow about this many values. */
 const MEMORY = 10_000;
 /** A spread this small beside the mean is rounding, as between 0.3 and 0.1 + 0.2. */
@@ -70,13 +74,13 @@ export class Scales {
 
   /** Takes in a new number's first value. */
   begin(slot: number, value: number): void {
-    this.table.set([value, 0, 1, value, 0, 0, value, 0], STRIDE * slot);
+    this.table.set([value, 0, 1, value, 0, 0, value, 0, 1], STRIDE * slot);
   }
 
   /** Adds a feature of zeros and ones that has been 1 in about `share` of the rows. */
   addFlag(slot: number, share: number): void {
     this.addNumber(slot);
-    this.table.set([0, 0, WARM_UP, share, share * (1 - share), 0, 0, 1], STRIDE * slot);
+    this.table.set([0, 0, WARM_UP, share, share * (1 - share), 0, 0, 1, 1], STRIDE * slot);
     refresh(this.table, STRIDE * slot);
   }
 
@@ -122,7 +126,10 @@ export class Scales {
       change[0] = (table[at + CENTRE] - centre) * factor;
       change[1] = factor / table[at + FACTOR];
       // After a leap in scale, a weight learned on the old range says little about the new one.
-      if (warm && change[1] < 1.5 && Math.abs(z[slot]) < CLIP) weights.rescale(slot, change);
+      if (!(warm && change[1] < 1.5 && Math.abs(z[slot]) < CLIP)) continue;
+      if (table[at + GROWTH] * change[1] > MOST_GROWTH) continue;
+      table[at + GROWTH] *= change[1];
+      weights.rescale(slot, change);
     }
   }
 }
