@@ -4,6 +4,7 @@ import { Command } from "commander";
 import { addCompareCommand } from "./compare.js";
 import { examples } from "./flags.js";
 import { addInspectCommand } from "./inspect.js";
+import { addKafkaCommand } from "./kafka.js";
 import { addLearnCommand } from "./learn.js";
 import { addPredictCommand } from "./predict.js";
 import { remark } from "./print.js";
@@ -27,6 +28,7 @@ addLearnCommand(program);
 addPredictCommand(program);
 addInspectCommand(program);
 addCompareCommand(program);
+addKafkaCommand(program);
 
 let reported: unknown;
 
