@@ -1,16 +1,13 @@
-import type { Results } from "online-newton/report";
+import type { RaceOptions, Results } from "online-newton/report";
+import type { TableOptions } from "online-newton/stream";
 
 export type Sample = "phishing" | "drift";
 
 export interface Settings {
   readonly source: Sample | File;
-  /** For a file. Without it the worker takes the last column. */
-  readonly target?: string;
-  readonly task?: Results["task"];
-  readonly skipBadRows: boolean;
-  readonly lr: number;
-  readonly eps: number;
-  readonly forgetting?: number;
+  /** A target that is not one of the columns stands for the last. */
+  readonly reading: TableOptions;
+  readonly newton: RaceOptions;
   /** Whether to slow the first rows down enough to watch. */
   readonly paced: boolean;
 }

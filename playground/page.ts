@@ -1,10 +1,14 @@
 /** The controls. All reading and learning is the worker's, so the page only ever draws. */
 
 import type { Results } from "online-newton/report";
+import type { TableOptions } from "online-newton/stream";
 import { fill } from "../src/report/page/dom.js";
 import { ResultsView } from "../src/report/page/view.js";
 import { plural } from "../src/stream/problems.js";
 import type { News, Order, Sample, Settings } from "./messages.js";
+
+const ABOUT_FLAGS =
+  "The controls under Data stand for the common flags. The command online-newton compare takes them all.";
 
 function byId<Kind extends HTMLElement = HTMLElement>(id: string): Kind {
   return document.getElementById(id) as Kind;
@@ -12,8 +16,8 @@ function byId<Kind extends HTMLElement = HTMLElement>(id: string): Kind {
 
 const form = byId<HTMLFormElement>("settings");
 const source = form.elements.namedItem("source") as RadioNodeList;
-const [picker, skip, lr, eps] = ["file", "skip", "lr", "eps"].map(byId<HTMLInputElement>);
-const [target, task, forgetting, learner] = ["target", "task", "forgetting", "learner"].map(byId<HTMLSelectElement>);
+const [picker, lr, eps] = ["file", "lr", "eps"].map(byId<HTMLInputElement>);
+const [target, drop, forgetting, learner] = ["target", "drop", "forgetting", "learner"].map(byId<HTMLSelectElement>);
 const [run, download] = ["run", "download"].map(byId<HTMLButtonElement>);
 const [status, error, results] = ["status", "error", "results"].map(byId);
 const progress = byId<HTMLProgressElement>("progress");
@@ -22,6 +26,8 @@ const view = new ResultsView(results);
 let file: File | undefined;
 let worker: Worker | undefined;
 let running = false;
+/** Whether the results on show are those of an earlier race. */
+let stale = true;
 /** Results that wait for the next frame. Newer ones replace them, so the page cannot fall behind. */
 let undrawn: Results | undefined;
 
@@ -32,6 +38,18 @@ function readSlider(slider: HTMLInputElement): number {
   slider.ariaValueText = value < 1e-3 ? value.toExponential() : String(value);
   fill(byId(`${slider.id}-value`), slider.ariaValueText);
   return value;
+}
+
+/** The file's controls are named after the options of `openTable`, and are blank for the default. */
+function readFileSettings(): TableOptions {
+  const data = new FormData(form);
+  data.delete("source");
+  const given = Object.fromEntries([...data].filter(([, value]) => value !== ""));
+  return {
+    ...given,
+    skipRows: given.skipRows ? Number(given.skipRows) : undefined,
+    drop: data.getAll("drop").map(String),
+  };
 }
 
 /** Leaves a list alone if it already holds these names, as it may be open. */
@@ -57,18 +75,15 @@ function start(paced: boolean): void {
   const own = source.value === "file" ? file : undefined;
   const settings: Settings = {
     source: own ?? (source.value as Sample),
-    target: own && target.options.length > 0 ? target.value : undefined,
-    task: own && task.value ? (task.value as Results["task"]) : undefined,
-    skipBadRows: skip.checked,
-    lr: readSlider(lr),
-    eps: readSlider(eps),
-    forgetting: forgetting.value ? Number(forgetting.value) : undefined,
+    reading: own ? readFileSettings() : {},
+    newton: { lr: readSlider(lr), eps: readSlider(eps), forgetting: Number(forgetting.value) || undefined },
     paced: paced && !matchMedia("(prefers-reduced-motion: reduce)").matches,
   };
   byId("file-settings").hidden = own === undefined;
   error.hidden = true;
   download.disabled = true;
   progress.value = 0;
+  stale = true;
   setRunning(true, "Learning…");
   worker?.terminate();
   worker = new Worker("worker.js", { type: "module" });
@@ -86,12 +101,12 @@ function draw(): void {
 
 function fail(message: string): void {
   draw();
-  // Unless this race got as far as results, those on show are an earlier one's.
-  results.hidden = download.disabled;
+  results.hidden = stale;
   error.hidden = false;
-  const flags =
-    / --[a-z]/.test(message) && "\nFlags belong to the command line, where `online-newton compare` runs this race.";
-  fill(error, message, flags);
+  const flags = byId<HTMLDetailsElement>("flags");
+  const named = message.match(/ --[a-z-]+/g) ?? [];
+  flags.open ||= named.some((flag) => flags.textContent.includes(flag));
+  fill(error, message, named.length > 0 && `\n${ABOUT_FLAGS}`);
   error.scrollIntoView({ block: "nearest" });
   setRunning(false, "Stopped by an error.");
 }
@@ -101,10 +116,12 @@ function receive(news: News): void {
     case "columns":
       if (source.value !== "file") break;
       offer(target, news.names);
+      offer(drop, news.names);
       target.value = news.target;
       break;
     case "results":
       undrawn = news.results;
+      stale = false;
       requestAnimationFrame(draw);
       progress.value = news.progress;
       offer(learner, news.saveable);
@@ -112,6 +129,7 @@ function receive(news: News): void {
       break;
     case "ended":
       draw();
+      if (news.complete) progress.value = 1;
       setRunning(false, `${news.complete ? "Finished" : "Stopped after"} ${plural(news.rows, "row")}.`);
       break;
     case "failed":
@@ -133,8 +151,9 @@ function open(chosen: File | undefined): void {
   fill(byId("file-size"), `${size.toFixed(1)} ${unit}`);
   byId("own").hidden = false;
   source.value = "file";
-  task.value = "";
+  byId<HTMLSelectElement>("task").value = "";
   offer(target, []);
+  offer(drop, []);
   // Or choosing the same file again, once mended, would not count as a change.
   picker.value = "";
   start(true);
@@ -145,6 +164,7 @@ form.addEventListener("input", ({ target: control }) => {
   // A setting's effect is easiest to see with no replay in between.
   else if (control !== learner) start(control !== lr && control !== eps && control !== forgetting);
 });
+form.addEventListener("submit", (event) => event.preventDefault());
 run.addEventListener("click", () => (running ? order({ kind: "stop" }) : start(true)));
 download.addEventListener("click", () => order({ kind: "save", learner: learner.value }));
 

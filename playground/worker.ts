@@ -1,7 +1,7 @@
 /** Reads the data and runs one race, with the built package. */
 import { save } from "online-newton";
 import { Race } from "online-newton/report";
-import { openTable } from "online-newton/stream";
+import { openTable, type TableOptions } from "online-newton/stream";
 import type { News, Order, Settings } from "./messages.js";
 import { sampleFile } from "./samples.js";
 
@@ -10,6 +10,7 @@ const SLICE_MS = 150;
 /** A paced race shows a frame each time its rows have grown by this factor, until learning is the slower. */
 const FRAME_GROWTH = 1.05;
 const FRAME_MS = 30;
+const LINE_FEED = 10;
 
 let race: Race | undefined;
 let stopped = false;
@@ -18,53 +19,72 @@ function tell(news: News): void {
   postMessage(news);
 }
 
-/** Tells the page the file's columns, and picks the last as the target. */
-async function chooseTarget(file: File): Promise<string> {
-  const table = await openTable(file.stream(), { name: file.name });
+/** Tells the page the file's columns, and fits the options that name columns to them. */
+async function fitted(file: File, { target, task, drop = [], ...rest }: TableOptions): Promise<TableOptions> {
+  const options = { ...rest, name: file.name };
+  const table = await openTable(file.stream(), options);
   table.close();
   // LIBSVM has a target of its own.
-  const { target, columns } = table.schema;
-  const names = target === undefined ? columns.map(({ name }) => name) : [target];
-  const last = names[names.length - 1];
-  tell({ kind: "columns", names, target: last });
-  return last;
+  const { target: own, columns } = table.schema;
+  const names = own === undefined ? columns.map(({ name }) => name) : [own];
+  const chosen = names.find((name) => name === target) ?? names[names.length - 1];
+  tell({ kind: "columns", names, target: chosen });
+  return { ...options, target: chosen, task, drop: drop.filter((name) => name !== chosen && names.includes(name)) };
 }
 
-async function run({ source, target, task, skipBadRows, lr, eps, forgetting, paced }: Settings): Promise<void> {
-  const file = source instanceof File ? source : sampleFile(source);
+/** A file's bytes, and the share of it that lies before a line. The reader fetches far ahead of its current line. */
+function metered(file: File): { stream: ReadableStream<Uint8Array>; shareAt(line: number): number } {
   let bytes = 0;
-  const counter = new TransformStream<Uint8Array, Uint8Array>({
+  let lines = 1;
+  const meter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller): void {
       bytes += chunk.length;
+      for (let at = chunk.indexOf(LINE_FEED); at >= 0; at = chunk.indexOf(LINE_FEED, at + 1)) lines++;
       controller.enqueue(chunk);
     },
   });
-  const table = await openTable(file.stream().pipeThrough(counter), {
-    name: file.name,
-    target: target ?? (await chooseTarget(file)),
-    task,
-    onError: skipBadRows ? "skip" : "stop",
-  });
-  const current = new Race(table, { lr, eps, forgetting });
+  return {
+    stream: file.stream().pipeThrough(meter),
+    shareAt: (line) => (bytes / file.size) * Math.min(1, line / lines),
+  };
+}
+
+async function run({ source, reading, newton, paced }: Settings): Promise<void> {
+  const file = source instanceof File ? source : sampleFile(source);
+  const { stream, shareAt } = metered(file);
+  const table = await openTable(stream, await fitted(file, reading));
+  const current = new Race(table, newton);
   race = current;
-  const show = (progress: number): void =>
-    tell({ kind: "results", results: current.results(), progress, saveable: [...current.models.keys()] });
+  let line = 0;
+  const show = (): void =>
+    tell({
+      kind: "results",
+      results: current.results(),
+      progress: shareAt(line),
+      saveable: [...current.models.keys()],
+    });
 
   let sliceEnd = performance.now() + SLICE_MS;
   let frameRows = paced ? 20 : Number.POSITIVE_INFINITY;
-  for await (const batch of table.batches()) {
-    while (!stopped && batch.next()) {
-      current.learn(batch);
-      if (current.rows < frameRows && performance.now() < sliceEnd) continue;
-      show(bytes / file.size);
-      await new Promise((resolve) => setTimeout(resolve, current.rows < frameRows ? 0 : FRAME_MS));
-      if (paced) frameRows = current.rows * FRAME_GROWTH + 5;
-      sliceEnd = performance.now() + SLICE_MS;
+  try {
+    for await (const batch of table.batches()) {
+      while (!stopped && batch.next()) {
+        current.learn(batch);
+        line = batch.line;
+        if (current.rows < frameRows && performance.now() < sliceEnd) continue;
+        show();
+        await new Promise((resolve) => setTimeout(resolve, current.rows < frameRows ? 0 : FRAME_MS));
+        if (paced) frameRows = current.rows * FRAME_GROWTH + 5;
+        sliceEnd = performance.now() + SLICE_MS;
+      }
+      if (stopped) break;
     }
-    if (stopped) break;
+  } finally {
+    // After a bad row too, so that the page shows the very models that it offers for download.
+    current.finish();
+    if (current.rows > 0) show();
   }
-  current.finish();
-  show(bytes / file.size);
+  if (current.rows === 0) throw new Error(`${file.name} has no good row with a value for the target.`);
   tell({ kind: "ended", rows: current.rows, complete: !stopped });
 }
 
