@@ -1,4 +1,5 @@
 import { checkNumber, checkOptions, refuse, SIZE } from "../core/check.js";
+import { InputError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import type { Features } from "../core/row.js";
 import { type Metric, withThousands } from "../metrics/metric.js";
@@ -87,6 +88,9 @@ async function* runAsync<X extends Features>(
   dataset: AnyIterable<Example<X>>,
   pass: Pass<X>,
 ): AsyncGenerator<Checkpoint, void> {
+  if (!(Symbol.iterator in Object(dataset) || Symbol.asyncIterator in Object(dataset))) {
+    refuse("The dataset", dataset, "an iterable or async iterable of [x, y]");
+  }
   for await (const example of dataset) {
     const passed = pass.take(example);
     if (passed) yield* passed;
@@ -111,7 +115,11 @@ function printingPass<X extends Features>(model: Model, metrics: Metrics, option
 
 function steppingPass<X extends Features>(model: Model, metrics: Metrics, options: CheckpointOptions<X>): Pass<X> {
   const { step = 1 } = checkOptions("iterProgressiveValScore", options, ["delay", "moment", "step"]);
-  return new Pass(model, metrics, options, checkNumber("step", step, SIZE));
+  const pass = new Pass(model, metrics, options, checkNumber("step", step, SIZE));
+  const names = [metrics].flat().map(({ name }) => name);
+  const repeated = names.find((name, i) => names.indexOf(name) < i);
+  if (repeated === undefined) return pass;
+  throw new InputError(`Two metrics are named ${repeated}, and a checkpoint holds one value for each name.`);
 }
 
 /**

@@ -10,6 +10,11 @@ export function withThousands(digits: string): string {
   return digits.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
 }
 
+/** Rounds a tie to the even digit, as Python does and `toFixed` does not. Only odd eighths are exact ties. */
+function twoPlaces(value: number): string {
+  return (Math.abs(8 * value) % 2 === 1 ? (2 * Math.round(50 * value)) / 100 : value).toFixed(2);
+}
+
 /** A running score of predictions. This class validates the weight and prints; a subclass computes. */
 export abstract class Metric implements Saveable {
   abstract readonly name: string;
@@ -32,7 +37,7 @@ export abstract class Metric implements Saveable {
   /** The value as it is printed. */
   format(): string {
     const value = this.get();
-    if (this.percent) return `${(100 * value).toFixed(2)}%`;
+    if (this.percent) return `${twoPlaces(100 * value)}%`;
     const size = Math.abs(value);
     if (size > 0 && (size < 1e-4 || size >= 1e12)) return value.toExponential(4);
     return withThousands(String(Number(value.toFixed(6))));
@@ -50,6 +55,7 @@ export abstract class Metric implements Saveable {
 }
 
 export function predictedLabel(prediction: Prediction): Label {
+  if (prediction instanceof Map) prediction.forEach(checkProbability);
   const label = prediction instanceof Map ? likeliest(prediction) : prediction;
   const fits = typeof label === "boolean" || typeof label === "string" || Number.isFinite(label);
   return fits ? label : refuse("The prediction", prediction, "a label or a Map of probabilities");

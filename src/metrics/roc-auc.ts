@@ -73,10 +73,11 @@ export class ROCAUC extends Metric {
     let below = 0;
     let wins = 0;
     for (let at = 0; at < points.length; at += STRIDE) {
-      wins += points[at + POSITIVE] * (below + points[at + NEGATIVE] / 2);
+      // As a share of the negatives, since a product of two tiny weights would be 0.
+      wins += points[at + POSITIVE] * ((below + points[at + NEGATIVE] / 2) / negatives);
       below += points[at + NEGATIVE];
     }
-    return wins / (negatives * positives);
+    return wins / positives;
   }
 
   reset(): void {
