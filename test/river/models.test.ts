@@ -53,7 +53,8 @@ describe("a scaler and a linear model predict each row as River does, to 1e-6", 
     const { Optimizer, BinaryLoss, RegressionLoss } = library;
     const titles = cases.map(({ model }) => spell(model)).join();
     const parts = Object.entries(library).filter(([, { prototype }]) => {
-      const scheduler = typeof prototype?.get === "function" && prototype.get.length === 1;
+      // A scheduler has no base class, only get(step). A keyed model has get(key).
+      const scheduler = prototype?.get?.length === 1 && !("learnOne" in prototype);
       return scheduler || [Optimizer, BinaryLoss, RegressionLoss].some((base) => prototype instanceof base);
     });
     expect(parts.length).toBeGreaterThanOrEqual(15);
