@@ -19,6 +19,8 @@ const BELIEFS: readonly Belief[] = [
 const WILD = 8;
 /** So many wild targets in a row on one side are a jump in level. */
 const JUMP = 3;
+/** Each wild target doubles what is believed, and this halves it over 1,000 rows. Those that recur are the data. */
+const FADING = 0.9993;
 /** No target is wild until so many errors are known. */
 const FIRST_ERRORS = 4;
 
@@ -50,6 +52,8 @@ export class AdaptiveRegressor extends Regressor {
   private latestError = 0;
   /** How many targets in a row have been wild: positive if above the prediction, negative if below. */
   private wildRun = 0;
+  /** An error up to this size is believed, since wild ones have come close to it. */
+  private reach = 0;
 
   constructor(options: AdaptiveOptions = {}) {
     super();
@@ -105,9 +109,11 @@ export class AdaptiveRegressor extends Regressor {
     if (first) this.shift(y);
 
     const error = first ? 0 : y - forecast[PREDICTION];
-    const patience = errors.count < FIRST_ERRORS ? 0 : WILD * (1 + 20 / errors.count) * forecast[EXPECTED];
+    const usual = errors.count < FIRST_ERRORS ? 0 : WILD * (1 + 20 / errors.count) * forecast[EXPECTED];
+    const patience = Math.max(usual, this.reach);
     const wild = patience > 0 && Math.abs(error) > patience;
     this.wildRun = wild ? (error * this.wildRun > 0 ? this.wildRun : 0) + (error > 0 ? 1 : -1) : 0;
+    this.reach = Math.abs(this.wildRun) === 1 ? 2 * patience : FADING * this.reach;
     let trust = wild ? patience / Math.abs(error) : 1;
     let target = wild ? forecast[PREDICTION] + trust * error : y;
 
@@ -140,8 +146,8 @@ export class AdaptiveRegressor extends Regressor {
   }
 
   override snapshot(): Snapshot {
-    const { bank, blend, errors, latestError, wildRun } = this;
-    const state = { ...bank.state(), blend: blend.state(), errors: errors.state(), latestError, wildRun };
+    const { bank, blend, errors, latestError, wildRun, reach } = this;
+    const state = { ...bank.state(), blend: blend.state(), errors: errors.state(), latestError, wildRun, reach };
     return { kind: AdaptiveRegressor.kind, state };
   }
 
@@ -152,6 +158,7 @@ export class AdaptiveRegressor extends Regressor {
     model.errors.restore(state.part("errors"));
     model.latestError = state.number("latestError", FINITE);
     model.wildRun = state.number("wildRun", FINITE);
+    model.reach = state.number("reach", FINITE);
     return model;
   }
 
@@ -180,15 +187,16 @@ export class AdaptiveRegressor extends Regressor {
     const { blend, errors } = this;
     errors.add();
     this.latestError = errors.believed;
-    if (errors.size < 1e-140) return;
+    const unit = Math.max(errors.size, this.reach / WILD);
+    if (unit < 1e-140) return;
     // The coefficients may have moved since a late label's forecast.
     let residual = errors.believed + made[PREDICTION] - made[MEAN];
     for (let i = 0; i < SIGNALS; i++) {
       residual -= blend.coefficients[i] * made[i];
-      signals[i] = made[i] / errors.size;
+      signals[i] = made[i] / unit;
     }
     blend.curvature = this.bank.weight;
-    blend.gain = (blend.curvature * residual) / errors.size;
+    blend.gain = (blend.curvature * residual) / unit;
     blend.learn(signals);
     blend.drift();
   }

@@ -103,6 +103,14 @@ export class Bank implements Follower {
     }
   }
 
+  recentre(entry: number, change: Float64Array): void {
+    for (const [i, { weights, tail }] of this.filters.entries()) {
+      weights[0] += change[0] * tail[2 * entry];
+      tail[2 * entry] *= change[1];
+      tail[2 * entry + 1] = this.beliefs[i % SPEEDS].tailPrior;
+    }
+  }
+
   state(): Snapshot["state"] {
     const filters = this.filters.map((filter) => filter.state(this.encoder.tail.size));
     return { ...this.encoder.state(), logWeights: this.logWeights, filters };

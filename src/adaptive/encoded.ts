@@ -36,8 +36,8 @@ export class Encoded {
   readonly kinds: Kind[] = [];
   readonly fields: string[] = [];
   readonly tokens: string[] = [];
-  magnitudes: Float64Array = EMPTY;
-  /** Its value over the largest magnitude that it has had. */
+  /** Its value as it came, and as the tail scales it, to between -1 and 1. */
+  raw: Float64Array = EMPTY;
   scaled: Float64Array = EMPTY;
 
   reset(size: number): void {
@@ -56,9 +56,9 @@ export class Encoded {
     this.kinds[place] = kind;
     this.fields[place] = field;
     this.tokens[place] = token;
-    this.magnitudes = withRoom(this.magnitudes, this.count);
+    this.raw = withRoom(this.raw, this.count);
     this.scaled = withRoom(this.scaled, this.count);
-    this.magnitudes[place] = 1;
+    this.raw[place] = 1;
     this.scaled[place] = 1;
     return place;
   }

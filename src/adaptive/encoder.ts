@@ -13,12 +13,16 @@ const OPEN_SLOTS = 32;
 /** The most dense categories of one field. */
 const FIELD_CATEGORIES = 64;
 
+const change: Float64Array = /* @__PURE__ */ new Float64Array(2);
+
 /** What the weights must do when the features change. */
 export interface Follower extends Rescaling {
   /** The row's new feature at `place` has got a tail entry. */
   start(entry: number, place: number): void;
   /** A category has moved from the tail to a dense slot. */
   promote(entry: number, slot: number): void;
+  /** A number in the tail has been centred. */
+  recentre(entry: number, change: Float64Array): void;
 }
 
 /** Turns raw rows into a standardized dense part and a sparse tail, and decides which feature goes where. */
@@ -97,8 +101,9 @@ export class Encoder {
       if (number === 0) return;
       const place = this.push(out, NUMBER, field, "");
       const entry = out.entries[place];
-      out.magnitudes[place] = Math.abs(number);
-      out.scaled[place] = number / Math.max(Math.abs(number), entry < 0 ? 0 : this.tail.scale(entry));
+      const offset = entry < 0 ? number : number - this.tail.centre(entry);
+      out.raw[place] = number;
+      out.scaled[place] = offset / Math.max(Math.abs(offset), entry < 0 ? 0 : this.tail.scale(entry));
     } else if (declared === WORD) {
       for (const word of wordsOf(text)) this.push(out, WORD, field, word);
     } else {
@@ -134,13 +139,15 @@ export class Encoder {
 
   private learnTail(row: Row, encoded: Encoded, follower: Follower): void {
     const { head, tail, rows } = this;
-    const { count, entries, kinds, fields, tokens, keys, magnitudes } = encoded;
+    const { count, entries, kinds, fields, tokens, keys, raw } = encoded;
     for (let place = 0; place < count; place++) {
       const entry = entries[place];
       const field = fields[place];
       if (entry < 0 || (kinds[place] === NUMBER && head.numbers.get(field) >= 0)) continue;
       if (tail.names[entry] === null) tail.name(entry, encoded.name(place));
-      const share = tail.sight(entry, magnitudes[place], rows);
+      const share = tail.sight(entry, raw[place], rows);
+      // Only a number that most rows hold is centred, because its absence then counts as its mean.
+      if (share > 0.5 && head.room === 0 && tail.centreIfFar(entry, change)) follower.recentre(entry, change);
       if (share === 0 || kinds[place] === WORD || head.room === 0) continue;
       if (kinds[place] === NUMBER) this.admit(row, [field]);
       else if (head.categoryCount(field) >= FIELD_CATEGORIES) continue;
@@ -151,7 +158,7 @@ export class Encoder {
     for (let place = 0; place < count; place++) {
       const dense = kinds[place] === NUMBER && head.numbers.get(fields[place]) >= 0;
       if (entries[place] >= 0 || dense || tail.find(keys[place]) >= 0) continue;
-      follower.start(tail.add(keys[place], magnitudes[place], rows), place);
+      follower.start(tail.add(keys[place], raw[place], rows), place);
     }
   }
 }

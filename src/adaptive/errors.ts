@@ -26,9 +26,9 @@ export class Errors {
       const bin = Math.floor(BINS / 2 + PER_OCTAVE * Math.LOG2E * Math.log(Math.abs(this.error) / this.expected));
       histogram[Math.min(Math.max(bin, 0), BINS - 1)]++;
     }
-    const share = 1 / Math.min(++this.count, RECENT);
+    // A young model changes fast, so its errors count for an eighth of its age, and fade each time that doubles.
+    const share = 1 / Math.min(1 + this.count++ / 8, RECENT);
     this.size = Math.sqrt((1 - share) * size * size + share * this.believed * this.believed);
-    // A young model changes fast, so it also forgets each time that its age doubles.
     const period = Math.max(16, Math.min(2 ** (31 - Math.clz32(this.count)), REMEMBERED / 2));
     if (this.count % period === 0) for (let bin = 0; bin < BINS; bin++) histogram[bin] /= 2;
   }

@@ -48,10 +48,14 @@ export class Combined {
 
   /** The score where every feature is 0. */
   intercept(): number {
-    const { scales, size } = this.bank.encoder.head;
+    const { head, tail } = this.bank.encoder;
+    const { scales, size } = head;
     let intercept = this.offset + this.sum("weights", 0);
     for (let slot = 1; slot < size; slot++) {
       intercept -= this.sum("weights", slot) * scales.factor(slot) * scales.centre(slot);
+    }
+    for (let entry = 0; entry < tail.size; entry++) {
+      intercept -= (this.sum("tail", 2 * entry) * tail.centre(entry)) / tail.scale(entry);
     }
     return intercept;
   }

@@ -9,12 +9,16 @@ const SEEN = 1;
 /** Its sightings since the row `SINCE`. */
 const RECENT = 2;
 const SINCE = 3;
-/** The largest magnitude that it has had. */
-const SCALE = 4;
-const STRIDE = 5;
+/** The mean of its values, what is taken off each of them, and the largest magnitude that this has left. */
+const MEAN = 4;
+const CENTRE = 5;
+const SCALE = 6;
+const STRIDE = 7;
 
 /** The rows over which a feature must prove common. */
 const WINDOW = 512;
+/** The values from which a centre is taken. */
+const CENTRE_SAMPLE = 16;
 const LONGEST_NAME = 80;
 
 /**
@@ -36,6 +40,10 @@ export class Tail {
     return this.entries?.get(key) ?? -1;
   }
 
+  centre(entry: number): number {
+    return this.table[STRIDE * entry + CENTRE];
+  }
+
   scale(entry: number): number {
     return this.table[STRIDE * entry + SCALE];
   }
@@ -45,7 +53,7 @@ export class Tail {
   }
 
   /** Makes an entry for a feature first seen in row `now`. */
-  add(key: number, magnitude: number, now: number): number {
+  add(key: number, value: number, now: number): number {
     this.entries ??= new Map();
     const entry = this.size < this.capacity ? this.size++ : this.evict(this.entries);
     this.table = withRoom(this.table, STRIDE * this.size);
@@ -55,18 +63,20 @@ export class Tail {
     table[at + SEEN] = 1;
     table[at + RECENT] = 1;
     table[at + SINCE] = now;
-    table[at + SCALE] = magnitude;
+    table[at + MEAN] = value;
+    table[at + CENTRE] = 0;
+    table[at + SCALE] = Math.abs(value);
     this.entries.set(key, entry);
     this.names[entry] = null;
     return entry;
   }
 
   /** Counts a sighting in row `now`. Returns the share of recent rows that held it if that is common, else 0. */
-  sight(entry: number, magnitude: number, now: number): number {
+  sight(entry: number, value: number, now: number): number {
     const { table } = this;
     const at = STRIDE * entry;
-    table[at + SEEN]++;
-    table[at + SCALE] = Math.max(table[at + SCALE], magnitude);
+    table[at + MEAN] += (value - table[at + MEAN]) / ++table[at + SEEN];
+    table[at + SCALE] = Math.max(table[at + SCALE], Math.abs(value - table[at + CENTRE]));
     if (now - table[at + SINCE] > WINDOW) {
       table[at + SINCE] = now;
       table[at + RECENT] = 0;
@@ -74,6 +84,23 @@ export class Tail {
     // Early on, two sightings are telling. Later it takes eight in a window, which thousands of IDs do not reach by chance.
     const common = ++table[at + RECENT] >= Math.min(8, 2 + Math.floor(now / 64));
     return common ? table[at + RECENT] / (Math.min(now, WINDOW) + 2) : 0;
+  }
+
+  /**
+   * Centres a number whose values lie far from zero, where it would otherwise pass for a second intercept.
+   * If it did, `change` says what its weight must do, as in `Rescaling`.
+   */
+  centreIfFar(entry: number, change: Float64Array): boolean {
+    const { table } = this;
+    const at = STRIDE * entry;
+    if (table[at + CENTRE] !== 0 || table[at + SEEN] < CENTRE_SAMPLE) return false;
+    const spread = table[at + SCALE] - Math.abs(table[at + MEAN]);
+    if (!(spread > 0 && spread < Math.abs(table[at + MEAN]))) return false;
+    change[0] = table[at + MEAN] / table[at + SCALE];
+    change[1] = spread / table[at + SCALE];
+    table[at + CENTRE] = table[at + MEAN];
+    table[at + SCALE] = spread;
+    return true;
   }
 
   name(entry: number, name: string): void {
