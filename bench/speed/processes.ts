@@ -1,11 +1,10 @@
 /** Whole processes, and the files that they read. */
 import { execFileSync } from "node:child_process";
-import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { python } from "../../scripts/peers.js";
 import { outcome, uniform, vector } from "./data.js";
 import { type Samples, takeTurns } from "./race.js";
+import { temporary } from "./temporary.js";
 
 export interface Command {
   readonly argv: readonly string[];
@@ -22,9 +21,7 @@ const NAMES: string[] = [..."abcdefghi"];
 
 /** Writes `rows` rows of nine features. The same rows come each time, whatever the format. */
 function writeRows(name: string, header: string, rows: number, line: (x: string[], y: boolean) => string): string {
-  const folder = mkdtempSync(join(tmpdir(), "online-newton-bench-"));
-  process.once("exit", () => rmSync(folder, { recursive: true }));
-  const path = join(folder, name);
+  const path = temporary(name);
   const random = uniform(4);
   const next = (): string => {
     const x = vector(NAMES.length, random);

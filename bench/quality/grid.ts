@@ -1,0 +1,26 @@
+/** A CSV as cells of text, for the cases that learn an altered copy of it. */
+import { readFileSync, writeFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
+import Papa from "papaparse";
+import { temporary } from "../speed/temporary.js";
+import type { Dataset } from "./datasets.js";
+
+export interface Grid {
+  readonly header: readonly string[];
+  readonly rows: readonly (readonly string[])[];
+}
+
+const path: string = temporary("altered.csv");
+
+export function readGrid(dataset: Dataset): Grid {
+  const text = gunzipSync(readFileSync(dataset.path)).toString();
+  const [header, ...rows] = Papa.parse<string[]>(text, { delimiter: ",", skipEmptyLines: true }).data;
+  return { header, rows };
+}
+
+/** The dataset with these cells in place of its own. It lasts until the next call. */
+export function altered(dataset: Dataset, { header, rows }: Grid): Dataset {
+  const quoted = (cell: string): string => (/[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+  writeFileSync(path, [header, ...rows].map((cells) => `${cells.map(quoted)}\n`).join(""));
+  return { ...dataset, path };
+}

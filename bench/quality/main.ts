@@ -1,0 +1,33 @@
+/** The quality benchmark: Markdown on standard output, progress on standard error. See docs/quality.md. */
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { Argument, program } from "commander";
+import { closePeers, peerVersions } from "../speed/sides.js";
+import { late, multiclass, raw, sparse } from "./cases/files.js";
+import { order, units } from "./cases/invariance.js";
+import { leaks } from "./cases/leaks.js";
+import { memory } from "./cases/memory.js";
+import { intervals, naive } from "./cases/regression.js";
+import { peers, streams } from "./cases/streams.js";
+import { BASELINES } from "./datasets.js";
+
+const CASES = { streams, peers, naive, raw, multiclass, sparse, late, intervals, units, order, leaks, memory };
+
+const cases = new Argument("[cases...]", "what to measure").choices(Object.keys(CASES));
+program
+  .name("npm run bench:quality --")
+  .argument("<folder>", "the data, laid out as docs/quality.md says")
+  .addArgument(cases.default(Object.keys(CASES), "all"))
+  .parse();
+// npm runs a script in the package's folder, wherever it was typed.
+const folder: string = resolve(process.env.INIT_CWD ?? ".", program.processedArgs[0]);
+const names: (keyof typeof CASES)[] = program.processedArgs[1];
+if (!existsSync(join(folder, BASELINES))) program.error(`${folder} has no ${BASELINES}. See docs/quality.md.`);
+
+const versions = (await peerVersions()).filter((version) => /^(Python|river|vowpalwabbit) /.test(version));
+closePeers();
+console.log(`Node ${process.versions.node}, ${versions.join(", ")}.\n`);
+for (const name of names) {
+  console.error(name);
+  console.log(await CASES[name](folder));
+}
