@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 import river
-from river import datasets, evaluate, linear_model, metrics, optim, preprocessing, utils
+from river import compose, datasets, evaluate, linear_model, metrics, optim, preprocessing, utils
 
 Part = list[Any]
 Case = dict[str, Any]
@@ -50,7 +50,7 @@ SCHEDULERS: list[Part] = [
 ]
 
 
-def build(part: Any) -> Any:
+def build(part: object) -> object:
     if not isinstance(part, list):
         return part
     name, options = part
@@ -93,24 +93,24 @@ class Tape(metrics.base.Metric):
     def __init__(self) -> None:
         self.predictions: list[float] = []
 
-    def update(self, y_true: Any, y_pred: Any) -> None:
+    def update(self, y_true: float, y_pred: float | dict[bool, float]) -> None:
         self.predictions.append(short(y_pred[True] if isinstance(y_pred, dict) else y_pred))
 
-    def revert(self, y_true: Any, y_pred: Any) -> None:
+    def revert(self, y_true: float, y_pred: float | dict[bool, float]) -> None:
         self.predictions.pop()
 
     def get(self) -> float:
         return len(self.predictions)
 
-    def works_with(self, model: Any) -> bool:
+    def works_with(self, model: object) -> bool:
         return True
 
 
-def scaled(model: Part) -> Any:
+def scaled(model: Part) -> compose.Pipeline:
     return preprocessing.StandardScaler() | build(model)
 
 
-def linear_case(stream: str, settings: Case, **run: Any) -> Case:
+def linear_case(stream: str, settings: Case, **run: object) -> Case:
     model = "LogisticRegression" if stream == "phishing" else "LinearRegression"
     return {"stream": stream, "model": [model, settings], **run}
 
