@@ -59,7 +59,7 @@ export async function order(folder: string): Promise<string> {
       changed += length;
     }
   }
-  const none = target("none", (predictions) => predictions === 0);
+  const none = target("= 0", (predictions) => predictions === 0);
   return table(
     "Columns reversed, and shuffled",
     ["Files", "Predictions compared", "Differing in any bit"],
