@@ -4,7 +4,7 @@ import { phishing } from "../datasets/index.js";
 import { checkOutputs, STANDARD, writeText } from "../node/files.js";
 import { type OpenedTable, openTableFile, type ReadOptions } from "../node/reading.js";
 import { Race, type RaceOptions, type Results, renderReport } from "../report/index.js";
-import { metricCells, standing, verdict } from "../report/wording.js";
+import { failures, metricCells, standing, verdict } from "../report/wording.js";
 import { openTable } from "../stream/open.js";
 import { aligned, counted, remark, remarkOn } from "./print.js";
 import { progressBar } from "./progress.js";
@@ -19,7 +19,7 @@ async function openPhishing(options: ReadOptions): Promise<OpenedTable> {
 }
 
 function asText(results: Results): string {
-  const { learners, rows } = results;
+  const { learners, rows, caveats } = results;
   const table = aligned(
     [
       ["", "Learner", ...learners[0].metrics.map(({ name }) => name), "vs baseline"],
@@ -32,15 +32,15 @@ function asText(results: Results): string {
     ],
     2,
   );
-  const problems = learners.flatMap(({ name, status, problem }) => (problem ? [`${name} ${status}. ${problem}`] : []));
-  return [...table, "", `${counted(rows, "row")}. ${verdict(results)}`, ...problems].join("\n");
+  const problems = failures(results).map((parts) => parts.join(" "));
+  return [...table, "", `${counted(rows, "row")}. ${verdict(results)}`, ...problems, ...caveats].join("\n");
 }
 
-function asJson({ rows, task, learners }: Results): string {
+function asJson({ rows, task, learners, caveats }: Results): string {
   const ranking = learners.map(({ name, status, problem, rows, metrics }) => {
     return { name, status, problem, rows, metrics: Object.fromEntries(metrics.map((one) => [one.name, one.value])) };
   });
-  return JSON.stringify({ rows, task, learners: ranking });
+  return JSON.stringify({ rows, task, learners: ranking, caveats });
 }
 
 export async function runCompare(file: string | undefined, flags: CompareFlags): Promise<void> {

@@ -7,6 +7,8 @@ export function whole(count: number): string {
 
 /** Four significant digits, with an exponent only where they would not fit. */
 export function figure(value: number): string {
+  // In a report's JSON, what is not finite has become null.
+  if (!Number.isFinite(value)) return "–";
   const size = Math.abs(value);
   if (size >= 1e9 || (size > 0 && size < 1e-4)) return value.toExponential(2);
   return size >= 1000 ? whole(Math.round(value)) : value.toPrecision(4);
@@ -36,6 +38,15 @@ export function metricCells(results: Results, { metrics, rows }: LearnerResult):
   // Metrics of a part of the stream do not compare with the others'.
   if (rows < results.rows) return metrics.map(() => "–");
   return metrics.map(({ value, percent }) => (percent ? `${(100 * value).toFixed(2)}%` : figure(value)));
+}
+
+/** What went wrong, as a heading and a reason. Learners that failed alike share one. */
+export function failures({ learners }: Results): [heading: string, reason: string][] {
+  const failed = learners.filter(({ problem }) => problem !== undefined);
+  return [...new Set(failed.map(({ problem }) => problem as string))].map((reason) => {
+    const alike = failed.filter(({ problem }) => problem === reason);
+    return [`${new Intl.ListFormat("en-GB").format(alike.map(({ name }) => name))} ${alike[0].status}.`, reason];
+  });
 }
 
 /** The outcome in a sentence. */

@@ -19,6 +19,8 @@ const OTHER_DATE =
 const NEARLY_NUMBER = /^[^\p{L}\d]{0,2}\d[\d.,]*(?:\p{L}|[^\p{L}\d]*)$/u;
 const DIGITS = /^\d+$/;
 
+export const LIKE_AN_ID = "has a new value in every row, like an ID. --drop leaves it out";
+
 /** A column's type, and what the user should know about the choice. */
 export interface Inferred extends Column {
   remark?: string;
@@ -86,7 +88,7 @@ function inferWords(name: string, cells: readonly string[]): Inferred {
   if (numbers.length > 0) {
     column.remark = `is read as categories, though it holds numbers such as ${quote(numbers[0])}. --numeric reads it as numbers`;
   } else if (distinct.length === cells.length && cells.length >= 100) {
-    column.remark = "has a new value in every row, like an ID. --drop leaves it out";
+    column.remark = LIKE_AN_ID;
   } else if (twin !== undefined) {
     column.remark = `holds ${list([twin, spellings.get(fold(twin)) as string])}, which count as different categories`;
   }

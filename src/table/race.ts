@@ -1,12 +1,14 @@
+import { pipeline } from "../compose/pipeline.js";
 import { checkOptions } from "../core/check.js";
 import { InputError, printable } from "../core/errors.js";
-import type { Classifier, Model } from "../core/model.js";
+import { Classifier, type Model, type Regressor } from "../core/model.js";
 import { Row } from "../core/row.js";
-import { plural } from "../stream/problems.js";
+import { list, plural } from "../stream/problems.js";
 import type { Schema } from "../stream/schema.js";
 import type { Table } from "../stream/table.js";
 import { ClassFrequencies, RunningMean } from "./race-baselines.js";
 import { OneAgainstRest } from "./race-one-against-rest.js";
+import { unusableColumns, Withhold } from "./race-unusable.js";
 import { Recorder } from "./recorder.js";
 import type { LearnerResult, Results } from "./results.js";
 import { modelFor, type Settings } from "./settings.js";
@@ -18,7 +20,7 @@ export type RaceOptions = Pick<Settings, "lr" | "eps" | "forgetting" | "delay">;
 /** A learner whose loss is this many times the baseline's has diverged, even if it is still finite. */
 const DIVERGED = 10;
 
-const MULTICLASS_NOTE = "Newton, SGD, AdaGrad and Adam learn one binary model for each class, against the rest.";
+const LINEAR = "Newton, SGD, AdaGrad and Adam";
 
 interface Entrant {
   readonly learner: TableModel;
@@ -32,21 +34,24 @@ function baselineFor({ task, classes = [] }: Schema): Model {
 }
 
 /** The model of a linear learner, where the usual one will not do. */
-function wrapperFor(schema: Schema, settings: Settings): Model | undefined {
-  if (schema.task !== "multiclass") return undefined;
-  return new OneAgainstRest(
-    schema.classes ?? [],
-    () => modelFor({ ...schema, task: "binary" }, settings) as Classifier,
-  );
+function wrapperFor(schema: Schema, settings: Settings, unusable: readonly string[]): Model | undefined {
+  const binary = (): Classifier => modelFor({ ...schema, task: "binary" }, settings) as Classifier;
+  const wrapper = schema.task === "multiclass" ? new OneAgainstRest(schema.classes ?? [], binary) : undefined;
+  if (unusable.length === 0) return wrapper;
+  const [withhold, model] = [new Withhold(unusable), wrapper ?? modelFor(schema, settings)];
+  return model instanceof Classifier ? pipeline(withhold, model) : pipeline(withhold, model as Regressor);
 }
 
 function judged(result: LearnerResult, failure: Error | undefined, baseline: number): LearnerResult {
   if (failure !== undefined) {
-    const status = failure.message.includes("has diverged") ? "diverged" : "stopped";
-    return { ...result, status, problem: `After ${plural(result.rows, "row")}: ${printable(failure.message)}` };
+    const after = `After ${plural(result.rows, "row")}`;
+    // The model's own message advises a scaler, which it has here.
+    return failure.message.includes("has diverged")
+      ? { ...result, status: "diverged", problem: `${after}, the numbers passed 1e100.` }
+      : { ...result, status: "stopped", problem: `${after}: ${printable(failure.message)}` };
   }
   if (result.loss <= DIVERGED * baseline) return result;
-  return { ...result, status: "diverged", problem: `Its loss is more than ${DIVERGED} times the baseline's.` };
+  return { ...result, status: "diverged", problem: `The loss is more than ${DIVERGED} times the baseline's.` };
 }
 
 /**
@@ -66,6 +71,7 @@ function judged(result: LearnerResult, failure: Error | undefined, baseline: num
 export class Race {
   private readonly baseline: Entrant;
   private readonly rivals: readonly Entrant[];
+  private readonly caveats: string[] = [];
   private readonly scratch = new Row();
 
   constructor(
@@ -78,7 +84,12 @@ export class Race {
       const learner = new TableModel({ schema, model, delay, ...settings });
       return { learner, recorder: new Recorder(learner, name), saveable: model === undefined };
     };
-    const linear = (settings: Settings): Entrant => enter(settings, wrapperFor(schema, settings));
+    const unusable = unusableColumns(table);
+    if (unusable.length > 0)
+      this.caveats.push(`${LINEAR} cannot use free text or IDs, and race without ${list(unusable)}.`);
+    if (schema.task === "multiclass")
+      this.caveats.push(`${LINEAR} learn one binary model for each class, against the rest.`);
+    const linear = (settings: Settings): Entrant => enter(settings, wrapperFor(schema, settings, unusable));
     this.baseline = enter({}, baselineFor(schema), "Baseline");
     this.rivals = [
       enter({}),
@@ -133,16 +144,14 @@ export class Race {
   /** The race so far, ranked by loss. */
   results(): Results {
     const results = this.baseline.recorder.results(this.table);
-    const { task, rows, notes } = results;
+    const { task, rows } = results;
     const [baseline] = results.learners;
     // Where a class is rare the baseline's log loss is tiny, and a slow start must not pass for divergence.
     const yardstick = task === "regression" ? baseline.loss : Math.max(baseline.loss, Math.LN2);
     const rivals = this.rivals.map(({ recorder, failure }) => judged(recorder.learnerResult(rows), failure, yardstick));
-    return {
-      ...results,
-      learners: [baseline, ...rivals].sort((a, b) => b.rows - a.rows || a.loss - b.loss),
-      notes: task === "multiclass" ? [...notes, MULTICLASS_NOTE] : notes,
-    };
+    const learners = [baseline, ...rivals].sort((a, b) => b.rows - a.rows || a.loss - b.loss);
+    const leader = this.rivals.find(({ recorder }) => recorder.name === learners[0].name) ?? this.baseline;
+    return { ...results, learners, caveats: [...this.caveats, ...leader.recorder.caveats()] };
   }
 
   private eachRival(action: (learner: TableModel) => void): void {

@@ -43,6 +43,10 @@ export class Recorder {
   private readonly calibration = new Calibration();
   private readonly confusion = new Confusion();
   private readonly sample = new Sample();
+  /** The rows that are predicted before any label is known. */
+  private readonly blindRows: number;
+  /** A regression's squared errors, on those rows and on all later ones. */
+  private readonly errors = { blind: 0, later: 0 };
 
   constructor(
     private readonly learner: TableModel,
@@ -51,6 +55,7 @@ export class Recorder {
     const { validation, task } = learner;
     const { onScore } = validation;
     this.earlierRows = validation.rows;
+    this.blindRows = this.earlierRows > 0 ? 0 : learner.settings.delay || 1;
     this.curve = new LossCurve(task === "regression" ? Math.sqrt : (mean) => mean);
     validation.onScore = (y) => {
       onScore?.(y);
@@ -78,25 +83,40 @@ export class Recorder {
       window: Math.min(window, rows),
       checkpoints,
       learners: [hasDiverged(learner) ? { ...result, status: "diverged", problem } : result],
+      caveats: this.caveats(),
       notes: [...(earlierRows > 0 ? [loaded] : []), ...notesOn(table)],
     };
+  }
+
+  /** @internal A target far from 0 makes the first guess so wrong that it hides all that follows. */
+  caveats(): string[] {
+    const { blindRows, errors, rows, name } = this;
+    if (rows <= blindRows || errors.blind <= errors.later) return [];
+    const first = blindRows === 1 ? "the first row" : `the first ${plural(blindRows, "row")}`;
+    const later = Number(Math.sqrt(errors.later / (rows - blindRows)).toPrecision(4));
+    return [
+      `Most of ${name}'s squared error is from ${first}, before any label was known. Its RMSE since is ${later}.`,
+    ];
   }
 
   /** @internal The curves run as far as `rows`, where a race has got to. */
   learnerResult(rows: number): LearnerResult {
     const { learner } = this;
     const nameOf = (label: Label): string => shortened(learner.spell(label));
+    const { sparse, numbersOnly } = learner.schema;
+    const influences = learner.model.strongest(STRONGEST).filter(({ strength }) => strength > 0);
     return {
       name: this.name,
       status: "ok",
       rows: this.rows,
       loss: this.curve.total,
       metrics: learner.metrics.map((metric) => ({ name: metric.name, value: metric.get(), percent: metric.percent })),
-      strongest: learner.model.strongest(STRONGEST).map(({ feature, label, weight, strength }) => ({
+      strongest: influences.map(({ feature, label, weight, strength }) => ({
         feature: shortened(feature) + (label === undefined ? "" : ` → ${nameOf(label)}`),
         weight,
         strength,
       })),
+      standardized: learner.settings.optimizer !== undefined && !(sparse && !numbersOnly),
       ...this.curve.read(rows),
       ...(learner.task === "regression"
         ? { sample: this.sample.read() }
@@ -107,7 +127,9 @@ export class Recorder {
   private record(y: Label): void {
     const { prediction, probabilities } = this.learner.validation;
     if (probabilities === undefined) {
-      this.curve.add(this.rows, ((prediction as number) - (y as number)) ** 2);
+      const error = ((prediction as number) - (y as number)) ** 2;
+      this.curve.add(this.rows, error);
+      this.errors[this.rows <= this.blindRows ? "blind" : "later"] += error;
       this.sample.add(y as number, prediction as number);
       return;
     }

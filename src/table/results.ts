@@ -14,6 +14,8 @@ export interface Results {
   readonly checkpoints: readonly number[];
   /** The best first, and those that stopped early last. */
   readonly learners: readonly LearnerResult[];
+  /** What could mislead a reader of the ranking, in sentences. */
+  readonly caveats: readonly string[];
   /** What was inferred or skipped, in sentences. */
   readonly notes: readonly string[];
 }
@@ -31,6 +33,8 @@ export interface LearnerResult extends Curves {
   /** The loss comes first. */
   readonly metrics: readonly { readonly name: string; readonly value: number; readonly percent: boolean }[];
   readonly strongest: readonly { readonly feature: string; readonly weight: number; readonly strength: number }[];
+  /** Whether those weights are for a standard deviation of their feature, rather than for a unit. */
+  readonly standardized: boolean;
   readonly calibration?: readonly CalibrationBin[];
   readonly confusion?: ConfusionMatrix;
   /** A uniform sample of a regression's rows. */

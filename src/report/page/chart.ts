@@ -1,6 +1,6 @@
 import uPlot from "uplot";
 import { type Child, element, fill, scroller, table } from "./dom.js";
-import { logTicks, type Span, tickLabel } from "./scales.js";
+import { logTicks, type Span, tickLabels } from "./scales.js";
 
 const FONT = '12px Inter, system-ui, "Segoe UI", sans-serif';
 
@@ -75,7 +75,7 @@ export class Chart {
       stroke: themed("--muted"),
       grid: { stroke: themed("--grid"), width: 1 },
       ticks: { show: false },
-      values: (_, ticks) => ticks.map(tickLabel),
+      values: (_, ticks) => tickLabels(ticks),
     });
     const wholeSteps = Array.from({ length: 13 }, (_, power) => [1, 2, 5].map((digit) => digit * 10 ** power)).flat();
     return {

@@ -55,8 +55,11 @@ export function logTicks(low: number, high: number): number[] {
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 8 });
 const PLAIN = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 8 });
 
-export function tickLabel(value: number): string {
-  const size = Math.abs(value);
-  if (size >= 1e15 || (size > 0 && size < 1e-4)) return Number(value.toPrecision(4)).toExponential();
-  return (size >= 1e4 ? COMPACT : PLAIN).format(value);
+/** An axis's labels, all in one style: 5K beside 10K. */
+export function tickLabels(ticks: readonly number[]): string[] {
+  const style = ticks.some((tick) => Math.abs(tick) >= 1e4) ? COMPACT : PLAIN;
+  return ticks.map((tick) => {
+    const size = Math.abs(tick);
+    return size >= 1e15 || (size > 0 && size < 1e-4) ? Number(tick.toPrecision(4)).toExponential() : style.format(tick);
+  });
 }

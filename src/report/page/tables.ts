@@ -1,28 +1,36 @@
 /** The parts of the page that are text. */
 import type { ConfusionMatrix, LearnerResult, Results } from "../../table/results.js";
-import { baselineOf, figure, metricCells, standing, whole } from "../wording.js";
+import { baselineOf, failures, figure, metricCells, standing, whole } from "../wording.js";
 import { type Child, element, table } from "./dom.js";
-import { tag } from "./palette.js";
+import { colourOf, tag } from "./palette.js";
 
 export function rankingTable(results: Results): HTMLElement {
   const { learners } = results;
   const raced = baselineOf(results) !== undefined;
+  const longest = Math.max(...learners.filter(({ status }) => status === "ok").map(({ loss }) => loss));
   const line = (learner: LearnerResult, place: number): Child[] => {
     const sound = learner.status === "ok";
     const rank = raced && element("span", { class: "rank" }, sound ? String(place + 1) : "–");
     const tone = !sound ? "failed" : learner.loss < (baselineOf(results)?.loss ?? 0) ? "better" : "worse";
     const [loss, ...rest] = metricCells(results, learner);
     const badge = raced ? [element("span", { class: `badge ${tone}` }, standing(results, learner))] : [];
-    return [element("span", {}, rank, tag(learner.name)), element("strong", {}, loss), ...badge, ...rest];
+    const style = `width: ${(100 * learner.loss) / (longest || 1)}%; background: var(${colourOf(learner.name)})`;
+    const bar = raced && element("span", { class: "track" }, sound && element("span", { class: "bar", style }));
+    const score = element("span", { class: "score" }, bar, element("strong", {}, loss));
+    return [element("span", {}, rank, tag(learner.name)), score, ...badge, ...rest];
   };
   const [loss, ...rest] = learners[0].metrics.map(({ name }) => name);
   return table(["Learner", loss, ...(raced ? ["vs baseline"] : []), ...rest], learners.map(line));
 }
 
-export function problemItems({ learners }: Results): HTMLElement[] {
-  return learners
-    .filter(({ problem }) => problem !== undefined)
-    .map(({ name, status, problem }) => element("li", {}, element("strong", {}, `${name} ${status}. `), problem));
+export function problemItems(results: Results): HTMLElement[] {
+  return failures(results).map(([heading, reason]) => element("li", {}, element("strong", {}, heading), ` ${reason}`));
+}
+
+/** A whole percentage that never rounds a few rows to none, or most to all. */
+function shareOf(count: number, rows: number): string {
+  const percent = Math.round((100 * count) / rows);
+  return percent === 0 && count > 0 ? "<1%" : percent === 100 && count < rows ? ">99%" : `${percent}%`;
 }
 
 export function confusionTable({ classes, counts }: ConfusionMatrix): HTMLElement {
@@ -34,7 +42,7 @@ export function confusionTable({ classes, counts }: ConfusionMatrix): HTMLElemen
     const rows = cells.reduce((sum, count) => sum + count, 0) || 1;
     const cell = (count: number, predicted: number): HTMLElement => {
       const kind = count === 0 ? "none" : predicted === actual && actual < classes.length ? "hit" : "miss";
-      const share = counts.length <= 3 && element("small", {}, `${Math.round((100 * count) / rows)}%`);
+      const share = counts.length <= 3 && element("small", {}, shareOf(count, rows));
       return element("td", { class: kind, style: `--share: ${count / rows}` }, whole(count), share);
     };
     return element("tr", {}, heading(actual, "row"), ...cells.map(cell));

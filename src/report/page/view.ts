@@ -49,6 +49,7 @@ export class ResultsView {
   private readonly method = element("p", { class: "hint" });
   private readonly ranking = scroller("Ranking");
   private readonly problems = element("ul", { class: "problems" });
+  private readonly caveats = element("p", { class: "hint caveats" });
   private readonly shown = new Choices("Curves to show", "checkbox", () => this.showCurves());
   private readonly picked = new Choices("Learner to look at", "radio", () => this.showLearner());
   private readonly charts = {
@@ -73,7 +74,15 @@ export class ResultsView {
     const { cumulative, rolling, calibration, confusion, scatter, features } = this.cards;
     fill(
       root,
-      element("section", { class: "card ranking" }, this.verdict, this.method, this.ranking, this.problems),
+      element(
+        "section",
+        { class: "card ranking" },
+        this.verdict,
+        this.method,
+        this.ranking,
+        this.problems,
+        this.caveats,
+      ),
       band("Loss over time", this.shown, cumulative.root, rolling.root),
       band("A closer look", this.picked, calibration.root, confusion.root, scatter.root, features.root),
       band("What was read", undefined, this.notes),
@@ -91,6 +100,7 @@ export class ResultsView {
     );
     fill(this.ranking, rankingTable(results));
     fill(this.problems, ...problemItems(results));
+    fill(this.caveats, results.caveats.join(" ") || undefined);
     fill(this.notes, ...results.notes.map((note) => element("li", {}, note)));
     this.showCurves();
     this.showLearner();
@@ -130,8 +140,8 @@ export class ResultsView {
       fill(cards.scatter.hint, `A sample of ${plural(sample.length, "row")}. The diagonal is ideal.`);
       charts.scatter.draw(scatterDrawing(name, sample));
     }
-    const unit = name === "Adaptive" ? "unit" : "standard deviation";
-    const hint = `Bars show the usual effect on the score; numbers, the weight per ${unit}.`;
+    const unit = learner.standardized ? "standard deviation" : "unit";
+    const hint = `Bars show the usual effect on the score${results.task === "multiclass" ? " of the class after the arrow" : ""}; numbers, the weight per ${unit}.`;
     fill(cards.features.hint, learner.strongest.length > 0 ? hint : "This learner uses no features.");
     fill(this.features, ...featureItems(learner));
   }
