@@ -1,9 +1,10 @@
 /** The controls. All reading and learning is the worker's, so the page only ever draws. */
 
-import type { Results } from "online-newton/report";
+import type { LearnerResult, Results } from "online-newton/report";
 import type { TableOptions } from "online-newton/stream";
 import { fill } from "../src/report/page/dom.js";
 import { ResultsView } from "../src/report/page/view.js";
+import { figure, lossName, standing } from "../src/report/wording.js";
 import { plural } from "../src/stream/problems.js";
 import type { News, Order, Sample, Settings } from "./messages.js";
 
@@ -19,7 +20,7 @@ const source = form.elements.namedItem("source") as RadioNodeList;
 const [picker, lr, eps] = ["file", "lr", "eps"].map(byId<HTMLInputElement>);
 const [target, drop, forgetting, learner] = ["target", "drop", "forgetting", "learner"].map(byId<HTMLSelectElement>);
 const [run, download] = ["run", "download"].map(byId<HTMLButtonElement>);
-const [status, error, results] = ["status", "error", "results"].map(byId);
+const [status, error, effect, results] = ["status", "error", "effect", "results"].map(byId);
 const progress = byId<HTMLProgressElement>("progress");
 const view = new ResultsView(results);
 
@@ -92,16 +93,26 @@ function start(paced: boolean): void {
   order({ kind: "start", settings });
 }
 
+/** How Newton fares, for beside its sliders: on a phone the ranking is off the screen. */
+function effectOf(race: Results): string {
+  const newton = race.learners.find(({ name }) => name === "Newton") as LearnerResult;
+  if (newton.status !== "ok") return `Newton has ${newton.status}.`;
+  const margin = standing(race, newton);
+  return `Newton scores ${lossName(race)} ${figure(newton.loss)}${margin && `, ${margin} than the baseline`}.`;
+}
+
 function draw(): void {
   if (undrawn === undefined) return;
   results.hidden = false;
   view.show(undrawn);
+  fill(effect, effectOf(undrawn));
   undrawn = undefined;
 }
 
 function fail(message: string): void {
   draw();
   results.hidden = stale;
+  if (stale) fill(effect);
   error.hidden = false;
   const flags = byId<HTMLDetailsElement>("flags");
   const named = message.match(/ --[a-z-]+/g) ?? [];
