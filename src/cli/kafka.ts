@@ -60,13 +60,14 @@ async function run(flags: Flags): Promise<void> {
   });
   const { AdaptiveClassifier, AdaptiveRegressor } = await import("../adaptive/index.js");
   const { brokers, input, output, group, state, deadLetter, maxKeys, maxWaiting, maxAge, sessionTimeout, task } = flags;
+  const labels = task === "binary" ? { classes: [false, true], maxClasses: 2 } : {};
   const stop = new AbortController();
   // Once, so that a second signal ends the process there and then, which loses nothing.
   for (const name of ["SIGTERM", "SIGINT"]) process.once(name, () => stop.abort());
   await runWorker({
     ...(await security(flags)),
     ...{ brokers, input, output, group, state, deadLetter, maxKeys, maxWaiting, maxAge, sessionTimeout },
-    create: () => (task === "regression" ? new AdaptiveRegressor() : new AdaptiveClassifier()),
+    create: () => (task === "regression" ? new AdaptiveRegressor() : new AdaptiveClassifier(labels)),
     signal: stop.signal,
     log: remark,
   });

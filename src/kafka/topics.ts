@@ -69,7 +69,15 @@ export async function prepareTopics(settings: Settings): Promise<Topics> {
       );
     }
     if (state.partitions !== input.partitions) throw partitionsDiffer(input, state.name, state.partitions);
-    return { input, state, output: await sink(settings.output), deadLetter: await sink(settings.deadLetter) };
+    const deadLetter = await sink(settings.deadLetter, [{ name: "cleanup.policy", value: "delete" }]);
+    // Such a topic refuses a record with no key, and one such event would then block its partition.
+    if (deadLetter.policy.includes("compact")) {
+      throw new InputError(
+        `The dead-letter topic ${quote(deadLetter.name)} is compacted, so it cannot take an event that has no key. ` +
+          "Set its cleanup.policy to delete, or name another.",
+      );
+    }
+    return { input, state, deadLetter, output: await sink(settings.output) };
   } finally {
     disconnect(admin);
   }
