@@ -1,8 +1,26 @@
-/** What the worker mends in its client, on input that needs no broker. */
+/** What needs no broker: doing without the client, and what the worker mends in it. */
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import { compressionsAlgorithms } from "@platformatic/kafka";
 import "online-newton/kafka";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import manifest from "../../package.json";
 import { committedRecords } from "../../src/kafka/committed.js";
+
+test("without the client, learn works and kafka says what to install", () => {
+  const cwd = mkdtempSync(join(tmpdir(), "no-client-"));
+  onTestFinished(() => rmSync(cwd, { recursive: true }));
+  for (const name of ["dist", "package.json"]) cpSync(name, join(cwd, name), { recursive: true });
+  mkdirSync(join(cwd, "node_modules"));
+  for (const name in manifest.dependencies) symlinkSync(resolve("node_modules", name), join(cwd, "node_modules", name));
+  const run = (...words) => spawnSync(process.execPath, ["dist/cli/main.js", ...words], { cwd, encoding: "utf8" });
+
+  expect(run("learn", resolve("data/phishing.csv"), "--target", "is_phishing").status).toBe(0);
+  const kafka = run(..."kafka --brokers unused --input a --output b --group c --task binary".split(" "));
+  expect([kafka.status, kafka.stderr]).toEqual([1, expect.stringContaining("npm install @platformatic/kafka@1")]);
+});
 
 test("Snappy is read both as Java frames it and bare", () => {
   const { compressSync, decompressSync } = compressionsAlgorithms.snappy;
