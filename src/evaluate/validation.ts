@@ -1,4 +1,4 @@
-import { COUNT, checkTarget, checkWeight, refuse } from "../core/check.js";
+import { COUNT, checkTarget, checkWeight, FINITE, refuse } from "../core/check.js";
 import { InputError, located } from "../core/errors.js";
 import { checkLabel, type Label, likeliest } from "../core/labels.js";
 import { Classifier, Model } from "../core/model.js";
@@ -92,7 +92,7 @@ export class Validation {
     const validation = new Validation(state.child("model", Model), state.children("metrics", Metric));
     validation.rows = state.number("rows", COUNT);
     for (const item of state.parts("waiting")) {
-      const [due, order, weight] = ["due", "order", "weight"].map((field) => item.number(field));
+      const [due, order, weight] = [item.number("due", FINITE), item.number("order", COUNT), item.number("weight")];
       const y = item.raw("y") as Label;
       validation.check(y, weight);
       validation.waiting.push({ due, order, pending: item.child("pending", Pending), y, weight });

@@ -72,7 +72,7 @@ class Router<Inner extends Model> {
   }
 
   static restore<Inner extends Model>(state: State, base: Class<Inner>): Router<Inner> {
-    const models = new ModelsByKey(copier(state.part("blank"), base), state.number("maxKeys", CAPACITY));
+    const models = new ModelsByKey(copier(state.part("blank"), base), state.number("maxKeys", CAPACITY), true);
     const keys = state.names("keys");
     state.expect("keys", keys.length <= models.maxKeys, "no longer than maxKeys");
     state.expect("models", state.list("models").length === keys.length, "as long as keys");

@@ -26,11 +26,13 @@ export class ModelsByKey<Inner extends Model> {
   readonly maxKeys: number;
   private readonly create: () => Inner;
 
-  constructor(create: () => Inner, maxKeys = 100_000) {
+  /** `trusted` spares a second model, made only to check `create`. In a nested file each level would double the work. */
+  constructor(create: () => Inner, maxKeys = 100_000, trusted = false) {
     if (typeof create !== "function") refuse("create", create, "a function that makes a model, such as () => new …");
     this.create = create;
     this.maxKeys = checkNumber("maxKeys", maxKeys, CAPACITY);
     this.blank = this.make();
+    if (trusted) return;
     const first = stages(this.blank);
     if (stages(this.make()).some((stage) => first.includes(stage))) {
       throw new InputError(

@@ -73,6 +73,6 @@ export class R2 extends SumsMetric {
   }
 
   static restore(state: State): R2 {
-    return new R2().restored(state);
+    return new R2().restored(state, [MEAN, VARIANCE]);
   }
 }

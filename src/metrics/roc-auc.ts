@@ -108,6 +108,11 @@ export class ROCAUC extends Metric {
     metric.points = state.numbers("points");
     metric.length = metric.points.length;
     state.expect("points", metric.length % STRIDE === 0, "made of triples");
+    state.expect(
+      "points",
+      metric.points.every((value, at) => value >= 0 || at % STRIDE === SCORE),
+      "free of negative weights",
+    );
     return metric;
   }
 

@@ -78,10 +78,13 @@ export class Rolling extends Metric {
 
   static restore(state: State): Rolling {
     const rolling = new Rolling({ metric: state.child("metric", Metric), windowSize: state.number("windowSize") });
+    state.expect("window", state.list("window").length <= rolling.windowSize, "no longer than windowSize");
     for (const entry of state.parts("window")) {
       const saved = entry.raw("prediction");
-      const pairs = Array.isArray(saved) && saved.every(Array.isArray);
+      const pairs = Array.isArray(saved) && saved.every((pair) => Array.isArray(pair) && pair.length === 2);
       const prediction = pairs ? new Map(saved as [Label, number][]) : (saved as Label);
+      if (pairs)
+        entry.expect("prediction", (prediction as Map<Label, number>).size === saved.length, "free of repeated labels");
       rolling.update(entry.raw("y") as Label, prediction, entry.number("weight"));
     }
     return rolling;

@@ -15,8 +15,14 @@ export abstract class SumsMetric extends Metric {
     return { kind: this.name, state: { sums: this.sums } };
   }
 
-  protected restored(state: State): this {
+  /** `signed` lists the sums that may be negative. */
+  protected restored(state: State, signed: readonly number[] = []): this {
     this.sums.set(state.numbers("sums", this.sums.length));
+    state.expect(
+      "sums",
+      this.sums.every((sum, i) => sum >= 0 || signed.includes(i)),
+      "free of negative totals",
+    );
     return this;
   }
 }

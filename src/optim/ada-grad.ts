@@ -49,6 +49,7 @@ export class AdaGrad extends Optimizer {
   static restore(state: State): AdaGrad {
     const adaGrad = new AdaGrad({ ...Optimizer.baseOptions(state), eps: state.number("eps") });
     adaGrad.squares = state.numbers("squares", adaGrad.restoreBase(state));
+    state.expect("squares", !adaGrad.squares.some((square) => square < 0), "free of negative numbers");
     return adaGrad;
   }
 }

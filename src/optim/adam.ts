@@ -65,6 +65,7 @@ export class Adam extends Optimizer {
     const size = adam.restoreBase(state);
     adam.means = state.numbers("means", size);
     adam.squares = state.numbers("squares", size);
+    state.expect("squares", !adam.squares.some((square) => square < 0), "free of negative numbers");
     return adam;
   }
 }

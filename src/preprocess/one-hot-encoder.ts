@@ -103,6 +103,7 @@ export class OneHotEncoder extends Transformer {
     const encoder = new OneHotEncoder({ categorical: state.names("categorical"), maxCategories });
     for (const feature of state.parts("features")) {
       const categories = feature.names("categories");
+      feature.expect("name", !encoder.categories.has(feature.string("name")), "different from the others");
       encoder.categories.set(feature.string("name"), new Set(categories));
       encoder.count += categories.length;
     }

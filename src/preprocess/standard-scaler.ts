@@ -141,6 +141,7 @@ export class StandardScaler extends Transformer {
     const { size } = scaler.slots;
     const [counts, means, variances] = ["counts", "means", "variances"].map((field) => state.numbers(field, size));
     state.expect("counts", !counts.some((count) => count < 1), "1 or more");
+    state.expect("variances", !variances.some((variance) => variance < 0), "free of negative numbers");
     scaler.statistics = new Float64Array(STRIDE * size);
     for (let slot = 0; slot < size; slot++) {
       const factor = factorFor(means[slot], variances[slot]);

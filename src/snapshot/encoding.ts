@@ -1,3 +1,4 @@
+import { refuse } from "../core/check.js";
 import { InputError, quote } from "../core/errors.js";
 import type { Data, Saveable } from "../core/state.js";
 
@@ -30,6 +31,15 @@ function fromBase64(text: unknown): Float64Array {
   return new Float64Array(bytes.buffer);
 }
 
+/** A subclass that inherits its kind or its snapshot would come back as its parent, without a word. */
+function checkOwnKind(maker: unknown, kind: string): void {
+  if (typeof maker !== "function" || !("kind" in maker)) return;
+  if (Object.hasOwn(maker, "kind") && maker.kind === kind) return;
+  throw new InputError(
+    `The class ${quote(maker.name)} would be loaded as ${quote(kind)}. Give it its own snapshot(), static kind and static restore().`,
+  );
+}
+
 /** State as values that JSON keeps exactly. */
 export function encode(data: Data): unknown {
   if (typeof data === "number") {
@@ -42,6 +52,7 @@ export function encode(data: Data): unknown {
   if (Array.isArray(data)) return data.map(encode);
   if (typeof (data as Saveable).snapshot === "function") {
     const { kind, state } = (data as Saveable).snapshot();
+    checkOwnKind(data.constructor, kind);
     return { kind, state: encode(state) };
   }
   // A Map or a Date would be written as nothing, and come back as nothing.
@@ -49,6 +60,9 @@ export function encode(data: Data): unknown {
     throw new InputError(`A snapshot holds ${quote(data)}. Use numbers, strings, lists, records and Float64Arrays.`);
   }
   const fields = Object.entries(data as Record<string, Data>).filter(([, value]) => value !== undefined);
+  if (fields.some(([field]) => field === "$f64" || field === "$number")) {
+    throw new InputError("A snapshot has a field named $f64 or $number, which the format keeps for itself.");
+  }
   return Object.fromEntries(fields.map(([field, value]) => [field, encode(value)]));
 }
 
@@ -57,6 +71,6 @@ export function decode(json: unknown): unknown {
   if (typeof json !== "object" || json === null) return json;
   if (Array.isArray(json)) return json.map(decode);
   if ("$f64" in json) return fromBase64(json.$f64);
-  if ("$number" in json) return SPECIAL.get(json.$number);
+  if ("$number" in json) return SPECIAL.get(json.$number) ?? refuse("$number", json.$number, "NaN, ±Infinity or -0");
   return Object.fromEntries(Object.entries(json).map(([field, value]) => [field, decode(value)]));
 }

@@ -20,6 +20,10 @@ export function checkSize(bytes: number, maxBytes: number = MAX_BYTES): void {
   throw new InputError(`The saved model is too large: ${bytes} bytes, where the limit is ${maxBytes}.`);
 }
 
+function isRestorable(candidate: Partial<Restorable> | undefined): boolean {
+  return typeof candidate?.kind === "string" && typeof candidate.restore === "function";
+}
+
 function parse(text: string): { version?: unknown; checksum?: unknown; content?: unknown } {
   if (!new RegExp(`"format"\\s*:\\s*"${FORMAT}"`).test(text)) {
     throw new InputError(`This is not a saved ${FORMAT} model${text.length < 30 ? ", or it is truncated" : ""}.`);
@@ -35,6 +39,10 @@ function parse(text: string): { version?: unknown; checksum?: unknown; content?:
 export function load<Loaded = Model>(text: string, options: LoadOptions<Loaded> = {}): Loaded {
   const { as, classes = [], maxBytes } = checkOptions("load", options, ["as", "classes", "maxBytes"]);
   if (typeof text !== "string") refuse("The saved model", text, "a string");
+  if (as !== undefined && typeof as !== "function") refuse("as", as, "a class");
+  if (!Array.isArray(classes) || !classes.every(isRestorable)) {
+    refuse("classes", classes, "a list of classes, each with a static kind and a static restore()");
+  }
   checkSize(text.length, maxBytes);
   const file = parse(text);
   if (file.version !== VERSION) {

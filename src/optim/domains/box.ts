@@ -64,7 +64,10 @@ class Side {
   static saved(state: State): Bounds {
     if (state.has("all")) return state.number("all");
     const bounds = state.list("bounds") as number[];
-    return state.has("names") ? new Map(state.names("names").map((name, i) => [name, bounds[i]])) : bounds;
+    if (!state.has("names")) return bounds;
+    const names = state.names("names");
+    state.expect("bounds", bounds.length === names.length, "as long as names");
+    return new Map(names.map((name, i) => [name, bounds[i]]));
   }
 }
 
