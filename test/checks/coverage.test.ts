@@ -1,0 +1,19 @@
+import * as library from "online-newton";
+import { expect, test } from "vitest";
+import { MODELS, OPTIMIZERS, TRANSFORMERS } from "./subjects.js";
+
+test.each([
+  ["Optimizer", Object.values(OPTIMIZERS)],
+  ["Classifier", MODELS.map(({ make }) => make)],
+  ["Regressor", MODELS.map(({ make }) => make)],
+  ["Transformer", TRANSFORMERS.map(({ make }) => make)],
+])("every exported %s is among the subjects of the common checks", (base, makers) => {
+  const subjects = makers.map((make) => make());
+  const exported = Object.entries(library).filter(([, value]) => value.prototype instanceof Reflect.get(library, base));
+  expect(exported.length).toBeGreaterThan(1);
+  const unchecked = exported.filter(([, Class]) => !subjects.some((subject) => subject instanceof Class));
+  expect(
+    unchecked.map(([name]) => name),
+    "Add it to test/checks/subjects.ts",
+  ).toEqual([]);
+});
