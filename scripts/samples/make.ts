@@ -1,0 +1,110 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import * as on from "../../src/index.js";
+import { type LearnOptions, learnFile } from "../../src/node/index.js";
+import { ASKED, LEARNED } from "./rows.js";
+import { type Diet, teach } from "./use.js";
+
+export interface Sample {
+  /** The kind, and after a hyphen what sets it apart from another of that kind. */
+  readonly name: string;
+  readonly text: string;
+  readonly diet: Diet;
+}
+
+const WORDS: Diet = { words: true };
+const SIZES: Diet = { words: true, sizes: true };
+
+function taught(value: on.Saveable, diet: Diet = {}, variant = ""): Sample {
+  teach(value, LEARNED, diet);
+  return { name: value.snapshot().kind + variant, text: on.save(value), diet };
+}
+
+/** What `online-newton learn --save` writes. */
+async function fromTable(variant: string, diet: Diet, options: LearnOptions): Promise<Sample> {
+  const folder = mkdtempSync(join(tmpdir(), "samples-"));
+  const [input, save] = [join(folder, "rows.csv"), join(folder, "model.json")];
+  const lines = LEARNED.map(({ x, words, amount, size }) => {
+    const y = options.task === "regression" ? amount : diet.sizes ? size : amount > 0 ? "yes" : "no";
+    return [x.a, x.b, words.shop, words.note, y].join();
+  });
+  try {
+    writeFileSync(input, `a,b,shop,note,y\n${lines.join("\n")}\n`);
+    await learnFile(input, { target: "y", save, ...options });
+    return { name: `TableModel${variant}`, text: readFileSync(save, "utf8"), diet };
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** The kinds that hold no model. Options are off their defaults, so that a loader which drops one is found out. */
+function parts(): on.Saveable[] {
+  const lr = 0.3;
+  return [
+    new on.Newton({ lr, eps: 0.5, maxFeatures: 9 }),
+    new on.SGD({ lr: new on.InverseScaling({ learningRate: lr }) }),
+    new on.AdaGrad({ lr, eps: 0.5 }),
+    new on.Adam({ lr, eps: 0.5, beta1: 0.8, beta2: 0.9 }),
+    new on.NesterovMomentum({ lr, rho: 0.5 }),
+    new on.CurvatureMatrix({ size: 2, eps: 0.5 }),
+    ...[on.ball(0.5), on.box({ 0: -0.25 }, [0.5, Number.POSITIVE_INFINITY]), on.simplex()],
+    new on.Constant({ learningRate: lr }),
+    new on.InverseScaling({ learningRate: lr, power: 0.25 }),
+    new on.Optimal({ loss: new on.Log(), alpha: 2 }),
+    ...[new on.Log(), new on.Hinge({ threshold: 2 }), new on.Squared(), new on.Absolute(), new on.Poisson()],
+    ...[new on.Huber({ epsilon: 0.5 }), new on.Quantile({ alpha: 0.8 })],
+    ...[new on.Accuracy(), new on.Precision(), new on.Recall({ positive: true }), new on.F1({ positive: false })],
+    ...[new on.LogLoss(), new on.ROCAUC({ positive: false }), new on.MAE(), new on.RMSE(), new on.R2()],
+    new on.Rolling({ metric: new on.LogLoss(), windowSize: 3 }),
+    new on.StandardScaler({ maxFeatures: 9 }),
+  ];
+}
+
+/** A small saved file of every kind, the same on every run. */
+export async function makeSamples(): Promise<Sample[]> {
+  const newton = (): on.Newton => new on.Newton({ lr: 1, eps: 1 });
+  const logistic = (): on.LogisticRegression => new on.LogisticRegression({ optimizer: newton() });
+  const stages = (): on.Transformer[] => [new on.OneHotEncoder(), new on.StandardScaler()];
+  const labelJoin = new on.LabelJoin({ model: logistic(), maxWaiting: 2, maxAge: 50 });
+  const classifier = new on.AdaptiveClassifier({ text: ["note"], maxDense: 8, maxTail: 9, maxClasses: 5 });
+  const linear = {
+    loss: new on.Huber({ epsilon: 1 }),
+    l2: 0.1,
+    interceptLr: new on.Constant({ learningRate: 0.1 }),
+    clipGradient: 0.9,
+  };
+  const table = await fromTable("-regression", WORDS, {
+    task: "regression",
+    optimizer: "newton",
+    lr: 1,
+    eps: 1,
+    by: "shop",
+    maxKeys: 5,
+    categorical: ["note"],
+    delay: 2,
+  });
+  return [
+    ...parts().map((part) => taught(part)),
+    taught(new on.Newton({ lr: 1, eps: 1, forgetting: 0.9, domain: on.ball(0.5) }), {}, "-bounded"),
+    taught(new on.OneHotEncoder({ categorical: ["b"], maxCategories: 99 }), WORDS),
+    taught(logistic()),
+    taught(new on.LinearRegression({ optimizer: newton(), ...linear })),
+    taught(on.pipeline(...stages(), logistic()), WORDS),
+    taught(on.pipeline(...stages(), new on.LinearRegression()), WORDS, "-regressor"),
+    taught(on.pipeline(new on.OneHotEncoder(), new on.StandardScaler()), WORDS, "-transformers"),
+    taught(classifier, WORDS),
+    taught(new on.AdaptiveClassifier(), { sizes: true }, "-multiclass"),
+    taught(new on.AdaptiveRegressor({ text: ["note"], categorical: ["shop"] }), WORDS),
+    taught(on.keyed({ by: "shop", create: () => on.pipeline(...stages(), logistic()), maxKeys: 5 }), WORDS),
+    taught(on.keyed({ by: "shop", create: () => new on.AdaptiveRegressor({ maxDense: 2 }) }), WORDS),
+    taught(classifier.predictPending({ ...ASKED[0].x, ...ASKED[0].words })),
+    taught(labelJoin),
+    taught((labelJoin.snapshot().state.entries as on.Saveable[])[0]),
+    await fromTable("", WORDS, { text: ["note"] }),
+    await fromTable("-multiclass", SIZES, { drop: ["shop", "note"] }),
+    table,
+    // As a checkpoint is: with labels that are still out.
+    taught(on.load(table.text, { as: on.TableModel }), WORDS, "-waiting"),
+  ];
+}

@@ -1,0 +1,90 @@
+import type { Label } from "../../src/core/labels.js";
+import { Classifier, Model, Regressor } from "../../src/core/model.js";
+import { Pending } from "../../src/core/pending.js";
+import { type Features, withRow } from "../../src/core/row.js";
+import {
+  CurvatureMatrix,
+  LabelJoin,
+  Metric,
+  Optimizer,
+  type Scheduler,
+  TableModel,
+  Transformer,
+} from "../../src/index.js";
+import { JoinEntry } from "../../src/keyed/ledger.js";
+import { Domain } from "../../src/optim/domains/domain.js";
+import { Loss } from "../../src/optim/losses.js";
+import { ASKED, type SampleRow } from "./rows.js";
+
+/** How a sample reads the rows. */
+export interface Diet {
+  /** It takes the words too. */
+  readonly words?: boolean;
+  /** Its classes are the three sizes, not whether the amount is positive. */
+  readonly sizes?: boolean;
+}
+
+function features({ x, words }: SampleRow, diet: Diet): Features {
+  return diet.words ? { ...x, ...words } : x;
+}
+
+function target(model: Model, { amount, size }: SampleRow, diet: Diet): Label {
+  if (model instanceof Regressor) return amount;
+  return diet.sizes ? size : amount > 0;
+}
+
+/** Gives rows to anything that learns. The other kinds hold only settings, and for them it returns false. */
+export function teach(value: unknown, rows: readonly SampleRow[], diet: Diet): boolean {
+  const weights = {};
+  for (const [i, sample] of rows.entries()) {
+    const x = features(sample, diet);
+    const { a } = sample.x;
+    if (value instanceof Model) value.learnOne(x, target(value, sample, diet));
+    else if (value instanceof Transformer) value.learnOne(x);
+    else if (value instanceof Optimizer) value.step(value.lookAhead(weights), x);
+    else if (value instanceof CurvatureMatrix) value.update([a, sample.amount]);
+    else if (value instanceof Metric && value.needs === "number") value.update(sample.amount, a);
+    else if (value instanceof Metric)
+      value.update(sample.amount > 0, new Map().set(false, 0.5 - a / 4).set(true, 0.5 + a / 4));
+    else if (value instanceof TableModel)
+      withRow(x, (row) => value.learn({ row, label: target(value.model, sample, diet), weight: 1 }));
+    else if (value instanceof LabelJoin) {
+      value.predict(JSON.stringify(sample), x, { time: value.counts.learned });
+      const late = rows[i - 1];
+      if (late) value.label(JSON.stringify(late), target(value.model, late, diet), { time: value.counts.learned });
+    } else return false;
+  }
+  return true;
+}
+
+function answer(value: unknown, sample: SampleRow, diet: Diet): unknown {
+  const x = features(sample, diet);
+  const point = [sample.x.a, sample.amount];
+  if (value instanceof Classifier) return value.predictProbaOne(x);
+  if (value instanceof Regressor) return [value.predictOne(x), withRow(x, (row) => value.intervalRow(row, 0.9))];
+  if (value instanceof TableModel) return withRow(x, (row) => value.predict(row));
+  if (value instanceof LabelJoin) return answer(value.model, sample, diet);
+  if (value instanceof Transformer) return value.transformOne(x);
+  if (value instanceof Optimizer) return value.step({ a: 0.5, b: 0.5 }, x);
+  if (value instanceof CurvatureMatrix) return value.solve(point);
+  if (value instanceof Domain) return new CurvatureMatrix({ size: 2 }).project(point, value);
+  if (value instanceof Loss) return [value.value(1, sample.amount), value.gradient(1, sample.amount)];
+  return (value as Scheduler).get(10 * Math.abs(sample.x.a));
+}
+
+function answers(value: unknown, diet: Diet): unknown {
+  if (value instanceof Metric) return [value.name, value.get()];
+  if (value instanceof Pending || value instanceof JoinEntry) return value;
+  const asked = ASKED.map((sample) => answer(value, sample, diet));
+  if (value instanceof TableModel) return [asked, value.rows, value.metrics.map((metric) => answers(metric, diet))];
+  return value instanceof LabelJoin ? [asked, value.waiting, value.counts] : asked;
+}
+
+/** What a sample says, as JSON data with NaN and infinities as text. Asking an optimizer takes steps. */
+export function ask(value: unknown, diet: Diet): unknown {
+  const plain = (_: string, part: unknown): unknown => {
+    if (part instanceof Map || part instanceof Float64Array) return [...part];
+    return typeof part === "number" && !Number.isFinite(part) ? String(part) : part;
+  };
+  return JSON.parse(JSON.stringify(answers(value, diet), plain));
+}

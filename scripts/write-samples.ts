@@ -1,0 +1,16 @@
+// Writes a saved file of each kind, and what it predicts, for test/snapshot/samples.test.ts.
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { makeSamples } from "./samples/make.js";
+import { writeSamples } from "./samples/write.js";
+
+const { values } = parseArgs({ options: { force: { type: "boolean" } } });
+const root: string = fileURLToPath(new URL("..", import.meta.url));
+const { written, kept } = writeSamples(root, await makeSamples(), values.force === true);
+console.log(`Wrote ${written.length} samples.`);
+if (kept.length > 0) {
+  console.error(
+    `Refused to overwrite ${kept.length} samples of a released version. To do so: npm run samples -- --force`,
+  );
+  if (written.length === 0) process.exitCode = 1;
+}
