@@ -1,6 +1,7 @@
-/** Builds dist/: first the sources that are generated, then plain `tsc`. */
+/** Builds dist/: first the sources that are generated, then the library by plain `tsc`, then the command line. */
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
+import { buildCli } from "./build-cli.js";
 import { buildDatasets } from "./build-datasets.js";
 import { buildKernel } from "./build-kernel.js";
 import { buildReport } from "./build-report.js";
@@ -10,4 +11,4 @@ buildDatasets();
 buildReport();
 rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"], { stdio: "inherit" });
-if (existsSync("dist/cli/main.js")) chmodSync("dist/cli/main.js", 0o755);
+await buildCli();
