@@ -14,7 +14,7 @@ import { recordBytes } from "../src/kafka/writer.js";
 import { generator } from "../test/kafka/stream.js";
 
 const KEYS = 2000;
-const ROWS = 20;
+const ROWS = 10;
 const IDS = 10;
 
 const adaptive = (): Model => new AdaptiveClassifier({ classes: [false, true], maxClasses: 2 });

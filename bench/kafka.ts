@@ -1,7 +1,7 @@
 /**
  * Events per second through a real broker: workers beside a bare consume-and-produce loop on the same client.
  *
- *     npm run bench:kafka -- [--events 300000] [--rounds 3]
+ *     npm run bench:kafka -- [--events 100000] [--rounds 3]
  *
  * A round's events are written in one transaction, so that they appear all at once to processes that are already
  * running. The clock runs from that commit until the group has committed the last of them.
@@ -22,15 +22,18 @@ const PARTITIONS = 4;
 const FEATURES = 9;
 /** As many of the bare loop's records as safely fit under the broker's limit of 1 MB on a batch. */
 const BARE_BATCH = 5000;
-/** How many events after its prediction a late label comes. */
-const LABEL_DELAY = 100_000;
+/** The least share of the bare loop that one worker should reach. */
+const TARGET = 0.5;
 
 interface Case {
   readonly name: string;
   /** None means the bare loop. */
   readonly workers: number;
   readonly keys: number;
+  /** Whether labels come apart, half a round after their predictions. */
   readonly late?: boolean;
+  /** The share of `--events` in each of its rounds, for a slow case. */
+  readonly scale?: number;
 }
 
 const CASES: readonly Case[] = [
@@ -38,7 +41,7 @@ const CASES: readonly Case[] = [
   { name: "One worker, 1,000 keys", workers: 1, keys: 1000 },
   { name: "Two workers, 1,000 keys", workers: 2, keys: 1000 },
   { name: "One worker, 1,000 keys, late labels", workers: 1, keys: 1000, late: true },
-  { name: "One worker, 50,000 keys", workers: 1, keys: 50_000 },
+  { name: "One worker, 50,000 keys", workers: 1, keys: 50_000, scale: 0.2 },
 ];
 
 /** At least once, with no parsing, state or transaction. It answers each event with the same ready-made prediction. */
@@ -54,7 +57,7 @@ async function bareLoop(address: string, group: string): Promise<void> {
     highWaterMark: 4 * BARE_BATCH,
   };
   const stream = await consumer.consume({ topics: [`${group}-in`], mode: "earliest", ...sizes });
-  process.send?.("ready");
+  process.once("disconnect", () => process.exit()).send?.("ready");
   for await (const first of stream) {
     const batch: Message[] = [first];
     while (batch.length < BARE_BATCH && stream.readableLength > 0) batch.push(stream.read());
@@ -106,7 +109,7 @@ async function measure(item: Case, address: string, group: string, events: numbe
   const producer = new Producer({ ...cluster.options, idempotent: true, transactionalId: group, timeout: 600_000 });
   const topic = `${group}-in`;
   for (const name of [topic, `${group}-out`]) await cluster.create(name, PARTITIONS);
-  const next = source(item, Math.min(LABEL_DELAY, events / 2));
+  const next = source(item, events / 2);
   const stop = await launch(item, address, group);
   const rates: number[] = [];
   try {
@@ -145,14 +148,18 @@ async function compare(events: number, rounds: number): Promise<void> {
       `${cpus().length} × ${cpus()[0].model}, Node ${process.version}, ${rounds} rounds of ${events} events\n`,
     );
     console.log("| Case | Events per second | Range | Share of the bare loop |\n|---|---|---|---|");
-    let bare: number | undefined;
+    const medians: number[] = [];
     for (const [index, item] of CASES.entries()) {
-      const rates = await measure(item, broker.address, `bench-${index}`, events, rounds);
+      const count = Math.ceil(events * (item.scale ?? 1));
+      const rates = await measure(item, broker.address, `bench-${index}`, count, rounds);
       const median = rates[rates.length >> 1];
-      bare ??= median;
+      medians.push(median);
       const range = `${whole(rates[0])} to ${whole(rates[rates.length - 1])}`;
-      console.log(`| ${item.name} | ${whole(median)} | ${range} | ${(median / bare).toFixed(2)} |`);
+      console.log(`| ${item.name} | ${whole(median)} | ${range} | ${(median / medians[0]).toFixed(2)} |`);
     }
+    const met = medians[1] >= TARGET * medians[0];
+    console.log(`\nOne worker ${met ? "reaches" : "misses"} the target of ${TARGET} of the bare loop.`);
+    if (!met) process.exitCode = 1;
   } finally {
     await Command.killAll();
     await broker.stop();
@@ -161,7 +168,7 @@ async function compare(events: number, rounds: number): Promise<void> {
 
 const { values } = parseArgs({
   options: {
-    events: { type: "string", default: "300000" },
+    events: { type: "string", default: "100000" },
     rounds: { type: "string", default: "3" },
     // These two are how this file starts the bare loop in a process of its own.
     bare: { type: "string" },

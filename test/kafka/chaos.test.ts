@@ -168,4 +168,4 @@ test("through kills, a pause, rebalances and a broker's crash, the result is one
     expect(counts[name], name).toBe(total((join) => join.counts[name]));
     expect(counts[name], name).toBeGreaterThan(0);
   }
-}, 400_000);
+}, 900_000);

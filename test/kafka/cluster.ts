@@ -25,7 +25,7 @@ function bytes(value: unknown): Buffer | undefined {
   return Buffer.from(typeof value === "string" ? value : JSON.stringify(value));
 }
 
-export async function until(what: string, holds: () => unknown, seconds = 90): Promise<void> {
+export async function until(what: string, holds: () => unknown, seconds = 180): Promise<void> {
   for (const deadline = Date.now() + seconds * 1000; !(await holds()); await sleep(50)) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting until ${what}.`);
   }

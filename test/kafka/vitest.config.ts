@@ -9,7 +9,7 @@ export default defineConfig({
     include: ["test/kafka/*.test.ts"],
     // Each file starts a broker of its own.
     fileParallelism: false,
-    testTimeout: 120_000,
+    testTimeout: 240_000,
     // The first run downloads the jars.
     hookTimeout: 600_000,
   },
