@@ -44,17 +44,20 @@ test("the browser forbids the page and its worker to send anything, even to thei
     );
   expect(await page.evaluate(send, address())).toBe("refused");
   expect(await page.workers()[0].evaluate(send, address())).toBe("refused");
+  // Once it is closed, no complaint can come late.
+  await page.context().close();
   for (const fault of faults.splice(0)) expect(fault).toContain("Content Security Policy");
 });
 
-test("the playground opens on a race over Phishing that grows frame by frame", async () => {
-  const page = await visit(address());
+test("the race over Phishing grows frame by frame", async () => {
+  const page = await playground({ reducedMotion: "no-preference" });
   await page.evaluate(() => {
     const seen = new Set();
     Object.assign(window, { seen });
     const note = () => seen.add(document.querySelector(".ranking .hint")?.textContent);
     new MutationObserver(note).observe(document.body, { childList: true, subtree: true });
   });
+  await page.getByRole("button", { name: "Run again" }).click();
   await until(page, "Finished 1,250 rows.");
   expect(await page.evaluate("seen.size")).toBeGreaterThan(3);
   expect((await ranking(page)).Newton).toContain("73.62%");
