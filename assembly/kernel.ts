@@ -3,6 +3,7 @@
 // memory, because an engine may allocate to pass one.
 
 const SCALAR: usize = 0;
+const MAX_MAGNITUDE: f64 = 1e100;
 
 /** The sum of a's lanes, and that of b's. */
 function sums(a: v128, b: v128): v128 {
@@ -132,4 +133,24 @@ export function update(panels: usize, d: usize, f: usize, u: usize, x: usize, k:
     f += 32;
   }
   store<f64>(SCALAR, a);
+}
+
+/** A += xxᵀ and w −= rate·A⁻¹x, with the rate in the scalar. Refuses an x or w that is NaN or too large. */
+export function descend(panels: usize, d: usize, f: usize, u: usize, x: usize, k: usize, w: usize): bool {
+  const bytes = panels << 5;
+  let ordinary = i64x2.splat(-1);
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const size = f64x2.add(f64x2.abs(v128.load((x << 3) + at)), f64x2.abs(v128.load((w << 3) + at)));
+    ordinary = v128.and(ordinary, f64x2.le(size, f64x2.splat(MAX_MAGNITUDE)));
+  }
+  if (!i64x2.all_true(ordinary)) return false;
+  const rate = load<f64>(SCALAR);
+  store<f64>(SCALAR, 1);
+  update(panels, d, f, u, x, k);
+  const scale = f64x2.splat(rate / load<f64>(SCALAR));
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const move = f64x2.mul(scale, v128.load((k << 3) + at));
+    v128.store((w << 3) + at, f64x2.sub(v128.load((w << 3) + at), move));
+  }
+  return true;
 }

@@ -2,10 +2,10 @@
 
 import type { LearnerResult, Results } from "online-newton/report";
 import type { TableOptions } from "online-newton/stream";
+import { plural } from "../src/core/words.js";
 import { fill } from "../src/report/page/dom.js";
 import { ResultsView } from "../src/report/page/view.js";
 import { figure, lossName, standing } from "../src/report/wording.js";
-import { plural } from "../src/stream/problems.js";
 import type { News, Order, Sample, Settings } from "./messages.js";
 
 const ABOUT_FLAGS =

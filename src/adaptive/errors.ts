@@ -29,7 +29,8 @@ export class Errors {
     // A young model changes fast, so its errors count for an eighth of its age, and fade each time that doubles.
     const share = 1 / Math.min(1 + this.count++ / 8, RECENT);
     this.size = Math.sqrt((1 - share) * size * size + share * this.believed * this.believed);
-    const period = Math.max(16, Math.min(2 ** (31 - Math.clz32(this.count)), REMEMBERED / 2));
+    const octave = 1 << (31 - Math.clz32(Math.min(this.count, REMEMBERED)));
+    const period = Math.max(16, Math.min(octave, REMEMBERED / 2));
     if (this.count % period === 0) for (let bin = 0; bin < BINS; bin++) histogram[bin] /= 2;
   }
 

@@ -75,12 +75,15 @@ export class Filter {
     // To the dense weights, the tail's uncertainty is noise.
     data[SCALAR] = curvature / (1 + curvature * this.tailVariance);
     inverse.absorb();
-    for (let slot = 0; slot < size; slot++) weights[slot] += gain * data[output + slot];
 
     // Adding to D is exact for the intercept, and for the others does as well as adding to the whole matrix.
     const { diagonal } = inverse;
+    weights[0] += gain * data[output];
     data[diagonal] += interceptDrift;
-    if (drift > 0) for (let at = diagonal + 1; at < diagonal + size; at++) if (data[at] < prior) data[at] += drift;
+    for (let slot = 1; slot < size; slot++) {
+      weights[slot] += gain * data[output + slot];
+      if (drift > 0 && data[diagonal + slot] < prior) data[diagonal + slot] += drift;
+    }
 
     for (let i = 0; i < count; i++) {
       if (entries[i] < 0) continue;

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { printable, quote } from "../core/errors.js";
+import { plural } from "../core/words.js";
 import type { Summary } from "../table/summary.js";
 import { examples, number } from "./flags.js";
-import { aligned, counted } from "./print.js";
+import { aligned } from "./print.js";
 
 interface Flags {
   top?: number;
@@ -40,11 +41,11 @@ function facts({ rows, task, target, positive, unlabelled, skipped, settings, by
   const lines = [
     ["Model", [optimizer ? `linear, with ${optimizer}` : "adaptive", ...given].join(", ")],
     ["Target", `${quote(target)}, ${task}${positive === undefined ? "" : `, positive class ${quote(positive)}`}`],
-    ["Learned", [counted(rows, "row"), ...passed.filter(Boolean)].join("; ")],
+    ["Learned", [plural(rows, "row"), ...passed.filter(Boolean)].join("; ")],
   ];
   if (keys !== undefined) {
     const some = keys.slice(0, SHOWN_KEYS).map(quote).join(", ") + (keys.length > SHOWN_KEYS ? ", …" : "");
-    lines.push(["Keys", `${counted(keys.length, "model")} by ${quote(by)}: ${some}`]);
+    lines.push(["Keys", `${plural(keys.length, "model")} by ${quote(by)}: ${some}`]);
   }
   return aligned(lines, 2);
 }

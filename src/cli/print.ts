@@ -1,5 +1,5 @@
 import { printable } from "../core/errors.js";
-import { withThousands } from "../metrics/metric.js";
+import { plural } from "../core/words.js";
 import type { Table } from "../stream/table.js";
 
 /** Remarks go to standard error, so that standard output holds only results. */
@@ -7,16 +7,12 @@ export function remark(line: string): void {
   process.stderr.write(`${printable(line)}\n`);
 }
 
-export function counted(count: number, noun: string): string {
-  return `${withThousands(String(count))} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** Says what the reader inferred after its first `said` notes, and which rows it skipped. */
 export function remarkOn({ notes, skipped }: Table, said = 0): void {
   notes.slice(said).forEach(remark);
   if (skipped.count === 0) return;
   remark(
-    `Skipped ${counted(skipped.count, "bad row")}${skipped.count > skipped.messages.length ? ", among them" : ""}:`,
+    `Skipped ${plural(skipped.count, "bad row")}${skipped.count > skipped.messages.length ? ", among them" : ""}:`,
   );
   for (const message of skipped.messages) remark(`  ${message}`);
 }

@@ -1,5 +1,5 @@
+import { plural } from "../core/words.js";
 import type { Progress } from "../node/reading.js";
-import { counted } from "./print.js";
 
 /** A run shorter than this shows no bar. */
 const QUIET_MS = 500;
@@ -29,7 +29,7 @@ export async function progressBar(status: () => string, shared = false): Promise
         const { rows, share } = latest;
         const filled = share !== undefined && `${Format.BarFormat(share, options)} ${Math.floor(100 * share)}%`;
         const rate = Math.round((1000 * rows) / (performance.now() - start));
-        return [filled, counted(rows, "row"), `${counted(rate, "row")}/s`, status()].filter(Boolean).join(" | ");
+        return [filled, plural(rows, "row"), `${plural(rate, "row")}/s`, status()].filter(Boolean).join(" | ");
       },
     },
     Presets.shades_classic,

@@ -1,12 +1,13 @@
 import { basename } from "node:path";
 import { InputError, quote } from "../core/errors.js";
+import { plural } from "../core/words.js";
 import { phishing } from "../datasets/index.js";
 import { checkOutputs, STANDARD, writeText } from "../node/files.js";
 import { type OpenedTable, openTableFile, type ReadOptions } from "../node/reading.js";
 import { Race, type RaceOptions, type Results, renderReport } from "../report/index.js";
 import { failures, metricCells, standing, verdict } from "../report/wording.js";
 import { openTable } from "../stream/open.js";
-import { aligned, counted, remark, remarkOn } from "./print.js";
+import { aligned, remark, remarkOn } from "./print.js";
 import { progressBar } from "./progress.js";
 
 export type CompareFlags = ReadOptions & RaceOptions & { json?: boolean; report?: string };
@@ -33,7 +34,7 @@ function asText(results: Results): string {
     2,
   );
   const problems = failures(results).map((parts) => parts.join(" "));
-  return [...table, "", `${counted(rows, "row")}. ${verdict(results)}`, ...problems, ...caveats].join("\n");
+  return [...table, "", `${plural(rows, "row")}. ${verdict(results)}`, ...problems, ...caveats].join("\n");
 }
 
 function asJson({ rows, task, learners, caveats }: Results): string {
@@ -65,7 +66,7 @@ export async function runCompare(file: string | undefined, flags: CompareFlags):
     table.close();
   }
   remarkOn(table, said);
-  if (table.unlabelled > 0) remark(`${counted(table.unlabelled, "row")} had no target, and taught nothing.`);
+  if (table.unlabelled > 0) remark(`${plural(table.unlabelled, "row")} had no target, and taught nothing.`);
   if (results.rows === 0) {
     throw new InputError(
       `There is nothing to compare: no good row has a value for the target ${quote(results.target)}.`,

@@ -1,11 +1,12 @@
 import { constants } from "node:os";
 import { basename } from "node:path";
 import { InputError } from "../core/errors.js";
+import { plural } from "../core/words.js";
 import { checkOutputs, STANDARD, writeText } from "../node/files.js";
 import { type LearnOptions, type LearnResult, learnFile } from "../node/learn-file.js";
 import type { Recorder } from "../table/recorder.js";
 import { hasDiverged, metricValues } from "../table/summary.js";
-import { counted, remark, remarkOn } from "./print.js";
+import { remark, remarkOn } from "./print.js";
 import { progressBar } from "./progress.js";
 
 export type LearnFlags = LearnOptions & { json?: boolean; report?: string };
@@ -23,13 +24,13 @@ function interruption(): AbortSignal {
 }
 
 function printResult({ model, interrupted }: LearnResult, { save, predictions, json }: LearnFlags): void {
-  if (model.unlabelled > 0) remark(`${counted(model.unlabelled, "row")} had no target, and taught nothing.`);
+  if (model.unlabelled > 0) remark(`${plural(model.unlabelled, "row")} had no target, and taught nothing.`);
   if (hasDiverged(model)) remark("The model has diverged. Lower --lr, scale the target, or leave out --optimizer.");
   if (interrupted) remark(save === undefined ? "Interrupted." : `Interrupted. Saved ${save}; add --resume to go on.`);
   const { rows, task, metrics } = model;
   const lines = json
     ? [JSON.stringify({ rows, task, metrics: metricValues(model) })]
-    : [counted(rows, "row"), ...metrics.map(String)];
+    : [plural(rows, "row"), ...metrics.map(String)];
   if (predictions === STANDARD) lines.forEach(remark);
   else console.log(lines.join("\n"));
 }
@@ -51,7 +52,7 @@ export async function runLearn(file: string, flags: LearnFlags): Promise<void> {
       recorder = reporting && new reporting.Recorder(model);
       said = table.notes.length;
       table.notes.forEach(remark);
-      if (options.resume && model.bookmark) remark(`Resuming after ${counted(model.bookmark.records, "row")}.`);
+      if (options.resume && model.bookmark) remark(`Resuming after ${plural(model.bookmark.records, "row")}.`);
       status = () => String(model.metrics[0]);
     },
     onProgress: bar?.update,

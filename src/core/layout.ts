@@ -1,3 +1,4 @@
+import { type Accessors, compileAccessors } from "./accessors.js";
 import { InputError, quote } from "./errors.js";
 
 /** Shorter names first, so that the positions of an array ("9", "10") keep their order. */
@@ -8,6 +9,9 @@ function compareNames(a: string, b: string): number {
 const recent: Layout[] = [];
 const RECENT_LAYOUTS = 16;
 let oldest = 0;
+
+/** Compiling pays only for a layout that lasts. */
+const USES_BEFORE_COMPILING = 1000;
 
 /**
  * The names of a row. Layouts never change and a steady stream keeps the same one, so a stage can tell by
@@ -22,6 +26,8 @@ export class Layout {
   readonly positions: readonly number[];
   /** 0, 1, 2…: the slots of every stage that knows just these names, shared among them. */
   readonly identity: readonly number[];
+  private uses = 0;
+  private compiled: Accessors | undefined = undefined;
 
   private constructor(keys: readonly string[]) {
     const order = keys.map((_, i) => i).sort((a, b) => compareNames(keys[a], keys[b]));
@@ -54,6 +60,14 @@ export class Layout {
     recent[oldest] = layout;
     oldest = (oldest + 1) % RECENT_LAYOUTS;
     return layout;
+  }
+
+  /** A faster way in and out of records with these names, once that has been asked for often. */
+  accessors(): Accessors | undefined {
+    if (this.uses < USES_BEFORE_COMPILING && ++this.uses === USES_BEFORE_COMPILING) {
+      this.compiled = compileAccessors(this.names);
+    }
+    return this.compiled;
   }
 
   /** The position of a name in the row, or -1. */

@@ -1,3 +1,4 @@
+import { WIDE_RECORD } from "./accessors.js";
 import { EMPTY, withRoom } from "./arrays.js";
 import { MAX_MAGNITUDE, refuse } from "./check.js";
 import { InputError, quote } from "./errors.js";
@@ -125,29 +126,38 @@ export class Row {
   }
 
   private readRecord(x: Record<string, Value>): void {
-    if (this.readExpectedRecord(x) && this.names.length > 0) return;
+    if (this.readExpectedRecord(x)) return;
     // A Promise, a Set or a Date has no keys, and would pass for an empty row.
     const tag = Object.prototype.toString.call(x).slice(8, -1);
     if (tag !== "Object") throw new InputError(`A row must be a record, a Map or an array, not this ${tag}.`);
     const keys = Object.keys(x);
     this.expect(keys);
-    for (let i = 0; i < keys.length; i++) this.setAt(this.layout.positions[i], x[keys[i]]);
+    const { values } = this;
+    const { positions } = this.layout;
+    for (let i = 0; i < keys.length; i++) {
+      const value = x[keys[i]];
+      if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) values[positions[i]] = value;
+      else this.setAt(positions[i], value);
+    }
   }
 
   /** `for…in` reads keys and values straight from the object's shape, with no look-up and no array of keys. */
   private readExpectedRecord(x: Record<string, Value>): boolean {
     const { keys, positions } = this.expected;
+    if (keys.length === 0 || keys.length >= WIDE_RECORD) return false;
+    const accessors = this.expected.accessors();
     this.reset(this.expected);
     const { values } = this;
     let count = 0;
     for (const key in x) {
       if (count === keys.length || key !== keys[count] || !hasOwn.call(x, key)) return false;
+      const position = positions[count++];
+      if (accessors !== undefined) continue;
       const value = x[key];
-      if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) values[positions[count]] = value;
-      else this.setAt(positions[count], value);
-      count++;
+      if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) values[position] = value;
+      else this.setAt(position, value);
     }
-    return count === keys.length;
+    return count === keys.length && (accessors === undefined || accessors.read(x, values, this));
   }
 
   private readMap(x: ReadonlyMap<unknown, Value>): void {

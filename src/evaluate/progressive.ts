@@ -2,7 +2,8 @@ import { checkNumber, checkOptions, refuse, SIZE } from "../core/check.js";
 import { InputError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import type { Features } from "../core/row.js";
-import { type Metric, withThousands } from "../metrics/metric.js";
+import { withThousands } from "../core/words.js";
+import type { Metric } from "../metrics/metric.js";
 import { type Example, Feed, type Timing } from "./feed.js";
 import { Validation } from "./validation.js";
 
@@ -63,7 +64,7 @@ class Pass<X extends Features> {
 
   private checkpoint(): Checkpoint {
     const { rows, metrics } = this.validation;
-    const text = `[${withThousands(String(rows))}] ${metrics.join(", ")}`;
+    const text = `[${withThousands(rows)}] ${metrics.join(", ")}`;
     this.reported = rows;
     const checkpoint = {
       step: rows,

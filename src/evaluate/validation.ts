@@ -27,6 +27,8 @@ export class Validation {
   /** Called for each scored row, while `prediction` and `probabilities` are that row's. */
   onScore: ((y: Label) => void) | undefined = undefined;
   private readonly classifier: Classifier | undefined;
+  /** For each metric, whether it scores probabilities. */
+  private readonly probabilistic: readonly boolean[];
   private readonly needsProbabilities: boolean;
   private readonly waiting = new DueQueue<Waiting>();
   private readonly scratch = new Row();
@@ -43,7 +45,8 @@ export class Validation {
       const [scores, other] = this.classifier ? ["regressors", "classifier"] : ["classifiers", "regressor"];
       throw new InputError(`The metric ${metric.name} scores ${scores}, and this model is a ${other}.`);
     }
-    this.needsProbabilities = metrics.some((metric) => metric.needs === "probabilities");
+    this.probabilistic = metrics.map((metric) => metric.needs === "probabilities");
+    this.needsProbabilities = this.probabilistic.includes(true);
   }
 
   /** Predicts a row, and leaves it as it was. */
@@ -117,7 +120,7 @@ export class Validation {
     const { metrics, prediction, probabilities } = this;
     if (prediction === undefined) return;
     for (let i = 0; i < metrics.length; i++) {
-      metrics[i].update(y, probabilities && metrics[i].needs === "probabilities" ? probabilities : prediction);
+      metrics[i].update(y, probabilities && this.probabilistic[i] ? probabilities : prediction);
     }
     this.onScore?.(y);
   }

@@ -77,6 +77,22 @@ export class FactoredInverse {
     routines.update(panelsFor(this.size), this.diagonal, this.measured, this.triangle, input, output);
   }
 
+  /**
+   * A += ggᵀ and w −= rate·A⁻¹g, with the rate in the scalar. Both arrays have the matrix's size. False, with nothing
+   * changed, if they hold anything but ordinary numbers.
+   */
+  descend(w: Float64Array, g: Float64Array): boolean {
+    const { heap } = this.block;
+    const { data, routines, input, output, weights } = heap;
+    data.set(g, input);
+    data.set(w, weights);
+    for (let i = this.size; i & 3; i++) data[weights + i] = 0;
+    const panels = panelsFor(this.size);
+    if (!routines.descend(panels, this.diagonal, this.measured, this.triangle, input, output, weights)) return false;
+    w.set(heap.leadingWeights(this.size));
+    return true;
+  }
+
   /** Copies of D and of U above its diagonal, column by column: U[i, j] stands at j(j − 1)/2 + i. */
   factors(): { diagonal: Float64Array; upper: Float64Array } {
     const { size } = this;

@@ -15,9 +15,9 @@ function instantiate(length: number): [Float64Array, Routines] | undefined {
     compiled ??= new WebAssembly.Module(Uint8Array.from(atob(WASM_BASE64), (byte) => byte.charCodeAt(0)));
     const pages = Math.ceil(length / DOUBLES_PER_PAGE);
     const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
-    const { measure, absorb, update } = new WebAssembly.Instance(compiled, { env: { memory } })
+    const { measure, absorb, update, descend } = new WebAssembly.Instance(compiled, { env: { memory } })
       .exports as unknown as Routines;
-    return [new Float64Array(memory.buffer), { measure, absorb, update }];
+    return [new Float64Array(memory.buffer), { measure, absorb, update, descend }];
   } catch {
     // WebAssembly may be absent, forbidden by a Content Security Policy, or out of address space.
     compiled ??= null;
@@ -34,16 +34,30 @@ export class Heap {
   readonly input: number = 8;
   /** Where the vector that comes out stands. */
   readonly output: number;
+  /** Where the weights that `descend` moves stand. */
+  readonly weights: number;
   /** Where the room for matrices begins. */
   readonly start: number;
+  private readonly views: Map<number, Float64Array> = new Map();
 
   /** A heap with `room` doubles for matrices of at most `size` features, a multiple of four. */
   constructor(size: number, room: number) {
     this.output = this.input + size;
-    this.start = this.output + size;
+    this.weights = this.output + size;
+    this.start = this.weights + size;
     const wasm = instantiate(this.start + room);
     this.kernel = wasm ? "wasm" : "js";
     this.data = wasm ? wasm[0] : new Float64Array(this.start + room);
     this.routines = wasm ? wasm[1] : new Twin(this.data);
+  }
+
+  /** A view of the first `count` weights. It is kept, since making one allocates. */
+  leadingWeights(count: number): Float64Array {
+    let view = this.views.get(count);
+    if (view === undefined) {
+      view = this.data.subarray(this.weights, this.weights + count);
+      this.views.set(count, view);
+    }
+    return view;
   }
 }

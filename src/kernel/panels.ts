@@ -8,11 +8,12 @@
 /** Where a heap keeps the one fraction that goes into or comes out of a routine. */
 export const SCALAR = 0;
 
-/** The three routines, on positions in one heap. assembly/kernel.ts documents them. */
+/** The routines, on positions in one heap. assembly/kernel.ts documents them. */
 export interface Routines {
   measure(panels: number, d: number, f: number, u: number, x: number): void;
   absorb(panels: number, d: number, f: number, u: number, k: number): void;
   update(panels: number, d: number, f: number, u: number, x: number, k: number): void;
+  descend(panels: number, d: number, f: number, u: number, x: number, k: number, w: number): 0 | 1;
 }
 
 export function panelsFor(size: number): number {

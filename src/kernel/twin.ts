@@ -1,3 +1,4 @@
+import { MAX_MAGNITUDE } from "../core/check.js";
 import { type Routines, SCALAR } from "./panels.js";
 
 /** assembly/kernel.ts in JavaScript. Every sum keeps the vector code's order, so the bits are the same. */
@@ -51,6 +52,18 @@ export class Twin implements Routines {
     this.measure(panels, d, f, u, x);
     this.heap[SCALAR] = h;
     this.absorb(panels, d, f, u, k);
+  }
+
+  descend(panels: number, d: number, f: number, u: number, x: number, k: number, w: number): 0 | 1 {
+    const { heap } = this;
+    const size = 4 * panels;
+    for (let i = 0; i < size; i++) if (!(Math.abs(heap[x + i]) + Math.abs(heap[w + i]) <= MAX_MAGNITUDE)) return 0;
+    const rate = heap[SCALAR];
+    heap[SCALAR] = 1;
+    this.update(panels, d, f, u, x, k);
+    const scale = rate / heap[SCALAR];
+    for (let i = 0; i < size; i++) heap[w + i] -= scale * heap[k + i];
+    return 1;
   }
 
   private dot(at: number, x: number, rows: number): number {

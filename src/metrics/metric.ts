@@ -2,13 +2,10 @@ import { checkWeight, refuse } from "../core/check.js";
 import { InputError, quote } from "../core/errors.js";
 import { asBoolean, checkLabel, type Label, likeliest, probabilityOf, sameLabel } from "../core/labels.js";
 import { cannotSave, type Saveable, type Snapshot } from "../core/state.js";
+import { withThousands } from "../core/words.js";
 
 /** What a metric scores: a class, a number, or each class's probability. */
 export type Prediction = Label | ReadonlyMap<Label, number>;
-
-export function withThousands(digits: string): string {
-  return digits.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
-}
 
 /** Rounds a tie to the even digit, as Python does and `toFixed` does not. Only odd eighths are exact ties. */
 function twoPlaces(value: number): string {
@@ -40,7 +37,7 @@ export abstract class Metric implements Saveable {
     if (this.percent) return `${twoPlaces(100 * value)}%`;
     const size = Math.abs(value);
     if (size > 0 && (size < 1e-4 || size >= 1e12)) return value.toExponential(4);
-    return withThousands(String(Number(value.toFixed(6))));
+    return withThousands(Number(value.toFixed(6)));
   }
 
   toString(): string {

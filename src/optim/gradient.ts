@@ -18,9 +18,10 @@ export class GradientBuffer implements Gradient {
   readRow(row: Row, located: readonly number[]): void {
     this.reserve(located.length);
     const { slots, values } = this;
+    const given = row.values;
     let count = 0;
     for (let i = 0; i < located.length; i++) {
-      const value = row.values[i];
+      const value = given[i];
       if (Number.isNaN(value)) continue;
       slots[count] = located[i];
       values[count++] = value;

@@ -83,6 +83,16 @@ export class Newton extends Optimizer {
     constraint.journal.record(gradient, curvature);
   }
 
+  /** @internal The plain method's whole step runs in the kernel, which is quicker than `rule` at moving vectors. */
+  protected override stepArrays(w: Float64Array, g: Float64Array): boolean {
+    if (this.constraint !== undefined || this.forgetting < 1) return super.stepArrays(w, g);
+    const { curvature, learningRate } = this;
+    curvature.open().data[SCALAR] = learningRate;
+    if (!curvature.descend(w, g)) return false;
+    this.steps++;
+    return true;
+  }
+
   protected override bytesFor(size: number): number {
     return bytesFor(size);
   }

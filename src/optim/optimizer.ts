@@ -7,7 +7,7 @@ import { MAX_FEATURES, Slots, tooManyFeatures } from "../core/slots.js";
 import { cannotSave, type Saveable, type Snapshot, type State } from "../core/state.js";
 import { type Gradient, GradientBuffer } from "./gradient.js";
 import { checkRate, type Rate, rateAt, restoreRate, savedRate } from "./schedulers.js";
-import { checkWeights, readWeight, type Weights, weightNames, writeWeight } from "./weights.js";
+import { checkWeights, isRecord, readWeight, type Weights, weightNames, writeWeight } from "./weights.js";
 
 export interface OptimizerOptions {
   /** The learning rate: a number or a scheduler. */
@@ -61,14 +61,13 @@ export abstract class Optimizer implements Saveable {
   /** Moves `w` in place, and returns it. An absent gradient is 0, and an absent weight starts at 0. */
   step<W extends Weights>(w: W, g: Features): W {
     const typed = w instanceof Float64Array && g instanceof Float64Array;
-    if (typed && w.length === this.positional && g.length === w.length && gradient.readArray(g, w)) {
-      this.advance(w);
-      return w;
-    }
+    if (typed && w.length === this.positional && g.length === w.length && this.stepArrays(w, g)) return w;
     const row = borrowRow();
     try {
       row.read(g);
-      this.stepByName(w, row);
+      row.requireNumbers();
+      checkWeights(w);
+      if (!this.stepAligned(w, row)) this.stepByName(w, row);
       const { size } = this.slots;
       if (typed && g.length === size && this.lead === undefined) {
         const layout = positionalLayout(size);
@@ -117,6 +116,13 @@ export abstract class Optimizer implements Saveable {
 
   /** Moves the weights, which stand in their slots. If it throws, it must have changed nothing. */
   protected abstract rule(weights: Float64Array, gradient: Gradient): void;
+
+  /** @internal One step on arrays whose positions are the slots. False if they hold anything but ordinary numbers. */
+  protected stepArrays(w: Float64Array, g: Float64Array): boolean {
+    if (!gradient.readArray(g, w)) return false;
+    this.advance(w);
+    return true;
+  }
 
   /** Called before the first step that has `size` slots. */
   protected grow(_size: number): void {}
@@ -177,9 +183,23 @@ export abstract class Optimizer implements Saveable {
     return names.size === 0 ? [] : this.withinLimit(Layout.of([...names]).names);
   }
 
+  /** The step of a steady stream on a record: the row's positions are the slots, and each has its weight in `w`. */
+  private stepAligned(w: Weights, row: Row): boolean {
+    const { layout } = row;
+    const { size } = this.slots;
+    if (this.needsAll || this.lead !== undefined || !isRecord(w)) return false;
+    if (layout.names.length !== size || this.slots.locate(layout) !== layout.identity) return false;
+    const accessors = layout.accessors();
+    gathered = withRoom(gathered, size);
+    const weights = gathered;
+    if (accessors === undefined || !accessors.read(w, weights)) return false;
+    gradient.readRow(row, layout.identity);
+    this.advance(weights);
+    accessors.write(w, weights);
+    return true;
+  }
+
   private stepByName(w: Weights, row: Row): void {
-    row.requireNumbers();
-    checkWeights(w);
     const newNames = this.needsAll ? this.allNewNames(w, row) : this.newNames(row);
     const { size, names } = this.slots;
     const located = this.slots.locate(row.layout);

@@ -10,6 +10,10 @@ function isVector(w: Weights): w is Vector {
   return Array.isArray(w) || ArrayBuffer.isView(w);
 }
 
+export function isRecord(w: Weights): w is Record<string, number> {
+  return !isVector(w) && !(w instanceof Map);
+}
+
 export function checkWeights(w: Weights): void {
   const whole = ArrayBuffer.isView(w) && !(w instanceof Float64Array || w instanceof Float32Array);
   if (typeof w !== "object" || w === null || whole) {

@@ -1,4 +1,4 @@
-import { EMPTY, withRoom } from "../core/arrays.js";
+import { withRoom } from "../core/arrays.js";
 import { checkNumber, checkOptions, SIZE } from "../core/check.js";
 import type { Layout } from "../core/layout.js";
 import type { Row } from "../core/row.js";
@@ -12,6 +12,11 @@ const MEAN = 1;
 const VARIANCE = 2;
 const FACTOR = 3;
 const STRIDE = 4;
+
+/** Where a slot's statistics begin. Zeros come first, for the slot -1 of a feature that was never learned. */
+const place = (slot: number): number => STRIDE * (slot + 1);
+
+const UNLEARNED: Float64Array = /* @__PURE__ */ new Float64Array(STRIDE);
 
 /** A spread this small beside the mean is rounding, as between 0.3 and 0.1 + 0.2. */
 const ROUNDING = 8 * 2 ** -52;
@@ -40,9 +45,10 @@ export class StandardScaler extends Transformer {
   static readonly kind = "StandardScaler";
   readonly maxFeatures: number;
   private slots: Slots = new Slots();
-  private statistics: Float64Array = EMPTY;
+  private statistics: Float64Array = UNLEARNED;
   /** The prepared row's new statistics, by position. A count of 0 marks a missing value. */
-  private staged: Float64Array = EMPTY;
+  private staged: Float64Array = UNLEARNED;
+  private stagedGaps = 0;
   private stagedLayout: Layout | undefined = undefined;
   private stagedNames: readonly string[] | undefined = undefined;
 
@@ -68,9 +74,9 @@ export class StandardScaler extends Transformer {
     const { values } = row;
     const slots = this.slots.locate(row.layout);
     for (let i = 0; i < slots.length; i++) {
-      const at = STRIDE * slots[i];
+      const at = place(slots[i]);
       // NaN stays NaN, and adding 0 turns -0 into 0.
-      values[i] = (at < 0 ? values[i] * 0 : (values[i] - statistics[at + MEAN]) * statistics[at + FACTOR]) + 0;
+      values[i] = (values[i] - statistics[at + MEAN]) * statistics[at + FACTOR] + 0;
     }
   }
 
@@ -81,19 +87,21 @@ export class StandardScaler extends Transformer {
       throw tooManyFeatures(this.slots, names, this.maxFeatures, (size) => 100 * size);
     }
     const slots = this.slots.locate(row.layout);
-    if (this.staged.length < STRIDE * slots.length) this.staged = withRoom(this.staged, STRIDE * slots.length);
+    if (this.staged.length < place(slots.length)) this.staged = withRoom(this.staged, place(slots.length));
     const { statistics, staged } = this;
     const { values } = row;
-    for (let i = 0, to = 0; i < slots.length; i++, to += STRIDE) {
+    let gaps = 0;
+    for (let i = 0, to = place(0); i < slots.length; i++, to += STRIDE) {
       const value = values[i];
       if (Number.isNaN(value)) {
         staged[to + COUNT] = 0;
+        gaps++;
         continue;
       }
-      const at = STRIDE * slots[i];
-      const count = at < 0 ? 1 : statistics[at + COUNT] + 1;
-      const oldMean = at < 0 ? 0 : statistics[at + MEAN];
-      const oldVariance = at < 0 ? 0 : statistics[at + VARIANCE];
+      const at = place(slots[i]);
+      const count = statistics[at + COUNT] + 1;
+      const oldMean = statistics[at + MEAN];
+      const oldVariance = statistics[at + VARIANCE];
       const mean = oldMean + (value - oldMean) / count;
       const variance = oldVariance + ((value - oldMean) * (value - mean) - oldVariance) / count;
       const factor = factorFor(mean, variance);
@@ -103,6 +111,7 @@ export class StandardScaler extends Transformer {
       staged[to + FACTOR] = factor;
       values[i] = (value - mean) * factor;
     }
+    this.stagedGaps = gaps;
     this.stagedLayout = row.layout;
     this.stagedNames = names;
   }
@@ -112,25 +121,31 @@ export class StandardScaler extends Transformer {
     if (stagedLayout === undefined || stagedNames === undefined) return;
     if (stagedNames.length > 0) {
       this.slots.addAll(stagedNames);
-      this.statistics = withRoom(this.statistics, STRIDE * this.slots.size);
+      this.statistics = withRoom(this.statistics, place(this.slots.size));
     }
     const { statistics } = this;
     const slots = this.slots.locate(stagedLayout);
-    for (let i = 0, from = 0; i < slots.length; i++, from += STRIDE) {
+    this.stagedNames = undefined;
+    if (slots === stagedLayout.identity && slots.length === this.slots.size && this.stagedGaps === 0) {
+      // The row renews every slot, in order.
+      this.statistics = staged;
+      this.staged = statistics;
+      return;
+    }
+    for (let i = 0, from = place(0); i < slots.length; i++, from += STRIDE) {
       if (staged[from + COUNT] === 0) continue;
-      const at = STRIDE * slots[i];
+      const at = place(slots[i]);
       statistics[at + COUNT] = staged[from + COUNT];
       statistics[at + MEAN] = staged[from + MEAN];
       statistics[at + VARIANCE] = staged[from + VARIANCE];
       statistics[at + FACTOR] = staged[from + FACTOR];
     }
-    this.stagedNames = undefined;
   }
 
   override snapshot(): Snapshot {
     const { names } = this.slots;
     const [counts, means, variances] = [COUNT, MEAN, VARIANCE].map((field) =>
-      new Float64Array(names.length).map((_, slot) => this.statistics[STRIDE * slot + field]),
+      new Float64Array(names.length).map((_, slot) => this.statistics[place(slot) + field]),
     );
     return { kind: StandardScaler.kind, state: { maxFeatures: this.maxFeatures, names, counts, means, variances } };
   }
@@ -142,15 +157,15 @@ export class StandardScaler extends Transformer {
     const [counts, means, variances] = ["counts", "means", "variances"].map((field) => state.numbers(field, size));
     state.expect("counts", !counts.some((count) => count < 1), "1 or more");
     state.expect("variances", !variances.some((variance) => variance < 0), "free of negative numbers");
-    scaler.statistics = new Float64Array(STRIDE * size);
+    scaler.statistics = new Float64Array(place(size));
     for (let slot = 0; slot < size; slot++) {
       const factor = factorFor(means[slot], variances[slot]);
-      scaler.statistics.set([counts[slot], means[slot], variances[slot], factor], STRIDE * slot);
+      scaler.statistics.set([counts[slot], means[slot], variances[slot], factor], place(slot));
     }
     return scaler;
   }
 
   private column(field: number): Map<string, number> {
-    return new Map(this.slots.names.map((name, slot) => [name, this.statistics[STRIDE * slot + field]]));
+    return new Map(this.slots.names.map((name, slot) => [name, this.statistics[place(slot) + field]]));
   }
 }

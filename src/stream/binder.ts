@@ -1,10 +1,11 @@
 import { quote } from "../core/errors.js";
+import { plural } from "../core/words.js";
 import { fold, missingTest, nameFinder } from "./cells.js";
 import { Example } from "./example.js";
 import { type Context, fieldFor } from "./fields.js";
 import { NumberStyles } from "./number-styles.js";
 import type { TableOptions } from "./options.js";
-import { AbsentColumn, list, Problem, plural } from "./problems.js";
+import { AbsentColumn, list, Problem } from "./problems.js";
 import { type Binding, type Field, IGNORED, type Sample } from "./records.js";
 import { type Column, columnNames, MAX_COLUMNS, type Schema } from "./schema.js";
 

@@ -1,4 +1,5 @@
 import { quote } from "../core/errors.js";
+import { plural } from "../core/words.js";
 import { commonest, fold } from "./cells.js";
 import { nameColumns, startsWithUnits } from "./csv-columns.js";
 import { Dialect } from "./dialect.js";
@@ -6,7 +7,7 @@ import { type Header, reach } from "./header.js";
 import type { Lines } from "./lines.js";
 import { NumberScanner } from "./numbers.js";
 import type { TableOptions } from "./options.js";
-import { Problem, plural } from "./problems.js";
+import { Problem } from "./problems.js";
 import { type Binding, type Field, IGNORED, Records, type Sample } from "./records.js";
 
 const TOTALS = /^(?:(?:grand |sub)?totals?|sum):?$/i;

@@ -1,6 +1,7 @@
 import Papa from "papaparse";
+import { plural } from "../core/words.js";
 import { type Lines, MAX_LINE } from "./lines.js";
-import { Problem, plural } from "./problems.js";
+import { Problem } from "./problems.js";
 
 /** The most lines that one quoted cell may span. */
 const MAX_RECORD_LINES = 5000;

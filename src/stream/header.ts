@@ -1,10 +1,11 @@
 import { quote } from "../core/errors.js";
+import { plural } from "../core/words.js";
 import { commonest, fold } from "./cells.js";
 import { Dialect } from "./dialect.js";
 import type { Lines } from "./lines.js";
 import { plainNumber } from "./numbers.js";
 import type { TableOptions } from "./options.js";
-import { Problem, plural } from "./problems.js";
+import { Problem } from "./problems.js";
 import { columnNames, MAX_COLUMNS } from "./schema.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];

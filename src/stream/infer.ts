@@ -1,9 +1,10 @@
 import { quote } from "../core/errors.js";
+import { plural } from "../core/words.js";
 import { missingTest, nameFinder } from "./cells.js";
 import { type Inferred, inferColumn, numberColumn } from "./infer-column.js";
 import { inferTarget } from "./labels.js";
 import type { TableOptions } from "./options.js";
-import { AbsentColumn, list, Problem, plural } from "./problems.js";
+import { AbsentColumn, list, Problem } from "./problems.js";
 import type { Sample } from "./records.js";
 import type { Column, ColumnType, Schema } from "./schema.js";
 

@@ -1,5 +1,6 @@
+import { plural } from "../core/words.js";
 import type { Source } from "./options.js";
-import { Problem, plural } from "./problems.js";
+import { Problem } from "./problems.js";
 import { openSource, readText } from "./text.js";
 
 /** The most characters in one line, or in one record that spans lines. */

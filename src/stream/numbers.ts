@@ -1,6 +1,6 @@
 import type { Decimal } from "./schema.js";
 
-const [PLUS, MINUS, POINT, ZERO, LETTER_E] = [43, 45, 46, 48, 101];
+const [PLUS, MINUS, POINT, ZERO, NINE, LETTER_E] = [43, 45, 46, 48, 57, 101];
 const POWERS_OF_TEN = Float64Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
 
 /** Reads plain numbers, such as -12.5 or 1e-3, straight out of a longer text. */
@@ -8,25 +8,31 @@ export class NumberScanner {
   /** The last number scanned, or NaN if there was none. */
   value = Number.NaN;
 
-  /** Scans from `start`, and returns the offset of the first character that is not the number's. */
+  /**
+   * Scans from `start`, and returns the offset of the first character that is not the number's. There should be one:
+   * after a single read past the end of a text, V8 compiles this loop to a call for each character.
+   */
   scan(text: string, start: number): number {
     let at = start;
     let code = text.charCodeAt(at);
     const negative = code === MINUS;
     if (negative || code === PLUS) code = text.charCodeAt(++at);
+    const first = at;
     let mantissa = 0;
-    let digits = 0;
-    let point = -1;
-    for (; ; code = text.charCodeAt(++at)) {
-      if (code >= ZERO && code <= ZERO + 9) {
+    for (; code >= ZERO && code <= NINE; code = text.charCodeAt(++at)) mantissa = mantissa * 10 + (code - ZERO);
+    let digits = at - first;
+    let decimals = 0;
+    if (code === POINT) {
+      const point = ++at;
+      for (code = text.charCodeAt(at); code >= ZERO && code <= NINE; code = text.charCodeAt(++at)) {
         mantissa = mantissa * 10 + (code - ZERO);
-        digits++;
-      } else if (code === POINT && point < 0) point = digits;
-      else break;
+      }
+      decimals = at - point;
+      digits += decimals;
     }
     if (digits > 15 || (code | 32) === LETTER_E) return this.#scanLong(text, start, at);
     // Both operands are exact, so the quotient is rounded once, as `Number` would round it.
-    const size = point < 0 ? mantissa : mantissa / (POWERS_OF_TEN[digits - point] as number);
+    const size = mantissa / POWERS_OF_TEN[decimals];
     this.value = digits === 0 ? Number.NaN : negative ? -size : size;
     return at;
   }
@@ -36,7 +42,7 @@ export class NumberScanner {
     if ((text.charCodeAt(at) | 32) === LETTER_E) {
       let code = text.charCodeAt(++at);
       if (code === MINUS || code === PLUS) code = text.charCodeAt(++at);
-      while (code >= ZERO && code <= ZERO + 9) code = text.charCodeAt(++at);
+      while (code >= ZERO && code <= NINE) code = text.charCodeAt(++at);
     }
     const value = Number(text.slice(start, at));
     this.value = Number.isFinite(value) ? value : Number.NaN;
@@ -48,7 +54,7 @@ const scanner = new NumberScanner();
 
 /** The value of a cell that is a plain, finite number, or else NaN. */
 export function plainNumber(cell: string): number {
-  return scanner.scan(cell, 0) === cell.length ? scanner.value : Number.NaN;
+  return scanner.scan(`${cell}\n`, 0) === cell.length ? scanner.value : Number.NaN;
 }
 
 /** A number as people write it, with its value under each decimal mark (NaN where it has none). */

@@ -1,3 +1,4 @@
+import { plural } from "../core/words.js";
 import { Binder } from "./binder.js";
 import { fold } from "./cells.js";
 import { CsvRecords } from "./csv.js";
@@ -10,7 +11,7 @@ import { Feed, type Lines } from "./lines.js";
 import { plainNumber } from "./numbers.js";
 import type { Format, Source, TableOptions } from "./options.js";
 import { checkTableOptions } from "./options-check.js";
-import { AbsentColumn, locate, Problem, plural } from "./problems.js";
+import { AbsentColumn, locate, Problem } from "./problems.js";
 import type { Records, Sample } from "./records.js";
 import { reachText, takeSample } from "./sampling.js";
 import { parseSchema, type Schema } from "./schema.js";

@@ -39,7 +39,3 @@ export function list(items: readonly string[], limit = 12): string {
     .join(", ");
   return items.length > limit ? `${shown} and ${items.length - limit} more` : shown;
 }
-
-export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
-}

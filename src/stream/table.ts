@@ -1,10 +1,11 @@
 import { InputError } from "../core/errors.js";
 import type { Row } from "../core/row.js";
+import { plural } from "../core/words.js";
 import type { Binder } from "./binder.js";
 import type { Digest } from "./digest.js";
 import type { Feed, Lines } from "./lines.js";
 import type { Position, TableOptions } from "./options.js";
-import { locate, Problem, plural } from "./problems.js";
+import { locate, Problem } from "./problems.js";
 import type { Records } from "./records.js";
 import type { Schema } from "./schema.js";
 

@@ -1,7 +1,7 @@
 import { printable } from "../core/errors.js";
 import type { Label } from "../core/labels.js";
+import { plural } from "../core/words.js";
 import { logLoss } from "../metrics/classification.js";
-import { plural } from "../stream/problems.js";
 import type { Table } from "../stream/table.js";
 import { Calibration, Confusion, Sample } from "./diagnostics.js";
 import { curveGrid, LossCurve } from "./loss-curve.js";

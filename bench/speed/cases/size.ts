@@ -28,11 +28,17 @@ export async function grow(plan: Plan): Promise<string> {
 }
 
 export async function bundle(): Promise<string> {
-  const { code, gzipped } = bundleOf("examples/phishing.ts");
-  const kilobytes = gzipped / 1000;
+  const row = (name: string, entry: string, limit?: number): string[] => {
+    const { code, gzipped } = bundleOf(entry);
+    const judged = limit === undefined ? "" : `; ${verdict(gzipped / 1000, atMost(limit))}`;
+    return [name, figure(Buffer.byteLength(code) / 1000), figure(gzipped / 1000) + judged];
+  };
   return table(
-    "River's example, bundled with its WebAssembly and without its data",
-    ["Minified, KB", "Gzipped, KB"],
-    [[figure(Buffer.byteLength(code) / 1000), `${figure(kilobytes)}; ${verdict(kilobytes, atMost(20))}`]],
+    "Bundled with the WebAssembly and without the data",
+    ["Program", "Minified, KB", "Gzipped, KB"],
+    [
+      row("River's example", "bench/speed/work/bundled.ts", 20),
+      row("The same and `AdaptiveClassifier`", "examples/phishing.ts"),
+    ],
   );
 }

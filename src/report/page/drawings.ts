@@ -1,5 +1,6 @@
 /** What each chart shows of a run. */
-import { plural } from "../../stream/problems.js";
+
+import { plural } from "../../core/words.js";
 import type { CalibrationBin, Curves, LearnerResult, Results } from "../../table/results.js";
 import { figure, lossName, whole } from "../wording.js";
 import { type Drawing, themed } from "./chart.js";

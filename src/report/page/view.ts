@@ -1,4 +1,4 @@
-import { plural } from "../../stream/problems.js";
+import { plural } from "../../core/words.js";
 import type { LearnerResult, Results } from "../../table/results.js";
 import { lossName, verdict } from "../wording.js";
 import { Chart } from "./chart.js";
