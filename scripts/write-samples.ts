@@ -8,9 +8,4 @@ const { values } = parseArgs({ options: { force: { type: "boolean" } } });
 const root: string = fileURLToPath(new URL("..", import.meta.url));
 const { written, kept } = writeSamples(root, await makeSamples(), values.force === true);
 console.log(`Wrote ${written.length} samples.`);
-if (kept.length > 0) {
-  console.error(
-    `Refused to overwrite ${kept.length} samples of a released version. To do so: npm run samples -- --force`,
-  );
-  if (written.length === 0) process.exitCode = 1;
-}
+if (kept.length > 0) console.log(`Kept ${kept.length}. Only if no release holds them: npm run samples -- --force`);

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "../../src/index.js";
@@ -21,23 +20,15 @@ function expectedOf({ text, diet }: Sample): Expected {
   return { diet, opened, later: pinned ? ask(value, diet) : undefined };
 }
 
-function isReleased(root: string, folder: string): boolean {
-  const git = (...words: string[]): string => execFileSync("git", words, { cwd: root, encoding: "utf8" }).trim();
-  const tags = git("tag", "--list", "v*").split("\n").filter(Boolean);
-  return tags.some((tag) => git("ls-tree", `refs/tags/${tag}`, "--", folder) !== "");
-}
-
-/** Writes the current version's samples into the repository at `root`. Returns the names written and those kept. */
+/** Writes the current version's missing samples into the repository at `root`. Returns the names written and those kept. */
 export function writeSamples(
   root: string,
   samples: readonly Sample[],
   force: boolean,
 ): { written: string[]; kept: string[] } {
-  const relative = `test/snapshot/samples/v${VERSION}`;
-  const folder = join(root, relative);
+  const folder = join(root, `test/snapshot/samples/v${VERSION}`);
   const index = join(folder, "expected.json");
-  if (force || !isReleased(root, relative)) rmSync(folder, { recursive: true, force: true });
-  else if (!existsSync(index)) throw new Error(`${relative} was released and is missing. Restore it from git.`);
+  if (force) rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
 
   const expected: Record<string, Expected> = existsSync(index) ? JSON.parse(readFileSync(index, "utf8")) : {};

@@ -17,6 +17,8 @@ const BELIEFS: readonly Belief[] = [
 
 /** A target further than this many expected errors from the prediction is believed only that far. */
 const WILD = 8;
+/** Nor is one wild within this many times the filters' own disagreement, as when an hour of the day wraps to 0. */
+const DISAGREEMENT = 2;
 /** So many wild targets in a row on one side are a jump in level. */
 const JUMP = 3;
 /** Each wild target doubles what is believed, and this halves it over 1,000 rows. Those that recur are the data. */
@@ -106,10 +108,12 @@ export class AdaptiveRegressor extends Regressor {
     const first = bank.encoder.rows === 0;
     this.measure(row);
     bank.weigh(weight);
-    if (first) this.shift(y);
+    if (first) for (const filter of filters) filter.shiftTo(y);
 
     const error = first ? 0 : y - forecast[PREDICTION];
-    const usual = errors.count < FIRST_ERRORS ? 0 : WILD * (1 + 20 / errors.count) * forecast[EXPECTED];
+    const spread = DISAGREEMENT * Math.max(Math.abs(forecast[0]), Math.abs(forecast[1]), Math.abs(forecast[2]));
+    const usual =
+      errors.count < FIRST_ERRORS ? 0 : Math.max(WILD * (1 + 20 / errors.count) * forecast[EXPECTED], spread);
     const patience = Math.max(usual, this.reach);
     const wild = patience > 0 && Math.abs(error) > patience;
     this.wildRun = wild ? (error * this.wildRun > 0 ? this.wildRun : 0) + (error > 0 ? 1 : -1) : 0;
@@ -125,7 +129,10 @@ export class AdaptiveRegressor extends Regressor {
       this.judge(judged);
     }
     if (Math.abs(this.wildRun) === JUMP) {
-      this.shift(error);
+      for (const filter of filters) {
+        filter.shiftTo(y);
+        filter.doubtIntercept();
+      }
       target = y;
       trust = 1;
       this.wildRun = 0;
@@ -185,6 +192,7 @@ export class AdaptiveRegressor extends Regressor {
   /** Holds the blend to a forecast that was made without the label. */
   private judge(made: Float64Array): void {
     const { blend, errors } = this;
+    for (let i = 0; i < SPEEDS; i++) errors.ofFilters[i] = errors.error + made[PREDICTION] - made[MEAN] - made[i];
     errors.add();
     this.latestError = errors.believed;
     const unit = Math.max(errors.size, this.reach / WILD);
@@ -199,13 +207,8 @@ export class AdaptiveRegressor extends Regressor {
     blend.gain = (blend.curvature * residual) / unit;
     blend.learn(signals);
     blend.drift();
-  }
-
-  private shift(amount: number): void {
-    for (const filter of this.bank.filters) {
-      filter.weights[0] += amount;
-      filter.mean += amount;
-    }
+    const leader = errors.leader();
+    if (leader >= 0) blend.follow(leader);
   }
 
   private combined(): Combined {

@@ -48,6 +48,11 @@ export class Blend {
     for (let at = diagonal; at < diagonal + SIGNALS; at++) if (data[at] < PRIOR) data[at] += DRIFT;
   }
 
+  /** Makes the blend equal to one filter. */
+  follow(speed: number): void {
+    this.coefficients.fill(0)[speed] = 1;
+  }
+
   state(): Snapshot["state"] {
     return { coefficients: this.coefficients, ...this.inverse.factors() };
   }

@@ -1,9 +1,14 @@
 import { COUNT, FINITE } from "../core/check.js";
 import type { Snapshot, State } from "../core/state.js";
+import { SPEEDS } from "./bank.js";
 
 /** The recent mean square follows about this many errors, and the histogram about this many. */
 const RECENT = 100;
 const REMEMBERED = 1000;
+
+/** A filter leads once, after so many errors, the blend's mean square is this many times its own. */
+const FIRST_LEAD = 20;
+const LEAD = 2;
 
 /** The histogram is of log₂(error ÷ expected size), in thirds, from -8 to 8. */
 const BINS = 48;
@@ -18,6 +23,10 @@ export class Errors {
   error = Number.NaN;
   believed = Number.NaN;
   expected = Number.NaN;
+  /** Also for `add`: each filter's error on the same row. */
+  readonly ofFilters: Float64Array = new Float64Array(SPEEDS);
+  /** Each filter's recent mean square. */
+  private squares: Float64Array = new Float64Array(SPEEDS);
   private histogram: Float64Array = new Float64Array(BINS);
 
   add(): void {
@@ -29,9 +38,23 @@ export class Errors {
     // A young model changes fast, so its errors count for an eighth of its age, and fade each time that doubles.
     const share = 1 / Math.min(1 + this.count++ / 8, RECENT);
     this.size = Math.sqrt((1 - share) * size * size + share * this.believed * this.believed);
+    // A wild target counts against no filter for more than against the blend.
+    const most = this.error === this.believed ? Number.POSITIVE_INFINITY : Math.abs(this.believed);
+    for (let i = 0; i < SPEEDS; i++) {
+      const error = Math.min(Math.abs(this.ofFilters[i]), most);
+      this.squares[i] += share * (error * error - this.squares[i]);
+    }
     const octave = 1 << (31 - Math.clz32(Math.min(this.count, REMEMBERED)));
     const period = Math.max(16, Math.min(octave, REMEMBERED / 2));
     if (this.count % period === 0) for (let bin = 0; bin < BINS; bin++) histogram[bin] /= 2;
+  }
+
+  /** The filter that has lately done far better than the blend, or -1. A blend misled early is slow to recover. */
+  leader(): number {
+    const { squares } = this;
+    let best = 0;
+    for (let i = 1; i < SPEEDS; i++) if (squares[i] < squares[best]) best = i;
+    return this.count > FIRST_LEAD && this.size * this.size > LEAD * squares[best] ? best : -1;
   }
 
   /** The multiple of the expected size that `level` of the errors stay within, if there have been errors enough. */
@@ -46,12 +69,13 @@ export class Errors {
   }
 
   state(): Snapshot["state"] {
-    return { count: this.count, size: this.size, histogram: this.histogram };
+    return { count: this.count, size: this.size, squares: this.squares, histogram: this.histogram };
   }
 
   restore(state: State): void {
     this.count = state.number("count", COUNT);
     this.size = Math.abs(state.number("size", FINITE));
+    this.squares = state.numbers("squares", SPEEDS);
     this.histogram = state.numbers("histogram", BINS);
   }
 }

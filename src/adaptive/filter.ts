@@ -95,6 +95,19 @@ export class Filter {
     }
   }
 
+  /** Moves the intercept so that the row last scored has this mean. */
+  shiftTo(mean: number): void {
+    this.weights[0] += mean - this.mean;
+    this.mean = mean;
+  }
+
+  /** Forgets how sure the intercept was, so that the rows after a jump settle it, the one last measured first. */
+  doubtIntercept(): void {
+    const { inverse, belief } = this;
+    inverse.open().data[inverse.diagonal] += belief.interceptPrior;
+    this.variance += belief.interceptPrior;
+  }
+
   /** Gives a new tail entry, whose value is `sign`, what the row just learned says of it. */
   start(entry: number, sign: number): void {
     const { curvature, belief } = this;

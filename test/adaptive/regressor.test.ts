@@ -70,6 +70,14 @@ test("weights that flip are learned anew", () => {
   expect(rms(errors(new AdaptiveRegressor(), stream).slice(3500))).toBeLessThan(1.2);
 });
 
+test.each([24, 50])("a counter that wraps every %i rows is learned, though its steps look like drift", (period) => {
+  const stream = rows(1000, (random, i) => {
+    const [x, y] = plane(random);
+    return [{ ...x, hour: i % period }, y + 10 * (i % period)];
+  });
+  expect(rms(errors(new AdaptiveRegressor(), stream).slice(300))).toBeLessThan(1.3);
+});
+
 test("a row number and a day of the year, which grow and wrap, cause no blow-up", () => {
   const stream = rows(12_000, (random, i) => {
     const [x, y] = plane(random);

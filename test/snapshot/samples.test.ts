@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -102,20 +101,12 @@ test("load knows every exported kind, and each has a sample and a place in the m
   expect(known.filter((kind) => !read("docs/format.md").includes(`\`${kind}\``))).toEqual([]);
 });
 
-test("samples are rewritten until a release holds them, then only added to, unless forced", () => {
+test("samples are only added to, unless forced", () => {
   const root = scratch();
-  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
-  const git = (...words) => execFileSync("git", [...identity, ...words], { cwd: root, stdio: "pipe" });
   const onDisk = () => read(root, SAMPLES, `v${VERSION}`, "Newton.json");
   const [first, second] = made;
   const changed = { ...first, text: save(new library.Newton()) };
-  git("init");
-  writeSamples(root, [changed], false);
   writeSamples(root, [first], false);
-  expect(onDisk()).toBe(first.text);
-  git("add", ".");
-  git("commit", "-m", "Release");
-  git("tag", "v0.1.0");
   expect(writeSamples(root, [changed, second], false)).toEqual({ written: [second.name], kept: ["Newton"] });
   expect(onDisk()).toBe(first.text);
   writeSamples(root, [changed], true);
