@@ -1,9 +1,10 @@
 import { quote } from "../core/errors.js";
 import { plural } from "../core/words.js";
-import { fold, missingTest, nameFinder } from "./cells.js";
+import { declaredMissing, fold, missingTest, nameFinder } from "./cells.js";
 import { Example } from "./example.js";
 import { type Context, fieldFor } from "./fields.js";
 import { NumberStyles } from "./number-styles.js";
+import { writtenNumber } from "./numbers.js";
 import type { TableOptions } from "./options.js";
 import { AbsentColumn, list, Problem } from "./problems.js";
 import { type Binding, type Field, IGNORED, type Sample } from "./records.js";
@@ -38,7 +39,9 @@ export class Binder implements Binding {
     const { sample, closed } = survey;
     const names = new Set(columnNames(schema));
     const find = nameFinder([...sample.keys()]);
-    const isMissing = missingTest([...(schema.missing ?? []), ...(options.missing ?? [])]);
+    const missing = declaredMissing(options);
+    const isMissing = missingTest(missing);
+    const hasMissingCode = missing.some((word) => writtenNumber(word.trim()));
     this.example = new Example(options.keep?.length ?? 0);
     this.columns = new Map(schema.columns.map((column) => [column.name, column]));
     this.spellings = new Map([...names].map((name) => [fold(name), name]));
@@ -56,7 +59,7 @@ export class Binder implements Binding {
     }
     if (options.schema !== undefined && !schema.sparse && sample.size > 0) this.compare(survey, present, notes);
     const numbers = new NumberStyles(schema, present, survey.delimiter === ";", options, notes);
-    this.context = { schema, example: this.example, isMissing, numbers, options, notes };
+    this.context = { schema, example: this.example, isMissing, hasMissingCode, numbers, options, notes };
     for (const [name, cells] of present)
       this.fields.set(name, fieldFor(this.context, name, this.columns.get(name), cells));
   }

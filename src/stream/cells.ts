@@ -1,10 +1,24 @@
+import type { TableOptions } from "./options.js";
+
 const MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "?"];
 const MEMO_SIZE = 4096;
 const LONGEST_MEMO_KEY = 256;
 
+/** The spellings of a missing value that the options and a saved schema add. */
+export function declaredMissing({ missing = [], schema }: TableOptions): string[] {
+  return [...missing, ...(schema?.missing ?? [])];
+}
+
+/** A code such as -999 is written -999.0 in a column of fractions. Three zeros could be thousands. */
+function spellingsOf(given: string): string[] {
+  const word = given.trim().toLowerCase();
+  const code = /^(-?\d+)(?:[.,]00?)?$/.exec(word)?.[1];
+  return code === undefined ? [word] : ["", ".0", ".00", ",0", ",00"].map((zeros) => code + zeros);
+}
+
 /** A test for the spellings of a missing value, in any letter case. */
 export function missingTest(extra: readonly string[] = []): (cell: string) => boolean {
-  const spellings = new Set([...MISSING, ...extra.map((spelling) => spelling.trim().toLowerCase())]);
+  const spellings = new Set([...MISSING, ...extra.flatMap(spellingsOf)]);
   const longest = Math.max(...[...spellings].map((spelling) => spelling.length));
   return (cell) => cell.length <= longest && spellings.has(cell.toLowerCase());
 }

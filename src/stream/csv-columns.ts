@@ -1,5 +1,5 @@
 import { quote } from "../core/errors.js";
-import { fold, missingTest } from "./cells.js";
+import { declaredMissing, fold, missingTest } from "./cells.js";
 import { type Header, reach } from "./header.js";
 import { holdsNumbers } from "./infer-column.js";
 import { writtenNumber } from "./numbers.js";
@@ -9,7 +9,7 @@ import { Problem } from "./problems.js";
 /** A row of units has no number in the columns of numbers. One bare word could as well be a bad cell. */
 export function startsWithUnits([first, ...rest]: string[][], options: TableOptions): "yes" | "maybe" | "no" {
   if (rest.length === 0) return "no";
-  const isMissing = missingTest([...(options.missing ?? []), ...(options.schema?.missing ?? [])]);
+  const isMissing = missingTest(declaredMissing(options));
   const next = rest.slice(0, 20);
   const below = (index: number): string[] => next.map((cells) => cells[index] ?? "").filter((cell) => !isMissing(cell));
   const above = first.filter((cell, index) => !isMissing(cell) && holdsNumbers(below(index)));

@@ -20,12 +20,14 @@ export interface Context {
   readonly schema: Schema;
   readonly example: Example;
   readonly isMissing: (cell: string) => boolean;
+  /** Whether a number, such as -999, stands for a missing value. */
+  readonly hasMissingCode: boolean;
   readonly numbers: NumberStyles;
   readonly options: TableOptions;
   readonly notes: Set<string>;
 }
 
-function field(read: (cell: string) => void): Field {
+function field(read: Field["read"]): Field {
   return { feature: undefined, read };
 }
 
@@ -69,12 +71,12 @@ function classReader({ schema }: Context, column: string): (cell: string) => str
 function targetField(context: Context, name: string, cells: readonly string[]): Field {
   const { example, schema, options, isMissing } = context;
   if (options.schema && options.drop?.some((dropped) => fold(dropped) === fold(name))) return IGNORED;
-  const read =
+  const read: (cell: string, exact?: number) => Example["label"] =
     schema.task === "regression"
       ? context.numbers.reader(name, cells).read
       : (schema.task === "binary" ? binaryReader : classReader)(context, name);
-  return field((cell) => {
-    const label = isMissing(cell) ? undefined : read(cell);
+  return field((cell, exact) => {
+    const label = isMissing(cell) ? undefined : read(cell, exact);
     if (typeof label === "number") checkMagnitude(label, name);
     example.label = label;
   });
@@ -82,8 +84,8 @@ function targetField(context: Context, name: string, cells: readonly string[]): 
 
 function weightField({ example, numbers, isMissing }: Context, name: string, cells: readonly string[]): Field {
   const { read } = numbers.reader(name, cells);
-  return field((cell) => {
-    const weight = isMissing(cell) ? Number.NaN : read(cell);
+  return field((cell, exact) => {
+    const weight = isMissing(cell) ? Number.NaN : read(cell, exact);
     if (weight < 0) throw new Problem(`the weight ${quote(cell)} is negative. Fix the cell`, name);
     checkMagnitude(weight, name);
     example.weight = weight;
@@ -131,8 +133,8 @@ function unknownField(context: Context, column: Column): Field {
   const { schema, options, notes } = context;
   const { name } = column;
   let typed: Field | undefined;
-  return field((cell) => {
-    if (typed !== undefined) return typed.read(cell);
+  return field((cell, exact) => {
+    if (typed !== undefined) return typed.read(cell, exact);
     if (context.isMissing(cell)) return;
     const inferred = inferColumn(name, [cell], { ...options, numbersOnly: schema.numbersOnly });
     if (schema.numbersOnly && holdsWords(inferred)) {
@@ -142,7 +144,7 @@ function unknownField(context: Context, column: Column): Field {
     if (inferred.type === "text")
       Object.assign(inferred, { type: "category", remark: "may be free text. --text says so" });
     const candidate = featureField(context, inferred, [cell]);
-    candidate.read(cell);
+    candidate.read(cell, exact);
     context.example.lessons.push(() => {
       typed = candidate;
       notes.add(`Column ${quote(name)} has the type ${inferred.type}, from its first value, ${quote(cell)}.`);
@@ -166,8 +168,8 @@ function featureField(context: Context, column: Column, cells: readonly string[]
       ? context.numbers.reader(name, cells, column)
       : { read: (cell: string) => readBoolean(name, cell), plain: false };
   return {
-    feature: plain ? name : undefined,
-    read: (cell) => example.add(name, isMissing(cell) ? Number.NaN : read(cell)),
+    feature: plain && !context.hasMissingCode ? name : undefined,
+    read: (cell, exact) => example.add(name, isMissing(cell) ? Number.NaN : read(cell, exact)),
   };
 }
 

@@ -82,8 +82,9 @@ export class JsonRecords extends Records {
           field = binding.lateField(name, record);
           fields.set(name, field);
         }
-        if (typeof value === "number" && field.feature !== undefined) example.add(field.feature, value);
-        else field.read(cellOf(value));
+        if (typeof value !== "number") field.read(cellOf(value));
+        else if (field.feature !== undefined) example.add(field.feature, value);
+        else field.read(String(value), value);
       }
     };
   }

@@ -20,7 +20,7 @@ interface Entry {
   values: Map<string, number>;
 }
 
-function parseEntry(line: string): Entry {
+function parseEntry(line: string, isMissing: (cell: string) => boolean): Entry {
   const tokens = line.split("#", 1)[0].trim().split(/\s+/);
   const label = tokens[0].includes(":") ? "" : (tokens.shift() as string);
   if (label.includes(",")) throw new Problem(`${quote(label)} is not one label. Give each line a single label`);
@@ -32,8 +32,10 @@ function parseEntry(line: string): Entry {
     if (colon < 0 || !/^\d{1,15}$/.test(index)) throw new Problem(`${quote(token)} is not index:value. Fix the line`);
     const name = String(Number(index));
     const cell = token.slice(colon + 1);
-    const value = plainNumber(cell);
-    if (Number.isNaN(value) && !/^(?:nan|na|\?)$/i.test(cell)) {
+    // Nothing after the colon is a line cut short.
+    const missing = cell !== "" && isMissing(cell);
+    const value = missing ? Number.NaN : plainNumber(cell);
+    if (Number.isNaN(value) && !missing) {
       throw new Problem(`${quote(cell)} is not a number. Fix the value`, name);
     }
     if (values.has(name)) throw new Problem("this index stands twice. Fix the line", name);
@@ -47,7 +49,10 @@ export class LibsvmRecords extends Records {
   /** The indexes in the last sample, commonest first. */
   private sampled: string[] = [];
 
-  constructor(private readonly target: string) {
+  constructor(
+    private readonly target: string,
+    private readonly isMissing: (cell: string) => boolean,
+  ) {
     super();
   }
 
@@ -56,7 +61,7 @@ export class LibsvmRecords extends Records {
   }
 
   sample(lines: Lines): Sample {
-    const entries = this.goodRecords(lines, () => parseEntry(lines.current()));
+    const entries = this.goodRecords(lines, () => parseEntry(lines.current(), this.isMissing));
     this.sampled = [...tally(entries.flatMap(({ values }) => [...values.keys()])).keys()];
     return new Map([[this.target, entries.map(({ label }) => label)]]);
   }
@@ -73,7 +78,7 @@ export class LibsvmRecords extends Records {
     const target = binding.field(this.target);
     const room = roomFor(schema.numbersOnly);
     return (lines) => {
-      const { label, values } = parseEntry(lines.current());
+      const { label, values } = parseEntry(lines.current(), this.isMissing);
       example.kept.fill(label);
       target.read(label);
       for (const { name, type } of schema.columns) {

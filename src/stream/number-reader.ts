@@ -9,6 +9,8 @@ export interface NumberStyle {
   /** Undefined if nothing has shown it. A point is then a decimal mark, and a comma is refused. */
   decimal: Decimal | undefined;
   unit: string;
+  /** Whether 1.234 may be thousands, and so is refused. */
+  doubtsPoints: boolean;
 }
 
 /** The decimal mark that most of the cells can only be read with, if any. */
@@ -32,10 +34,20 @@ export function ambiguity(cell: string): string {
   return `${quote(cell)} may hold a decimal mark or a thousands separator. Name the decimal mark with --decimal . or --decimal ,`;
 }
 
-/** Returns a function from a cell that is not missing to its number. `remedy` says what else the user can do. */
-export function numberReader(column: string, { decimal, unit }: NumberStyle, remedy: string): (cell: string) => number {
-  const plainWillDo = decimal !== "," && unit !== "%";
-  return (cell) => {
+/** Gives the number in a cell that is not missing. No decimal mark bears on an `exact` one, which JSON gives. */
+export type NumberReader = (cell: string, exact?: number) => number;
+
+/** Whether a plain number means just what it says. */
+export function isPlain({ decimal, unit, doubtsPoints }: NumberStyle): boolean {
+  return decimal !== "," && unit !== "%" && !doubtsPoints;
+}
+
+/** `remedy` says what else the user can do about a bad cell. */
+export function numberReader(column: string, style: NumberStyle, remedy: string): NumberReader {
+  const { decimal, unit, doubtsPoints } = style;
+  const plainWillDo = isPlain(style);
+  return (cell, exact) => {
+    if (exact !== undefined && unit !== "%") return exact;
     const plain = plainWillDo ? plainNumber(cell) : Number.NaN;
     if (!Number.isNaN(plain)) return plain;
     const number = writtenNumber(cell);
@@ -43,10 +55,12 @@ export function numberReader(column: string, { decimal, unit }: NumberStyle, rem
       throw new Problem(`${quote(cell)} is not a number. Fix the cell, declare it with --missing${remedy}`, column);
     }
     const value = number[decimal ?? "."];
-    if (decimal === undefined && isAmbiguous(number) && cell.includes(",")) throw new Problem(ambiguity(cell), column);
+    if (decimal === undefined && isAmbiguous(number) && (doubtsPoints || cell.includes(","))) {
+      throw new Problem(`${ambiguity(cell)}.`, column);
+    }
     if (Number.isNaN(value)) {
       const marks = decimal === "," ? "point, where the column has commas" : "comma, where a point is expected";
-      throw new Problem(`${quote(cell)} has a decimal ${marks}. Fix the cell, or set --decimal`, column);
+      throw new Problem(`${quote(cell)} has a decimal ${marks}. Fix the cell, set --decimal`, column);
     }
     if (number.unit !== unit && (number.unit !== "" || (unit === "%" && value !== 0))) {
       throw new Problem(`${quote(cell)} is not in ${quote(unit)} like the others. Convert it${remedy}`, column);

@@ -1,7 +1,7 @@
 import { quote } from "../core/errors.js";
 import { commonest, fold } from "./cells.js";
 import { unitOf } from "./infer-column.js";
-import { ambiguity, ambiguousCell, numberReader, shownDecimal } from "./number-reader.js";
+import { ambiguity, ambiguousCell, isPlain, type NumberReader, numberReader, shownDecimal } from "./number-reader.js";
 import type { TableOptions } from "./options.js";
 import { Problem } from "./problems.js";
 import type { Sample } from "./records.js";
@@ -31,7 +31,7 @@ export class NumberStyles {
   }
 
   /** A column's reader, and whether its plain numbers mean just what they say. */
-  reader(name: string, cells: readonly string[], column?: Column): { read(cell: string): number; plain: boolean } {
+  reader(name: string, cells: readonly string[], column?: Column): { read: NumberReader; plain: boolean } {
     const decimal = this.options.decimal ?? this.shown.get(name) ?? shownDecimal(cells.slice(0, 1)) ?? this.usual;
     if (decimal === undefined) this.checkClear(name, cells);
     if (decimal === ",") this.notes.add("Read commas in numbers as decimal marks.");
@@ -42,7 +42,9 @@ export class NumberStyles {
       this.notes.add(`Read the numbers of ${quote(name)} ${reading}.`);
     }
     const remedy = column && !this.options.schema ? ", name the column in --categorical" : "";
-    return { read: numberReader(name, { decimal, unit }, remedy), plain: decimal !== "," && unit !== "%" };
+    const whole = cells.length > 0 && !cells.some((cell) => cell.includes("."));
+    const style = { decimal, unit, doubtsPoints: decimal === undefined && this.semicolons && whole };
+    return { read: numberReader(name, style, remedy), plain: isPlain(style) };
   }
 
   /** 1.234 is a fraction, unless semicolons and whole numbers beside it suggest thousands. */

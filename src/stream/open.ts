@@ -1,6 +1,6 @@
 import { plural } from "../core/words.js";
 import { Binder } from "./binder.js";
-import { fold } from "./cells.js";
+import { declaredMissing, fold, missingTest } from "./cells.js";
 import { CsvRecords } from "./csv.js";
 import { Digest } from "./digest.js";
 import { type Header, readHeader } from "./header.js";
@@ -86,7 +86,7 @@ async function start(feed: Feed, name: string, given: TableOptions): Promise<Tab
   const header = findHeader(feed.lines, format, options, notes);
   const newRecords = (into: Set<string>): Records => {
     if (header !== undefined) return new CsvRecords(header, options, into);
-    return sparse ? new LibsvmRecords(target as string) : new JsonRecords();
+    return sparse ? new LibsvmRecords(target as string, missingTest(declaredMissing(options))) : new JsonRecords();
   };
   const records = newRecords(notes);
   const sample = await takeSample(feed, records, newRecords(new Set()), options);

@@ -10,8 +10,8 @@ export type Sample = Map<string, string[]>;
 export interface Field {
   /** The feature under which a plain number may be added without `read`, if there is one. */
   readonly feature: string | undefined;
-  /** Takes a trimmed cell. */
-  read(cell: string): void;
+  /** Takes a trimmed cell and, where the format has numbers of its own, the `exact` one that it spells. */
+  read(cell: string, exact?: number): void;
 }
 
 export const IGNORED: Field = { feature: undefined, read() {} };

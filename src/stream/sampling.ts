@@ -1,4 +1,4 @@
-import { missingTest, nameFinder } from "./cells.js";
+import { declaredMissing, missingTest, nameFinder } from "./cells.js";
 import { surveyDates } from "./dates.js";
 import { looksSorted } from "./labels.js";
 import type { Feed } from "./lines.js";
@@ -53,7 +53,7 @@ function thinned(cells: string[]): string[] {
 export async function takeSample(feed: Feed, records: Records, scout: Records, options: TableOptions): Promise<Sample> {
   const { lines } = feed;
   const inferring = options.schema === undefined;
-  const isMissing = missingTest([...(options.missing ?? []), ...(options.schema?.missing ?? [])]);
+  const isMissing = missingTest(declaredMissing(options));
   const values = (from: Sample, name: string): string[] => from.get(name)?.filter((cell) => !isMissing(cell)) ?? [];
   const targetIn = (from: Sample): string | undefined =>
     options.target === undefined ? undefined : nameFinder([...from.keys()])(options.target);

@@ -1,3 +1,4 @@
+import { openTable } from "online-newton/stream";
 import { describe, expect, test } from "vitest";
 import { read, times } from "./support.js";
 
@@ -26,6 +27,17 @@ describe("JSON Lines", () => {
   test("lets flags name a field that has yet to appear", async () => {
     const { schema } = await read(jsonl([{ a: 1, y: 1 }]), { drop: ["id"], categorical: ["zip"] });
     expect((await read(jsonl([{ a: 1, id: 7, zip: 12 }]), { schema })).rows).toEqual([{ a: 1, zip: "12" }]);
+  });
+
+  test("a JSON number is never read by the decimal comma of a string", async () => {
+    const records = [
+      { text: "1,5", a: 1.234, w: 1.125, y: 2.375 },
+      { text: "2,5", a: 2, w: 1, y: 4 },
+    ];
+    for (const decimal of [undefined, ","] as const) {
+      const table = await openTable([jsonl(records)], { target: "y", weight: "w", decimal });
+      expect((await table[Symbol.asyncIterator]().next()).value).toEqual([{ text: 1.5, a: 1.234 }, 2.375, 1.125]);
+    }
   });
 
   test("keeps every digit of a long ID", async () => {
@@ -105,4 +117,14 @@ describe("LIBSVM", () => {
 test("the name's extension gives the format, and --format overrides it", async () => {
   await expect(read("x,y\n1,1\n", { name: "A.JSONL.GZ" })).rejects.toThrow(/not a JSON object/);
   expect((await read("x,y\n1,1\n", { name: "a.jsonl", format: "csv" })).rows).toEqual([{ x: 1 }]);
+});
+
+test.each([
+  ["CSV", "1,y\n5,0\n-999,1\n-999.0,0\n"],
+  ["JSON Lines", '{"1":5,"y":0}\n{"1":-999,"y":1}\n{"1":-999.0,"y":0}\n'],
+  ["LIBSVM", "0 1:5\n1 1:-999\n0 1:-999.0\n"],
+])("--missing takes a number in %s, and the schema remembers it", async (_, text) => {
+  const { rows, schema } = await read(text, { missing: ["-999"] });
+  expect(rows).toEqual([{ 1: 5 }, {}, {}]);
+  expect((await read(text, { schema })).rows).toEqual(rows);
 });

@@ -109,6 +109,7 @@ describe("an ambiguous file gets a message that names the cause and the flag", (
     ["1.234 among semicolons and whole numbers", columnFile(["1.234", "12"], ";"), /"1.234".*--decimal/],
     ["both decimal marks", columnFile(["1.5", "2.5", "3,5"], ";"), /line 4, column "x": "3,5".*--decimal/],
     ["a first comma after the sample", columnFile([...times(1100, String), "1,234"]), /line 1102.*--decimal/],
+    ["a first point after the sample", columnFile([...times(1100, String), "1.234"], ";"), /line 1102.*--decimal/],
     ["two currencies", columnFile(["$1", "$2", "€3"]), /line 4.*"€3" is not in "\$".*--categorical/],
     ["percentages beside a bare number", columnFile(["10%", "20%", "0.3"]), /line 4.*"0.3" is not in "%"/],
     ["two units", columnFile(["5 kg", "7 kg", "300 g"]), /line 4.*"300 g" is not in "kg"/],
