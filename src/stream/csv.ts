@@ -12,6 +12,12 @@ import { type Binding, type Field, IGNORED, Records, type Sample } from "./recor
 
 const TOTALS = /^(?:(?:grand |sub)?totals?|sum):?$/i;
 
+/** The column in which a row calls itself a row of totals, with nothing before it, or -1. */
+function totalsColumn(cells: readonly string[]): number {
+  const first = cells.findIndex((cell) => cell !== "");
+  return TOTALS.test(cells[first]) ? first : -1;
+}
+
 /** The records of CSV, TSV and other delimited text, below the header. */
 export class CsvRecords extends Records {
   override readonly closed = true;
@@ -24,7 +30,8 @@ export class CsvRecords extends Records {
   private unitsLine = 0;
   /** A first record that holds a word among numbers, which may be a unit. */
   private doubtfulLine = 0;
-  private refusesTotals = true;
+  /** The columns in which "Total" is a value like any other. */
+  private readonly holdingTotals = new Set<number>();
 
   constructor(
     private readonly header: Header,
@@ -53,9 +60,10 @@ export class CsvRecords extends Records {
       firstLine ||= this.line;
       return cells;
     });
-    if (rows.length > 1 && TOTALS.test(rows[rows.length - 1][0])) rows.pop();
-    const declared = options.categorical?.some((name) => fold(name) === fold(header.cells[0]));
-    this.refusesTotals = !declared && !rows.some((cells) => TOTALS.test(cells[0]));
+    if (rows.length > 1 && totalsColumn(rows[rows.length - 1]) >= 0) rows.pop();
+    const declared = new Set(options.categorical?.map(fold));
+    for (const [index, name] of header.cells.entries()) if (declared.has(fold(name))) this.holdingTotals.add(index);
+    for (const cells of rows) this.holdingTotals.add(totalsColumn(cells));
     const units = startsWithUnits(rows, options);
     if (units !== "no") rows.shift();
     if (units === "maybe") this.doubtfulLine = firstLine;
@@ -90,6 +98,7 @@ export class CsvRecords extends Records {
     const { scanner } = this;
     const { code } = this.dialect;
     let at = start;
+    let blanks = 0;
     try {
       for (let i = 0; i < fields.length; i++) {
         if (at > end) return false;
@@ -97,7 +106,8 @@ export class CsvRecords extends Records {
         let stop = at;
         if (field.feature !== undefined) {
           stop = scanner.scan(text, at);
-          if ((stop === end || text.charCodeAt(stop) === code) && !Number.isNaN(scanner.value)) {
+          const doubtful = field.doubtsPoints && text[stop - 4] === ".";
+          if ((stop === end || text.charCodeAt(stop) === code) && !doubtful && !Number.isNaN(scanner.value)) {
             example.add(field.feature, scanner.value);
             at = stop + 1;
             continue;
@@ -105,7 +115,10 @@ export class CsvRecords extends Records {
         }
         while (stop < end && text.charCodeAt(stop) !== code) stop++;
         const cell = text.slice(at, stop).trim();
-        if (i === 0 && (cell === this.header.cells[0] || TOTALS.test(cell))) return false;
+        if (i === blanks) {
+          if (cell === "") blanks++;
+          else if (cell === this.header.cells[i] || TOTALS.test(cell)) return false;
+        }
         field.read(cell);
         at = stop + 1;
       }
@@ -122,8 +135,9 @@ export class CsvRecords extends Records {
     // An empty last cell hides a cell too many or too few: it may be a trailing separator, or not be one.
     const shifted = cells.length > this.usualLength ? this.lastColumnHasBlanks : cells[fields.length - 1] === "";
     if (shifted && cells.length !== this.usualLength) throw this.wrongWidth(cells, this.usualLength, "most rows have");
-    if (this.refusesTotals && TOTALS.test(cells[0])) {
-      const column = quote(this.header.cells[0]);
+    const totals = totalsColumn(cells);
+    if (totals >= 0 && !this.holdingTotals.has(totals)) {
+      const column = quote(this.header.cells[totals]);
       throw new Problem(`this looks like a row of totals. Remove it, keep it with --categorical ${column}`);
     }
     try {

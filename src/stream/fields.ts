@@ -28,7 +28,7 @@ export interface Context {
 }
 
 function field(read: Field["read"]): Field {
-  return { feature: undefined, read };
+  return { feature: undefined, doubtsPoints: false, read };
 }
 
 /** Whether a cell is the positive class. A class that the schema lacks is the first other value. */
@@ -163,12 +163,13 @@ function featureField(context: Context, column: Column, cells: readonly string[]
     const text = type === "text" ? ownText : memoized(categoryName);
     return field((cell) => example.add(name, Number.NaN, isMissing(cell) ? undefined : text(cell)));
   }
-  const { read, plain } =
+  const { read, plain, doubtsPoints } =
     type === "number"
       ? context.numbers.reader(name, cells, column)
-      : { read: (cell: string) => readBoolean(name, cell), plain: false };
+      : { read: (cell: string) => readBoolean(name, cell), plain: false, doubtsPoints: false };
   return {
     feature: plain && !context.hasMissingCode ? name : undefined,
+    doubtsPoints,
     read: (cell, exact) => example.add(name, isMissing(cell) ? Number.NaN : read(cell, exact)),
   };
 }

@@ -37,15 +37,10 @@ export function ambiguity(cell: string): string {
 /** Gives the number in a cell that is not missing. No decimal mark bears on an `exact` one, which JSON gives. */
 export type NumberReader = (cell: string, exact?: number) => number;
 
-/** Whether a plain number means just what it says. */
-export function isPlain({ decimal, unit, doubtsPoints }: NumberStyle): boolean {
-  return decimal !== "," && unit !== "%" && !doubtsPoints;
-}
-
 /** `remedy` says what else the user can do about a bad cell. */
 export function numberReader(column: string, style: NumberStyle, remedy: string): NumberReader {
   const { decimal, unit, doubtsPoints } = style;
-  const plainWillDo = isPlain(style);
+  const plainWillDo = decimal !== "," && unit !== "%" && !doubtsPoints;
   return (cell, exact) => {
     if (exact !== undefined && unit !== "%") return exact;
     const plain = plainWillDo ? plainNumber(cell) : Number.NaN;

@@ -1,11 +1,18 @@
 import { quote } from "../core/errors.js";
 import { commonest, fold } from "./cells.js";
 import { unitOf } from "./infer-column.js";
-import { ambiguity, ambiguousCell, isPlain, type NumberReader, numberReader, shownDecimal } from "./number-reader.js";
+import { ambiguity, ambiguousCell, type NumberReader, numberReader, shownDecimal } from "./number-reader.js";
 import type { TableOptions } from "./options.js";
 import { Problem } from "./problems.js";
 import type { Sample } from "./records.js";
 import type { Column, Decimal, Schema } from "./schema.js";
+
+interface ColumnReader {
+  read: NumberReader;
+  /** Whether the column's plain numbers mean just what they say. */
+  plain: boolean;
+  doubtsPoints: boolean;
+}
 
 /** Decides how each column of one input writes its numbers. */
 export class NumberStyles {
@@ -30,8 +37,7 @@ export class NumberStyles {
     if (options.schema === undefined && this.usual !== undefined) schema.decimal = this.usual;
   }
 
-  /** A column's reader, and whether its plain numbers mean just what they say. */
-  reader(name: string, cells: readonly string[], column?: Column): { read: NumberReader; plain: boolean } {
+  reader(name: string, cells: readonly string[], column?: Column): ColumnReader {
     const decimal = this.options.decimal ?? this.shown.get(name) ?? shownDecimal(cells.slice(0, 1)) ?? this.usual;
     if (decimal === undefined) this.checkClear(name, cells);
     if (decimal === ",") this.notes.add("Read commas in numbers as decimal marks.");
@@ -43,8 +49,9 @@ export class NumberStyles {
     }
     const remedy = column && !this.options.schema ? ", name the column in --categorical" : "";
     const whole = cells.length > 0 && !cells.some((cell) => cell.includes("."));
-    const style = { decimal, unit, doubtsPoints: decimal === undefined && this.semicolons && whole };
-    return { read: numberReader(name, style, remedy), plain: isPlain(style) };
+    const doubtsPoints = decimal === undefined && this.semicolons && whole;
+    const read = numberReader(name, { decimal, unit, doubtsPoints }, remedy);
+    return { read, plain: decimal !== "," && unit !== "%", doubtsPoints };
   }
 
   /** 1.234 is a fraction, unless semicolons and whole numbers beside it suggest thousands. */

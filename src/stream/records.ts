@@ -10,11 +10,13 @@ export type Sample = Map<string, string[]>;
 export interface Field {
   /** The feature under which a plain number may be added without `read`, if there is one. */
   readonly feature: string | undefined;
+  /** Whether a number like 1.234 needs `read` all the same, as it may be thousands. */
+  readonly doubtsPoints: boolean;
   /** Takes a trimmed cell and, where the format has numbers of its own, the `exact` one that it spells. */
   read(cell: string, exact?: number): void;
 }
 
-export const IGNORED: Field = { feature: undefined, read() {} };
+export const IGNORED: Field = { feature: undefined, doubtsPoints: false, read() {} };
 
 /** What a reader needs to turn records into examples. */
 export interface Binding {

@@ -102,6 +102,7 @@ describe("an ambiguous file gets a message that names the cause and the flag", (
     ["an unusual separator", write((cells) => cells.join("^")), /--delimiter/],
     ["a lone unit", belowHeader(",EUR,,"), /line 2, column "price".*row of units.*--on-error skip/],
     ["a row of totals", `${CLEAN}Total,1256.75,41,\n`, /line 6: .*totals.*--on-error skip/],
+    ["totals after a blank ID", "id,name,y\n1,a,2.5\n2,b,3.5\n,Total,6\n", /line 4: .*totals.*--categorical "name"/],
     ["a repeated header", CLEAN + CLEAN, /line 6: the header stands here again/],
     ["duplicate headers", CLEAN.replace("size", "price"), /columns 2 and 3 are both named "price".*--columns.*--drop/],
     ["unquoted decimal commas", "a,b,y\n1,5,2,5,1\n3,5,4,5,0\n", /line 2: .*5 cells.*decimal comma.*--delimiter/],
