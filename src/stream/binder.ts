@@ -1,6 +1,6 @@
 import { quote } from "../core/errors.js";
 import { plural } from "../core/words.js";
-import { declaredMissing, fold, missingTest, nameFinder } from "./cells.js";
+import { declaredMissing, fold, missingTest, nameFinder, parentsOf } from "./cells.js";
 import { Example } from "./example.js";
 import { type Context, fieldFor } from "./fields.js";
 import { NumberStyles } from "./number-styles.js";
@@ -9,6 +9,13 @@ import type { TableOptions } from "./options.js";
 import { AbsentColumn, list, Problem } from "./problems.js";
 import { type Binding, type Field, IGNORED, type Sample } from "./records.js";
 import { type Column, columnNames, MAX_COLUMNS, type Schema } from "./schema.js";
+
+const TYPE_FLAGS = [
+  ["drop", "ignored"],
+  ["categorical", "category"],
+  ["numeric", "number"],
+  ["text", "text"],
+] as const;
 
 /** What the start of an input has shown. */
 export interface Survey {
@@ -58,6 +65,7 @@ export class Binder implements Binding {
       present.set(name, sample.get(spelling)?.filter((cell) => !isMissing(cell)) ?? []);
     }
     if (options.schema !== undefined && !schema.sparse && sample.size > 0) this.compare(survey, present, notes);
+    if (options.schema !== undefined) this.remarkOnFlags(options, notes);
     const numbers = new NumberStyles(schema, present, survey.delimiter === ";", options, notes);
     this.context = { schema, example: this.example, isMissing, hasMissingCode, numbers, options, notes };
     for (const [name, cells] of present)
@@ -94,11 +102,26 @@ export class Binder implements Binding {
     if (this.columns.size >= MAX_COLUMNS) {
       throw new Problem(`this field is past the limit of ${plural(MAX_COLUMNS, "field")}. Use fewer names`, name);
     }
-    const column: Column = { name, type: "unknown" };
+    const dropped = parentsOf(fold(name)).some((path) => {
+      const parent = this.spellings.get(path);
+      return parent !== undefined && this.columns.get(parent)?.type === "ignored";
+    });
+    const column: Column = { name, type: dropped ? "ignored" : "unknown" };
     this.schema.columns.push(column);
     this.columns.set(name, column);
     this.spellings.set(fold(name), name);
     return name;
+  }
+
+  /** Says which type flags a saved schema overrules. Those that agree with it are the first run's, given again. */
+  private remarkOnFlags(options: TableOptions, notes: Set<string>): void {
+    for (const [flag, wanted] of TYPE_FLAGS) {
+      for (const given of options[flag] ?? []) {
+        const column = this.columns.get(given) ?? this.columns.get(this.spellings.get(fold(given)) ?? given);
+        if (column === undefined || column.type === wanted) continue;
+        notes.add(`--${flag} does not change the type of ${quote(given)}: a saved model keeps its columns.`);
+      }
+    }
   }
 
   /** Refuses an input that lacks a saved schema's features. Without a header, any record may lack some. */

@@ -17,12 +17,13 @@ function choice(example: Example, name: string, values: string[], indicators: bo
   };
 }
 
-/** Returns a function that adds the calendar features of a cell that is not missing. */
+/** Returns a function that adds the calendar features of a cell that is not missing. `remedy` ends its errors. */
 export function calendarReader(
   example: Example,
   column: string,
   order: DateOrder | undefined,
   indicators: boolean,
+  remedy: string,
 ): (cell: string) => void {
   const days = `${column}:days`;
   const addMonth = choice(example, `${column}:month`, MONTHS, indicators);
@@ -32,10 +33,7 @@ export function calendarReader(
     const moment = parseMoment(cell, order);
     if (moment === undefined) {
       const reason = surveyDates([cell]).count > 0 ? "has its day and month in an unknown order" : "is not a date";
-      throw new Problem(
-        `${quote(cell)} ${reason}. Fix the cell, set --date-order, name the column in --drop or --categorical`,
-        column,
-      );
+      throw new Problem(`${quote(cell)} ${reason}. Fix the cell, set --date-order${remedy}`, column);
     }
     const { day, month, hours } = moment;
     if (day !== undefined && month !== undefined) {

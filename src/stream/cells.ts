@@ -63,3 +63,8 @@ export function nameFinder(names: readonly string[]): (name: string) => string |
   for (const name of exact) folded.set(fold(name), folded.has(fold(name)) ? undefined : name);
   return (name) => (exact.has(name) ? name : folded.get(fold(name)));
 }
+
+/** The paths that hold a nested field: "a" and "a.b" for "a.b.c". */
+export function parentsOf(name: string): string[] {
+  return [...name.matchAll(/\./g)].map(({ index }) => name.slice(0, index));
+}

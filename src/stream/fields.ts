@@ -31,8 +31,13 @@ function field(read: Field["read"]): Field {
   return { feature: undefined, doubtsPoints: false, read };
 }
 
+/** Advises flags that change a column's type, unless a saved schema has fixed it. */
+function retyping({ options }: Context, flags: string): string {
+  return options.schema ? "" : `, name the column in ${flags}`;
+}
+
 /** Whether a cell is the positive class. A class that the schema lacks is the first other value. */
-function binaryReader({ schema, example, notes }: Context, column: string): (cell: string) => boolean {
+function binaryReader({ schema, example, options, notes }: Context, column: string): (cell: string) => boolean {
   const known = memoized((cell) => {
     const [positive, negative] = [schema.positive, schema.negative].map((name) => name && classKey(name));
     return classKey(cell) === positive || (classKey(cell) === negative ? false : undefined);
@@ -43,8 +48,9 @@ function binaryReader({ schema, example, notes }: Context, column: string): (cel
     if (schema.positive !== undefined && schema.negative !== undefined) {
       const classes = `${quote(schema.negative)} and ${quote(schema.positive)}`;
       const tasks = writtenNumber(cell) ? "--task multiclass or --task regression" : "--task multiclass";
+      const remedy = options.schema ? `learn a new model with ${tasks}` : `set ${tasks}`;
       throw new Problem(
-        `${quote(cell)} is a third value in a target that has ${classes}. Fix the cell, set ${tasks}`,
+        `${quote(cell)} is a third value in a target that has ${classes}. Fix the cell, ${remedy}`,
         column,
       );
     }
@@ -102,10 +108,10 @@ function keyField({ example }: Context, name: string): Field {
   });
 }
 
-function readBoolean(column: string, cell: string): number {
+function readBoolean(context: Context, column: string, cell: string): number {
   const value = BOOLEANS.get(cell.toLowerCase());
   if (value !== undefined) return value;
-  throw new Problem(`${quote(cell)} is not true or false. Fix the cell, name the column in --categorical`, column);
+  throw new Problem(`${quote(cell)} is not true or false. Fix the cell${retyping(context, "--categorical")}`, column);
 }
 
 /** Pandas writes the code 12 as 12.0 once its column has a gap. */
@@ -122,7 +128,8 @@ function dateField(context: Context, { name, dateOrder }: Column, cells: readonl
     }
     context.notes.add(`Column ${quote(name)} is read in the order ${order}, as when the model was learned.`);
   }
-  const add = calendarReader(context.example, name, order, context.schema.numbersOnly === true);
+  const remedy = retyping(context, "--drop or --categorical");
+  const add = calendarReader(context.example, name, order, context.schema.numbersOnly === true, remedy);
   return field((cell) => {
     if (!context.isMissing(cell)) add(cell);
   });
@@ -138,7 +145,7 @@ function unknownField(context: Context, column: Column): Field {
     if (context.isMissing(cell)) return;
     const inferred = inferColumn(name, [cell], { ...options, numbersOnly: schema.numbersOnly });
     if (schema.numbersOnly && holdsWords(inferred)) {
-      throw new Problem(`${quote(cell)} is not a number. Fix the cell, name the column in --drop`, name);
+      throw new Problem(`${quote(cell)} is not a number. Fix the cell${retyping(context, "--drop")}`, name);
     }
     // A model learns which fields are text when it is made.
     if (inferred.type === "text")
@@ -166,7 +173,7 @@ function featureField(context: Context, column: Column, cells: readonly string[]
   const { read, plain, doubtsPoints } =
     type === "number"
       ? context.numbers.reader(name, cells, column)
-      : { read: (cell: string) => readBoolean(name, cell), plain: false, doubtsPoints: false };
+      : { read: (cell: string) => readBoolean(context, name, cell), plain: false, doubtsPoints: false };
   return {
     feature: plain && !context.hasMissingCode ? name : undefined,
     doubtsPoints,

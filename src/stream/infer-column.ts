@@ -1,6 +1,6 @@
 import { quote } from "../core/errors.js";
 import { commonest, fold } from "./cells.js";
-import { surveyDates } from "./dates.js";
+import { parseMoment, surveyDates } from "./dates.js";
 import { writtenNumber } from "./numbers.js";
 import type { TableOptions } from "./options.js";
 import { list } from "./problems.js";
@@ -73,7 +73,8 @@ function inferDates(name: string, cells: readonly string[], options: TableOption
   if (orders.length === 0) return { name, type: "date" };
   const dateOrder = options.dateOrder ?? (orders.length === 1 ? orders[0] : undefined);
   if (dateOrder !== undefined) return { name, type: "date", dateOrder };
-  const remark = `is left out: its dates, such as ${quote(cells[0])}, do not show which part is the day. Pass --date-order ${orders.join(" or ")} to use them`;
+  const open = cells.find((cell) => !parseMoment(cell) && parseMoment(cell, orders[0]));
+  const remark = `is left out: its dates, such as ${quote(open)}, do not show which part is the day. Pass --date-order ${orders.join(" or ")} to use them`;
   return { name, type: "ignored", remark };
 }
 

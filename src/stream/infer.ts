@@ -1,6 +1,6 @@
 import { quote } from "../core/errors.js";
 import { plural } from "../core/words.js";
-import { missingTest, nameFinder } from "./cells.js";
+import { fold, missingTest, nameFinder, parentsOf } from "./cells.js";
 import { type Inferred, inferColumn, numberColumn } from "./infer-column.js";
 import { inferTarget } from "./labels.js";
 import type { TableOptions } from "./options.js";
@@ -42,6 +42,24 @@ function namedColumns(sample: Sample, closed: boolean, options: TableOptions): M
   return flags;
 }
 
+/** Lets a flag that names an object or an array reach the fields in it, and remarks on one that names nothing. */
+function spreadFlags(sample: Sample, flags: Map<string, string>, notes: Set<string>): void {
+  const absent = new Map([...flags].filter(([name]) => !sample.has(name)).map((entry) => [fold(entry[0]), entry]));
+  if (absent.size === 0) return;
+  const unmet = new Set(absent.values());
+  for (const name of sample.keys()) {
+    const parent = parentsOf(fold(name))
+      .map((path) => absent.get(path))
+      .findLast(Boolean);
+    if (parent === undefined) continue;
+    unmet.delete(parent);
+    if (!flags.has(name)) flags.set(name, parent[1]);
+    // A dropped parent stays in the schema, for the fields that it gains later.
+    if (parent[1] !== "drop") flags.delete(parent[0]);
+  }
+  for (const [name] of unmet) notes.add(`No field is named ${quote(name)} in the first rows. Check its spelling.`);
+}
+
 /** Takes an inferred column into a schema, and its remark into the notes. */
 export function adopt({ remark, ...column }: Inferred, notes: Set<string>): Column {
   if (remark !== undefined) notes.add(`Column ${quote(column.name)} ${remark}.`);
@@ -78,6 +96,7 @@ export function describe(schema: Schema): string[] {
 /** Infers a schema from the options and the first rows. */
 export function inferSchema(sample: Sample, closed: boolean, options: TableOptions, notes: Set<string>): Schema {
   const flags = namedColumns(sample, closed, options);
+  if (!closed) spreadFlags(sample, flags, notes);
   const isMissing = missingTest(options.missing);
   const schema: Schema = { columns: [] };
   if (options.numbersOnly) schema.numbersOnly = true;

@@ -15,6 +15,8 @@ export const LIBSVM_TARGET = "label";
  */
 const WRITTEN_ZEROS = 1024;
 
+const INDEX = /^\d{1,15}$/;
+
 interface Entry {
   label: string;
   values: Map<string, number>;
@@ -29,7 +31,7 @@ function parseEntry(line: string, isMissing: (cell: string) => boolean): Entry {
     const colon = token.indexOf(":");
     const index = token.slice(0, colon);
     if (index === "qid") continue;
-    if (colon < 0 || !/^\d{1,15}$/.test(index)) throw new Problem(`${quote(token)} is not index:value. Fix the line`);
+    if (colon < 0 || !INDEX.test(index)) throw new Problem(`${quote(token)} is not index:value. Fix the line`);
     const name = String(Number(index));
     const cell = token.slice(colon + 1);
     // Nothing after the colon is a line cut short.
@@ -68,7 +70,9 @@ export class LibsvmRecords extends Records {
 
   /** The columns of a new schema. */
   columns(drop: readonly string[] = [], numbersOnly = false): Column[] {
-    const dropped = new Set(drop);
+    const stray = drop.find((name) => !INDEX.test(name));
+    if (stray !== undefined) throw new Problem(`--drop ${quote(stray)} is not an index, as LIBSVM's columns are.`);
+    const dropped = new Set(drop.map((name) => String(Number(name))));
     const used = this.sampled.filter((name) => !dropped.has(name)).slice(0, roomFor(numbersOnly) - dropped.size);
     return [...used, ...dropped].map((name) => ({ name, type: dropped.has(name) ? "ignored" : "number" }));
   }

@@ -168,7 +168,7 @@ export class OpenTable implements Table, Batch {
     const reason = this.consumed < records ? `it ends after ${this.consumed} of` : "it differs in";
     throw new Problem(
       `this is not the input of the run to resume: ${reason} the ${plural(records, "row")} already read. ` +
-        "To go on learning from new input, pass --load.",
+        "To go on learning from new input, pass --load without --resume.",
     );
   }
 

@@ -29,6 +29,21 @@ describe("JSON Lines", () => {
     expect((await read(jsonl([{ a: 1, id: 7, zip: 12 }]), { schema })).rows).toEqual([{ a: 1, zip: "12" }]);
   });
 
+  test("a flag that names an object or an array reaches its fields, and --drop its later ones too", async () => {
+    const text = jsonl([{ user: { id: 7, age: 30 }, zips: [12, 34], y: 1 }]);
+    const { rows, schema, notes } = await read(text, { drop: ["User"], numeric: ["user.age"], categorical: ["zips"] });
+    expect(rows).toEqual([{ "user.age": 30, "zips.0": "12", "zips.1": "34" }]);
+    expect(notes).not.toContain("spelling");
+    expect((await read(jsonl([{ user: { age: 1, late: { leak: 1 } } }]), { schema })).rows).toEqual([
+      { "user.age": 1 },
+    ]);
+  });
+
+  test("remarks on a flag that names no field", async () => {
+    const { notes } = await read(jsonl([{ price: 1, y: 1 }]), { drop: ["prise"] });
+    expect(notes).toContain('No field is named "prise" in the first rows');
+  });
+
   test("a JSON number is never read by the decimal comma of a string", async () => {
     const records = [
       { text: "1,5", a: 1.234, w: 1.125, y: 2.375 },
@@ -95,7 +110,8 @@ describe("LIBSVM", () => {
   });
 
   test("--drop leaves out an index", async () => {
-    expect((await read("1 1:1 2:2\n", { ...options, drop: ["2"] })).rows).toEqual([{ 1: 1 }]);
+    expect((await read("1 1:1 2:2\n", { ...options, drop: ["02"] })).rows).toEqual([{ 1: 1 }]);
+    await expect(read("1 1:1\n", { ...options, drop: ["age"] })).rejects.toThrow(/--drop "age" is not an index/);
   });
 
   test.each([

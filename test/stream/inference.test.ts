@@ -272,3 +272,26 @@ describe("a saved schema", () => {
     expect(() => parseSchema({ ...schema, by: "zip" })).toThrow(/names a column twice/);
   });
 });
+
+describe("with a saved schema", () => {
+  const TEXT = "day,new,n,id,y\n2024-01-31,true,1,7,0\n2024-02-01,false,2,8,1\n";
+
+  test("a type flag that it overrules gets a note, and one that agrees gets none", async () => {
+    const { schema } = await read(TEXT, { drop: ["id"] });
+    const { notes } = await read(TEXT, { schema, drop: ["id", "N"] });
+    expect(notes).toBe('--drop does not change the type of "N": a saved model keeps its columns.');
+  });
+
+  test.each([
+    ["soon,true,1,7,0", /is not a date. Fix the cell, set --date-order, or pass --on-error/],
+    ["2024-01-31,maybe,1,7,0", /is not true or false. Fix the cell, or pass --on-error/],
+    ["2024-01-31,true,1,7,2", /Fix the cell, learn a new model with --task/],
+  ])("the error for %s advises no flag that it would overrule", async (line, message) => {
+    const { schema } = await read(TEXT);
+    await expect(read(`${TEXT}${line}\n`, { schema })).rejects.toThrow(message);
+  });
+});
+
+test("the note on ambiguous dates quotes one that is ambiguous", async () => {
+  expect((await read(columnFile(["2024-01-02", "03/04/2024"]))).notes).toContain('such as "03/04/2024"');
+});
