@@ -37,7 +37,10 @@ export function addInspectCommand(program: Command): void {
 function facts({ rows, task, target, positive, unlabelled, skipped, settings, by, keys }: Summary): string[] {
   const { optimizer, ...numbers } = settings;
   const given = Object.entries(numbers).flatMap(([name, value]) => (value === undefined ? [] : `${name} ${value}`));
-  const passed = [unlabelled > 0 && `${unlabelled} without a target`, skipped > 0 && `${skipped} skipped`];
+  const passed = [
+    unlabelled > 0 && `${plural(unlabelled, "row")} without a target`,
+    skipped > 0 && `${plural(skipped, "row")} skipped`,
+  ];
   const lines = [
     ["Model", [optimizer ? `linear, with ${optimizer}` : "adaptive", ...given].join(", ")],
     ["Target", `${quote(target)}, ${task}${positive === undefined ? "" : `, positive class ${quote(positive)}`}`],

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { PredictOptions } from "../node/predict-file.js";
-import { addPredictionFlags, addReadingFlags, examples } from "./flags.js";
-import { remarkOn } from "./print.js";
+import { addPredictionFlags, addReadingFlags, examples, list } from "./flags.js";
+import { remark, remarkOn } from "./print.js";
 
 export function addPredictCommand(program: Command): void {
   const command = program
@@ -12,6 +12,8 @@ export function addPredictCommand(program: Command): void {
     .argument("[file]", 'the rows, with or without the target; "-" or none for standard input')
     .optionsGroup("Output:");
   addReadingFlags(addPredictionFlags(command))
+    .option("--numeric <columns>", "take these numbers as they are, though their unit differs from the model's", list)
+    .option("--categorical <columns>", 'take "Total" in these columns as a value, and not as a row of totals', list)
     .addHelpText(
       "after",
       examples(
@@ -31,5 +33,15 @@ async function predict(path: string, file: string, flags: PredictOptions): Promi
   const { progressBar } = await import("./progress.js");
   const model = await loadTableModel(path);
   const bar = await progressBar(() => "", process.stdout.isTTY);
-  remarkOn(await predictFile(model, file, { ...flags, onProgress: bar?.update }).finally(bar?.stop));
+  let said = 0;
+  const table = await predictFile(model, file, {
+    ...flags,
+    // A live pipe may never end, so its notes cannot wait for that.
+    onStart({ notes }): void {
+      said = notes.length;
+      notes.forEach(remark);
+    },
+    onProgress: bar?.update,
+  }).finally(bar?.stop);
+  remarkOn(table, said);
 }

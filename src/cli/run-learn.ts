@@ -39,6 +39,7 @@ export async function runLearn(file: string, flags: LearnFlags): Promise<void> {
   const { json, report, ...options } = flags;
   const piped = options.predictions === STANDARD;
   if (json && piped) throw new InputError("--json and --predictions - both need standard output. Name a file.");
+  if (report === STANDARD) throw new InputError("--report needs the name of a file.");
   checkOutputs([file, options.load, options.save, options.predictions], [report]);
   const reporting = report === undefined ? undefined : await import("../report/index.js");
   let recorder: Recorder | undefined;

@@ -14,7 +14,7 @@ export function checkRoom(key: string, count: number, maxKeys: number): void {
   if (count < maxKeys) return;
   throw new InputError(
     `The key ${quote(key)} is past the limit of ${maxKeys.toLocaleString("en")} keys. ` +
-      "Raise maxKeys, or choose a key with fewer values.",
+      "Raise maxKeys (--max-keys), or choose a key with fewer values.",
   );
 }
 

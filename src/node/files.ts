@@ -3,6 +3,7 @@ import {
   constants,
   createReadStream,
   existsSync,
+  fstatSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -38,7 +39,10 @@ export interface Input {
 
 /** Opens a file, or standard input for "-". */
 export function openFile(path: string): Input {
-  if (path === STANDARD) return { name: "standard input", stream: process.stdin, size: undefined };
+  if (path === STANDARD) {
+    const input = fstatSync(0);
+    return { name: "standard input", stream: process.stdin, size: input.isFile() ? input.size : undefined };
+  }
   const stats = onFile("read", path, () => {
     accessSync(path, constants.R_OK);
     return statSync(path);
@@ -84,11 +88,13 @@ export function writeText(path: string, text: string): void {
 export function checkOutputs(inputs: readonly (string | undefined)[], outputs: readonly (string | undefined)[]): void {
   const isFile = (path: string | undefined): path is string => path !== undefined && path !== STANDARD;
   const taken = inputs.filter(isFile);
+  const redirected = inputs.includes(STANDARD) ? fstatSync(0) : undefined;
   for (const path of outputs.filter(isFile)) {
     const stats = onFile("write", path, () => statSync(path, { throwIfNoEntry: false }));
     if (stats?.isDirectory()) throw new InputError(`Cannot write ${printable(path)}: it is a folder.`);
     if (stats && !stats.isFile()) continue;
-    if (taken.some((other) => real(other) === real(path))) {
+    const isRedirected = stats !== undefined && stats.dev === redirected?.dev && stats.ino === redirected.ino;
+    if (isRedirected || taken.some((other) => real(other) === real(path))) {
       throw new InputError(`Cannot write ${printable(path)}: this run already uses that file. Choose another name.`);
     }
     onFile("write", path, () => accessSync(dirname(real(path)), constants.W_OK));

@@ -13,13 +13,15 @@ export interface PredictOptions extends ReadOptions {
   outputFormat?: OutputFormat;
   /** The coverage of intervals. Default: 0.9. */
   level?: number;
+  /** Called before the first row. */
+  onStart?: (table: Table) => void;
   /** Called after each piece of the input. */
   onProgress?: (progress: Progress) => void;
 }
 
 /** The `predict` command: writes a line for each row of a file, or of standard input for "-". Learns nothing. */
 export async function predictFile(model: TableModel, path: string, options: PredictOptions = {}): Promise<Table> {
-  const { output = STANDARD, outputFormat = "csv", level = 0.9, onProgress, ...reading } = options;
+  const { output = STANDARD, outputFormat = "csv", level = 0.9, onStart, onProgress, ...reading } = options;
   checkNumber("--level", level, FRACTION);
   checkOutputs([path], [output]);
   const terminal = output === STANDARD && process.stdout.isTTY === true;
@@ -32,6 +34,7 @@ export async function predictFile(model: TableModel, path: string, options: Pred
   });
   const sink = new Sink(output);
   try {
+    onStart?.(table);
     sink.add(lines.header);
     let rows = 0;
     for await (const batch of table.batches()) {

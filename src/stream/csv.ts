@@ -62,8 +62,9 @@ export class CsvRecords extends Records {
     });
     if (rows.length > 1 && totalsColumn(rows[rows.length - 1]) >= 0) rows.pop();
     const declared = new Set(options.categorical?.map(fold));
-    for (const [index, name] of header.cells.entries()) if (declared.has(fold(name))) this.holdingTotals.add(index);
-    for (const cells of rows) this.holdingTotals.add(totalsColumn(cells));
+    for (const [index, name] of header.cells.entries()) {
+      if (declared.has(fold(name)) || rows.some((cells) => TOTALS.test(cells[index]))) this.holdingTotals.add(index);
+    }
     const units = startsWithUnits(rows, options);
     if (units !== "no") rows.shift();
     if (units === "maybe") this.doubtfulLine = firstLine;

@@ -87,6 +87,11 @@ export class Feed {
     this.release = release;
   }
 
+  /** Whether the last read timed out. */
+  get stalled(): boolean {
+    return this.pending !== undefined;
+  }
+
   /** Reads one chunk and returns its whole lines, or undefined if `timeout` settles first. */
   async fill(timeout?: Promise<undefined>): Promise<string | undefined> {
     this.pending ??= this.text.next();

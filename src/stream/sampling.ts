@@ -6,21 +6,23 @@ import type { TableOptions } from "./options.js";
 import { Problem } from "./problems.js";
 import type { Records, Sample } from "./records.js";
 
+type Size = readonly [lines: number, characters: number];
+
 /** Types are inferred from this many lines and characters, and from the second pair where those leave them open. */
-const SAMPLE = [1000, 2_000_000] as const;
-const LONG_SAMPLE = [100_000, 4_000_000] as const;
+const SAMPLE: Size = [1000, 2_000_000];
+const LONG_SAMPLE: Size = [100_000, 4_000_000];
 /** How long a live input gets to complete its sample. */
 const LIVE_WAIT_MS = 500;
 
 /** Fills the feed with a sample's lines. A live input gets a short while, and none if the types are known. */
-async function waitForSample(feed: Feed, options: TableOptions): Promise<void> {
-  if (!options.live) return feed.buffer(...SAMPLE);
+async function waitForSample(feed: Feed, options: TableOptions, size: Size = SAMPLE): Promise<void> {
+  if (!options.live) return feed.buffer(...size);
   if (options.schema !== undefined) return;
   let timer: ReturnType<typeof setTimeout> | undefined;
   const timeout = new Promise<undefined>((resolve) => {
     timer = setTimeout(() => resolve(undefined), LIVE_WAIT_MS);
   });
-  await feed.buffer(...SAMPLE, timeout).finally(() => clearTimeout(timer));
+  await feed.buffer(...size, timeout).finally(() => clearTimeout(timer));
 }
 
 /** Passes over `skipRows` lines, and waits for the text that shows the format and the header. */
@@ -48,7 +50,7 @@ function thinned(cells: string[]): string[] {
 
 /**
  * Reads the first rows with `records`. Where they leave a column open (it is empty, its dates are ambiguous,
- * or it is a target sorted by class), `scout` looks further, unless the input is live.
+ * or it is a target sorted by class), `scout` looks further, unless the input is a slow pipe.
  */
 export async function takeSample(feed: Feed, records: Records, scout: Records, options: TableOptions): Promise<Sample> {
   const { lines } = feed;
@@ -90,8 +92,8 @@ export async function takeSample(feed: Feed, records: Records, scout: Records, o
     if (name === target) return inferring && options.task !== "regression" && looksSorted(cells);
     return cells.length === 0 || hasOpenDates(cells);
   });
-  if (options.live || open.length === 0) return sample;
-  await feed.buffer(...LONG_SAMPLE);
+  if (feed.stalled || open.length === 0) return sample;
+  await waitForSample(feed, options, LONG_SAMPLE);
   const longer = scout.sample(lines.head(...LONG_SAMPLE));
   for (const name of open) sample.set(name, name === target ? values(longer, name) : thinned(values(longer, name)));
   return sample;

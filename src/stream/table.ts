@@ -130,6 +130,8 @@ export class OpenTable implements Table, Batch {
       );
     }
     const located = locate(error, name, this.line, finished ? "" : ".");
+    // The list of remedies has lost its last item, and with it the "or".
+    if (!finished) located.message = located.message.replace(/, (?=[^,."]*(?:"[^"]*")?\.$)/, ", or ");
     if (this.skipped.count++ < KEPT_MESSAGES) this.skipped.messages.push(located.message);
     options.onSkip?.(located, this.line, this.kept);
   }

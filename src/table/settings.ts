@@ -1,10 +1,11 @@
 import { AdaptiveClassifier, AdaptiveRegressor } from "../adaptive/index.js";
 import { pipeline } from "../compose/pipeline.js";
-import { refuse } from "../core/check.js";
+import { checkNumber, refuse } from "../core/check.js";
 import { InputError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import type { Transformer } from "../core/transformer.js";
 import { keyed } from "../keyed/keyed.js";
+import { CAPACITY } from "../keyed/models.js";
 import { LinearRegression } from "../linear/linear-regression.js";
 import { LogisticRegression } from "../linear/logistic-regression.js";
 import { Accuracy, F1, LogLoss, Precision, Recall } from "../metrics/classification.js";
@@ -40,7 +41,8 @@ export interface Settings {
 
 export const SETTINGS = ["optimizer", "lr", "eps", "forgetting", "maxKeys", "delay"] as const;
 
-export function checkSettings({ optimizer, lr, eps, forgetting }: Settings): void {
+export function checkSettings({ optimizer, lr, eps, forgetting, maxKeys }: Settings): void {
+  if (maxKeys !== undefined) checkNumber("--max-keys", maxKeys, CAPACITY);
   if (optimizer !== undefined && !Object.hasOwn(OPTIMIZERS, optimizer)) {
     refuse("--optimizer", optimizer, `one of ${Object.keys(OPTIMIZERS).join(", ")}`);
   }

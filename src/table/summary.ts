@@ -1,3 +1,4 @@
+import { COUNT, checkNumber } from "../core/check.js";
 import { InputError, quote } from "../core/errors.js";
 import type { Influence } from "../core/model.js";
 import { KeyedClassifier, KeyedRegressor } from "../keyed/keyed.js";
@@ -30,6 +31,7 @@ export function metricValues({ metrics }: TableModel): Record<string, number> {
 
 /** Describes a model, with its `top` strongest features. */
 export function summarize(model: TableModel, { top = 10, key }: { top?: number; key?: string } = {}): Summary {
+  checkNumber("--top", top, COUNT);
   const { rows, task, unlabelled, skipped, settings, schema } = model;
   const keyed =
     model.model instanceof KeyedClassifier || model.model instanceof KeyedRegressor ? model.model : undefined;

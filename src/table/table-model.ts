@@ -7,6 +7,7 @@ import type { Data, Saveable, Snapshot, State } from "../core/state.js";
 import { Validation } from "../evaluate/validation.js";
 import type { Metric } from "../metrics/metric.js";
 import type { Position } from "../stream/options.js";
+import { list } from "../stream/problems.js";
 import { parseSchema, type Schema, type Task } from "../stream/schema.js";
 import { checkSettings, metricsFor, modelFor, type OptimizerName, SETTINGS, type Settings } from "./settings.js";
 
@@ -60,7 +61,11 @@ export class TableModel implements Saveable {
 
   constructor(options: TableModelOptions) {
     const { schema, model, ...settings } = checkOptions("TableModel", options, ["schema", "model", ...SETTINGS]);
-    if (schema?.task === undefined) throw new InputError("There is no target. Name its column with --target.");
+    if (schema?.task === undefined) {
+      const names = schema?.columns?.map(({ name }) => name) ?? [];
+      const columns = names.length > 0 ? ` The columns are ${list(names, 200)}.` : "";
+      throw new InputError(`There is no target. Name its column with --target.${columns}`);
+    }
     checkSettings(settings);
     if (settings.delay !== undefined) checkNumber("--delay", settings.delay, DELAY);
     this.schema = schema;

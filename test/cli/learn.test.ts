@@ -1,9 +1,11 @@
-import { readFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { closeSync, openSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import * as library from "online-newton";
 import { phishing } from "online-newton/datasets";
 import { expect, test } from "vitest";
-import { cells, csv, PHISHING, sales, workspace } from "./run.js";
+import { cells, csv, MAIN, PHISHING, sales, workspace } from "./run.js";
 
 const onPhishing = (flags) => ["learn", PHISHING, "--target", "is_phishing", ...flags.split(" ").filter(Boolean)];
 
@@ -135,4 +137,26 @@ test("every command has examples in its help, and every flag stands in the manua
     expect(help).toMatch(new RegExp(`Examples?:\n.*online-newton ${command}`));
     for (const [, flag] of help.matchAll(/^ {2}(--[a-z-]+)/gm)) expect(manual).toContain(flag);
   }
+});
+
+test.each([
+  ["learn a.csv", /Name its column with --target. The columns are "id", "shop", "price", "sold"/],
+  ["learn a.csv --target sold --report -", /--report needs the name of a file/],
+  ["learn a.csv --target sold --by shop --max-keys 0", /--max-keys must be/],
+  ["learn a.csv --target sold --by shop --max-keys 2", /line \d+: .*past the limit of 2 keys.*--max-keys/],
+])("%s says what to type instead", (line, message) => {
+  const { status, stderr } = workspace({ "a.csv": csv(sales(30)) }).run(line);
+  expect(stderr).toMatch(message);
+  expect(status).toBe(1);
+});
+
+test("a file on standard input is not overwritten by an output", () => {
+  const text = csv(sales(30));
+  const { cwd, read } = workspace({ "a.csv": text });
+  const input = openSync(join(cwd, "a.csv"), "r");
+  const line = [MAIN, "learn", "--target", "sold", "--predictions", "a.csv"];
+  const { stderr } = spawnSync(process.execPath, line, { cwd, stdio: [input, "pipe", "pipe"], encoding: "utf8" });
+  closeSync(input);
+  expect(stderr).toContain("already uses that file");
+  expect(read("a.csv")).toBe(text);
 });

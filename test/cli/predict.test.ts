@@ -90,3 +90,22 @@ test("inspect shows rows, metrics and the strongest feature in the file's units,
   expect(Number(/Strongest features.*\npri\\u001b\[31mce +(\S+)/.exec(stdout)[1])).toBeCloseTo(3, 1);
   expect(stdout + learned.stderr).not.toContain("\u001b");
 });
+
+test.each([
+  ["shop,price\nOslo,200%\n", "--numeric", "price"],
+  ["shop,price\nOslo,2\nTotal,2\n", "--categorical", "shop"],
+])("predict takes the flag that its error for %j advises", (input, flag, column) => {
+  const { run, ok } = trained();
+  expect(run("predict m.json", input).stderr).toContain(flag);
+  expect(Number(cells(ok(`predict m.json ${flag} ${column}`, input).stdout)[1][0])).toBeCloseTo(56.5, 0);
+});
+
+test("predict says what a live pipe lacks before the pipe ends", async () => {
+  const { child, seen } = trained().start("predict m.json");
+  child.stdin.write('{"shop":"Oslo","prise":2}\n');
+  await expect.poll(() => seen.stderr, { timeout: 60_000 }).toContain('The first rows lack "price"');
+});
+
+test("inspect names --top when it refuses its value", () => {
+  expect(trained().run("inspect m.json --top 1.5").stderr).toContain("--top must be a whole number");
+});

@@ -46,6 +46,8 @@ describe("the target", () => {
     const sorted = (...classes: string[]) => targetFile(classes.flatMap((label) => times(1100, () => label)));
     expect((await read(sorted("spam", "ham"))).schema).toMatchObject({ positive: "spam", negative: "ham" });
     expect((await read(sorted("a", "b", "c"))).schema).toMatchObject({ task: "multiclass", classes: ["a", "b", "c"] });
+    const pipe = sorted("a", "b", "c").split(/^/m);
+    expect((await read(pipe, { live: true })).schema).toMatchObject({ task: "multiclass", classes: ["a", "b", "c"] });
   });
 
   test("a lone class takes its usual partner, or else counts as negative", async () => {

@@ -224,3 +224,11 @@ describe("resuming", () => {
     await expect(read(TEXT.slice(0, -4), options)).rejects.toThrow(/ends after 4 of the 5 rows/);
   });
 });
+
+test.each([
+  ["abc,1", "Fix the cell, declare it with --missing, or name the column in --categorical."],
+  ['"a, b"', 'Fix the row that starts "a, b".'],
+])("the remedies for the skipped row %s are alternatives", async (line, remedies) => {
+  const { table } = await read(`x,y\n1,0\n2,1\n${line}\n`, { onError: "skip" });
+  expect(table.skipped.messages[0].slice(-remedies.length)).toBe(remedies);
+});
