@@ -1,4 +1,6 @@
 import type { Command } from "commander";
+import { quote } from "../core/errors.js";
+import { plural } from "../core/words.js";
 import type { PredictOptions } from "../node/predict-file.js";
 import { addPredictionFlags, addReadingFlags, examples, list } from "./flags.js";
 import { remark, remarkOn } from "./print.js";
@@ -34,6 +36,7 @@ async function predict(path: string, file: string, flags: PredictOptions): Promi
   const model = await loadTableModel(path);
   const bar = await progressBar(() => "", process.stdout.isTTY);
   let said = 0;
+  let unlearned = 0;
   const table = await predictFile(model, file, {
     ...flags,
     // A live pipe may never end, so its notes cannot wait for that.
@@ -41,7 +44,12 @@ async function predict(path: string, file: string, flags: PredictOptions): Promi
       said = notes.length;
       notes.forEach(remark);
     },
+    onUnlearnedKey(key, line): void {
+      if (unlearned++ > 0) return;
+      remark(`The key ${quote(key)}, on line ${line}, has no model. One that has learned nothing answers for it.`);
+    },
     onProgress: bar?.update,
   }).finally(bar?.stop);
   remarkOn(table, said);
+  if (unlearned > 1) remark(`${plural(unlearned, "row")} had a key with no model.`);
 }

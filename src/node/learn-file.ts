@@ -47,8 +47,10 @@ class Run {
     if (predictions === undefined) return;
     const format = outputFormat ?? (/\.(jsonl|ndjson)$/i.test(predictions) ? "jsonl" : "csv");
     const terminal = predictions === STANDARD && process.stdout.isTTY === true;
-    const lines = new ForecastLines(model, { format, keep, actual: true, terminal });
-    const written = resume && predictions !== STANDARD ? (model.bookmark?.predictionBytes ?? 0) : 0;
+    const earlier = resume && predictions !== STANDARD ? model.bookmark : undefined;
+    const classCount = earlier?.predictionClasses;
+    const lines = new ForecastLines(model, { format, keep, actual: true, terminal, classCount });
+    const written = earlier?.predictionBytes ?? 0;
     this.output = { sink: new Sink(predictions, written), lines };
     if (written === 0) this.output.sink.add(lines.header);
   }
@@ -87,8 +89,9 @@ class Run {
     if (save === undefined) return;
     const { saveFile } = await import("./model-file.js");
     await this.output?.sink.persist();
-    const predictionBytes = predictions === STANDARD ? undefined : this.output?.sink.bytes;
-    this.model.bookmark = { ...this.table.position, predictionBytes };
+    const file = predictions === STANDARD ? undefined : this.output;
+    const predictionClasses = this.model.task === "multiclass" ? file?.lines.classes.length : undefined;
+    this.model.bookmark = { ...this.table.position, predictionBytes: file?.sink.bytes, predictionClasses };
     saveFile(save, this.model);
   }
 

@@ -15,13 +15,23 @@ export interface PredictOptions extends ReadOptions {
   level?: number;
   /** Called before the first row. */
   onStart?: (table: Table) => void;
+  /** Called for each row whose key has no model, so that one that has learned nothing answers. */
+  onUnlearnedKey?: (key: string, line: number) => void;
   /** Called after each piece of the input. */
   onProgress?: (progress: Progress) => void;
 }
 
 /** The `predict` command: writes a line for each row of a file, or of standard input for "-". Learns nothing. */
 export async function predictFile(model: TableModel, path: string, options: PredictOptions = {}): Promise<Table> {
-  const { output = STANDARD, outputFormat = "csv", level = 0.9, onStart, onProgress, ...reading } = options;
+  const {
+    output = STANDARD,
+    outputFormat = "csv",
+    level = 0.9,
+    onStart,
+    onUnlearnedKey,
+    onProgress,
+    ...reading
+  } = options;
   checkNumber("--level", level, FRACTION);
   checkOutputs([path], [output]);
   const terminal = output === STANDARD && process.stdout.isTTY === true;
@@ -41,6 +51,8 @@ export async function predictFile(model: TableModel, path: string, options: Pred
       for (; batch.next(); rows++) {
         try {
           sink.add(lines.line(batch.kept, undefined, model.predict(batch.row, level)));
+          const key = onUnlearnedKey && model.unlearnedKey(batch.row);
+          if (key !== undefined) onUnlearnedKey?.(key, batch.line);
         } catch (error) {
           batch.reject(error);
         }

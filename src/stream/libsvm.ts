@@ -70,6 +70,8 @@ export class LibsvmRecords extends Records {
 
   /** The columns of a new schema. */
   columns(drop: readonly string[] = [], numbersOnly = false): Column[] {
+    if (INDEX.test(this.target))
+      throw new Problem("LIBSVM's target is the label before the indexes. Leave out --target.");
     const stray = drop.find((name) => !INDEX.test(name));
     if (stray !== undefined) throw new Problem(`--drop ${quote(stray)} is not an index, as LIBSVM's columns are.`);
     const dropped = new Set(drop.map((name) => String(Number(name))));
@@ -89,10 +91,12 @@ export class LibsvmRecords extends Records {
         if (type !== "ignored") example.add(name, values.get(name) ?? 0);
         values.delete(name);
       }
-      for (const [name, value] of values) {
-        if (schema.columns.length < room) schema.columns.push({ name, type: "number" });
-        example.add(name, value);
-      }
+      for (const [name, value] of values) example.add(name, value);
+      if (values.size === 0 || schema.columns.length >= room) return;
+      example.lessons.push(() => {
+        for (const name of values.keys())
+          if (schema.columns.length < room) schema.columns.push({ name, type: "number" });
+      });
     };
   }
 }

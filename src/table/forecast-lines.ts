@@ -13,6 +13,8 @@ export interface LineOptions {
   readonly actual: boolean;
   /** Whether a terminal shows the lines, and so must get no control characters. */
   readonly terminal: boolean;
+  /** How many of a multiclass target's classes get a column. Default: all that are known. */
+  readonly classCount?: number;
 }
 
 type Cell = string | number | undefined;
@@ -21,7 +23,8 @@ type Cell = string | number | undefined;
 export class ForecastLines {
   /** What goes before the first line. */
   readonly header: string;
-  private readonly classes: readonly Label[];
+  /** The classes that have a column in CSV. */
+  readonly classes: readonly Label[];
   private readonly hasInterval: boolean;
 
   constructor(
@@ -30,7 +33,7 @@ export class ForecastLines {
   ) {
     const { format, keep, actual } = options;
     if (format !== "csv" && format !== "jsonl") refuse("The output format", format, "csv or jsonl");
-    this.classes = model.task === "binary" ? [false, true] : model.classes();
+    this.classes = model.task === "binary" ? [false, true] : model.classes().slice(0, options.classCount);
     this.hasInterval = model.task === "regression" && model.settings.optimizer === undefined;
     const own = [
       ...(actual ? ["actual"] : []),

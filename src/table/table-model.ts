@@ -5,6 +5,7 @@ import { Classifier, type Model, type Regressor } from "../core/model.js";
 import { Row } from "../core/row.js";
 import type { Data, Saveable, Snapshot, State } from "../core/state.js";
 import { Validation } from "../evaluate/validation.js";
+import { KeyedClassifier, KeyedRegressor } from "../keyed/keyed.js";
 import type { Metric } from "../metrics/metric.js";
 import type { Position } from "../stream/options.js";
 import { list } from "../stream/problems.js";
@@ -39,6 +40,8 @@ export interface Forecast {
 export interface Bookmark extends Position {
   /** The bytes of predictions that it had written to a file. */
   readonly predictionBytes?: number;
+  /** How many of a multiclass target's classes have a column in that file. */
+  readonly predictionClasses?: number;
 }
 
 /** A model with the columns that it reads and its progressive metrics: what `learn` saves and `predict` loads. */
@@ -129,6 +132,14 @@ export class TableModel implements Saveable {
     return { prediction, interval: (model as Regressor).intervalRow(scratch, level) };
   }
 
+  /** @internal A row's key, if the model is keyed and has yet to learn from that key. */
+  unlearnedKey(row: Row): string | undefined {
+    const { model } = this;
+    if (!(model instanceof KeyedClassifier || model instanceof KeyedRegressor)) return undefined;
+    const key = String(row.valueAt(row.layout.find(model.by)));
+    return model.get(key) === undefined ? key : undefined;
+  }
+
   /** @internal The classes of a multiclass target, as far as they are known. */
   classes(): string[] {
     return [...this.seen];
@@ -185,11 +196,14 @@ export class TableModel implements Saveable {
     restored.clock = state.number("clock", COUNT);
     if (state.has("bookmark")) {
       const bookmark = state.part("bookmark");
-      const predictionBytes = bookmark.has("predictionBytes") ? bookmark.number("predictionBytes", COUNT) : undefined;
+      const [predictionBytes, predictionClasses] = ["predictionBytes", "predictionClasses"].map((name) =>
+        bookmark.has(name) ? bookmark.number(name, COUNT) : undefined,
+      );
       restored.bookmark = {
         records: bookmark.number("records", COUNT),
         digest: bookmark.string("digest"),
         predictionBytes,
+        predictionClasses,
       };
     }
     return restored;

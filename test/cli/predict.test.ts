@@ -109,3 +109,11 @@ test("predict says what a live pipe lacks before the pipe ends", async () => {
 test("inspect names --top when it refuses its value", () => {
   expect(trained().run("inspect m.json --top 1.5").stderr).toContain("--top must be a whole number");
 });
+
+test("predict says which rows had a key with no model", () => {
+  const { ok } = workspace({ "a.csv": csv(sales(60)) });
+  ok("learn a.csv --target sold --drop id --by shop --save m.json");
+  expect(ok("predict m.json", "shop,price\nOslo,1\n").stderr).toBe("");
+  const { stderr } = ok("predict m.json", "shop,price\nOslo,1\noslo,1\nBonn,2\n");
+  expect(stderr).toMatch(/^The key "oslo", on line 3, has no model.*\n2 rows had a key with no model.\n$/);
+});

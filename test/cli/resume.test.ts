@@ -92,3 +92,16 @@ test("a write that fails half-way leaves the previous model whole, and no litter
   expect(read("m.json")).toBe(before);
   expect(readdirSync(cwd).sort()).toEqual(["a.csv", "m.json"]);
 });
+
+test("a class that came late adds no column to the predictions of a resumed run", () => {
+  const rows = Array.from({ length: 1200 }, (_, i) => ({ size: i % 7, kind: i === 1100 ? "late" : "abc"[i % 3] }));
+  const { ok, read, write } = workspace({ "a.csv": csv(rows.slice(0, 1150)) });
+  const line = "learn a.csv --target kind --save m.json --resume --predictions resumed.csv";
+  ok(line);
+  write("a.csv", csv(rows.slice(0, 1170)));
+  ok(line);
+  write("a.csv", csv(rows));
+  ok(line);
+  ok("learn a.csv --target kind --predictions whole.csv");
+  expect(read("resumed.csv")).toBe(read("whole.csv"));
+});

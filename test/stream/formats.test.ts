@@ -109,6 +109,15 @@ describe("LIBSVM", () => {
     expect(Object.keys((await read(text, { ...options, numbersOnly: true })).rows[0])).toHaveLength(1501);
   });
 
+  test("a bad line adds no index to the schema", async () => {
+    const { schema } = await read("1 1:1\n0 1:2\n", options);
+    expect((await read("1 7:1e200\n0 1:3\n", { ...options, schema, onError: "skip" })).rows).toEqual([{ 1: 3 }]);
+  });
+
+  test("an index cannot be the target", async () => {
+    await expect(read("1 1:1\n", { target: "1" })).rejects.toThrow(/Leave out --target/);
+  });
+
   test("--drop leaves out an index", async () => {
     expect((await read("1 1:1 2:2\n", { ...options, drop: ["02"] })).rows).toEqual([{ 1: 1 }]);
     await expect(read("1 1:1\n", { ...options, drop: ["age"] })).rejects.toThrow(/--drop "age" is not an index/);
