@@ -30,6 +30,7 @@ export function standing(results: Results, learner: LearnerResult): string {
   const ratio = learner.loss / baseline.loss;
   if (ratio >= 2) return `${ratio.toFixed(1)}× worse`;
   const percent = 100 * Math.abs(1 - ratio);
+  if (percent < 0.05) return "no better";
   return `${percent.toFixed(percent < 1 || percent > 99 ? 1 : 0)}% ${ratio > 1 ? "worse" : "better"}`;
 }
 

@@ -71,13 +71,24 @@ export class Dialect {
       if (!this.extend(lines)) return false;
       ({ data, errors } = this.split(lines.current()));
     }
-    if (errors.length === 0 && data.length === 1) this.quoted = data[0];
+    if (errors.length === 0 && data.length === 1) this.quoted = this.joinsRows(lines, data[0]) ?? data[0];
     else if (lines.number > this.line) throw this.unclosed(`before the next one, on line ${lines.number}`);
     // Tab-separated files often leave quotes as they are.
     else if (this.delimiter !== "\t") {
       this.quoted = new Problem("text follows a closing quote. Quote the whole cell and double each quote inside it");
     }
     return true;
+  }
+
+  /** Tab-separated files often hold bare quotes, and two of them can pass for one cell over several whole rows. */
+  private joinsRows(lines: Lines, cells: readonly string[]): Problem | undefined {
+    if (this.delimiter !== "\t" || lines.number === this.line || cells.length < 2) return undefined;
+    const rows = lines.current().split("\n");
+    if (rows.some((row) => row.split("\t").length !== cells.length)) return undefined;
+    return new Problem(
+      `a quote opens here and closes on line ${lines.number}, though each line between looks like a whole row. ` +
+        "Quote each of the two cells and double the quote inside it",
+    );
   }
 
   /** Joins lines to the current one until its open quote closes. If they run out, gives them back. */

@@ -5,7 +5,7 @@ import { surveyDates } from "./dates.js";
 import { checkMagnitude, type Example } from "./example.js";
 import { adopt, holdsWords } from "./infer.js";
 import { inferColumn } from "./infer-column.js";
-import { classKey, className } from "./labels.js";
+import { classKey, className, MOST_CLASSES } from "./labels.js";
 import type { NumberStyles } from "./number-styles.js";
 import { writtenNumber } from "./numbers.js";
 import type { TableOptions } from "./options.js";
@@ -63,9 +63,21 @@ function binaryReader({ schema, example, options, notes }: Context, column: stri
   };
 }
 
-function classReader({ schema }: Context, column: string): (cell: string) => string {
+/** "a" and "A" may be two classes or a slip, so they stay apart and the user is told once. */
+function classReader({ schema, notes }: Context, column: string): (cell: string) => string {
+  const spellings = new Map<string, string>();
+  let told = false;
+  const remark = (name: string): void => {
+    const twin = spellings.get(fold(name));
+    if (twin === undefined && spellings.size < MOST_CLASSES) spellings.set(fold(name), name);
+    if (told || twin === undefined || twin === name) return;
+    told = true;
+    notes.add(`The target holds ${quote(twin)} and ${quote(name)}, which count as different classes.`);
+  };
+  schema.classes?.forEach(remark);
   return memoized((cell) => {
     const name = className(cell);
+    remark(name);
     if (!schema.classCodes || /^-?\d+$/.test(name)) return name;
     throw new Problem(
       `${quote(cell)} is not a whole number like the other classes. Fix the cell, set --task multiclass or regression`,

@@ -20,7 +20,7 @@ const PAIRS = [
 const NEGATION = /^(?:no|not|non|un)(?:[-_ ]|$)|^(?:normal|none|negative)$/;
 const CLASS_NAME = /(?:^|[^a-z])(?:class|category|species|digit)(?:[^a-z]|$)/i;
 const MOST_CODES = 30;
-const MOST_CLASSES = 100;
+export const MOST_CLASSES = 100;
 
 type Target = Pick<Schema, "task" | "positive" | "negative" | "classes" | "classCodes">;
 

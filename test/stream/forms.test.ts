@@ -168,6 +168,13 @@ describe("cells", () => {
     expect(lines).toEqual([2, 3, 6]);
   });
 
+  test("two bare quotes in a tab-separated file do not swallow the rows between them", async () => {
+    await expect(read('x\ty\nok\t1\n"so it goes\t0\nfine\t1\nsize 12"\t0\n')).rejects.toThrow(
+      /line 3.*closes on line 5/,
+    );
+    expect((await read('x\ty\nok\t1\n"two\nlines"\t0\n')).rows).toEqual([{ x: "ok" }, { x: "two\nlines" }]);
+  });
+
   test("a tab-separated cell may start with a quotation", async () => {
     expect(await column(['"Hi" she said', "b"], {}, "\t")).toEqual(['"Hi" she said', "b"]);
   });

@@ -80,6 +80,12 @@ describe("the target", () => {
     expect(labels).toEqual(["10", "20", "30", "10", "20", "30"]);
   });
 
+  test.each([3, 1500])("classes that differ only in letter case are remarked on, after %i rows", async (count) => {
+    const pets = times(count, (i) => ["cat", "dog", "fish"][i % 3]);
+    expect((await read(targetFile([...pets, "Cat"]))).notes).toMatch(/holds "cat" and "Cat", which count as diff/i);
+    expect((await read(targetFile(pets))).notes).not.toMatch(/different classes/);
+  });
+
   test("a stray word in a target of numbers is a bad row, not a class", async () => {
     await expect(read(targetFile([1.5, 2.5, "oops", 4]))).rejects.toThrow(/line 4, column "y": "oops" is not a number/);
     await expect(read(targetFile([0, 1, 2, "oops", 0, 1, 2]))).rejects.toThrow(/line 5, .*not a whole number/);
