@@ -88,8 +88,7 @@ export class AdaptiveClassifier extends Classifier {
       const explained = label ?? this.predictRow(row) ?? this.positiveClass();
       const encoded = this.bank.measure(row);
       scores.read(this.bank.filters);
-      const moderations = scores.moderations.subarray(this.firstFilter(explained));
-      return { label: explained, ...this.combined(explained, moderations).explain(encoded) };
+      return { label: explained, ...this.combined(explained, scores.moderations).explain(encoded) };
     });
   }
 
@@ -134,6 +133,7 @@ export class AdaptiveClassifier extends Classifier {
     const share = 1 / Math.min(bank.encoder.rows + 1, 50);
     for (let i = 0; i < SPEEDS; i++) moderations[i] += share * (scores.moderations[i] - moderations[i]);
     bank.learn(row);
+    if (known.scores > 1) this.centreIntercepts();
   }
 
   override strongest(count = 10): Influence[] {
@@ -169,6 +169,16 @@ export class AdaptiveClassifier extends Classifier {
     this.bank.measure(row);
     scores.read(this.bank.filters);
     scores.combine(this.blend, scores.signals);
+  }
+
+  /** What the classes' intercepts have in common changes no probability, but would creep up without end. */
+  private centreIntercepts(): void {
+    const { filters } = this.bank;
+    for (let speed = 0; speed < SPEEDS; speed++) {
+      let sum = 0;
+      for (let i = speed; i < filters.length; i += SPEEDS) sum += filters[i].weights[0];
+      for (let i = speed; i < filters.length; i += SPEEDS) filters[i].weights[0] -= (SPEEDS * sum) / filters.length;
+    }
   }
 
   private addClass(): void {

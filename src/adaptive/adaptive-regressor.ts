@@ -4,7 +4,7 @@ import { type Features, type Row, withRow } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
 import { Bank, SPEEDS } from "./bank.js";
 import { Blend, SIGNALS } from "./blend.js";
-import { Errors } from "./errors.js";
+import { Errors, FALL } from "./errors.js";
 import { Combined, type Explanation, strongestOf } from "./explain.js";
 import type { Belief } from "./filter.js";
 import { ADAPTIVE_OPTIONS, type AdaptiveOptions, savedOptions } from "./options.js";
@@ -146,6 +146,8 @@ export class AdaptiveRegressor extends Regressor {
       filter.curvature = bank.weight * trust;
     }
     bank.learn(row);
+    // Otherwise the priors, and the first rows with their large errors, would hold back a precise stream for long.
+    if (errors.hasFallen()) for (const filter of filters) filter.loosen(FALL);
   }
 
   override strongest(count = 10): Influence[] {

@@ -82,11 +82,7 @@ export class Bank implements Follower {
   }
 
   rescale(slot: number, change: Float64Array): void {
-    for (let i = 0; i < this.filters.length; i++) {
-      const { weights } = this.filters[i];
-      weights[0] += change[0] * weights[slot];
-      weights[slot] *= change[1];
-    }
+    for (let i = 0; i < this.filters.length; i++) this.filters[i].rescale(slot, change);
   }
 
   start(entry: number, place: number): void {

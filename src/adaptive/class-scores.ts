@@ -12,8 +12,13 @@ function moderation(filter: Filter): number {
 export class ClassScores {
   /** How many scores there are. A single one is the log-odds of class 1 against class 0. */
   count = 0;
-  /** For each filter, its `moderation`. */
-  moderations: Float64Array = EMPTY;
+  /**
+   * For each speed, its filters' mean `moderation`. A softmax ignores what all scores have in common, so nothing holds
+   * that part in check. Shrunk by a factor for each class, it would pass for evidence, and feed on itself.
+   */
+  readonly moderations: Float64Array = new Float64Array(SPEEDS);
+  /** For each filter, its own `moderation`. */
+  private own: Float64Array = EMPTY;
   /** For each score, the blend's signals: each filter's distance from their mean, then that mean. */
   signals: Float64Array = EMPTY;
   /** For each score, its log-odds or, after `normalize`, its class's probability. */
@@ -23,15 +28,22 @@ export class ClassScores {
   /** Reads filters that have measured a row. */
   read(filters: readonly Filter[]): void {
     this.count = filters.length / SPEEDS;
-    this.moderations = withRoom(this.moderations, filters.length);
+    this.own = withRoom(this.own, filters.length);
     this.signals = withRoom(this.signals, SIGNALS * this.count);
     this.values = withRoom(this.values, this.count);
-    const { moderations, signals } = this;
+    const { count, moderations, own, signals } = this;
+    for (let speed = 0; speed < SPEEDS; speed++) {
+      let sum = 0;
+      for (let i = speed; i < filters.length; i += SPEEDS) {
+        own[i] = moderation(filters[i]);
+        sum += own[i];
+      }
+      moderations[speed] = sum / count;
+    }
     for (let first = 0, at = 0; first < filters.length; first += SPEEDS, at += SIGNALS) {
       let sum = 0;
       for (let i = 0; i < SPEEDS; i++) {
-        moderations[first + i] = moderation(filters[first + i]);
-        signals[at + i] = moderations[first + i] * filters[first + i].mean;
+        signals[at + i] = moderations[i] * filters[first + i].mean;
         sum += signals[at + i];
       }
       signals[at + SPEEDS] = sum / SPEEDS;
@@ -79,14 +91,14 @@ export class ClassScores {
 
   /** Sets each filter's gain and curvature from its own probability, as a moment-matched logistic update. */
   instruct(filters: readonly Filter[], actual: number, { weight }: Bank): void {
-    const { count, values, moderations } = this;
+    const { count, values, moderations, own } = this;
     for (let speed = 0; speed < SPEEDS; speed++) {
       for (let score = 0, i = speed; score < count; score++, i += SPEEDS)
-        values[score] = moderations[i] * filters[i].mean;
+        values[score] = moderations[speed] * filters[i].mean;
       this.normalize();
       for (let score = 0, i = speed; score < count; score++, i += SPEEDS) {
         const filter = filters[i];
-        const kappa = moderations[i];
+        const kappa = own[i];
         const miss = (count === 1 ? actual : score === actual ? 1 : 0) - values[score];
         const c = kappa * kappa * values[score] * (1 - values[score]);
         const h = c / (1 - c * filter.variance);

@@ -10,6 +10,11 @@ const REMEMBERED = 1000;
 const FIRST_LEAD = 20;
 const LEAD = 2;
 
+/** The size after so many errors is the first guess at the noise. */
+const FIRST_NOISE = 12;
+/** The noise is guessed anew whenever the mean square has fallen to this many times less. */
+export const FALL = 4;
+
 /** The histogram is of log₂(error ÷ expected size), in thirds, from -8 to 8. */
 const BINS = 48;
 const PER_OCTAVE = 3;
@@ -27,6 +32,8 @@ export class Errors {
   readonly ofFilters: Float64Array = new Float64Array(SPEEDS);
   /** Each filter's recent mean square. */
   private squares: Float64Array = new Float64Array(SPEEDS);
+  /** The size that the filters take the noise to be. */
+  private noise = 0;
   private histogram: Float64Array = new Float64Array(BINS);
 
   add(): void {
@@ -57,6 +64,14 @@ export class Errors {
     return this.count > FIRST_LEAD && this.size * this.size > LEAD * squares[best] ? best : -1;
   }
 
+  /** Whether the errors have fallen by `FALL` since this was last true. Ask once after each `add`. */
+  hasFallen(): boolean {
+    const young = this.count <= FIRST_NOISE;
+    const fallen = !young && FALL * this.size * this.size < this.noise * this.noise;
+    if (young || fallen) this.noise = this.size;
+    return fallen;
+  }
+
   /** The multiple of the expected size that `level` of the errors stay within, if there have been errors enough. */
   quantile(level: number): number | undefined {
     const total = this.histogram.reduce((sum, count) => sum + count);
@@ -69,12 +84,14 @@ export class Errors {
   }
 
   state(): Snapshot["state"] {
-    return { count: this.count, size: this.size, squares: this.squares, histogram: this.histogram };
+    const { count, size, noise, squares, histogram } = this;
+    return { count, size, noise, squares, histogram };
   }
 
   restore(state: State): void {
     this.count = state.number("count", COUNT);
     this.size = Math.abs(state.number("size", FINITE));
+    this.noise = state.number("noise", FINITE);
     this.squares = state.numbers("squares", SPEEDS);
     this.histogram = state.numbers("histogram", BINS);
   }

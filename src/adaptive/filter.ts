@@ -15,6 +15,9 @@ export interface Belief {
   readonly interceptDrift: number;
 }
 
+/** A variance past this holds a weight back no more, so `loosen` leaves it. */
+const LOOSEST = 1000;
+
 /**
  * A Kalman filter over linear weights: their mean w and their covariance A⁻¹, which is full for the dense features
  * and diagonal for the tail. With u = A⁻¹z, a row does
@@ -93,6 +96,23 @@ export class Filter {
       tail[at + 1] *= Math.max(0, 1 - (curvature * u * scaled[i]) / (1 + curvature * this.variance));
       if (tail[at + 1] < tailPrior) tail[at + 1] += drift;
     }
+  }
+
+  /** Restates the weights and their covariance in a feature's new scale, as in `Rescaling`. */
+  rescale(slot: number, change: Float64Array): void {
+    const { weights } = this;
+    weights[0] += change[0] * weights[slot];
+    weights[slot] *= change[1];
+    this.inverse.substitute(slot, change);
+  }
+
+  /** Multiplies every variance by `factor`, for when their unit, the noise, has proved that much smaller. */
+  loosen(factor: number): void {
+    const { inverse, tail } = this;
+    const { data } = inverse.open();
+    const { diagonal, size } = inverse;
+    for (let at = diagonal; at < diagonal + size; at++) if (data[at] < LOOSEST) data[at] *= factor;
+    for (let at = 1; at < tail.length; at += 2) if (tail[at] < LOOSEST) tail[at] *= factor;
   }
 
   /** Moves the intercept so that the row last scored has this mean. */

@@ -11,19 +11,19 @@ const DUE = 5;
 /** The first value, and the distance to the only other one: 0 until there is one, and -1 once there is a third. */
 const FIRST = 6;
 const GAP = 7;
-/** How much the deviation has grown since the warm-up, as far as the weights have followed it. */
-const GROWTH = 8;
-export const STRIDE = 9;
+/** The range of the values that check the warm-up. */
+const LOW = 8;
+const HIGH = 9;
+export const STRIDE = 10;
 
 /** For this many values, each is standardized with statistics that include it. Stale ones would be far off. */
 const WARM_UP = 20;
-const CLIP = 8;
-/** A value further out than this many deviations counts in the statistics as if it stood there. */
-const WILD = 40;
-/** A flag's deviation counts as at least this share of its gap, so that a rare one is never clipped. */
+/** If the next as many lie within this share of a deviation, the warm-up held a wild value, and starts anew. */
+const HUDDLE = 0.25;
+/** A value further out than this many deviations counts as if it stood there. Amounts of money do reach dozens. */
+const CLIP = 40;
+/** A flag's deviation counts as at least this share of its gap, so that a rare one is not blown up. */
 const FLAG_DEVIATION = 0.2;
-/** Weights that followed a trending feature's deviation for ever would grow huge, and cancel only until it wraps. */
-const MOST_GROWTH = 3;
 /** The statistics follow about this many values. */
 const MEMORY = 10_000;
 /** A spread this small beside the mean is rounding, as between 0.3 and 0.1 + 0.2. */
@@ -46,12 +46,21 @@ function include(table: Float64Array, at: number, values: Float64Array, slot: nu
     if (distance > 0 && distance !== table[at + GAP]) table[at + GAP] = table[at + GAP] === 0 ? distance : -1;
   } else if (table[at + COUNT] >= WARM_UP) {
     const z = (value - table[at + CENTRE]) * table[at + FACTOR];
-    if (Math.abs(z) > WILD) value = table[at + CENTRE] + (Math.sign(z) * WILD) / table[at + FACTOR];
+    if (Math.abs(z) > CLIP) value = table[at + CENTRE] + (Math.sign(z) * CLIP) / table[at + FACTOR];
   }
   const share = 1 / Math.min(++table[at + COUNT], MEMORY);
   const offset = value - table[at + MEAN];
   table[at + MEAN] += share * offset;
   table[at + VARIANCE] += share * (offset * (value - table[at + MEAN]) - table[at + VARIANCE]);
+}
+
+/** Follows the values after the warm-up, and tells at the last of them whether they belie it. */
+function beliesWarmUp(table: Float64Array, at: number, values: Float64Array, slot: number): boolean {
+  const first = table[at + COUNT] <= WARM_UP + 1;
+  if (first || values[slot] < table[at + LOW]) table[at + LOW] = values[slot];
+  if (first || values[slot] > table[at + HIGH]) table[at + HIGH] = values[slot];
+  const range = (table[at + HIGH] - table[at + LOW]) * table[at + FACTOR];
+  return table[at + COUNT] === 2 * WARM_UP && range > 0 && range < HUDDLE;
 }
 
 function refresh(table: Float64Array, at: number): void {
@@ -74,13 +83,13 @@ export class Scales {
 
   /** Takes in a new number's first value. */
   begin(slot: number, value: number): void {
-    this.table.set([value, 0, 1, value, 0, 0, value, 0, 1], STRIDE * slot);
+    this.table.set([value, 0, 1, value, 0, 0, value, 0, 0, 0], STRIDE * slot);
   }
 
   /** Adds a feature of zeros and ones that has been 1 in about `share` of the rows. */
   addFlag(slot: number, share: number): void {
     this.addNumber(slot);
-    this.table.set([0, 0, WARM_UP, share, share * (1 - share), 0, 0, 1, 1], STRIDE * slot);
+    this.table.set([0, 0, WARM_UP, share, share * (1 - share), 0, 0, 1, 0, 0], STRIDE * slot);
     refresh(this.table, STRIDE * slot);
   }
 
@@ -118,6 +127,10 @@ export class Scales {
     for (let slot = 1, at = STRIDE; slot < size; slot++, at += STRIDE) {
       if (Number.isNaN(values[slot])) continue;
       include(table, at, values, slot);
+      if (table[at + COUNT] <= 2 * WARM_UP && beliesWarmUp(table, at, values, slot)) {
+        this.begin(slot, values[slot]);
+        continue;
+      }
       const factor = table[at + FACTOR];
       const warm = table[at + COUNT] > WARM_UP && factor > 0;
       if (warm && table[at + COUNT] < table[at + DUE] && table[at + VARIANCE] * factor * factor < 1.2) continue;
@@ -126,10 +139,7 @@ export class Scales {
       change[0] = (table[at + CENTRE] - centre) * factor;
       change[1] = factor / table[at + FACTOR];
       // After a leap in scale, a weight learned on the old range says little about the new one.
-      if (!(warm && change[1] < 1.5 && Math.abs(z[slot]) < CLIP)) continue;
-      if (table[at + GROWTH] * change[1] > MOST_GROWTH) continue;
-      table[at + GROWTH] *= change[1];
-      weights.rescale(slot, change);
+      if (warm && table[at + FACTOR] > 0 && Math.abs(z[slot]) < CLIP) weights.rescale(slot, change);
     }
   }
 }

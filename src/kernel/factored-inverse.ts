@@ -93,6 +93,22 @@ export class FactoredInverse {
     return true;
   }
 
+  /** Follows a change of variables, w₀ += change[0]·wⱼ and then wⱼ *= change[1], in O(d). */
+  substitute(j: number, change: Float64Array): void {
+    const { data } = this.open();
+    const { triangle, size } = this;
+    const shift = change[0];
+    const stretch = change[1];
+    for (let column = j + 1; column < size; column++) {
+      data[triangle + cell(0, column)] += shift * data[triangle + cell(j, column)];
+      data[triangle + cell(j, column)] *= stretch;
+    }
+    // Column j keeps its 1 on the diagonal, and D takes the stretch.
+    data[triangle + cell(0, j)] += shift;
+    for (let i = 0; i < j; i++) data[triangle + cell(i, j)] /= stretch;
+    data[this.diagonal + j] *= stretch * stretch;
+  }
+
   /** Copies of D and of U above its diagonal, column by column: U[i, j] stands at j(j − 1)/2 + i. */
   factors(): { diagonal: Float64Array; upper: Float64Array } {
     const { size } = this;

@@ -39,6 +39,22 @@ test("with three classes its loss is within 5% of the truth's, and probabilities
   expect(() => model.weights).toThrow(/3 classes/);
 });
 
+test("five classes stay as well predicted as by the truth on a long stream, and their intercepts stay small", () => {
+  const centres = rows(5, (random) => [...random.vector(5)], 3);
+  const stream = rows(20_000, (random) => {
+    const label = random.below(5);
+    const x = centres[label].map((centre) => centre + random.normal());
+    // Each class is normal around its centre, so Bayes' rule gives the truth.
+    const odds = centres.map((centre) =>
+      Math.exp(-0.5 * x.reduce((sum, value, i) => sum + (value - centre[i]) ** 2, 0)),
+    );
+    return [x, label, odds[label] / (5 * mean(odds))];
+  });
+  const model = new AdaptiveClassifier();
+  expect(mean(losses(model, stream).slice(10_000))).toBeLessThan(1.05 * leastLoss(stream.slice(10_000)));
+  expect(Math.abs(mean(model.classes.map((label) => model.interceptFor(label))))).toBeLessThan(1);
+});
+
 test("a class that first appears late is learned, and the old ones are kept", () => {
   const model = new AdaptiveClassifier();
   const centres = { left: [-3, 0], right: [3, 0], up: [0, 4] };

@@ -1,6 +1,6 @@
 import { AdaptiveClassifier, AdaptiveRegressor, save } from "online-newton";
 import { expect, test } from "vitest";
-import { errors, losses, mean, plane, rms, rows } from "./streams.js";
+import { coin, errors, leastLoss, losses, mean, plane, rms, rows } from "./streams.js";
 
 const lateError = (stream, options) => rms(errors(new AdaptiveRegressor(options), stream).slice(stream.length / 2));
 
@@ -25,6 +25,14 @@ test("a feature and a category that first appear late are learned", () => {
     return [{ ...x, ...late }, y + 4e-5 * late.depth + (late.town === "Lima" ? 5 : 0)];
   });
   expect(lateError(stream)).toBeLessThan(1.1);
+});
+
+test.each([0, 10, 19])("a wild value in row %i, before its scale is known, does not silence the feature", (at) => {
+  const spoil = (stream) => stream.with(at, [{ ...stream[at][0], a: -1e9 }, stream[at][1]]);
+  expect(lateError(spoil(rows(1000, plane)))).toBeLessThan(1.1);
+  const stream = rows(1000, coin);
+  const late = losses(new AdaptiveClassifier(), spoil(stream)).slice(500);
+  expect(mean(late)).toBeLessThan(1.05 * leastLoss(stream.slice(500)));
 });
 
 test("numbers declared categorical are codes, not quantities", () => {
