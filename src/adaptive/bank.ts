@@ -81,8 +81,8 @@ export class Bank implements Follower {
     if (encoder.head.size > encoded.size) for (const filter of filters) filter.grow(encoder.head.size);
   }
 
-  rescale(slot: number, change: Float64Array): void {
-    for (let i = 0; i < this.filters.length; i++) this.filters[i].rescale(slot, change);
+  rescale(slot: number, change: Float64Array, leap: boolean): void {
+    for (let i = 0; i < this.filters.length; i++) this.filters[i].rescale(slot, change, leap);
   }
 
   start(entry: number, place: number): void {

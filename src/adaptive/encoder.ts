@@ -98,7 +98,7 @@ export class Encoder {
     if (text === undefined) {
       if (Number.isNaN(number)) return;
       out.hasOtherNumber = true;
-      if (number === 0) return;
+      if (number === 0 && !this.isCentred(field)) return;
       const place = this.push(out, NUMBER, field, "");
       const entry = out.entries[place];
       const offset = entry < 0 ? number : number - this.tail.centre(entry);
@@ -111,6 +111,13 @@ export class Encoder {
       if (slot > 0) out.values[slot] = 1;
       else this.push(out, CATEGORY, field, text);
     }
+  }
+
+  /** A zero adds nothing, unless a centre is taken off it. */
+  private isCentred(field: string): boolean {
+    const { tail } = this;
+    const entry = tail.centred ? tail.find(featureKey(NUMBER, field, "")) : -1;
+    return entry >= 0 && tail.centre(entry) !== 0;
   }
 
   private push(out: Encoded, kind: Kind, field: string, token: string): number {

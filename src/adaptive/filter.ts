@@ -99,11 +99,14 @@ export class Filter {
   }
 
   /** Restates the weights and their covariance in a feature's new scale, as in `Rescaling`. */
-  rescale(slot: number, change: Float64Array): void {
-    const { weights } = this;
+  rescale(slot: number, change: Float64Array, leap: boolean): void {
+    const { weights, inverse } = this;
+    const variance = inverse.open().data[inverse.diagonal + slot] * change[1] * change[1];
+    // After a leap in scale, a weight learned on the old range may say less about the new one than the prior does.
+    if (leap && variance > this.belief.prior) return;
     weights[0] += change[0] * weights[slot];
     weights[slot] *= change[1];
-    this.inverse.substitute(slot, change);
+    inverse.substitute(slot, change);
   }
 
   /** Multiplies every variance by `factor`, for when their unit, the noise, has proved that much smaller. */

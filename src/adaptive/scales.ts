@@ -14,7 +14,9 @@ const GAP = 7;
 /** The range of the values that check the warm-up. */
 const LOW = 8;
 const HIGH = 9;
-export const STRIDE = 10;
+/** How much the deviation has grown since the warm-up, as far as the weights have followed it. */
+const GROWTH = 10;
+export const STRIDE = 11;
 
 /** For this many values, each is standardized with statistics that include it. Stale ones would be far off. */
 const WARM_UP = 20;
@@ -24,6 +26,8 @@ const HUDDLE = 0.25;
 const CLIP = 40;
 /** A flag's deviation counts as at least this share of its gap, so that a rare one is not blown up. */
 const FLAG_DEVIATION = 0.2;
+/** Weights that followed a deviation for ever would blow up the rounding between two equal columns. */
+const MOST_GROWTH = 1e6;
 /** The statistics follow about this many values. */
 const MEMORY = 10_000;
 /** A spread this small beside the mean is rounding, as between 0.3 and 0.1 + 0.2. */
@@ -31,7 +35,8 @@ const ROUNDING = 8 * 2 ** -52;
 
 /** What a change of scale asks of a weight w that is to mean the same: intercept += shift·w, then w *= stretch. */
 export interface Rescaling {
-  rescale(slot: number, change: Float64Array): void;
+  /** A `leap` is a change that a clipped value has caused. */
+  rescale(slot: number, change: Float64Array, leap: boolean): void;
 }
 
 const change: Float64Array = /* @__PURE__ */ new Float64Array(2);
@@ -83,13 +88,13 @@ export class Scales {
 
   /** Takes in a new number's first value. */
   begin(slot: number, value: number): void {
-    this.table.set([value, 0, 1, value, 0, 0, value, 0, 0, 0], STRIDE * slot);
+    this.table.set([value, 0, 1, value, 0, 0, value, 0, 0, 0, 1], STRIDE * slot);
   }
 
   /** Adds a feature of zeros and ones that has been 1 in about `share` of the rows. */
   addFlag(slot: number, share: number): void {
     this.addNumber(slot);
-    this.table.set([0, 0, WARM_UP, share, share * (1 - share), 0, 0, 1, 0, 0], STRIDE * slot);
+    this.table.set([0, 0, WARM_UP, share, share * (1 - share), 0, 0, 1, 0, 0, 1], STRIDE * slot);
     refresh(this.table, STRIDE * slot);
   }
 
@@ -138,8 +143,9 @@ export class Scales {
       refresh(table, at);
       change[0] = (table[at + CENTRE] - centre) * factor;
       change[1] = factor / table[at + FACTOR];
-      // After a leap in scale, a weight learned on the old range says little about the new one.
-      if (warm && table[at + FACTOR] > 0 && Math.abs(z[slot]) < CLIP) weights.rescale(slot, change);
+      if (!(warm && table[at + GROWTH] * change[1] <= MOST_GROWTH)) continue;
+      table[at + GROWTH] *= change[1];
+      weights.rescale(slot, change, Math.abs(z[slot]) === CLIP);
     }
   }
 }

@@ -29,6 +29,8 @@ export class Tail {
   size = 0;
   /** The name of each entry that has recurred. One that is seen once, as an ID is, costs no string. */
   readonly names: (string | null)[] = [];
+  /** Whether any entry has had a centre. Until then, no zero need be looked up. */
+  centred = false;
   private table: Float64Array = EMPTY;
   private entries: Map<number, number> | undefined = undefined;
   private hand = 0;
@@ -100,6 +102,7 @@ export class Tail {
     change[1] = spread / table[at + SCALE];
     table[at + CENTRE] = table[at + MEAN];
     table[at + SCALE] = spread;
+    this.centred = true;
     return true;
   }
 
@@ -128,6 +131,7 @@ export class Tail {
     this.entries = new Map();
     for (const [entry, name] of names.entries()) {
       this.names.push(name);
+      this.centred ||= this.centre(entry) !== 0;
       this.entries.set(this.table[STRIDE * entry + KEY] | 0, entry);
     }
   }

@@ -115,6 +115,31 @@ test("numbers far from zero are learned beyond maxDense too", () => {
   expect(lateError(stream, { maxDense: 10 })).toBeLessThan(1.15);
 });
 
+test("a zero is not taken for a missing number beyond maxDense", () => {
+  const stream = rows(4000, (random) => {
+    const ratings = Array.from({ length: 30 }, () => random.below(10));
+    return [ratings, ratings.reduce((sum, value, i) => sum + value * Math.sin(i), random.normal())];
+  });
+  expect(lateError(stream, { maxDense: 10 })).toBeLessThan(1.15);
+});
+
+test("a feature that was stuck for long is used soon after it moves again", () => {
+  const stream = rows(100_200, (random, i) => {
+    const a = i > 1000 && i < 100_000 ? 0 : random.normal();
+    return [{ a }, 5 * a + random.normal()];
+  });
+  // Without the feature it would score √26.
+  expect(rms(errors(new AdaptiveRegressor(), stream).slice(100_020))).toBeLessThan(1.5);
+});
+
+test("equal columns that grow through 100 powers of ten cause no blow-up", () => {
+  const stream = rows(2000, (random, i) => {
+    const a = 10 ** (i / 20 - 50) * (1 + random.uniform());
+    return [{ a, b: a, c: 3 * a }, random.normal()];
+  });
+  expect(lateError(stream)).toBeLessThan(1.2);
+});
+
 test.each([
   [{ maxDense: -1 }, /maxDense/],
   [{ maxTail: 0 }, /maxTail/],

@@ -93,6 +93,11 @@ test("a feature that wanders off, as a price does, is learned to within the nois
   expect(rms(errors(new AdaptiveRegressor(), stream).slice(300))).toBeLessThan(1.1);
 });
 
+test("a steep trend is learned from a row number and a timestamp that say the same", () => {
+  const stream = rows(20_000, (random, i) => [{ number: i, time: 1.7e9 + 60 * i }, 5 * i + random.normal()]);
+  expect(rms(errors(new AdaptiveRegressor(), stream).slice(500))).toBeLessThan(1.05);
+});
+
 test("an amount with a long tail is followed far beyond its usual values", () => {
   const stream = rows(5000, (random) => {
     const [x, y] = plane(random);
