@@ -1,4 +1,5 @@
 import { COUNT, checkNumber, type Range, refuse, SIZE } from "../core/check.js";
+import { InputError, quote } from "../core/errors.js";
 import type { State } from "../core/state.js";
 
 export interface AdaptiveOptions {
@@ -24,9 +25,12 @@ function checkNames(field: string, names: readonly string[]): readonly string[] 
 
 export function withDefaults(options: AdaptiveOptions): Required<AdaptiveOptions> {
   const { text = [], categorical = [], maxDense = 320, maxTail = 131_072 } = options;
+  const names = { text: checkNames("text", text), categorical: checkNames("categorical", categorical) };
+  const codes = new Set(categorical);
+  const both = text.find((name) => codes.has(name));
+  if (both !== undefined) throw new InputError(`The feature ${quote(both)} is in both text and categorical.`);
   return {
-    text: checkNames("text", text),
-    categorical: checkNames("categorical", categorical),
+    ...names,
     maxDense: checkNumber("maxDense", maxDense, DENSE),
     maxTail: checkNumber("maxTail", maxTail, TAIL),
   };

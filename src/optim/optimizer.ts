@@ -67,6 +67,8 @@ export abstract class Optimizer implements Saveable {
       row.read(g);
       row.requireNumbers();
       checkWeights(w);
+      if (Object.isFrozen(w) && !(w instanceof Map))
+        throw new InputError("The weights are frozen, and step moves them in place.");
       if (!this.stepAligned(w, row)) this.stepByName(w, row);
       const { size } = this.slots;
       if (typed && g.length === size && this.lead === undefined) {

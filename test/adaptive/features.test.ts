@@ -149,3 +149,7 @@ test.each([
   expect(() => new AdaptiveRegressor(options)).toThrow(message);
   expect(() => new AdaptiveClassifier(options)).toThrow(message);
 });
+
+test("a field cannot be both text and a category", () => {
+  expect(() => new AdaptiveRegressor({ text: ["note"], categorical: ["note"] })).toThrow('"note" is in both');
+});

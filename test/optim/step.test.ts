@@ -13,6 +13,11 @@ describe("Newton", () => {
     expect(newton.lookAhead(w)).toBe(w);
   });
 
+  test("refuses frozen weights before it learns the gradient", () => {
+    const newton = new Newton();
+    expectRefusal(() => newton.step(Object.freeze({ a: 1 }), { a: 1 }), /frozen/, newton);
+  });
+
   test("moves a feature that is absent from the gradient with its correlated neighbours", () => {
     const newton = new Newton({ lr: 1, eps: 1 });
     const w = newton.step(newton.step({ other: 7 }, { a: 1, b: 2 }), { a: 3 });
