@@ -87,7 +87,7 @@ export class AdaptiveClassifier extends Classifier {
     return withRow(x, (row) => {
       const explained = label ?? this.predictRow(row) ?? this.positiveClass();
       const encoded = this.bank.measure(row);
-      scores.read(this.bank.filters);
+      scores.read(this.bank);
       return { label: explained, ...this.combined(explained, scores.moderations).explain(encoded) };
     });
   }
@@ -124,7 +124,7 @@ export class AdaptiveClassifier extends Classifier {
     if (bank.filters.length < SPEEDS * known.scores) this.addClass();
     bank.measure(row);
     bank.weigh(weight);
-    scores.read(bank.filters);
+    scores.read(bank);
     // A late label's memo is of no use if a class has come since.
     if (memo === undefined || memo.length === SIGNALS * scores.count) {
       scores.judge(this.blend, memo ?? scores.signals, actual, bank);
@@ -167,7 +167,7 @@ export class AdaptiveClassifier extends Classifier {
 
   private estimate(row: Row): void {
     this.bank.measure(row);
-    scores.read(this.bank.filters);
+    scores.read(this.bank);
     scores.combine(this.blend, scores.signals);
   }
 

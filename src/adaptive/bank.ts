@@ -1,6 +1,7 @@
 import { BOUNDED } from "../core/check.js";
 import { Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
+import type { Heap } from "../kernel/heap.js";
 import { Encoded } from "./encoded.js";
 import { Encoder, type Follower } from "./encoder.js";
 import { type Belief, Filter } from "./filter.js";
@@ -15,6 +16,8 @@ class Recent {
   readonly encoded = new Encoded();
   owner: Bank | undefined = undefined;
   measured = false;
+  /** Counts the rows measured, by all models. */
+  serial = 0;
 }
 
 const recent: Recent = /* @__PURE__ */ new Recent();
@@ -49,7 +52,8 @@ export class Bank implements Follower {
     const { encoded } = recent;
     if (recent.owner === this && recent.row.equals(row)) return encoded;
     this.encoder.encode(row, encoded);
-    for (let i = 0; i < this.filters.length; i++) this.filters[i].score(encoded);
+    const { filters } = this;
+    for (let i = 0; i < filters.length; i += SPEEDS) Filter.score(filters[i], filters[i + 1], filters[i + 2], encoded);
     recent.row.copy(row);
     recent.owner = this;
     recent.measured = false;
@@ -59,9 +63,17 @@ export class Bank implements Follower {
   /** `score`, and each filter's `variance`. */
   measure(row: Row): Encoded {
     const encoded = this.score(row);
-    if (!recent.measured) for (let i = 0; i < this.filters.length; i++) this.filters[i].measure(encoded);
+    if (recent.measured) return encoded;
+    let heap: Heap | undefined;
+    for (let i = 0; i < this.filters.length; i++) heap = this.filters[i].measure(encoded, heap);
     recent.measured = true;
+    recent.serial++;
     return encoded;
+  }
+
+  /** Changes whenever any model's filters measure a row anew. */
+  get serial(): number {
+    return recent.serial;
   }
 
   /** Sets `weight`. Dividing by the weights' geometric mean makes their unit as irrelevant as a feature's. */

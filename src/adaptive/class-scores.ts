@@ -24,9 +24,12 @@ export class ClassScores {
   /** For each score, its log-odds or, after `normalize`, its class's probability. */
   values: Float64Array = EMPTY;
   private readonly direction: Float64Array = new Float64Array(2 * SIGNALS);
+  private serial = -1;
 
-  /** Reads filters that have measured a row. */
-  read(filters: readonly Filter[]): void {
+  /** Reads a bank that has measured a row. */
+  read({ filters, serial }: Bank): void {
+    if (serial === this.serial) return;
+    this.serial = serial;
     this.count = filters.length / SPEEDS;
     this.own = withRoom(this.own, filters.length);
     this.signals = withRoom(this.signals, SIGNALS * this.count);

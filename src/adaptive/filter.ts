@@ -1,6 +1,7 @@
 import { EMPTY, withRoom } from "../core/arrays.js";
 import type { Snapshot, State } from "../core/state.js";
 import { FactoredInverse } from "../kernel/factored-inverse.js";
+import type { Heap } from "../kernel/heap.js";
 import { SCALAR } from "../kernel/panels.js";
 import type { Encoded } from "./encoded.js";
 
@@ -50,24 +51,46 @@ export class Filter {
     this.weights = withRoom(this.weights, size);
   }
 
-  score({ z, size, count, entries, scaled }: Encoded): void {
-    const { weights, tail } = this;
-    let sum = 0;
-    for (let slot = 0; slot < size; slot++) sum += weights[slot] * z[slot];
-    for (let i = 0; i < count; i++) if (entries[i] >= 0) sum += tail[2 * entries[i]] * scaled[i];
-    this.mean = sum;
+  /** Sets the `mean` of three filters in one pass, which takes little longer than one. */
+  static score(first: Filter, second: Filter, third: Filter, { z, size, count, entries, scaled }: Encoded): void {
+    const u = first.weights;
+    const v = second.weights;
+    const w = third.weights;
+    let a = 0;
+    let b = 0;
+    let c = 0;
+    for (let slot = 0; slot < size; slot++) {
+      const value = z[slot];
+      a += u[slot] * value;
+      b += v[slot] * value;
+      c += w[slot] * value;
+    }
+    for (let i = 0; i < count; i++) {
+      if (entries[i] < 0) continue;
+      a += first.tail[2 * entries[i]] * scaled[i];
+      b += second.tail[2 * entries[i]] * scaled[i];
+      c += third.tail[2 * entries[i]] * scaled[i];
+    }
+    first.mean = a;
+    second.mean = b;
+    third.mean = c;
   }
 
-  /** A feature seen for the first time adds no variance, so that an ID column changes nothing. */
-  measure({ z, size, count, entries, scaled }: Encoded): void {
+  /**
+   * A feature seen for the first time adds no variance, so that an ID column changes nothing.
+   * Returns the heap that now holds z, which the next filter takes as `loaded` to spare the copy.
+   */
+  measure({ z, size, count, entries, scaled }: Encoded, loaded: Heap | undefined): Heap {
     const { inverse, tail } = this;
-    const { data, input } = inverse.open();
-    for (let slot = 0; slot < size; slot++) data[input + slot] = z[slot];
+    const heap = inverse.open();
+    const { data, input } = heap;
+    if (heap !== loaded) for (let slot = 0; slot < size; slot++) data[input + slot] = z[slot];
     inverse.measure();
     let sum = 0;
     for (let i = 0; i < count; i++) if (entries[i] >= 0) sum += tail[2 * entries[i] + 1] * scaled[i] * scaled[i];
     this.tailVariance = sum;
     this.variance = data[SCALAR] + sum;
+    return heap;
   }
 
   /** Learns the row last measured, then lets the weights drift. */

@@ -12,6 +12,12 @@ export type Features = Readonly<Record<string, Value>> | ReadonlyMap<string, Val
 
 const hasOwn = Object.prototype.hasOwnProperty;
 
+function hasKeys(x: object, keys: readonly string[]): boolean {
+  let count = 0;
+  for (const key in x) if (count === keys.length || key !== keys[count++] || !hasOwn.call(x, key)) return false;
+  return count === keys.length;
+}
+
 /**
  * A validated row on its way through a model. It is reused and stages rewrite it, so keep no reference to one.
  * Position i holds the feature `names[i]`: a number in `values[i]`, or else NaN there and perhaps a text.
@@ -145,19 +151,19 @@ export class Row {
   private readExpectedRecord(x: Record<string, Value>): boolean {
     const { keys, positions } = this.expected;
     if (keys.length === 0 || keys.length >= WIDE_RECORD) return false;
-    const accessors = this.expected.accessors();
     this.reset(this.expected);
     const { values } = this;
+    const accessors = this.expected.accessors();
+    if (accessors !== undefined) return hasKeys(x, keys) && accessors.read(x, values, this);
     let count = 0;
     for (const key in x) {
       if (count === keys.length || key !== keys[count] || !hasOwn.call(x, key)) return false;
-      const position = positions[count++];
-      if (accessors !== undefined) continue;
       const value = x[key];
-      if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) values[position] = value;
-      else this.setAt(position, value);
+      if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) values[positions[count]] = value;
+      else this.setAt(positions[count], value);
+      count++;
     }
-    return count === keys.length && (accessors === undefined || accessors.read(x, values, this));
+    return count === keys.length;
   }
 
   private readMap(x: ReadonlyMap<unknown, Value>): void {

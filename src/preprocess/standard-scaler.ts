@@ -104,12 +104,16 @@ export class StandardScaler extends Transformer {
       const oldVariance = statistics[at + VARIANCE];
       const mean = oldMean + (value - oldMean) / count;
       const variance = oldVariance + ((value - oldMean) * (value - mean) - oldVariance) / count;
-      const factor = factorFor(mean, variance);
       staged[to + COUNT] = count;
       staged[to + MEAN] = mean;
       staged[to + VARIANCE] = variance;
+    }
+    // In a loop of their own, the slow roots and divisions of several features overlap.
+    for (let i = 0, to = place(0); i < slots.length; i++, to += STRIDE) {
+      const mean = staged[to + MEAN];
+      const factor = factorFor(mean, staged[to + VARIANCE]);
       staged[to + FACTOR] = factor;
-      values[i] = (value - mean) * factor;
+      values[i] = (values[i] - mean) * factor;
     }
     this.stagedGaps = gaps;
     this.stagedLayout = row.layout;
