@@ -13,7 +13,7 @@ import { closePeers, peerVersions } from "./sides.js";
 const USUAL = { step, example, adaptive, wide, shared, many, file, startup, allocation, memory, grow, bundle };
 const CASES: Record<string, (plan: Plan) => Promise<string>> = { ...USUAL, long };
 
-const FULL: Plan = { smoke: false, rounds: 9, warmUpSeconds: 0.4, turnSeconds: 0.06 };
+const FULL: Plan = { smoke: false, rounds: 21, warmUpSeconds: 0.4, turnSeconds: 0.06 };
 const SMOKE: Plan = { smoke: true, rounds: 1, warmUpSeconds: 0.005, turnSeconds: 0.002 };
 
 const cases = new Argument("[cases...]", "what to measure").choices(Object.keys(CASES));

@@ -11,7 +11,7 @@ const megabytes = (bytes: Samples): string => `${figure(median(bytes) / 1e6)} MB
 export async function file(plan: Plan): Promise<string> {
   const rows = plan.smoke ? 2000 : 1e6;
   const commands = [...learnCommands(rows), wabbitCommand(rows)];
-  const [newton, adaptive, wabbit] = await raceCommands(commands, Math.min(plan.rounds, 5));
+  const [newton, adaptive, wabbit] = await raceCommands(commands, Math.min(plan.rounds, 9));
   const cells = ({ cpu, wall, peak }: typeof newton): string[] => [time(cpu), time(wall), megabytes(peak)];
   return table(
     `A file of ${rows.toLocaleString("en")} rows and 9 features, whole process`,
