@@ -1,4 +1,5 @@
 import { EMPTY, withRoom } from "../core/arrays.js";
+import { ROUNDING } from "../core/check.js";
 
 // A slot's numbers stand together.
 const CENTRE = 0;
@@ -30,8 +31,6 @@ const FLAG_DEVIATION = 0.2;
 const MOST_GROWTH = 1e6;
 /** The statistics follow about this many values. */
 const MEMORY = 10_000;
-/** A spread this small beside the mean is rounding, as between 0.3 and 0.1 + 0.2. */
-const ROUNDING = 8 * 2 ** -52;
 
 /** What a change of scale asks of a weight w that is to mean the same: intercept += shift·w, then w *= stretch. */
 export interface Rescaling {

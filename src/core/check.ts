@@ -3,6 +3,9 @@ import { InputError, quote } from "./errors.js";
 /** The largest value, label or gradient taken. Its square over the smallest `eps` still fits in a double. */
 export const MAX_MAGNITUDE = 1e100;
 
+/** A spread this small beside the mean is rounding, as between 0.3 and 0.1 + 0.2. */
+export const ROUNDING = 8 * 2 ** -52;
+
 /** What a number must be, and how to say so. */
 export interface Range {
   readonly holds: (value: number) => boolean;

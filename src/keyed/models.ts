@@ -2,6 +2,7 @@ import { checkNumber, type Range, refuse, SIZE } from "../core/check.js";
 import { InputError, quote } from "../core/errors.js";
 import { Model } from "../core/model.js";
 import { Transformer } from "../core/transformer.js";
+import { withThousands } from "../core/words.js";
 
 /** A Map holds at most 2²⁴ entries. */
 export const CAPACITY: Range = {
@@ -13,7 +14,7 @@ export const CAPACITY: Range = {
 export function checkRoom(key: string, count: number, maxKeys: number): void {
   if (count < maxKeys) return;
   throw new InputError(
-    `The key ${quote(key)} is past the limit of ${maxKeys.toLocaleString("en")} keys. ` +
+    `The key ${quote(key)} is past the limit of ${withThousands(maxKeys)} keys. ` +
       "Raise maxKeys (--max-keys), or choose a key with fewer values.",
   );
 }

@@ -1,5 +1,5 @@
 import { withRoom } from "../core/arrays.js";
-import { checkNumber, checkOptions, SIZE } from "../core/check.js";
+import { checkNumber, checkOptions, ROUNDING, SIZE } from "../core/check.js";
 import type { Layout } from "../core/layout.js";
 import type { Row } from "../core/row.js";
 import { MAX_FEATURES, Slots, tooManyFeatures } from "../core/slots.js";
@@ -17,9 +17,6 @@ const STRIDE = 4;
 const place = (slot: number): number => STRIDE * (slot + 1);
 
 const UNLEARNED: Float64Array = /* @__PURE__ */ new Float64Array(STRIDE);
-
-/** A spread this small beside the mean is rounding, as between 0.3 and 0.1 + 0.2. */
-const ROUNDING = 8 * 2 ** -52;
 
 function factorFor(mean: number, variance: number): number {
   const deviation = Math.sqrt(variance);

@@ -1,5 +1,5 @@
 import { quote } from "../core/errors.js";
-import { plural } from "../core/words.js";
+import { plural, withThousands } from "../core/words.js";
 import { commonest, fold } from "./cells.js";
 import { Dialect } from "./dialect.js";
 import type { Lines } from "./lines.js";
@@ -113,7 +113,7 @@ export function readHeader(lines: Lines, options: TableOptions, tabs: boolean): 
   }
   const { header } = best;
   if (header.cells.length > MAX_COLUMNS) {
-    const size = `${plural(header.cells.length, "column")}, past the limit of ${MAX_COLUMNS.toLocaleString("en-US")}`;
+    const size = `${plural(header.cells.length, "column")}, past the limit of ${withThousands(MAX_COLUMNS)}`;
     throw new Problem(`the header has ${size}. Write sparse data as LIBSVM.`, undefined, header.line);
   }
   while (lines.number < header.lastLine) lines.advance();
