@@ -4,7 +4,12 @@ import { defineConfig } from "vitest/config";
 const source: string = fileURLToPath(new URL("./src", import.meta.url));
 
 export default defineConfig({
-  resolve: { alias: [{ find: /^online-newton(\/\w+)?$/, replacement: `${source}$1/index.ts` }] },
+  resolve: {
+    alias: [
+      { find: "online-newton/stream", replacement: `${source}/io/index.ts` },
+      { find: /^online-newton(\/\w+)?$/, replacement: `${source}$1/index.ts` },
+    ],
+  },
   test: {
     include: ["test/**/*.test.ts"],
     // These need a browser, a broker or other runtimes, and have their own scripts.

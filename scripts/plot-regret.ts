@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { init } from "echarts";
 import { CurvatureMatrix, Newton, regretBound, theoremSettings } from "online-newton";
-import { FEATURES, type Learner, regretCurve, STEPS, STREAMS, type Stream } from "../test/method/regret.js";
+import { FEATURES, type Learner, regretCurve, STEPS, STREAMS, type Stream } from "../test/optim/method/regret.js";
 
 /** Steps of D/(G√t), which is the rate of its own guarantee, each followed by a Euclidean projection. */
 function gradientDescent({ assumptions, domain }: Stream): Learner {

@@ -1,4 +1,3 @@
-export * from "./adaptive/index.js";
 export {
   type ClassifierPipeline,
   pipeline,
@@ -22,14 +21,15 @@ export {
 } from "./evaluate/progressive.js";
 export { activeKernel } from "./kernel/block.js";
 export { shermanMorrison } from "./kernel/sherman-morrison.js";
-export * from "./keyed/index.js";
-export { LinearRegression } from "./linear/linear-regression.js";
-export { LogisticRegression } from "./linear/logistic-regression.js";
 export { Accuracy, F1, LogLoss, Precision, Recall } from "./metrics/classification.js";
 export { Metric, type Prediction } from "./metrics/metric.js";
 export { MAE, R2, RMSE } from "./metrics/regression.js";
 export { ROCAUC } from "./metrics/roc-auc.js";
 export { Rolling } from "./metrics/rolling.js";
+export * from "./models/adaptive/index.js";
+export * from "./models/keyed/index.js";
+export { LinearRegression } from "./models/linear/linear-regression.js";
+export { LogisticRegression } from "./models/linear/logistic-regression.js";
 export * from "./optim/index.js";
 export { OneHotEncoder } from "./preprocess/one-hot-encoder.js";
 export { StandardScaler } from "./preprocess/standard-scaler.js";

@@ -11,7 +11,7 @@ import {
   TableModel,
   Transformer,
 } from "../../src/index.js";
-import { JoinEntry } from "../../src/keyed/ledger.js";
+import { JoinEntry } from "../../src/models/keyed/ledger.js";
 import { Domain } from "../../src/optim/domains/domain.js";
 import { Loss } from "../../src/optim/losses.js";
 import { ASKED, type SampleRow } from "./rows.js";

@@ -58,7 +58,7 @@ async function run(flags: Flags): Promise<void> {
     if (error.code !== "ERR_MODULE_NOT_FOUND" || !error.message.includes(CLIENT)) throw error;
     throw new InputError(`This command needs a Kafka client. Install it beside online-newton: npm install ${CLIENT}@1`);
   });
-  const { AdaptiveClassifier, AdaptiveRegressor } = await import("../adaptive/index.js");
+  const { AdaptiveClassifier, AdaptiveRegressor } = await import("../models/adaptive/index.js");
   const { brokers, input, output, group, state, deadLetter, maxKeys, maxWaiting, maxAge, sessionTimeout, task } = flags;
   const labels = task === "binary" ? { classes: [false, true], maxClasses: 2 } : {};
   const stop = new AbortController();

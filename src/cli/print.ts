@@ -1,6 +1,6 @@
 import { printable } from "../core/errors.js";
 import { plural } from "../core/words.js";
-import type { Table } from "../stream/table.js";
+import type { Table } from "../io/table.js";
 
 /** Remarks go to standard error, so that standard output holds only results. */
 export function remark(line: string): void {

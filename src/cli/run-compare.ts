@@ -2,11 +2,11 @@ import { basename } from "node:path";
 import { InputError, quote } from "../core/errors.js";
 import { plural } from "../core/words.js";
 import { phishing } from "../datasets/index.js";
+import { openTable } from "../io/open.js";
 import { checkOutputs, STANDARD, writeText } from "../node/files.js";
 import { type OpenedTable, openTableFile, type ReadOptions } from "../node/reading.js";
 import { Race, type RaceOptions, type Results, renderReport } from "../report/index.js";
 import { failures, metricCells, standing, verdict } from "../report/wording.js";
-import { openTable } from "../stream/open.js";
 import { aligned, remark, remarkOn } from "./print.js";
 import { progressBar } from "./progress.js";
 

@@ -4,7 +4,7 @@ import { InputError } from "../core/errors.js";
 import { plural } from "../core/words.js";
 import { checkOutputs, STANDARD, writeText } from "../node/files.js";
 import { type LearnOptions, type LearnResult, learnFile } from "../node/learn-file.js";
-import type { Recorder } from "../table/recorder.js";
+import type { Recorder } from "../race/recorder.js";
 import { hasDiverged, metricValues } from "../table/summary.js";
 import { remark, remarkOn } from "./print.js";
 import { progressBar } from "./progress.js";

@@ -1,4 +1,5 @@
 import { InputError, quote } from "./errors.js";
+import { phrase, type Setting } from "./phrase.js";
 
 /** The largest value, label or gradient taken. Its square over the smallest `eps` still fits in a double. */
 export const MAX_MAGNITUDE = 1e100;
@@ -36,11 +37,11 @@ export const SIZE: Range = {
   words: "a whole number, 1 or more",
 };
 
-export function refuse(field: string, value: unknown, expected: string): never {
-  throw new InputError(`${field} must be ${expected}, not ${quote(value)}.`);
+export function refuse(field: string | Setting, value: unknown, expected: string): never {
+  throw new InputError(phrase`${field} must be ${expected}, not ${quote(value)}.`, { code: "invalid-value" });
 }
 
-export function checkNumber(field: string, value: unknown, range: Range): number {
+export function checkNumber(field: string | Setting, value: unknown, range: Range): number {
   return typeof value === "number" && range.holds(value) ? value : refuse(field, value, range.words);
 }
 
@@ -55,7 +56,9 @@ export function checkOptions<Options extends object>(
   }
   const unknown = Object.keys(options).find((name) => !(known as readonly string[]).includes(name));
   if (unknown !== undefined) {
-    throw new InputError(`${owner} has no option ${quote(unknown)}. Its options are ${known.join(", ")}.`);
+    throw new InputError(`${owner} has no option ${quote(unknown)}. Its options are ${known.join(", ")}.`, {
+      code: "unknown-option",
+    });
   }
   return options;
 }

@@ -1,6 +1,49 @@
+import type { Phrase, Setting } from "./phrase.js";
+
+/** Where in the input a fault stands, as far as that is known. */
+export interface Place {
+  readonly file?: string;
+  readonly line?: number;
+  readonly row?: number;
+  readonly field?: string;
+}
+
+interface InputErrorOptions extends ErrorOptions {
+  code?: string;
+  place?: Place;
+}
+
 /** Input that was refused: a setting, a value, a label or a file. Whatever threw it is as it was before. */
 export class InputError extends Error {
   override name = "InputError";
+  /** The kind of fault, for programs to decide on. Messages may be reworded, and codes are not. */
+  readonly code: string;
+  readonly place: Place;
+  /** @internal The message, with its settings yet to be named. */
+  readonly phrase: Phrase;
+
+  constructor(message: string | Phrase = "", options: InputErrorOptions = {}) {
+    const parts = Array.isArray(message) ? message : [String(message)];
+    super(word(parts), options);
+    this.code = options.code ?? "invalid-input";
+    this.place = options.place ?? {};
+    this.phrase = parts;
+  }
+
+  /** The options that the message names, which are those that cure the fault. */
+  get settings(): Setting[] {
+    return this.phrase.filter((part) => typeof part !== "string");
+  }
+}
+
+function asOption({ option, value }: Setting): string {
+  if (value === undefined) return option;
+  return `${option}: ${Array.isArray(value) ? `[${value.map(quote).join(", ")}]` : quote(value)}`;
+}
+
+/** A phrase as text. The library names a setting as an option; a front end passes its own `name`. */
+export function word(phrase: Phrase, name: (setting: Setting) => string = asOption): string {
+  return phrase.map((part) => (typeof part === "string" ? part : name(part))).join("");
 }
 
 const LONGEST_QUOTE = 80;
@@ -26,6 +69,8 @@ export function quote(value: unknown): string {
 }
 
 /** The same refusal, saying where it happened. Other errors are faults of the program and pass as they are. */
-export function located(error: unknown, place: string): unknown {
-  return error instanceof InputError ? new InputError(`${place}: ${error.message}`, { cause: error }) : error;
+export function located(error: unknown, where: string, place: Place = {}): unknown {
+  if (!(error instanceof InputError)) return error;
+  const options = { cause: error, code: error.code, place: { ...error.place, ...place } };
+  return new InputError([`${where}: `, ...error.phrase], options);
 }

@@ -5,7 +5,7 @@ import { InputError, quote } from "../core/errors.js";
 import type { Label } from "../core/labels.js";
 import type { Pending } from "../core/pending.js";
 import type { Features } from "../core/row.js";
-import { type Key, keyText } from "../keyed/key.js";
+import { type Key, keyText } from "../models/keyed/key.js";
 import type { Fetched } from "./committed.js";
 import type { Sink } from "./topics.js";
 import { type Outgoing, recordBytes } from "./writer.js";

@@ -3,8 +3,8 @@ import { checkNumber, checkOptions, type Range, refuse } from "../core/check.js"
 import { InputError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import type { Restorable } from "../core/state.js";
-import { checkLimits, type Limits } from "../keyed/ledger.js";
-import { ModelsByKey } from "../keyed/models.js";
+import { checkLimits, type Limits } from "../models/keyed/ledger.js";
+import { ModelsByKey } from "../models/keyed/models.js";
 import { load } from "../snapshot/load.js";
 import { save } from "../snapshot/save.js";
 import { type ClusterOptions, clientOptions } from "./client.js";

@@ -7,7 +7,7 @@ import { COUNT } from "../core/check.js";
 import { InputError, located, quote } from "../core/errors.js";
 import { Model } from "../core/model.js";
 import { type Restorable, State } from "../core/state.js";
-import { type JoinCounts, JoinEntry, restoreCounts, zeroCounts } from "../keyed/ledger.js";
+import { type JoinCounts, JoinEntry, restoreCounts, zeroCounts } from "../models/keyed/ledger.js";
 import { load } from "../snapshot/load.js";
 import type { Fetched } from "./committed.js";
 import { type Outgoing, recordBytes } from "./writer.js";

@@ -1,6 +1,6 @@
 import { checkNumber, FRACTION, SIZE } from "../core/check.js";
 import { InputError, quote } from "../core/errors.js";
-import type { Batch, Table } from "../stream/table.js";
+import type { Batch, Table } from "../io/table.js";
 import { ForecastLines, type OutputFormat } from "../table/forecast-lines.js";
 import { checkSettings } from "../table/settings.js";
 import { TableModel } from "../table/table-model.js";

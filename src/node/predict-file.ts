@@ -1,5 +1,5 @@
 import { checkNumber, FRACTION } from "../core/check.js";
-import type { Table } from "../stream/table.js";
+import type { Table } from "../io/table.js";
 import { ForecastLines, type OutputFormat } from "../table/forecast-lines.js";
 import type { TableModel } from "../table/table-model.js";
 import { checkOutputs, STANDARD } from "./files.js";

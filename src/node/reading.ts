@@ -1,8 +1,8 @@
 import type { ReadStream } from "node:fs";
 import { addAbortSignal } from "node:stream";
-import { openTable } from "../stream/open.js";
-import type { TableOptions } from "../stream/options.js";
-import type { Table } from "../stream/table.js";
+import { openTable } from "../io/open.js";
+import type { TableOptions } from "../io/options.js";
+import type { Table } from "../io/table.js";
 import { openFile } from "./files.js";
 
 /** How far a run has come. */

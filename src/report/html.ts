@@ -1,4 +1,4 @@
-import type { Results } from "../table/results.js";
+import type { Results } from "../race/results.js";
 import { SCRIPT, SCRIPT_HASH, STYLE } from "./page.generated.js";
 import { verdict } from "./wording.js";
 

@@ -1,4 +1,4 @@
-export { Race, type RaceOptions } from "../table/race.js";
-export { Recorder } from "../table/recorder.js";
-export type { LearnerResult, Results } from "../table/results.js";
+export { Race, type RaceOptions } from "../race/race.js";
+export { Recorder } from "../race/recorder.js";
+export type { LearnerResult, Results } from "../race/results.js";
 export { renderReport } from "./html.js";

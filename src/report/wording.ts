@@ -1,5 +1,5 @@
 /** Phrases that the page and the command line share. */
-import type { LearnerResult, Results } from "../table/results.js";
+import type { LearnerResult, Results } from "../race/results.js";
 
 export function whole(count: number): string {
   return count.toLocaleString("en-US");

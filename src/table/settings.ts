@@ -1,17 +1,18 @@
-import { AdaptiveClassifier, AdaptiveRegressor } from "../adaptive/index.js";
 import { pipeline } from "../compose/pipeline.js";
 import { checkNumber, refuse } from "../core/check.js";
 import { InputError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import type { Transformer } from "../core/transformer.js";
-import { keyed } from "../keyed/keyed.js";
-import { CAPACITY } from "../keyed/models.js";
-import { LinearRegression } from "../linear/linear-regression.js";
-import { LogisticRegression } from "../linear/logistic-regression.js";
+import { type Schema, textFields } from "../io/schema.js";
 import { Accuracy, F1, LogLoss, Precision, Recall } from "../metrics/classification.js";
 import type { Metric } from "../metrics/metric.js";
 import { MAE, R2, RMSE } from "../metrics/regression.js";
 import { ROCAUC } from "../metrics/roc-auc.js";
+import { AdaptiveClassifier, AdaptiveRegressor } from "../models/adaptive/index.js";
+import { keyed } from "../models/keyed/keyed.js";
+import { CAPACITY } from "../models/keyed/models.js";
+import { LinearRegression } from "../models/linear/linear-regression.js";
+import { LogisticRegression } from "../models/linear/logistic-regression.js";
 import { AdaGrad } from "../optim/ada-grad.js";
 import { Adam } from "../optim/adam.js";
 import { NesterovMomentum } from "../optim/nesterov-momentum.js";
@@ -20,7 +21,6 @@ import type { Optimizer } from "../optim/optimizer.js";
 import { SGD } from "../optim/sgd.js";
 import { OneHotEncoder } from "../preprocess/one-hot-encoder.js";
 import { StandardScaler } from "../preprocess/standard-scaler.js";
-import { type Schema, textFields } from "../stream/schema.js";
 
 const OPTIMIZERS = { newton: Newton, sgd: SGD, adagrad: AdaGrad, adam: Adam, nesterov: NesterovMomentum };
 

@@ -1,8 +1,8 @@
 import { COUNT, checkNumber } from "../core/check.js";
 import { InputError, quote } from "../core/errors.js";
 import type { Influence } from "../core/model.js";
-import { KeyedClassifier, KeyedRegressor } from "../keyed/keyed.js";
-import type { Column, Task } from "../stream/schema.js";
+import type { Column, Task } from "../io/schema.js";
+import { KeyedClassifier, KeyedRegressor } from "../models/keyed/keyed.js";
 import type { Settings } from "./settings.js";
 import type { TableModel } from "./table-model.js";
 

@@ -5,11 +5,11 @@ import { Classifier, type Model, type Regressor } from "../core/model.js";
 import { Row } from "../core/row.js";
 import type { Data, Saveable, Snapshot, State } from "../core/state.js";
 import { Validation } from "../evaluate/validation.js";
-import { KeyedClassifier, KeyedRegressor } from "../keyed/keyed.js";
+import type { Position } from "../io/options.js";
+import { list } from "../io/problems.js";
+import { parseSchema, type Schema, type Task } from "../io/schema.js";
 import type { Metric } from "../metrics/metric.js";
-import type { Position } from "../stream/options.js";
-import { list } from "../stream/problems.js";
-import { parseSchema, type Schema, type Task } from "../stream/schema.js";
+import { KeyedClassifier, KeyedRegressor } from "../models/keyed/keyed.js";
 import { checkSettings, metricsFor, modelFor, type OptimizerName, SETTINGS, type Settings } from "./settings.js";
 
 /** Waiting rows are held in memory. */

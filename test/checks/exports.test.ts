@@ -42,7 +42,8 @@ const PUBLIC = {
 };
 
 const names = (list) => list.split(/\s+/).filter(Boolean).sort();
-const sourceOf = (entry) => resolve("src", entry, "index.ts");
+const folderOf = (entry) => (entry === "./stream" ? "./io" : entry);
+const sourceOf = (entry) => resolve("src", folderOf(entry), "index.ts");
 const program = ts.createProgram(Object.keys(PUBLIC).map(sourceOf), {
   module: ts.ModuleKind.NodeNext,
   noLib: true,
@@ -51,7 +52,7 @@ const program = ts.createProgram(Object.keys(PUBLIC).map(sourceOf), {
 
 test("the package has these entry points and no others", () => {
   const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
-  const built = Object.keys(PUBLIC).map((entry) => [entry, `./dist${entry.slice(1)}/index.js`]);
+  const built = Object.keys(PUBLIC).map((entry) => [entry, `./dist${folderOf(entry).slice(1)}/index.js`]);
   expect(exports).toEqual({ ...Object.fromEntries(built), "./package.json": "./package.json" });
 });
 

@@ -19,7 +19,7 @@ function loadedBy(...words) {
 
 test("learn loads the report and the saver only when asked to, and never Kafka", () => {
   const plain = loadedBy("learn", PHISHING, "--target", "is_phishing");
-  expect(plain).toContain("src/stream/csv.ts");
+  expect(plain).toContain("src/io/csv.ts");
   expect(plain).not.toMatch(/src\/(report|snapshot|kafka|datasets)\/|domains\/|cli-progress|platformatic/);
   const full = loadedBy("learn", PHISHING, "--target", "is_phishing", "--save", "m.json", "--report", "r.html");
   expect(full).toMatch(/src\/report\//);

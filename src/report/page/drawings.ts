@@ -1,7 +1,7 @@
 /** What each chart shows of a run. */
 
 import { plural } from "../../core/words.js";
-import type { CalibrationBin, Curves, LearnerResult, Results } from "../../table/results.js";
+import type { CalibrationBin, Curves, LearnerResult, Results } from "../../race/results.js";
 import { figure, lossName, whole } from "../wording.js";
 import { type Drawing, themed } from "./chart.js";
 import { colourOf, dashOf, tag } from "./palette.js";

@@ -1,4 +1,4 @@
-import type { Curves } from "../../table/results.js";
+import type { Curves } from "../../race/results.js";
 
 export interface Span {
   readonly low: number;

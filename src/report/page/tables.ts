@@ -1,5 +1,5 @@
 /** The parts of the page that are text. */
-import type { ConfusionMatrix, LearnerResult, Results } from "../../table/results.js";
+import type { ConfusionMatrix, LearnerResult, Results } from "../../race/results.js";
 import { baselineOf, failures, figure, metricCells, standing, whole } from "../wording.js";
 import { type Child, element, table } from "./dom.js";
 import { colourOf, tag } from "./palette.js";

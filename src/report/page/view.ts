@@ -1,5 +1,5 @@
 import { plural } from "../../core/words.js";
-import type { LearnerResult, Results } from "../../table/results.js";
+import type { LearnerResult, Results } from "../../race/results.js";
 import { lossName, verdict } from "../wording.js";
 import { Chart } from "./chart.js";
 import { Card, element, fill, scroller } from "./dom.js";

@@ -1,0 +1,199 @@
+import { checkNumber, checkOptions, FRACTION, refuse } from "../../core/check.js";
+import type { Label } from "../../core/labels.js";
+import { Classifier, type Model, Regressor } from "../../core/model.js";
+import { type Features, type Row, withRow } from "../../core/row.js";
+import type { Class, Snapshot, State } from "../../core/state.js";
+import { type Key, KeyField, keyText } from "./key.js";
+import { CAPACITY, ModelsByKey } from "./models.js";
+
+export interface KeyedOptions<Inner extends Model> {
+  /** The field of each row that holds its key. The models do not see it. */
+  readonly by: string;
+  /** Makes a new model, with parts of its own, on every call. */
+  readonly create: () => Inner;
+  /** A row that would make one more model than this is refused. 100,000 by default. */
+  readonly maxKeys?: number;
+}
+
+/**
+ * A model for each key, made when the key first learns. The result is a classifier or a regressor, as they are.
+ *
+ * @example
+ * ```ts
+ * import { keyed, LinearRegression } from "online-newton";
+ *
+ * const model = keyed({ by: "shop", create: () => new LinearRegression() });
+ * model.learnOne({ shop: "Oslo", price: 1 }, 30);
+ * console.log(model.predictOne({ shop: "Bergen", price: 1 })); // 0
+ * console.log([...model.keys()].join()); // Oslo
+ * ```
+ */
+export function keyed<Inner extends Classifier>(options: KeyedOptions<Inner>): KeyedClassifier<Inner>;
+export function keyed<Inner extends Regressor>(options: KeyedOptions<Inner>): KeyedRegressor<Inner>;
+export function keyed(options: KeyedOptions<Model>): KeyedClassifier | KeyedRegressor;
+export function keyed(options: KeyedOptions<Model>): Model {
+  const { by, create, maxKeys } = checkOptions("keyed", options, ["by", "create", "maxKeys"]);
+  if (typeof by !== "string") refuse("by", by, "the name of the field that holds the key");
+  const router = new Router(by, new ModelsByKey(create, maxKeys));
+  return router.models.blank instanceof Classifier
+    ? new KeyedClassifier(router as Router<Classifier>)
+    : new KeyedRegressor(router as Router<Regressor>);
+}
+
+/** Sends each row, less its key, to that key's model. */
+class Router<Inner extends Model> {
+  readonly field: KeyField;
+
+  constructor(
+    by: string,
+    readonly models: ModelsByKey<Inner>,
+  ) {
+    this.field = new KeyField(by);
+  }
+
+  get(key: Key): Inner | undefined {
+    return this.models.byKey.get(keyText("A key", key));
+  }
+
+  route(row: Row): Inner {
+    return this.models.reading(this.field.take(row));
+  }
+
+  learn(row: Row, y: Label, weight: number, memo: Float64Array | undefined): void {
+    this.models.learning(this.field.take(row), (model) => model.learnRow(row, y, weight, memo));
+  }
+
+  snapshot(kind: string): Snapshot {
+    const { blank, byKey, maxKeys } = this.models;
+    return {
+      kind,
+      state: { by: this.field.name, maxKeys, blank, keys: [...byKey.keys()], models: [...byKey.values()] },
+    };
+  }
+
+  static restore<Inner extends Model>(state: State, base: Class<Inner>): Router<Inner> {
+    const models = new ModelsByKey(copier(state.part("blank"), base), state.number("maxKeys", CAPACITY), true);
+    const keys = state.names("keys");
+    state.expect("keys", keys.length <= models.maxKeys, "no longer than maxKeys");
+    state.expect("models", state.list("models").length === keys.length, "as long as keys");
+    for (const [i, model] of state.children("models", base).entries()) models.byKey.set(keys[i], model);
+    return new Router(state.string("by"), models);
+  }
+}
+
+/** A file holds no code, so a loaded model's factory restores the saved blank. It keeps only that part alive. */
+function copier<Inner>(blank: State, base: Class<Inner>): () => Inner {
+  return () => blank.revive(base);
+}
+
+type PredictionOf<Inner extends Model> = ReturnType<Inner["predictOne"]>;
+
+/** What `keyed` makes of classifiers. */
+export class KeyedClassifier<Inner extends Classifier = Classifier> extends Classifier<PredictionOf<Inner>> {
+  static readonly kind = "KeyedClassifier";
+
+  /** @internal */
+  constructor(private readonly router: Router<Inner>) {
+    super();
+  }
+
+  get by(): string {
+    return this.router.field.name;
+  }
+
+  /** How many keys have a model. */
+  get size(): number {
+    return this.router.models.byKey.size;
+  }
+
+  /** The keys that have a model, in the order in which they first learned. */
+  keys(): IterableIterator<string> {
+    return this.router.models.byKey.keys();
+  }
+
+  get(key: Key): Inner | undefined {
+    return this.router.get(key);
+  }
+
+  learnRow(row: Row, y: Label, weight: number, memo?: Float64Array): void {
+    this.router.learn(row, y, weight, memo);
+  }
+
+  override predictRow(row: Row): PredictionOf<Inner> {
+    return this.router.route(row).predictRow(row) as PredictionOf<Inner>;
+  }
+
+  predictProbaRow(row: Row): Map<NonNullable<PredictionOf<Inner>>, number> {
+    return this.router.route(row).predictProbaRow(row) as Map<NonNullable<PredictionOf<Inner>>, number>;
+  }
+
+  override memoRow(row: Row): Float64Array | undefined {
+    return this.router.route(row).memoRow(row);
+  }
+
+  override snapshot(): Snapshot {
+    return this.router.snapshot(KeyedClassifier.kind);
+  }
+
+  static restore(state: State): KeyedClassifier {
+    return new KeyedClassifier(Router.restore<Classifier>(state, Classifier));
+  }
+}
+
+/** What `keyed` makes of regressors. */
+export class KeyedRegressor<Inner extends Regressor = Regressor> extends Regressor {
+  static readonly kind = "KeyedRegressor";
+
+  /** @internal */
+  constructor(private readonly router: Router<Inner>) {
+    super();
+  }
+
+  get by(): string {
+    return this.router.field.name;
+  }
+
+  /** How many keys have a model. */
+  get size(): number {
+    return this.router.models.byKey.size;
+  }
+
+  /** The keys that have a model, in the order in which they first learned. */
+  keys(): IterableIterator<string> {
+    return this.router.models.byKey.keys();
+  }
+
+  get(key: Key): Inner | undefined {
+    return this.router.get(key);
+  }
+
+  /** The range that holds the target with probability `level`, if the key's model can tell. */
+  predictIntervalOne(x: Features, level = 0.9): [low: number, high: number] | undefined {
+    checkNumber("level", level, FRACTION);
+    return withRow(x, (row) => this.intervalRow(row, level));
+  }
+
+  learnRow(row: Row, y: number, weight: number, memo?: Float64Array): void {
+    this.router.learn(row, y, weight, memo);
+  }
+
+  predictRow(row: Row): number {
+    return this.router.route(row).predictRow(row);
+  }
+
+  override intervalRow(row: Row, level: number): [low: number, high: number] | undefined {
+    return this.router.route(row).intervalRow(row, level);
+  }
+
+  override memoRow(row: Row): Float64Array | undefined {
+    return this.router.route(row).memoRow(row);
+  }
+
+  override snapshot(): Snapshot {
+    return this.router.snapshot(KeyedRegressor.kind);
+  }
+
+  static restore(state: State): KeyedRegressor {
+    return new KeyedRegressor(Router.restore(state, Regressor));
+  }
+}

@@ -1,0 +1,62 @@
+import type { Task } from "../io/schema.js";
+
+/** What a run came to, as plain data whose size has a bound. The report and the playground draw it. */
+export interface Results {
+  readonly task: Task;
+  readonly target: string;
+  /** The class whose probability a binary learner gives. */
+  readonly positive?: string;
+  /** The rows that the curves cover. */
+  readonly rows: number;
+  /** The rows that each point of a rolling curve covers. */
+  readonly window: number;
+  /** After how many rows each point of the curves stands. */
+  readonly checkpoints: readonly number[];
+  /** The best first, and those that stopped early last. */
+  readonly learners: readonly LearnerResult[];
+  /** What could mislead a reader of the ranking, in sentences. */
+  readonly caveats: readonly string[];
+  /** What was inferred or skipped, in sentences. */
+  readonly notes: readonly string[];
+}
+
+export interface LearnerResult extends Curves {
+  readonly name: string;
+  /** A learner that "diverged" blew up. One that "stopped" refused a row for another reason, such as a limit. */
+  readonly status: "ok" | "diverged" | "stopped";
+  /** What went wrong, unless the status is "ok". */
+  readonly problem?: string;
+  /** The rows that it learned. */
+  readonly rows: number;
+  /** Its log loss, or its RMSE in a regression. */
+  readonly loss: number;
+  /** The loss comes first. */
+  readonly metrics: readonly { readonly name: string; readonly value: number; readonly percent: boolean }[];
+  readonly strongest: readonly { readonly feature: string; readonly weight: number; readonly strength: number }[];
+  /** Whether those weights are for a standard deviation of their feature, rather than for a unit. */
+  readonly standardized: boolean;
+  readonly calibration?: readonly CalibrationBin[];
+  readonly confusion?: ConfusionMatrix;
+  /** A uniform sample of a regression's rows. */
+  readonly sample?: readonly (readonly [actual: number, predicted: number])[];
+}
+
+/** The loss at each checkpoint, or null where no row was scored. */
+export interface Curves {
+  readonly cumulative: readonly (number | null)[];
+  readonly rolling: readonly (number | null)[];
+}
+
+/** Rows with about the same predicted probability, and the share of them for which the prediction came true. */
+export interface CalibrationBin {
+  readonly predicted: number;
+  readonly observed: number;
+  readonly rows: number;
+}
+
+export interface ConfusionMatrix {
+  /** The commonest classes. If there are others, the counts have one more row and column for them all. */
+  readonly classes: readonly string[];
+  /** By actual class, then by predicted class. */
+  readonly counts: readonly (readonly number[])[];
+}
