@@ -4,7 +4,9 @@ import type { Model } from "../core/model.js";
 import { type Class, type Restorable, State } from "../core/state.js";
 import { builtInClasses } from "./classes.js";
 import { decode } from "./encoding.js";
+import { migrate } from "./migrate.js";
 import { checksum, FORMAT, MAX_BYTES, VERSION } from "./save.js";
+import { fromVersion1 } from "./v1/index.js";
 
 export interface LoadOptions<Loaded> {
   /** The class that the result must be of, which also gives it its type. */
@@ -45,7 +47,7 @@ export function load<Loaded = Model>(text: string, options: LoadOptions<Loaded> 
   }
   checkSize(text.length, maxBytes);
   const file = parse(text);
-  if (file.version !== VERSION) {
+  if (file.version !== VERSION && file.version !== 1) {
     throw new InputError(
       typeof file.version === "number" && file.version > VERSION
         ? `The saved model has the newer format version ${file.version}, and this release reads ${VERSION}. Upgrade ${FORMAT}.`
@@ -58,7 +60,12 @@ export function load<Loaded = Model>(text: string, options: LoadOptions<Loaded> 
     if (file.checksum !== checksum(JSON.stringify(file.content ?? null))) {
       throw new InputError("it was altered or damaged, and its checksum does not match.");
     }
-    loaded = new State(decode(file.content), "content", [...classes, ...builtInClasses()]).revive();
+    const content = decode(file.content);
+    if (file.version === 1) {
+      const ours = Object.entries(fromVersion1()).filter(([kind]) => !classes.some((own) => own.kind === kind));
+      migrate(content, new Map(ours));
+    }
+    loaded = new State(content, "content", [...classes, ...builtInClasses()]).revive();
   } catch (error) {
     const refusal = error instanceof RangeError ? new InputError("it is nested too deeply.") : error;
     throw located(refusal, "The saved model cannot be loaded");

@@ -5,7 +5,7 @@ import type { Saveable } from "../core/state.js";
 import { encode } from "./encoding.js";
 
 export const FORMAT = "online-newton";
-export const VERSION = 1;
+export const VERSION = 2;
 
 /** Just under the longest string that V8 can hold. */
 export const MAX_BYTES = 500_000_000;

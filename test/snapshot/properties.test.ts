@@ -1,9 +1,9 @@
 import { InputError, load, save } from "online-newton";
 import { describe, expect, test } from "vitest";
-import { makeSamples } from "../../scripts/samples/make.js";
-import { LATER } from "../../scripts/samples/rows.js";
-import { ask, teach } from "../../scripts/samples/use.js";
 import { Random } from "../support/random.js";
+import { makeSamples } from "./record/make.js";
+import { LATER } from "./record/rows.js";
+import { ask, teach } from "./record/use.js";
 import { packed, sealed, unpacked } from "./support.js";
 
 /** The most changes tried on the state of each sample. MUTATIONS=Infinity tries them all, in a few minutes. */

@@ -5,13 +5,13 @@ import * as library from "online-newton";
 import { LabelJoin, load, Regressor, save, TableModel } from "online-newton";
 import { learnFile, loadFile, predictFile } from "online-newton/node";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { makeSamples } from "../../scripts/samples/make.js";
-import { ASKED, LATER, sampleRows } from "../../scripts/samples/rows.js";
-import { ask, teach } from "../../scripts/samples/use.js";
-import { writeSamples } from "../../scripts/samples/write.js";
 import { builtInClasses } from "../../src/snapshot/classes.js";
 import { VERSION } from "../../src/snapshot/save.js";
 import { expectClose } from "../support/compare.js";
+import { makeSamples } from "./record/make.js";
+import { ASKED, LATER, sampleRows } from "./record/rows.js";
+import { ask, teach } from "./record/use.js";
+import { writeSamples } from "./record/write.js";
 
 const SAMPLES = "test/snapshot/samples";
 const read = (...path) => readFileSync(join(...path), "utf8");
@@ -95,7 +95,7 @@ test("load knows every exported kind, and each has a sample and a place in the m
   const known = builtInClasses().map(({ kind }) => kind);
   const exported = Object.values(library).flatMap((value) => value.kind ?? []);
   expect(known).toEqual(expect.arrayContaining(exported));
-  expect(kindsOf(made.map(({ name }) => name)), "Add it to scripts/samples/make.ts").toEqual(known.sort());
+  expect(kindsOf(made.map(({ name }) => name)), "Add it to test/snapshot/record/make.ts").toEqual(known.sort());
   const files = readdirSync(join(SAMPLES, `v${VERSION}`)).filter((file) => file !== "expected.json");
   expect(kindsOf(files), "Run npm run samples").toEqual(known);
   expect(known.filter((kind) => !read("docs/format.md").includes(`\`${kind}\``))).toEqual([]);

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { init } from "echarts";
 import { CurvatureMatrix, Newton, regretBound, theoremSettings } from "online-newton";
-import { FEATURES, type Learner, regretCurve, STEPS, STREAMS, type Stream } from "../test/optim/method/regret.js";
+import { FEATURES, type Learner, regretCurve, STEPS, STREAMS, type Stream } from "./regret.js";
 
 /** Steps of D/(G√t), which is the rate of its own guarantee, each followed by a Euclidean projection. */
 function gradientDescent({ assumptions, domain }: Stream): Learner {
@@ -70,7 +70,7 @@ chart.setOption({
     })),
   ),
 });
-writeFileSync(new URL("../docs/regret.svg", import.meta.url), chart.renderToSVGString());
+writeFileSync(new URL("../../../docs/regret.svg", import.meta.url), chart.renderToSVGString());
 chart.dispose();
 
 console.log(`| Stream | ${LINES.map(({ name }) => name).join(" | ")} |\n|---|---|---|---|`);

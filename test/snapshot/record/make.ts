@@ -1,8 +1,8 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import * as on from "../../src/index.js";
-import { type LearnOptions, learnFile } from "../../src/node/index.js";
+import * as on from "../../../src/index.js";
+import { type LearnOptions, learnFile } from "../../../src/node/index.js";
 import { ASKED, LEARNED } from "./rows.js";
 import { type Diet, teach } from "./use.js";
 

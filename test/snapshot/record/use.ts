@@ -1,7 +1,7 @@
-import type { Label } from "../../src/core/labels.js";
-import { Classifier, Model, Regressor } from "../../src/core/model.js";
-import { Pending } from "../../src/core/pending.js";
-import { type Features, withRow } from "../../src/core/row.js";
+import type { Label } from "../../../src/core/labels.js";
+import { Classifier, Model, Regressor } from "../../../src/core/model.js";
+import { Pending } from "../../../src/core/pending.js";
+import { type Features, withRow } from "../../../src/core/row.js";
 import {
   CurvatureMatrix,
   LabelJoin,
@@ -10,10 +10,10 @@ import {
   type Scheduler,
   TableModel,
   Transformer,
-} from "../../src/index.js";
-import { JoinEntry } from "../../src/models/keyed/ledger.js";
-import { Domain } from "../../src/optim/domains/domain.js";
-import { Loss } from "../../src/optim/losses.js";
+} from "../../../src/index.js";
+import { JoinEntry } from "../../../src/models/keyed/ledger.js";
+import { Domain } from "../../../src/optim/domains/domain.js";
+import { Loss } from "../../../src/optim/losses.js";
 import { ASKED, type SampleRow } from "./rows.js";
 
 /** How a sample reads the rows. */

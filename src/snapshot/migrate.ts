@@ -1,0 +1,32 @@
+import { InputError, quote } from "../core/errors.js";
+
+/** A decoded state: numbers, strings, lists, records and Float64Arrays, with nested snapshots as `{ kind, state }`. */
+export type Fields = Record<string, unknown>;
+
+/** Turns one kind's state into the next version's. The snapshots nested in it have been turned already. */
+export type Migration = (state: Fields) => Fields;
+
+function isRecord(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
+}
+
+function apply(migration: Migration, kind: string, state: Fields): Fields {
+  try {
+    return migration(state);
+  } catch (cause) {
+    // A migration may trust the shape that its version wrote. Another shape is the file's fault.
+    if (!(cause instanceof TypeError)) throw cause;
+    throw new InputError(`The state of ${quote(kind)} does not fit its version.`, { cause, code: "damaged-model" });
+  }
+}
+
+/** Migrates every snapshot in `data` in place, innermost first, also those inside kinds that have no migration. */
+export function migrate(data: unknown, migrations: ReadonlyMap<string, Migration>): void {
+  if (Array.isArray(data)) for (const item of data) migrate(item, migrations);
+  if (!isRecord(data)) return;
+  for (const value of Object.values(data)) migrate(value, migrations);
+  const { kind, state } = data;
+  if (typeof kind !== "string" || !isRecord(state)) return;
+  const migration = migrations.get(kind);
+  if (migration) data.state = apply(migration, kind, state);
+}
