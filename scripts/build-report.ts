@@ -12,16 +12,17 @@ function bundle(entry: string): string {
   return buildSync({ entryPoints: [entry], bundle: true, minify: true, banner, write: false }).outputFiles[0].text;
 }
 
-/** Inlines the report's script and styles in a module, so that writing a report needs no files and no uPlot. */
+/** Each page's script and styles, and the module of src/report that holds them. */
+const PAGES: [script: string, style: string, module: string][] = [
+  ["src/report/page/main.ts", "src/report/page/style.css", "src/report/page.generated.ts"],
+];
+
+/** Inlines each page's script and styles in a module, so that writing a report needs no files and no uPlot. */
 export function buildReport(): void {
-  const script = bundle("src/report/page/main.ts");
-  const constants = {
-    SCRIPT: script,
-    SCRIPT_HASH: `sha256-${createHash("sha256").update(script).digest("base64")}`,
-    STYLE: bundle("src/report/page/style.css"),
-  };
-  const lines = Object.entries(constants).map(
-    ([name, text]) => `export const ${name}: string = ${JSON.stringify(text)};\n`,
-  );
-  writeFileSync("src/report/page.generated.ts", lines.join(""));
+  for (const [entry, styles, module] of PAGES) {
+    const script = bundle(entry);
+    const scriptHash = `sha256-${createHash("sha256").update(script).digest("base64")}`;
+    const code = JSON.stringify({ script, scriptHash, style: bundle(styles) });
+    writeFileSync(module, `import type { PageCode } from "./shell.js";\nexport const CODE: PageCode = ${code};\n`);
+  }
 }

@@ -13,12 +13,14 @@ export function themed(variable: string): () => string {
 export interface Drawing {
   /** What it shows, for those who cannot see it. */
   readonly description: string;
-  readonly x: Span & { readonly label: string; readonly whole?: boolean };
+  readonly x: Span & { readonly label: string; readonly whole?: boolean; readonly format?: (x: number) => string };
   readonly y: Span & { readonly label: string };
   /** Each series' look. The chart is rebuilt when their labels change. */
   readonly series: readonly uPlot.Series[];
   /** The x values, rising, and then each series' y values. */
   readonly data: readonly (readonly (number | null)[])[];
+  /** Areas to fill between two series. */
+  readonly bands?: readonly uPlot.Band[];
   /** Whether to draw the line on which x equals y. */
   readonly diagonal?: boolean;
   /** The heading and lines of the tooltip of the x value at `index`. */
@@ -65,7 +67,7 @@ export class Chart {
   }
 
   private options(): uPlot.Options {
-    const { series, x, y, tooltip } = this.drawing;
+    const { series, bands = [], x, y, tooltip } = this.drawing;
     const range = (name: "x" | "y") => (): [number, number] => [this.drawing[name].low, this.drawing[name].high];
     const axis = (name: "x" | "y"): uPlot.Axis => ({
       label: () => this.drawing[name].label,
@@ -75,7 +77,8 @@ export class Chart {
       stroke: themed("--muted"),
       grid: { stroke: themed("--grid"), width: 1 },
       ticks: { show: false },
-      values: (_, ticks) => tickLabels(ticks),
+      values: (_, ticks) =>
+        name === "x" && x.format ? ticks.map(this.drawing.x.format ?? x.format) : tickLabels(ticks),
     });
     const wholeSteps = Array.from({ length: 13 }, (_, power) => [1, 2, 5].map((digit) => digit * 10 ** power)).flat();
     return {
@@ -85,8 +88,9 @@ export class Chart {
       cursor: { show: tooltip !== undefined, y: false, drag: { x: false, y: false }, points: { size: 7 } },
       scales: { x: { time: false, range: range("x") }, y: { distr: y.log ? 3 : 1, range: range("y") } },
       series: [{}, ...series],
+      bands: [...bands],
       axes: [
-        { ...axis("x"), size: 26, space: 56, ...(x.whole && { incrs: wholeSteps }) },
+        { ...axis("x"), size: 26, space: x.format ? 96 : 56, ...(x.whole && { incrs: wholeSteps }) },
         {
           ...axis("y"),
           space: 36,
