@@ -8,6 +8,7 @@ import { addKafkaCommand } from "./kafka.js";
 import { addLearnCommand } from "./learn.js";
 import { addPredictCommand } from "./predict.js";
 import { remark } from "./print.js";
+import { worded } from "./wording.js";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json") as Record<string, string>;
 
@@ -37,7 +38,7 @@ function fail(error: unknown): void {
   if ((error as NodeJS.ErrnoException | undefined)?.code === "EPIPE") return;
   // A signal that came before there was anything to save has set the status already.
   if ((error as Error | undefined)?.name === "AbortError") return;
-  if (error !== reported) remark(`error: ${error instanceof Error ? error.message : String(error)}`);
+  if (error !== reported) remark(`error: ${error instanceof Error ? worded(error) : String(error)}`);
   reported = error;
   process.exitCode = 1;
 }

@@ -1,10 +1,12 @@
 import { printable } from "../core/errors.js";
+import type { Note, Phrase } from "../core/phrase.js";
 import { plural } from "../core/words.js";
 import type { Table } from "../io/table.js";
+import { worded } from "./wording.js";
 
 /** Remarks go to standard error, so that standard output holds only results. */
-export function remark(line: string): void {
-  process.stderr.write(`${printable(line)}\n`);
+export function remark(message: string | Phrase | Note | Error): void {
+  process.stderr.write(`${printable(worded(message))}\n`);
 }
 
 /** Says what the reader inferred after its first `said` notes, and which rows it skipped. */

@@ -1,8 +1,9 @@
 import { checkNumber, FRACTION, SIZE } from "../core/check.js";
 import { InputError, quote } from "../core/errors.js";
+import { phrase, setting } from "../core/phrase.js";
 import type { Batch, Table } from "../io/table.js";
 import { ForecastLines, type OutputFormat } from "../table/forecast-lines.js";
-import { checkSettings } from "../table/settings.js";
+import { checkSettings, conflict } from "../table/settings.js";
 import { TableModel } from "../table/table-model.js";
 import { checkOutputs, STANDARD } from "./files.js";
 import { openTableFile, type Progress, type ReadOptions } from "./reading.js";
@@ -103,10 +104,12 @@ class Run {
 function check(path: string, options: LearnOptions): void {
   const { load, save, predictions, checkpointEvery, level } = options;
   if (load === undefined) checkSettings(options);
-  if (level !== undefined) checkNumber("--level", level, FRACTION);
-  if (checkpointEvery !== undefined) checkNumber("--checkpoint-every", checkpointEvery, SIZE);
-  if (checkpointEvery !== undefined && save === undefined) throw new InputError("--checkpoint-every needs --save.");
-  if (save === STANDARD) throw new InputError("--save needs the name of a file.");
+  if (level !== undefined) checkNumber(setting("level"), level, FRACTION);
+  if (checkpointEvery !== undefined) checkNumber(setting("checkpointEvery"), checkpointEvery, SIZE);
+  if (checkpointEvery !== undefined && save === undefined)
+    throw conflict(phrase`${setting("checkpointEvery")} needs ${setting("save")}.`);
+  if (save === STANDARD)
+    throw new InputError(phrase`${setting("save")} needs the name of a file.`, { code: "invalid-value" });
   checkOutputs([path], [save, predictions]);
   checkOutputs([load], [predictions]);
 }

@@ -1,4 +1,5 @@
 import { checkNumber, FRACTION } from "../core/check.js";
+import { setting } from "../core/phrase.js";
 import type { Table } from "../io/table.js";
 import { ForecastLines, type OutputFormat } from "../table/forecast-lines.js";
 import type { TableModel } from "../table/table-model.js";
@@ -32,7 +33,7 @@ export async function predictFile(model: TableModel, path: string, options: Pred
     onProgress,
     ...reading
   } = options;
-  checkNumber("--level", level, FRACTION);
+  checkNumber(setting("level"), level, FRACTION);
   checkOutputs([path], [output]);
   const terminal = output === STANDARD && process.stdout.isTTY === true;
   const lines = new ForecastLines(model, { format: outputFormat, keep: reading.keep ?? [], actual: false, terminal });

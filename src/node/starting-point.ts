@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { InputError, printable, quote } from "../core/errors.js";
-import { SETTINGS, type Settings } from "../table/settings.js";
+import { InputError, printable } from "../core/errors.js";
+import { phrase, setting } from "../core/phrase.js";
+import { conflict, SETTINGS, type Settings } from "../table/settings.js";
 import { TableModel } from "../table/table-model.js";
 
 export interface StartOptions extends Settings {
@@ -18,7 +19,8 @@ export async function loadTableModel(path: string): Promise<TableModel> {
   const loaded = loadFile<unknown>(path);
   if (loaded instanceof TableModel) return loaded;
   throw new InputError(
-    `${printable(path)} holds a bare model, which does not know its target and columns. Use a file from learn --save.`,
+    `${printable(path)} holds a bare model, which does not know its target and columns. Use a file that learn saved.`,
+    { code: "bare-model" },
   );
 }
 
@@ -26,20 +28,24 @@ export async function loadTableModel(path: string): Promise<TableModel> {
 export async function startingPoint(options: StartOptions): Promise<TableModel | undefined> {
   const { load, save, resume } = options;
   if (resume && load === undefined && save === undefined) {
-    throw new InputError("--resume needs --save, to name the interrupted run's model.");
+    throw conflict(phrase`${setting("resume")} needs ${setting("save")}, to name the interrupted run's model.`);
   }
   const path = resume && save !== undefined && existsSync(save) ? save : load;
   if (path === undefined) return undefined;
   const model = await loadTableModel(path);
   if (resume && model.bookmark === undefined) {
-    throw new InputError(`${printable(path)} does not record how far its input was read. Leave out --resume.`);
+    throw new InputError(
+      phrase`${printable(path)} does not record how far its input was read. Leave out ${setting("resume")}.`,
+      { code: "cannot-resume" },
+    );
   }
   for (const name of SETTINGS) {
     const saved = model.settings[name];
     if (options[name] === undefined || options[name] === saved) continue;
-    const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    const was = saved === undefined ? `without ${flag}` : `with ${flag} ${quote(saved)}`;
-    throw new InputError(`${printable(path)} learned ${was}, and a saved model keeps its settings. Leave out ${flag}.`);
+    const was = saved === undefined ? phrase`without ${setting(name)}` : phrase`with ${setting(name, saved)}`;
+    throw conflict(
+      phrase`${printable(path)} learned ${was}, and a saved model keeps its settings. Leave out ${setting(name)}.`,
+    );
   }
   return model;
 }

@@ -1,6 +1,7 @@
 import { refuse } from "../core/check.js";
-import { InputError, printable, quote } from "../core/errors.js";
+import { InputError, printable } from "../core/errors.js";
 import type { Label } from "../core/labels.js";
+import { phrase, setting } from "../core/phrase.js";
 import type { Forecast, TableModel } from "./table-model.js";
 
 export type OutputFormat = "csv" | "jsonl";
@@ -43,7 +44,9 @@ export class ForecastLines {
     ];
     const clash = keep.find((name) => own.includes(name));
     if (clash !== undefined)
-      throw new InputError(`--keep ${quote(clash)} would repeat a name of the output. Rename that column.`);
+      throw new InputError(phrase`${setting("keep", [clash])} would repeat a name of the output. Rename that column.`, {
+        code: "repeated-column",
+      });
     this.header = format === "csv" ? this.csv([...keep, ...own]) : "";
   }
 

@@ -2,6 +2,7 @@ import { pipeline } from "../compose/pipeline.js";
 import { checkNumber, refuse } from "../core/check.js";
 import { InputError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
+import { type Phrase, phrase, setting } from "../core/phrase.js";
 import type { Transformer } from "../core/transformer.js";
 import { type Schema, textFields } from "../io/schema.js";
 import { Accuracy, F1, LogLoss, Precision, Recall } from "../metrics/classification.js";
@@ -26,7 +27,7 @@ const OPTIMIZERS = { newton: Newton, sgd: SGD, adagrad: AdaGrad, adam: Adam, nes
 
 export type OptimizerName = keyof typeof OPTIMIZERS;
 
-/** Which model learns a table. Messages name a setting by its command-line flag. */
+/** Which model learns a table. */
 export interface Settings {
   /** Learn a scaled linear model with this optimizer. Without it, an adaptive model learns. */
   optimizer?: OptimizerName;
@@ -41,19 +42,26 @@ export interface Settings {
 
 export const SETTINGS = ["optimizer", "lr", "eps", "forgetting", "maxKeys", "delay"] as const;
 
+/** The refusal of options that do not go together. */
+export function conflict(message: Phrase): InputError {
+  return new InputError(message, { code: "conflicting-options" });
+}
+
 export function checkSettings({ optimizer, lr, eps, forgetting, maxKeys }: Settings): void {
-  if (maxKeys !== undefined) checkNumber("--max-keys", maxKeys, CAPACITY);
+  if (maxKeys !== undefined) checkNumber(setting("maxKeys"), maxKeys, CAPACITY);
   if (optimizer !== undefined && !Object.hasOwn(OPTIMIZERS, optimizer)) {
-    refuse("--optimizer", optimizer, `one of ${Object.keys(OPTIMIZERS).join(", ")}`);
+    refuse(setting("optimizer"), optimizer, `one of ${Object.keys(OPTIMIZERS).join(", ")}`);
   }
   if (lr !== undefined && optimizer === undefined) {
-    throw new InputError("--lr needs --optimizer. The adaptive models have no learning rate.");
+    throw conflict(phrase`${setting("lr")} needs ${setting("optimizer")}. The adaptive models have no learning rate.`);
   }
   if (eps !== undefined && !(optimizer === "newton" || optimizer === "adagrad" || optimizer === "adam")) {
-    throw new InputError("--eps needs --optimizer newton, adagrad or adam.");
+    throw conflict(phrase`${setting("eps")} needs ${setting("optimizer", "newton")}, adagrad or adam.`);
   }
   if (forgetting !== undefined && optimizer !== "newton") {
-    throw new InputError("--forgetting needs --optimizer newton. The adaptive models follow drift by themselves.");
+    throw conflict(
+      phrase`${setting("forgetting")} needs ${setting("optimizer", "newton")}. The adaptive models follow drift by themselves.`,
+    );
   }
 }
 
@@ -69,10 +77,10 @@ function singleModel(schema: Schema, settings: Settings): Model {
     return new AdaptiveClassifier({ text, classes: schema.task === "binary" ? [false, true] : schema.classes });
   }
   if (schema.task === "multiclass") {
-    throw new InputError(
-      "The target has more than two classes, and --optimizer learns two classes or a number. " +
-        "Leave --optimizer out, or pass --task regression.",
-    );
+    throw conflict([
+      ...phrase`The target has more than two classes, and ${setting("optimizer")} learns two classes or a number. `,
+      ...phrase`Leave ${setting("optimizer")} out, or pass ${setting("task", "regression")} if they are amounts.`,
+    ]);
   }
   const optimizer = optimizerFor(settings.optimizer, settings);
   return schema.task === "regression"
@@ -90,7 +98,7 @@ function stagesFor({ numbersOnly, sparse, columns }: Schema): Transformer[] {
 export function modelFor(schema: Schema, settings: Settings): Model {
   const create = (): Model => singleModel(schema, settings);
   if (schema.by !== undefined) return keyed({ by: schema.by, create, maxKeys: settings.maxKeys });
-  if (settings.maxKeys !== undefined) throw new InputError("--max-keys needs --by.");
+  if (settings.maxKeys !== undefined) throw conflict(phrase`${setting("maxKeys")} needs ${setting("by")}.`);
   return create();
 }
 

@@ -1,6 +1,7 @@
 import { COUNT, checkNumber } from "../core/check.js";
 import { InputError, quote } from "../core/errors.js";
 import type { Influence } from "../core/model.js";
+import { phrase, setting } from "../core/phrase.js";
 import type { Column, Task } from "../io/schema.js";
 import { KeyedClassifier, KeyedRegressor } from "../models/keyed/keyed.js";
 import type { Settings } from "./settings.js";
@@ -31,13 +32,14 @@ export function metricValues({ metrics }: TableModel): Record<string, number> {
 
 /** Describes a model, with its `top` strongest features. */
 export function summarize(model: TableModel, { top = 10, key }: { top?: number; key?: string } = {}): Summary {
-  checkNumber("--top", top, COUNT);
+  checkNumber(setting("top"), top, COUNT);
   const { rows, task, unlabelled, skipped, settings, schema } = model;
   const keyed =
     model.model instanceof KeyedClassifier || model.model instanceof KeyedRegressor ? model.model : undefined;
   const shown = key === undefined ? model.model : keyed?.get(key);
   if (shown === undefined) {
-    throw new InputError(keyed ? `The key ${quote(key)} has no model.` : "--key needs a model that learned with --by.");
+    if (keyed) throw new InputError(`The key ${quote(key)} has no model.`, { code: "unknown-key" });
+    throw new InputError(phrase`This model has no keys. Leave out ${setting("key")}.`, { code: "conflicting-options" });
   }
   return {
     rows,

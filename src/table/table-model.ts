@@ -2,6 +2,7 @@ import { COUNT, checkNumber, checkOptions, type Range } from "../core/check.js";
 import { InputError } from "../core/errors.js";
 import { type Label, likeliest } from "../core/labels.js";
 import { Classifier, type Model, type Regressor } from "../core/model.js";
+import { phrase, setting } from "../core/phrase.js";
 import { Row } from "../core/row.js";
 import type { Data, Saveable, Snapshot, State } from "../core/state.js";
 import { Validation } from "../evaluate/validation.js";
@@ -67,10 +68,12 @@ export class TableModel implements Saveable {
     if (schema?.task === undefined) {
       const names = schema?.columns?.map(({ name }) => name) ?? [];
       const columns = names.length > 0 ? ` The columns are ${list(names, 200)}.` : "";
-      throw new InputError(`There is no target. Name its column with --target.${columns}`);
+      throw new InputError(phrase`There is no target. Name its column with ${setting("target")}.${columns}`, {
+        code: "no-target",
+      });
     }
     checkSettings(settings);
-    if (settings.delay !== undefined) checkNumber("--delay", settings.delay, DELAY);
+    if (settings.delay !== undefined) checkNumber(setting("delay"), settings.delay, DELAY);
     this.schema = schema;
     this.seen = new Set(schema.task === "multiclass" ? schema.classes : []);
     this.settings = Object.fromEntries(SETTINGS.map((name) => [name, settings[name]]));
