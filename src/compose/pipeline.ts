@@ -1,5 +1,6 @@
+import { copyOf } from "../core/copy.js";
 import type { Label } from "../core/labels.js";
-import { Classifier, type Influence, type Model, Regressor } from "../core/model.js";
+import { Classifier, type Influence, type Model, Regressor, refuseFrozen } from "../core/model.js";
 import type { Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
 import { Transformer } from "../core/transformer.js";
@@ -8,21 +9,44 @@ import { checkStages, commitAll, prepareAll, transformAll } from "./stages.js";
 /** What `load` needs to bring back any of the three kinds of pipeline. */
 export const PIPELINE = {
   kind: "Pipeline",
-  restore: (state: State): unknown => join(state.children("steps")),
+  restore: restorePipeline,
 };
+
+function restorePipeline(state: State): Model | Transformer {
+  return join(state.children("steps"), state.has("frozen") && state.boolean("frozen"));
+}
 
 /** Transformers, then a classifier. */
 export class ClassifierPipeline<Last extends Classifier = Classifier> extends Classifier<
   ReturnType<Last["predictRow"]>
 > {
+  /** @internal */
+  static readonly kind = "Pipeline";
+  /** @internal */
+  static readonly restore = restorePipeline;
+
   constructor(
     readonly transformers: readonly Transformer[],
     readonly model: Last,
+    private readonly frozen = false,
   ) {
     super();
   }
 
+  /** @internal */
+  override get isFrozen(): boolean {
+    return this.frozen;
+  }
+
+  override freeze(): Classifier<ReturnType<Last["predictRow"]>> {
+    const frozen = this.frozen
+      ? this
+      : new ClassifierPipeline(this.transformers.map(copyOf), this.model.freeze(), true);
+    return frozen as Classifier<ReturnType<Last["predictRow"]>>;
+  }
+
   learnRow(row: Row, y: Label, weight: number, memo?: Float64Array): void {
+    if (this.frozen) refuseFrozen();
     this.model.learnRow(prepareAll(this.transformers, row), y, weight, memo);
     commitAll(this.transformers);
   }
@@ -46,20 +70,39 @@ export class ClassifierPipeline<Last extends Classifier = Classifier> extends Cl
   }
 
   override snapshot(): Snapshot {
-    return { kind: PIPELINE.kind, state: { steps: [...this.transformers, this.model] } };
+    return {
+      kind: PIPELINE.kind,
+      state: { steps: [...this.transformers, this.model], frozen: this.frozen || undefined },
+    };
   }
 }
 
 /** Transformers, then a regressor. */
 export class RegressorPipeline<Last extends Regressor = Regressor> extends Regressor {
+  /** @internal */
+  static readonly kind = "Pipeline";
+  /** @internal */
+  static readonly restore = restorePipeline;
+
   constructor(
     readonly transformers: readonly Transformer[],
     readonly model: Last,
+    private readonly frozen = false,
   ) {
     super();
   }
 
+  /** @internal */
+  override get isFrozen(): boolean {
+    return this.frozen;
+  }
+
+  override freeze(): Regressor {
+    return this.frozen ? this : new RegressorPipeline(this.transformers.map(copyOf), this.model.freeze(), true);
+  }
+
   learnRow(row: Row, y: number, weight: number, memo?: Float64Array): void {
+    if (this.frozen) refuseFrozen();
     this.model.learnRow(prepareAll(this.transformers, row), y, weight, memo);
     commitAll(this.transformers);
   }
@@ -82,12 +125,20 @@ export class RegressorPipeline<Last extends Regressor = Regressor> extends Regre
   }
 
   override snapshot(): Snapshot {
-    return { kind: PIPELINE.kind, state: { steps: [...this.transformers, this.model] } };
+    return {
+      kind: PIPELINE.kind,
+      state: { steps: [...this.transformers, this.model], frozen: this.frozen || undefined },
+    };
   }
 }
 
 /** Transformers alone. */
 export class TransformerPipeline extends Transformer {
+  /** @internal */
+  static readonly kind = "Pipeline";
+  /** @internal */
+  static readonly restore = restorePipeline;
+
   constructor(readonly transformers: readonly Transformer[]) {
     super();
   }
@@ -109,10 +160,10 @@ export class TransformerPipeline extends Transformer {
   }
 }
 
-function join(steps: readonly unknown[]): Model | Transformer {
+function join(steps: readonly unknown[], frozen = false): Model | Transformer {
   const last = steps.at(-1);
-  if (last instanceof Classifier) return new ClassifierPipeline(checkStages(steps.slice(0, -1)), last);
-  if (last instanceof Regressor) return new RegressorPipeline(checkStages(steps.slice(0, -1)), last);
+  if (last instanceof Classifier) return new ClassifierPipeline(checkStages(steps.slice(0, -1)), last, frozen);
+  if (last instanceof Regressor) return new RegressorPipeline(checkStages(steps.slice(0, -1)), last, frozen);
   return new TransformerPipeline(checkStages(steps.length > 0 ? steps : [undefined]));
 }
 

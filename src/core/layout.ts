@@ -62,7 +62,10 @@ export class Layout {
     return layout;
   }
 
-  /** A faster way in and out of records with these names, once that has been asked for often. */
+  /**
+   * A faster way in and out of records with these names, once that has been asked for often.
+   * @deprecated It serves the library's own stages.
+   */
   accessors(): Accessors | undefined {
     if (this.uses < USES_BEFORE_COMPILING && ++this.uses === USES_BEFORE_COMPILING) {
       this.compiled = compileAccessors(this.names);

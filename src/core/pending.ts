@@ -10,7 +10,10 @@ export class Pending<Prediction extends Label | undefined = Label | undefined> {
     readonly prediction: Prediction,
     /** A classifier's probabilities. */
     readonly probabilities: ReadonlyMap<Label, number> | undefined,
-    /** What the model noted for itself, to judge its parts by what they said before the label was known. */
+    /**
+     * What the model noted for itself, to judge its parts by what they said before the label was known.
+     * @deprecated It serves the library's own models.
+     */
     readonly memo: Float64Array | undefined,
   ) {}
 

@@ -23,6 +23,7 @@ function hasKeys(x: object, keys: readonly string[]): boolean {
  * Position i holds the feature `names[i]`: a number in `values[i]`, or else NaN there and perhaps a text.
  */
 export class Row {
+  /** @deprecated Use `names`. The layout serves the library's own stages. */
   layout: Layout = Layout.of([]);
   /** May be longer than `names`. */
   values: Float64Array = EMPTY;

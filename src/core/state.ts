@@ -138,5 +138,6 @@ export class State {
 export function cannotSave(what: string): never {
   throw new InputError(
     `This ${what} cannot be saved. Give its class snapshot(), a static kind and a static restore().`,
+    { code: "cannot-save" },
   );
 }

@@ -1,4 +1,5 @@
 import { PIPELINE } from "../compose/pipeline.js";
+import { ReadOnlyClassifier, ReadOnlyRegressor } from "../core/model.js";
 import { Pending } from "../core/pending.js";
 import type { Restorable } from "../core/state.js";
 import { Accuracy, F1, LogLoss, Precision, Recall } from "../metrics/classification.js";
@@ -31,6 +32,7 @@ export function builtInClasses(): Restorable[] {
   return [
     ...[AdaptiveClassifier, AdaptiveRegressor, LinearRegression, LogisticRegression, Pending],
     ...[KeyedClassifier, KeyedRegressor, LabelJoin, JoinEntry],
+    ...[ReadOnlyClassifier, ReadOnlyRegressor],
     TableModel,
     ...[PIPELINE, OneHotEncoder, StandardScaler],
     ...[Newton, SGD, AdaGrad, Adam, NesterovMomentum],

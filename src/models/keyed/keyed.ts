@@ -1,7 +1,7 @@
-import { checkNumber, checkOptions, FRACTION, refuse } from "../../core/check.js";
+import { checkOptions, refuse } from "../../core/check.js";
 import type { Label } from "../../core/labels.js";
 import { Classifier, type Model, Regressor } from "../../core/model.js";
-import { type Features, type Row, withRow } from "../../core/row.js";
+import type { Features, Row } from "../../core/row.js";
 import type { Class, Snapshot, State } from "../../core/state.js";
 import { type Key, KeyField, keyText } from "./key.js";
 import { CAPACITY, ModelsByKey } from "./models.js";
@@ -63,6 +63,10 @@ class Router<Inner extends Model> {
     this.models.learning(this.field.take(row), (model) => model.learnRow(row, y, weight, memo));
   }
 
+  freeze(): Router<Inner> {
+    return new Router(this.field.name, this.models.freeze());
+  }
+
   snapshot(kind: string): Snapshot {
     const { blank, byKey, maxKeys } = this.models;
     return {
@@ -113,6 +117,15 @@ export class KeyedClassifier<Inner extends Classifier = Classifier> extends Clas
 
   get(key: Key): Inner | undefined {
     return this.router.get(key);
+  }
+
+  /** @internal */
+  override get isFrozen(): boolean {
+    return this.router.models.blank.isFrozen;
+  }
+
+  override freeze(): KeyedClassifier<Classifier<PredictionOf<Inner>>> & Classifier<PredictionOf<Inner>> {
+    return (this.isFrozen ? this : new KeyedClassifier(this.router.freeze())) as never;
   }
 
   learnRow(row: Row, y: Label, weight: number, memo?: Float64Array): void {
@@ -167,10 +180,18 @@ export class KeyedRegressor<Inner extends Regressor = Regressor> extends Regress
     return this.router.get(key);
   }
 
-  /** The range that holds the target with probability `level`, if the key's model can tell. */
+  /** @deprecated Use `predictInterval`. */
   predictIntervalOne(x: Features, level = 0.9): [low: number, high: number] | undefined {
-    checkNumber("level", level, FRACTION);
-    return withRow(x, (row) => this.intervalRow(row, level));
+    return this.predictInterval(x, level);
+  }
+
+  /** @internal */
+  override get isFrozen(): boolean {
+    return this.router.models.blank.isFrozen;
+  }
+
+  override freeze(): KeyedRegressor {
+    return this.isFrozen ? this : new KeyedRegressor(this.router.freeze());
   }
 
   learnRow(row: Row, y: number, weight: number, memo?: Float64Array): void {

@@ -1,6 +1,6 @@
 import { checkNumber, type Range, refuse, SIZE } from "../../core/check.js";
 import { InputError, quote } from "../../core/errors.js";
-import { Model } from "../../core/model.js";
+import { Model, refuseFrozen } from "../../core/model.js";
 import { Transformer } from "../../core/transformer.js";
 import { withThousands } from "../../core/words.js";
 
@@ -49,11 +49,20 @@ export class ModelsByKey<Inner extends Model> {
 
   /** Lets `teach` change a key's model. A new key is kept only if that succeeds. */
   learning(key: string, teach: (model: Inner) => void): void {
+    if (this.blank.isFrozen) refuseFrozen();
     const known = this.byKey.get(key);
     if (known === undefined) checkRoom(key, this.byKey.size, this.maxKeys);
     const model = known ?? this.make();
     teach(model);
     if (known === undefined) this.byKey.set(key, model);
+  }
+
+  /** The frozen form of each model, which its caller must not take for an `Inner`. */
+  freeze(): ModelsByKey<Inner> {
+    const blank = this.blank.freeze() as Inner;
+    const frozen = new ModelsByKey(() => blank, this.maxKeys, true);
+    for (const [key, model] of this.byKey) frozen.byKey.set(key, model.freeze() as Inner);
+    return frozen;
   }
 
   private make(): Inner {

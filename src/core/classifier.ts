@@ -1,0 +1,97 @@
+import { type Influence, Model, refuseFrozen } from "./base-model.js";
+import { copyOf } from "./copy.js";
+import { checkLabel, type Label, likeliest } from "./labels.js";
+import { Pending } from "./pending.js";
+import { borrowRow, type Features, type Row, returnRow } from "./row.js";
+import type { Snapshot, State } from "./state.js";
+
+/**
+ * A model that predicts a class. `predictOne` gives `undefined` only while a model knows no class at all.
+ * `Target` is the type of the labels that it learns.
+ */
+export abstract class Classifier<
+  Prediction extends Label | undefined = Label | undefined,
+  Target extends Label = Label,
+> extends Model<Target, Prediction> {
+  /** The probability of each class. Changes nothing. */
+  predictProbaOne(x: Features): Map<NonNullable<Prediction>, number> {
+    const row = borrowRow();
+    try {
+      row.read(x);
+      return this.predictProbaRow(row);
+    } finally {
+      returnRow();
+    }
+  }
+
+  freeze(): Classifier<Prediction, Target> {
+    return new ReadOnlyClassifier<Prediction, Target>(copyOf(this));
+  }
+
+  abstract predictProbaRow(row: Row): Map<NonNullable<Prediction>, number>;
+
+  predictRow(row: Row): Prediction {
+    return likeliest(this.predictProbaRow(row)) as Prediction;
+  }
+
+  /** @internal */
+  protected override pendingOf(row: Row, x: Pending["x"], memo: Float64Array | undefined): Pending<Prediction> {
+    const probabilities = this.predictProbaRow(row);
+    return new Pending(x, likeliest(probabilities) as Prediction, probabilities, memo);
+  }
+
+  protected checkOutcome(y: unknown): void {
+    checkLabel(y);
+  }
+}
+
+/** The base of what a classifier's `freeze` gives. */
+export abstract class FrozenClassifier<
+  Prediction extends Label | undefined = Label | undefined,
+  Target extends Label = Label,
+> extends Classifier<Prediction, Target> {
+  /** @internal */
+  override get isFrozen(): boolean {
+    return true;
+  }
+
+  override freeze(): this {
+    return this;
+  }
+
+  learnRow(): never {
+    return refuseFrozen();
+  }
+}
+
+/** The frozen form of a classifier that has none of its own. */
+export class ReadOnlyClassifier<
+  Prediction extends Label | undefined = Label | undefined,
+  Target extends Label = Label,
+> extends FrozenClassifier<Prediction, Target> {
+  static readonly kind = "ReadOnlyClassifier";
+
+  constructor(private readonly model: Classifier<Prediction, Target>) {
+    super();
+  }
+
+  predictProbaRow(row: Row): Map<NonNullable<Prediction>, number> {
+    return this.model.predictProbaRow(row);
+  }
+
+  override predictRow(row: Row): Prediction {
+    return this.model.predictRow(row);
+  }
+
+  override strongest(count?: number): Influence[] {
+    return this.model.strongest(count);
+  }
+
+  override snapshot(): Snapshot {
+    return { kind: ReadOnlyClassifier.kind, state: { model: this.model } };
+  }
+
+  static restore(state: State): ReadOnlyClassifier {
+    return new ReadOnlyClassifier(state.child<Classifier>("model", Classifier));
+  }
+}
