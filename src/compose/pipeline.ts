@@ -42,7 +42,7 @@ export class ClassifierPipeline<Last extends Classifier = Classifier> extends Cl
     const frozen = this.frozen
       ? this
       : new ClassifierPipeline(this.transformers.map(copyOf), this.model.freeze(), true);
-    return frozen as Classifier<ReturnType<Last["predictRow"]>>;
+    return frozen as Model as Classifier<ReturnType<Last["predictRow"]>>;
   }
 
   learnRow(row: Row, y: Label, weight: number, memo?: Float64Array): void {
