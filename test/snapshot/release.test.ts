@@ -1,0 +1,98 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { gunzipSync } from "node:zlib";
+import * as on from "online-newton";
+import { describe, expect, test } from "vitest";
+import { cells, workspace } from "../cli/run.js";
+import { expectClose } from "../support/compare.js";
+import { answers, learnOn, plain, SUBJECTS, WAITING, WAITING_ROWS } from "./release/models.js";
+import { examples } from "./release/rows.js";
+import { CHECKPOINT, command, input, learnLine, probes, ROWS, RUNS } from "./release/runs.js";
+
+const sample = (name) => JSON.parse(gunzipSync(readFileSync(`test/snapshot/release/v1/${name}.json.gz`)).toString());
+
+/** Adaptive models may learn by newer rules, but not much worse for having been migrated. */
+function expectLearning(subject, model, laterError) {
+  const error = learnOn(on, subject, model);
+  if (subject.exact) expectClose(error, laterError, 1e-9);
+  else expect(error).toBeLessThan(1.25 * laterError);
+}
+
+/** The release's intervals were too narrow far from the data, so there they may only have grown. */
+function expectNoNarrower(intervals, released) {
+  expect(intervals).toHaveLength(released.length);
+  for (const [i, [low, high]] of released.map((pair) => pair.map(Number)).entries()) {
+    expect(Number(intervals[i][0])).toBeLessThanOrEqual(low + 1e-9 * Math.min(Math.abs(low), 1e9));
+    expect(Number(intervals[i][1])).toBeGreaterThanOrEqual(high - 1e-9 * Math.min(Math.abs(high), 1e9));
+  }
+}
+
+describe.each(Object.entries(SUBJECTS))("the release's %s", (name, subject) => {
+  const { saved, answers: released, laterError } = sample(name);
+  const topics = new Set(Object.keys(released).map((topic) => topic.split(" ")[0]));
+
+  test.each([...topics])("gives the same %s, also after it is saved again", (kind) => {
+    for (const text of [saved, on.save(on.load(saved))]) {
+      const said = answers(on, subject, on.load(text));
+      for (const topic of Object.keys(released).filter((topic) => topic.startsWith(kind))) {
+        if (topic === "intervals of wild rows") expectNoNarrower(said[topic].flat(), released[topic].flat());
+        else expectClose(said[topic], released[topic], 1e-9, topic);
+      }
+    }
+  });
+
+  test("goes on learning", () => expectLearning(subject, on.load(saved), laterError));
+});
+
+describe.each(WAITING)("rows that wait for the release's %s", (name) => {
+  const subject = SUBJECTS[name];
+  const { saved, pending, labelled, counts, laterError } = sample(`waiting-${name}`);
+  const labels = examples(WAITING_ROWS, 3).map((row) => row[subject.target]);
+
+  test("are labelled in their join, with the predictions that they were given", () => {
+    const joined = on.load(saved, { as: on.LabelJoin });
+    const results = labels.map((label, id) => {
+      const { status, pending } = joined.label(id, label, { time: 20 });
+      return plain([status, pending?.x, pending?.prediction, pending?.probabilities]);
+    });
+    expect(results).toEqual(labelled);
+    expect(joined.counts).toMatchObject(counts);
+    expectLearning(subject, joined.model, laterError);
+  });
+
+  test("teach the same from a file of their own", () => {
+    const [joined, { model }] = [on.load(saved), on.load(saved)];
+    const before = on.save(model);
+    joined.label(2, labels[2], { time: 20 });
+    model.learnPending(on.load(pending), labels[2]);
+    expect(on.save(model)).toBe(on.save(joined.model));
+    expect(on.save(model)).not.toBe(before);
+  });
+});
+
+describe.each(Object.entries(RUNS))("the release's %s, stopped halfway", (name, run) => {
+  const { saved, written, predicted, result, ending } = sample(name);
+  const numbers = (text) => cells(text).map((row) => row.map((cell) => (Number.isNaN(+cell) ? cell : +cell)));
+
+  test("predicts a file as it did", () => {
+    const { cwd } = workspace({ "model.json": saved, [run.file]: probes(run) });
+    const [now, then] = [command(resolve(), cwd, `predict model.json ${run.file}`), predicted].map(numbers);
+    expect(now[0]).toEqual(then[0]);
+    // A regression's other columns are its interval, which the models' tests hold.
+    const kept = (rows) => rows.map((row) => (run.target === "amount" ? row[0] : row));
+    expectClose(kept(now), kept(then), 1e-5);
+  });
+
+  test("is finished by --resume", () => {
+    const { cwd, read } = workspace({ "model.json": saved, "predictions.csv": written, [run.file]: input(run) });
+    const resumed = JSON.parse(command(resolve(), cwd, `${learnLine(run)} --resume`));
+    const lines = read("predictions.csv").split("\n");
+    expect([resumed.rows, lines.length]).toEqual([ROWS, ROWS + 2]);
+    expect(lines.slice(0, CHECKPOINT + 1)).toEqual(written.split("\n").slice(0, CHECKPOINT + 1));
+    const exact = run.flags.includes("newton");
+    for (const [metric, value] of Object.entries(result.metrics)) {
+      expectClose(resumed.metrics[metric], value, exact ? 1e-9 : 0.05, metric);
+    }
+    if (exact) expect(lines.slice(-30).join("\n")).toBe(ending);
+  });
+});
