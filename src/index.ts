@@ -11,7 +11,7 @@ export type { Pending } from "./core/pending.js";
 export type { Features, Row, Value } from "./core/row.js";
 export type { Restorable, Saveable, Snapshot, State } from "./core/state.js";
 export { Transformer } from "./core/transformer.js";
-export type { Example } from "./evaluate/feed.js";
+export type { Example } from "./evaluate/examples.js";
 export {
   type Checkpoint,
   iterProgressiveValScore,
@@ -21,6 +21,7 @@ export {
 } from "./evaluate/progressive.js";
 export { activeKernel } from "./kernel/block.js";
 export { shermanMorrison } from "./kernel/sherman-morrison.js";
+export { AveragePrecision } from "./metrics/average-precision.js";
 export { Accuracy, F1, LogLoss, Precision, Recall } from "./metrics/classification.js";
 export { Metric, type Prediction } from "./metrics/metric.js";
 export { MAE, R2, RMSE } from "./metrics/regression.js";

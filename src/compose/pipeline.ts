@@ -1,7 +1,8 @@
 import { copyOf } from "../core/copy.js";
 import type { Label } from "../core/labels.js";
-import { Classifier, type Influence, type Model, Regressor, refuseFrozen } from "../core/model.js";
-import type { Row } from "../core/row.js";
+import { Classifier, type Influence, type Model, Regressor, refuseFrozen, score } from "../core/model.js";
+import type { Flatten, Row } from "../core/row.js";
+import type { Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
 import { Transformer } from "../core/transformer.js";
 import { checkStages, commitAll, prepareAll, transformAll } from "./stages.js";
@@ -60,6 +61,16 @@ export class ClassifierPipeline<Last extends Classifier = Classifier> extends Cl
     return probabilities as Map<NonNullable<ReturnType<Last["predictRow"]>>, number>;
   }
 
+  /** @internal */
+  override get flatten(): Flatten | undefined {
+    return this.model.flatten;
+  }
+
+  /** @internal */
+  override scoreInto(row: Row, scores: Scores): void {
+    score(this.model, transformAll(this.transformers, row), scores);
+  }
+
   override memoRow(row: Row): Float64Array | undefined {
     return this.model.memoRow(transformAll(this.transformers, row));
   }
@@ -113,6 +124,16 @@ export class RegressorPipeline<Last extends Regressor = Regressor> extends Regre
 
   override intervalRow(row: Row, level: number): [low: number, high: number] | undefined {
     return this.model.intervalRow(transformAll(this.transformers, row), level);
+  }
+
+  /** @internal */
+  override get flatten(): Flatten | undefined {
+    return this.model.flatten;
+  }
+
+  /** @internal */
+  override scoreInto(row: Row, scores: Scores): void {
+    score(this.model, transformAll(this.transformers, row), scores);
   }
 
   override memoRow(row: Row): Float64Array | undefined {

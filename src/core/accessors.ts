@@ -2,13 +2,15 @@ import { MAX_MAGNITUDE } from "./check.js";
 
 /** Takes a value that is not an ordinary number. */
 interface Overflow {
-  setAt(position: number, value: unknown): void;
+  takeAt(position: number, value: unknown): void;
 }
 
 /** Moves the fields of a record to and from an array, in which they stand in the order of the names. */
 export interface Accessors {
-  /** Hands `other` each value that is not an ordinary number. Without `other`, the first gives false. */
-  read(record: object, values: Float64Array, other?: Overflow): boolean;
+  /** False at the first value that is not an ordinary number. */
+  read(record: object, values: Float64Array): boolean;
+  /** False unless the record's own keys are the layout's, in order. Hands `other` what is not an ordinary number. */
+  readExactly(record: object, values: Float64Array, other: Overflow): boolean;
   write(record: object, values: Float64Array): void;
 }
 
@@ -24,22 +26,31 @@ let serial = 0;
  * looks each one up and allocates a box for its number. The names are handed in as values: only positions are
  * ever written into the code.
  */
-export function compileAccessors(names: readonly string[]): Accessors | undefined {
+export function compileAccessors(names: readonly string[], keys: readonly string[]): Accessors | undefined {
   if (!allowed || names.length === 0 || names.length >= WIDE_RECORD) return undefined;
   const each = (line: (i: number) => string): string => names.map((_, i) => line(i)).join("\n");
-  const load = (i: number): string => `value = record[name${i}];
+  const load = (i: number, otherwise: string): string => `value = record[name${i}];
     if (typeof value === "number" && Math.abs(value) <= ${MAX_MAGNITUDE}) values[${i}] = value;
-    else if (other === undefined) return false;
-    else other.setAt(${i}, value);`;
+    else ${otherwise};`;
   // The serial keeps an engine from sharing what it has learned about other names with the same code.
   const source = `"use strict"; // ${serial++}
     ${each((i) => `const name${i} = names[${i}];`)}
+    const hasOwn = Object.prototype.hasOwnProperty;
     return {
-      read(record, values, other) { let value; ${each(load)} return true; },
+      read(record, values) { let value; ${each((i) => load(i, "return false"))} return true; },
+      readExactly(record, values, other) {
+        let count = 0, value;
+        for (const key in record) {
+          if (count === ${keys.length} || key !== keys[count++] || !hasOwn.call(record, key)) return false;
+        }
+        if (count !== ${keys.length}) return false;
+        ${each((i) => load(i, `other.takeAt(${i}, value)`))}
+        return true;
+      },
       write(record, values) { ${each((i) => `record[name${i}] = values[${i}];`)} },
     };`;
   try {
-    return new Function("names", source)(names);
+    return new Function("names", "keys", source)(names, keys);
   } catch {
     allowed = false;
     return undefined;

@@ -1,8 +1,10 @@
 import { checkWeight, refuse } from "./check.js";
 import { InputError } from "./errors.js";
 import type { Label } from "./labels.js";
+import { overridesSince } from "./overrides.js";
 import { Pending } from "./pending.js";
-import { borrowRow, type Features, type Row, returnRow, withRow } from "./row.js";
+import { borrowRow, type Features, type Flatten, type Row, returnRow, withRow } from "./row.js";
+import type { Scores } from "./scores.js";
 import { cannotSave, type Saveable, type Snapshot } from "./state.js";
 
 /** How much a feature counts in a model. */
@@ -16,6 +18,8 @@ export interface Influence {
   readonly label?: Label;
 }
 
+const ROW_METHODS = ["learnRow", "predictRow", "predictProbaRow", "intervalRow"];
+
 /**
  * What classifiers and regressors share. The methods for users read and validate the input; a subclass computes
  * in the methods named `…Row`, which may rewrite the row that they are given.
@@ -23,11 +27,14 @@ export interface Influence {
 export abstract class Model<Target extends Label = Label, Prediction extends Label | undefined = Label | undefined>
   implements Saveable
 {
+  /** @internal Whether a subclass has changed what `scoreInto` and the other shortcuts stand for. */
+  readonly isExtended: boolean = overridesSince(this, "scoreInto", ROW_METHODS);
+
   /** Learns one row. If it throws, the model is as it was. */
   learnOne(x: Features, y: Target, weight = 1): void {
     const row = borrowRow();
     try {
-      row.read(x);
+      row.readFor(this, x);
       this.checkOutcome(y);
       checkWeight(weight);
       this.learnRow(row, y, weight);
@@ -40,7 +47,7 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
   predictOne(x: Features): Prediction {
     const row = borrowRow();
     try {
-      row.read(x);
+      row.readFor(this, x);
       return this.predictRow(row);
     } finally {
       returnRow();
@@ -49,7 +56,7 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
 
   /** Predicts a row whose label will come later. Changes nothing. */
   predictPending(x: Features): Pending<Prediction> {
-    return withRow(x, (row) => this.pendingRow(row));
+    return withRow(x, (row) => this.pendingRow(row), this);
   }
 
   /** Learns a row that `predictPending` predicted. */
@@ -77,6 +84,26 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
   /** @internal */
   get isFrozen(): boolean {
     return false;
+  }
+
+  /** @internal A model that takes Dates, nested objects and arrays gives `flattenRecord`. Asked only of such rows. */
+  get flatten(): Flatten | undefined {
+    return undefined;
+  }
+
+  /** @internal Predicts a row into `scores`. A model overrides this to spare the Map, and callers use `score`. */
+  scoreInto(row: Row, scores: Scores): void {
+    this.scorePlainly(row, scores);
+  }
+
+  /** @internal Predicts a row and then learns it. A model overrides this to encode and score the row only once. */
+  scoreAndLearnInto(row: Row, y: Target, weight: number, scores: Scores): void {
+    scoreThenLearn(this, row, y, weight, scores);
+  }
+
+  /** @internal `scoreInto` by way of the documented methods. */
+  scorePlainly(row: Row, scores: Scores): void {
+    scores.setLabel(this.predictRow(row));
   }
 
   /** Learns a valid row, or throws before changing anything. `memo` is the row's `memoRow`, if its label is late. */
@@ -107,6 +134,29 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
   }
 
   protected abstract checkOutcome(y: unknown): void;
+}
+
+/** Predicts a valid row, which it may rewrite, into `scores`. */
+export function score(model: Model, row: Row, scores: Scores): void {
+  if (model.isExtended) model.scorePlainly(row, scores);
+  else model.scoreInto(row, scores);
+}
+
+/** Predicts a valid row into `scores`, then learns it. If it throws, the model is as it was. */
+export function scoreAndLearn(model: Model, row: Row, y: Label, weight: number, scores: Scores): void {
+  if (model.isExtended) scoreThenLearn(model, row, y, weight, scores);
+  else model.scoreAndLearnInto(row, y, weight, scores);
+}
+
+function scoreThenLearn(model: Model, row: Row, y: Label, weight: number, scores: Scores): void {
+  const copy = borrowRow();
+  try {
+    copy.copy(row);
+    score(model, copy, scores);
+  } finally {
+    returnRow();
+  }
+  model.learnRow(row, y, weight);
 }
 
 export function refuseFrozen(): never {

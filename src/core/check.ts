@@ -1,4 +1,4 @@
-import { InputError, quote } from "./errors.js";
+import { InputError, type Place, quote } from "./errors.js";
 import { phrase, type Setting } from "./phrase.js";
 
 /** The largest value, label or gradient taken. Its square over the smallest `eps` still fits in a double. */
@@ -37,8 +37,8 @@ export const SIZE: Range = {
   words: "a whole number, 1 or more",
 };
 
-export function refuse(field: string | Setting, value: unknown, expected: string): never {
-  throw new InputError(phrase`${field} must be ${expected}, not ${quote(value)}.`, { code: "invalid-value" });
+export function refuse(field: string | Setting, value: unknown, expected: string, place?: Place): never {
+  throw new InputError(phrase`${field} must be ${expected}, not ${quote(value)}.`, { code: "invalid-value", place });
 }
 
 export function checkNumber(field: string | Setting, value: unknown, range: Range): number {

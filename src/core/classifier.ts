@@ -1,8 +1,9 @@
-import { type Influence, Model, refuseFrozen } from "./base-model.js";
+import { type Influence, Model, refuseFrozen, score } from "./base-model.js";
 import { copyOf } from "./copy.js";
 import { checkLabel, type Label, likeliest } from "./labels.js";
 import { Pending } from "./pending.js";
-import { borrowRow, type Features, type Row, returnRow } from "./row.js";
+import { borrowRow, type Features, type Flatten, type Row, returnRow } from "./row.js";
+import type { Scores } from "./scores.js";
 import type { Snapshot, State } from "./state.js";
 
 /**
@@ -17,7 +18,7 @@ export abstract class Classifier<
   predictProbaOne(x: Features): Map<NonNullable<Prediction>, number> {
     const row = borrowRow();
     try {
-      row.read(x);
+      row.readFor(this, x);
       return this.predictProbaRow(row);
     } finally {
       returnRow();
@@ -32,6 +33,12 @@ export abstract class Classifier<
 
   predictRow(row: Row): Prediction {
     return likeliest(this.predictProbaRow(row)) as Prediction;
+  }
+
+  /** @internal */
+  override scorePlainly(row: Row, scores: Scores): void {
+    if (scores.wantsProbabilities) scores.setMap(this.predictProbaRow(row));
+    else scores.setLabel(this.predictRow(row));
   }
 
   /** @internal */
@@ -81,6 +88,16 @@ export class ReadOnlyClassifier<
 
   override predictRow(row: Row): Prediction {
     return this.model.predictRow(row);
+  }
+
+  /** @internal */
+  override get flatten(): Flatten | undefined {
+    return this.model.flatten;
+  }
+
+  /** @internal */
+  override scoreInto(row: Row, scores: Scores): void {
+    score(this.model, row, scores);
   }
 
   override strongest(count?: number): Influence[] {

@@ -35,8 +35,13 @@ export class Layout {
     const positions: number[] = order.slice();
     const identity: number[] = [];
     for (const [position, index] of order.entries()) {
-      if (keys[index] === names.at(-1))
-        throw new InputError(`The feature ${quote(keys[index])} stands twice in a row.`);
+      const field = keys[index];
+      if (field === names.at(-1)) {
+        throw new InputError(`The feature ${quote(field)} stands twice in a row.`, {
+          code: "repeated-feature",
+          place: { field },
+        });
+      }
       names.push(keys[index]);
       positions[index] = position;
       identity.push(position);
@@ -68,7 +73,7 @@ export class Layout {
    */
   accessors(): Accessors | undefined {
     if (this.uses < USES_BEFORE_COMPILING && ++this.uses === USES_BEFORE_COMPILING) {
-      this.compiled = compileAccessors(this.names);
+      this.compiled = compileAccessors(this.names, this.keys);
     }
     return this.compiled;
   }

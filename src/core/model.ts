@@ -1,3 +1,3 @@
-export { type Influence, Model, refuseFrozen } from "./base-model.js";
+export { type Influence, Model, refuseFrozen, score, scoreAndLearn } from "./base-model.js";
 export { Classifier, FrozenClassifier, ReadOnlyClassifier } from "./classifier.js";
 export { FrozenRegressor, ReadOnlyRegressor, Regressor } from "./regressor.js";

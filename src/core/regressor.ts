@@ -1,7 +1,8 @@
-import { type Influence, Model, refuseFrozen } from "./base-model.js";
+import { type Influence, Model, refuseFrozen, score } from "./base-model.js";
 import { checkNumber, checkTarget, FRACTION } from "./check.js";
 import { copyOf } from "./copy.js";
-import { type Features, type Row, withRow } from "./row.js";
+import { borrowRow, type Features, type Flatten, type Row, returnRow, withRow } from "./row.js";
+import type { Scores } from "./scores.js";
 import type { Snapshot, State } from "./state.js";
 
 /** A model that predicts a number. */
@@ -9,7 +10,7 @@ export abstract class Regressor extends Model<number, number> {
   /** The range that holds the target with probability `level`, from a model that can tell. Changes nothing. */
   predictInterval(x: Features, level = 0.9): [low: number, high: number] | undefined {
     checkNumber("level", level, FRACTION);
-    return withRow(x, (row) => this.intervalRow(row, level));
+    return withRow(x, (row) => this.intervalRow(row, level), this);
   }
 
   freeze(): Regressor {
@@ -19,6 +20,23 @@ export abstract class Regressor extends Model<number, number> {
   /** What `predictInterval` gives. */
   intervalRow(_row: Row, _level: number): [low: number, high: number] | undefined {
     return undefined;
+  }
+
+  /** @internal */
+  override scorePlainly(row: Row, scores: Scores): void {
+    if (scores.level === 0) {
+      scores.setValue(this.predictRow(row));
+      return;
+    }
+    const copy = borrowRow();
+    try {
+      copy.copy(row);
+      scores.setValue(this.predictRow(row));
+      const interval = this.intervalRow(copy, scores.level);
+      if (interval) [scores.low, scores.high] = interval;
+    } finally {
+      returnRow();
+    }
   }
 
   protected checkOutcome(y: unknown): void {
@@ -56,6 +74,16 @@ export class ReadOnlyRegressor extends FrozenRegressor {
 
   override intervalRow(row: Row, level: number): [low: number, high: number] | undefined {
     return this.model.intervalRow(row, level);
+  }
+
+  /** @internal */
+  override get flatten(): Flatten | undefined {
+    return this.model.flatten;
+  }
+
+  /** @internal */
+  override scoreInto(row: Row, scores: Scores): void {
+    score(this.model, row, scores);
   }
 
   override strongest(count?: number): Influence[] {

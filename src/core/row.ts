@@ -12,10 +12,11 @@ export type Features = Readonly<Record<string, Value>> | ReadonlyMap<string, Val
 
 const hasOwn = Object.prototype.hasOwnProperty;
 
-function hasKeys(x: object, keys: readonly string[]): boolean {
-  let count = 0;
-  for (const key in x) if (count === keys.length || key !== keys[count++] || !hasOwn.call(x, key)) return false;
-  return count === keys.length;
+/** Turns a row that holds objects into one that does not. */
+export type Flatten = (x: object) => Map<string, unknown>;
+
+interface Flattens {
+  readonly flatten: Flatten | undefined;
 }
 
 /**
@@ -32,6 +33,10 @@ export class Row {
   private texts: (string | undefined)[] = [];
   /** The layout that the last input had, which stages may have replaced since. */
   private expected: Layout = this.layout;
+
+  /** The first object that the input being read holds, and where. */
+  private object: object | undefined = undefined;
+  private objectAt = 0;
 
   get names(): readonly string[] {
     return this.layout.names;
@@ -72,16 +77,34 @@ export class Row {
       this.values[position] = Number(value);
     } else {
       const expected = typeof value === "number" ? "between -1e100 and 1e100" : "a number, a boolean or a string";
-      refuse(`The feature ${quote(this.names[position])}`, value, expected);
+      const field = this.names[position];
+      refuse(`The feature ${quote(field)}`, value, expected, { field });
     }
   }
 
   /** Replaces the row's contents with the user's. */
   read(x: Features): void {
+    this.readFor(undefined, x);
+  }
+
+  /** @internal Reads a row that may hold Dates, objects and arrays, if its model can flatten those. */
+  readFor(model: Flattens | undefined, x: object): void {
     if (typeof x !== "object" || x === null) refuse("A row", x, "a record, a Map or an array");
+    this.object = undefined;
     if (Array.isArray(x) || (ArrayBuffer.isView(x) && "length" in x)) this.readArray(x as ArrayLike<Value>);
     else if (x instanceof Map) this.readMap(x);
     else this.readRecord(x as Record<string, Value>);
+    if (this.object !== undefined) this.readFlattened(model?.flatten, x);
+  }
+
+  /** @internal Stores a value of the input that is not an ordinary number. */
+  takeAt(position: number, value: unknown): void {
+    if (typeof value !== "object" || value === null) {
+      this.setAt(position, value);
+    } else if (this.object === undefined) {
+      this.object = value;
+      this.objectAt = position;
+    }
   }
 
   copy(other: Row): void {
@@ -109,6 +132,7 @@ export class Row {
     throw new InputError(
       `The feature ${quote(this.names[position])} is the text ${quote(this.texts[position])}, where a number ` +
         "belongs. Convert it to a number, put a OneHotEncoder first in the pipeline, or use an adaptive model.",
+      { code: "not-a-number", place: { field: this.names[position] } },
     );
   }
 
@@ -122,13 +146,20 @@ export class Row {
     return entries;
   }
 
+  private readFlattened(flatten: Flatten | undefined, x: object): void {
+    const { object } = this;
+    this.object = undefined;
+    if (flatten === undefined) this.setAt(this.objectAt, object);
+    else this.readMap(flatten(x) as Map<string, Value>);
+  }
+
   private readArray(x: ArrayLike<Value>): void {
     this.reset(positionalLayout(x.length));
     const { values } = this;
     for (let i = 0; i < x.length; i++) {
       const value = x[i];
       if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) values[i] = value;
-      else this.setAt(i, value);
+      else this.takeAt(i, value);
     }
   }
 
@@ -136,15 +167,18 @@ export class Row {
     if (this.readExpectedRecord(x)) return;
     // A Promise, a Set or a Date has no keys, and would pass for an empty row.
     const tag = Object.prototype.toString.call(x).slice(8, -1);
-    if (tag !== "Object") throw new InputError(`A row must be a record, a Map or an array, not this ${tag}.`);
+    if (tag !== "Object") {
+      throw new InputError(`A row must be a record, a Map or an array, not this ${tag}.`, { code: "invalid-value" });
+    }
     const keys = Object.keys(x);
+    this.object = undefined;
     this.expect(keys);
     const { values } = this;
     const { positions } = this.layout;
     for (let i = 0; i < keys.length; i++) {
       const value = x[keys[i]];
       if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) values[positions[i]] = value;
-      else this.setAt(positions[i], value);
+      else this.takeAt(positions[i], value);
     }
   }
 
@@ -155,13 +189,13 @@ export class Row {
     this.reset(this.expected);
     const { values } = this;
     const accessors = this.expected.accessors();
-    if (accessors !== undefined) return hasKeys(x, keys) && accessors.read(x, values, this);
+    if (accessors !== undefined) return accessors.readExactly(x, values, this);
     let count = 0;
     for (const key in x) {
       if (count === keys.length || key !== keys[count] || !hasOwn.call(x, key)) return false;
       const value = x[key];
       if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) values[positions[count]] = value;
-      else this.setAt(positions[count], value);
+      else this.takeAt(positions[count], value);
       count++;
     }
     return count === keys.length;
@@ -185,7 +219,7 @@ export class Row {
     count = 0;
     for (const value of x.values()) {
       if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) values[positions[count]] = value;
-      else this.setAt(positions[count], value);
+      else this.takeAt(positions[count], value);
       count++;
     }
     return true;
@@ -212,10 +246,10 @@ export function returnRow(): void {
 }
 
 /** Reads `x` and hands it to `use`. Calls that run on every row borrow directly, to spare the closure. */
-export function withRow<Result>(x: Features, use: (row: Row) => Result): Result {
+export function withRow<Result>(x: object, use: (row: Row) => Result, model?: Flattens): Result {
   const row = borrowRow();
   try {
-    row.read(x);
+    row.readFor(model, x);
     return use(row);
   } finally {
     returnRow();

@@ -4,7 +4,7 @@ import type { Model } from "../core/model.js";
 import type { Features } from "../core/row.js";
 import { withThousands } from "../core/words.js";
 import type { Metric } from "../metrics/metric.js";
-import { type Example, Feed, type Timing } from "./feed.js";
+import { type Example, ExampleReader, type Timing } from "./examples.js";
 import { Validation } from "./validation.js";
 
 type Metrics = Metric | readonly Metric[];
@@ -21,7 +21,7 @@ export interface Checkpoint {
 /** One pass over a dataset, which stops at every checkpoint. */
 class Pass<X extends Features> {
   private readonly validation: Validation;
-  private readonly feed: Feed<X>;
+  private readonly reader: ExampleReader<X>;
   private reported = 0;
 
   constructor(
@@ -31,14 +31,14 @@ class Pass<X extends Features> {
     private readonly every: number,
   ) {
     this.validation = new Validation(model, Array.isArray(metrics) ? metrics : [metrics]);
-    this.feed = new Feed(this.validation, timing);
+    this.reader = new ExampleReader(this.validation, timing);
   }
 
   /** Takes a row, and returns the checkpoints that this passed, if any. */
   take(example: Example<X>): Checkpoint[] | undefined {
-    this.feed.read(example);
-    const passed = this.settle(this.feed.now);
-    this.feed.submit();
+    this.reader.read(example);
+    const passed = this.settle(this.reader.now);
+    this.reader.submit();
     return this.isDue() ? [...(passed ?? []), this.checkpoint()] : passed;
   }
 
@@ -120,7 +120,9 @@ function steppingPass<X extends Features>(model: Model, metrics: Metrics, option
   const names = [metrics].flat().map(({ name }) => name);
   const repeated = names.find((name, i) => names.indexOf(name) < i);
   if (repeated === undefined) return pass;
-  throw new InputError(`Two metrics are named ${repeated}, and a checkpoint holds one value for each name.`);
+  throw new InputError(`Two metrics are named ${repeated}, and a checkpoint holds one value for each name.`, {
+    code: "repeated-metric",
+  });
 }
 
 /**

@@ -1,10 +1,13 @@
 import { COUNT, checkTarget, checkWeight, FINITE, refuse } from "../core/check.js";
-import { InputError, located } from "../core/errors.js";
-import { checkLabel, type Label, likeliest } from "../core/labels.js";
-import { Classifier, Model } from "../core/model.js";
+import { located } from "../core/errors.js";
+import { checkLabel, type Label } from "../core/labels.js";
+import { Classifier, Model, score, scoreAndLearn } from "../core/model.js";
 import { Pending } from "../core/pending.js";
 import { Row } from "../core/row.js";
+import { Scoreboard } from "../core/scoreboard.js";
+import { Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
+import { logLossOf } from "../metrics/classification.js";
 import { Metric } from "../metrics/metric.js";
 import { DueQueue } from "./due-queue.js";
 
@@ -21,15 +24,12 @@ interface Waiting {
 export class Validation {
   /** The rows learned so far. */
   rows = 0;
-  /** What was predicted for the row last given, or for the late one last learned. */
-  prediction: Label | undefined = undefined;
-  probabilities: ReadonlyMap<Label, number> | undefined = undefined;
-  /** Called for each scored row, while `prediction` and `probabilities` are that row's. */
+  /** What was predicted for the row last given, or for the late one last learned. Set its `level` for intervals. */
+  readonly scores: Scores = new Scores();
+  /** Called for each scored row, while `scores` are that row's. */
   onScore: ((y: Label) => void) | undefined = undefined;
-  private readonly classifier: Classifier | undefined;
-  /** For each metric, whether it scores probabilities. */
-  private readonly probabilistic: readonly boolean[];
-  private readonly needsProbabilities: boolean;
+  private readonly classifies: boolean;
+  private readonly board: Scoreboard;
   private readonly waiting = new DueQueue<Waiting>();
   private readonly scratch = new Row();
 
@@ -38,29 +38,35 @@ export class Validation {
     readonly metrics: readonly Metric[],
   ) {
     if (!(model instanceof Model)) refuse("The model", model, "a classifier or a regressor");
-    this.classifier = model instanceof Classifier ? model : undefined;
-    for (const metric of metrics) {
-      if (!(metric instanceof Metric)) refuse("A metric", metric, "a metric, such as new F1()");
-      if ((metric.needs === "number") === (this.classifier === undefined)) continue;
-      const [scores, other] = this.classifier ? ["regressors", "classifier"] : ["classifiers", "regressor"];
-      throw new InputError(`The metric ${metric.name} scores ${scores}, and this model is a ${other}.`);
-    }
-    this.probabilistic = metrics.map((metric) => metric.needs === "probabilities");
-    this.needsProbabilities = this.probabilistic.includes(true);
+    this.classifies = model instanceof Classifier;
+    this.board = new Scoreboard(metrics, this.classifies);
+    this.scores.wantsProbabilities = this.board.needsProbabilities;
+  }
+
+  get prediction(): Label | undefined {
+    return this.scores.prediction;
+  }
+
+  /** A new Map on every call. Code that runs on every row reads `scores`. */
+  get probabilities(): ReadonlyMap<Label, number> | undefined {
+    return this.scores.wantsProbabilities && this.classifies ? this.scores.toMap() : undefined;
+  }
+
+  /** The log loss or the squared error of `scores`. */
+  loss(y: Label): number {
+    return this.classifies ? logLossOf(y, this.scores) : (this.scores.value - (y as number)) ** 2;
   }
 
   /** Predicts a row, and leaves it as it was. */
   predict(row: Row): void {
     this.scratch.copy(row);
-    this.probabilities = this.needsProbabilities ? this.classifier?.predictProbaRow(this.scratch) : undefined;
-    this.prediction = this.probabilities ? likeliest(this.probabilities) : this.model.predictRow(this.scratch);
+    score(this.model, this.scratch, this.scores);
   }
 
-  /** Predicts a row, learns it and scores the prediction. */
+  /** Predicts a row, learns it and scores the prediction. The row may be rewritten. */
   learn(row: Row, y: Label, weight: number): void {
     this.check(y, weight);
-    this.predict(row);
-    this.model.learnRow(row, y, weight);
+    scoreAndLearn(this.model, row, y, weight, this.scores);
     this.score(y);
   }
 
@@ -81,7 +87,7 @@ export class Validation {
       this.recall(next.pending);
       this.score(next.y);
     } catch (error) {
-      throw located(error, `Row ${next.order}`);
+      throw located(error, `Row ${next.order}`, { row: next.order });
     }
     return true;
   }
@@ -104,24 +110,19 @@ export class Validation {
   }
 
   private check(y: Label, weight: number): void {
-    if (this.classifier) checkLabel(y);
+    if (this.classifies) checkLabel(y);
     else checkTarget(y);
     checkWeight(weight);
   }
 
-  private recall(pending: Pending): void {
-    this.prediction = pending.prediction;
-    this.probabilities = pending.probabilities;
+  private recall({ prediction, probabilities }: Pending): void {
+    if (probabilities) this.scores.setMap(probabilities);
+    else if (this.classifies) this.scores.setLabel(prediction);
+    else this.scores.setValue(prediction as number);
   }
 
-  /** As in River, sample weights steer learning only, and a model that knew no class yet is not scored. */
   private score(y: Label): void {
     this.rows++;
-    const { metrics, prediction, probabilities } = this;
-    if (prediction === undefined) return;
-    for (let i = 0; i < metrics.length; i++) {
-      metrics[i].update(y, probabilities && this.probabilistic[i] ? probabilities : prediction);
-    }
-    this.onScore?.(y);
+    if (this.board.add(y, this.scores)) this.onScore?.(y);
   }
 }

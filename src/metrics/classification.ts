@@ -1,5 +1,6 @@
 import { refuse } from "../core/check.js";
 import { asBoolean, checkLabel, type Label, probabilityOf, sameLabel } from "../core/labels.js";
+import { FALSE_AND_TRUE, type Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
 import { checkProbability, isPositive, type Prediction, positiveScore, predictedLabel } from "./metric.js";
 import { type BinaryOptions, MeanMetric, positiveOption, SumsMetric, savedPositive } from "./sums.js";
@@ -22,6 +23,11 @@ export class Accuracy extends SumsMetric {
   protected add(y: Label, prediction: Prediction, weight: number): void {
     checkLabel(y);
     this.sums[sameLabel(y, predictedLabel(prediction)) ? 1 : 0] += weight;
+  }
+
+  /** @internal */
+  override updateFrom(y: Label, scores: Scores): void {
+    this.sums[sameLabel(y, scores.label as Label) ? 1 : 0]++;
   }
 
   static restore(state: State): Accuracy {
@@ -51,6 +57,17 @@ abstract class ConfusionMetric extends SumsMetric {
     const actual = isPositive(this.name, y, this.positive);
     const predicted = isPositive(this.name, predictedLabel(prediction), this.positive);
     this.sums[(actual ? 2 : 0) + (predicted ? 1 : 0)] += weight;
+  }
+
+  /** @internal */
+  override updateFrom(y: Label, scores: Scores): void {
+    const { name, positive } = this;
+    this.sums[(isPositive(name, y, positive) ? 2 : 0) + (isPositive(name, scores.label as Label, positive) ? 1 : 0)]++;
+  }
+
+  /** @internal */
+  override checkClass(y: Label): void {
+    isPositive(this.name, y, this.positive);
   }
 
   override snapshot(): Snapshot {
@@ -126,6 +143,16 @@ export function logLoss(y: Label, prediction: Prediction): number {
   return -Math.log(asBoolean(y) ? probability : 1 - probability);
 }
 
+/** `logLoss` of a valid label and a classifier's scores. */
+export function logLossOf(y: Label, scores: Scores): number {
+  const { classes } = scores;
+  const binary = classes === FALSE_AND_TRUE || (classes.length === 2 && (classes[0] === true || classes[1] === true));
+  const positive = binary ? asBoolean(y) : undefined;
+  if (positive === undefined) return -Math.log(clipped(scores.probabilityOf(y)));
+  const probability = clipped(scores.probabilities[classes[1] === true ? 1 : 0]);
+  return -Math.log(positive ? probability : 1 - probability);
+}
+
 /** The mean of −log(the probability given to the true class), for any number of classes, clipped at 1e-15. */
 export class LogLoss extends MeanMetric {
   static readonly kind = "LogLoss";
@@ -134,6 +161,11 @@ export class LogLoss extends MeanMetric {
 
   protected add(y: Label, prediction: Prediction, weight: number): void {
     this.include(logLoss(y, prediction), weight);
+  }
+
+  /** @internal */
+  override updateFrom(y: Label, scores: Scores): void {
+    this.include(logLossOf(y, scores), 1);
   }
 
   static restore(state: State): LogLoss {

@@ -1,6 +1,8 @@
 import { checkWeight, refuse } from "../core/check.js";
 import { InputError, quote } from "../core/errors.js";
 import { asBoolean, checkLabel, type Label, likeliest, probabilityOf, sameLabel } from "../core/labels.js";
+import { type RunningScore, updatePlainly } from "../core/scoreboard.js";
+import type { Scores } from "../core/scores.js";
 import { cannotSave, type Saveable, type Snapshot } from "../core/state.js";
 import { withThousands } from "../core/words.js";
 
@@ -13,7 +15,7 @@ function twoPlaces(value: number): string {
 }
 
 /** A running score of predictions. This class validates the weight and prints; a subclass computes. */
-export abstract class Metric implements Saveable {
+export abstract class Metric implements RunningScore, Saveable {
   abstract readonly name: string;
   /** What it scores: a classifier's "label" or "probabilities", or a regressor's "number". */
   abstract readonly needs: "label" | "probabilities" | "number";
@@ -25,6 +27,14 @@ export abstract class Metric implements Saveable {
     checkWeight(weight);
     this.add(y, prediction, weight);
   }
+
+  /** @internal `update` with a weight of 1, for a valid label. The library's metrics do it without a Map. */
+  updateFrom(y: Label, scores: Scores): void {
+    updatePlainly(this, y, scores);
+  }
+
+  /** @internal Refuses a valid label that this metric could not score. */
+  checkClass(_y: Label): void {}
 
   abstract get(): number;
 
@@ -60,12 +70,14 @@ export function predictedLabel(prediction: Prediction): Label {
 
 /** Whether a label is the positive class: `positive` if one is named, else true, 1 or yes. */
 export function isPositive(metric: string, label: Label, positive: Label | undefined): boolean {
+  if (typeof label === "boolean" && positive === undefined) return label;
   checkLabel(label);
   const answer = positive === undefined ? asBoolean(label) : sameLabel(label, positive);
   if (answer !== undefined) return answer;
   throw new InputError(
     `${metric} scores one class against the rest, and the label ${quote(label)} is not true/false, 1/0, 1/-1 or ` +
       `yes/no. Name that class: new ${metric}({ positive: … }).`,
+    { code: "not-binary" },
   );
 }
 

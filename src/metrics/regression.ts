@@ -1,11 +1,16 @@
 import { checkTarget, MAX_MAGNITUDE, refuse } from "../core/check.js";
 import type { Label } from "../core/labels.js";
+import type { Scores } from "../core/scores.js";
 import type { State } from "../core/state.js";
 import type { Prediction } from "./metric.js";
 import { MeanMetric, SumsMetric } from "./sums.js";
 
 function error(y: Label, prediction: Prediction): number {
   checkTarget(y);
+  return errorOf(y, prediction);
+}
+
+function errorOf(y: Label, prediction: Prediction): number {
   if (typeof prediction === "number" && Math.abs(prediction) <= MAX_MAGNITUDE) return prediction - (y as number);
   return refuse("The prediction", prediction, "a number between -1e100 and 1e100");
 }
@@ -18,6 +23,11 @@ export class MAE extends MeanMetric {
 
   protected add(y: Label, prediction: Prediction, weight: number): void {
     this.include(Math.abs(error(y, prediction)), weight);
+  }
+
+  /** @internal */
+  override updateFrom(y: Label, scores: Scores): void {
+    this.include(Math.abs(errorOf(y, scores.value)), 1);
   }
 
   static restore(state: State): MAE {
@@ -38,6 +48,12 @@ export class RMSE extends MeanMetric {
   protected add(y: Label, prediction: Prediction, weight: number): void {
     const miss = error(y, prediction);
     this.include(miss * miss, weight);
+  }
+
+  /** @internal */
+  override updateFrom(y: Label, scores: Scores): void {
+    const miss = errorOf(y, scores.value);
+    this.include(miss * miss, 1);
   }
 
   static restore(state: State): RMSE {
@@ -61,14 +77,22 @@ export class R2 extends SumsMetric {
   }
 
   protected add(y: Label, prediction: Prediction, weight: number): void {
-    const miss = error(y, prediction);
+    this.include(y as number, error(y, prediction), weight);
+  }
+
+  /** @internal */
+  override updateFrom(y: Label, scores: Scores): void {
+    this.include(y as number, errorOf(y, scores.value), 1);
+  }
+
+  private include(y: number, miss: number, weight: number): void {
     if (weight === 0) return;
     const { sums } = this;
     sums[WEIGHT] += weight;
     const share = weight / sums[WEIGHT];
-    const offset = (y as number) - sums[MEAN];
+    const offset = y - sums[MEAN];
     sums[MEAN] += share * offset;
-    sums[VARIANCE] += share * (offset * ((y as number) - sums[MEAN]) - sums[VARIANCE]);
+    sums[VARIANCE] += share * (offset * (y - sums[MEAN]) - sums[VARIANCE]);
     sums[SQUARED_ERROR] += share * (miss * miss - sums[SQUARED_ERROR]);
   }
 

@@ -1,12 +1,14 @@
 import { checkNumber, checkOptions, refuse, SIZE } from "../core/check.js";
 import type { Label } from "../core/labels.js";
+import { Scoreboard } from "../core/scoreboard.js";
+import { Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
 import { Metric, type Prediction } from "./metric.js";
 
 interface Entry {
-  readonly y: Label;
-  readonly prediction: Prediction;
-  readonly weight: number;
+  y: Label;
+  prediction: Prediction | Scores;
+  weight: number;
 }
 
 /**
@@ -29,6 +31,7 @@ export class Rolling extends Metric {
   override readonly percent: boolean;
   readonly windowSize: number;
   private readonly metric: Metric;
+  private readonly board: Scoreboard;
   private window: Entry[] = [];
   private oldest = 0;
 
@@ -40,6 +43,7 @@ export class Rolling extends Metric {
     this.name = `${metric.name}@${windowSize}`;
     this.needs = metric.needs;
     this.percent = metric.percent;
+    this.board = new Scoreboard([metric], metric.needs !== "number");
   }
 
   get(): number {
@@ -57,13 +61,25 @@ export class Rolling extends Metric {
     // This is only so that the inner metric refuses a bad row now, not in `get`.
     this.metric.reset();
     this.metric.update(y, prediction, weight);
-    const entry = { y, prediction: prediction instanceof Map ? new Map(prediction) : prediction, weight };
-    if (this.window.length < this.windowSize) {
-      this.window.push(entry);
-    } else {
-      this.window[this.oldest] = entry;
-      this.oldest = (this.oldest + 1) % this.windowSize;
+    this.nextEntry(y, weight).prediction = prediction instanceof Map ? new Map(prediction) : prediction;
+  }
+
+  /** @internal */
+  override updateFrom(y: Label, scores: Scores): void {
+    this.metric.reset();
+    this.board.add(y, scores);
+    const entry = this.nextEntry(y, 1);
+    if (this.needs !== "probabilities") {
+      entry.prediction = scores.prediction as Label;
+      return;
     }
+    if (!(entry.prediction instanceof Scores)) entry.prediction = new Scores();
+    entry.prediction.copy(scores);
+  }
+
+  /** @internal */
+  override checkClass(y: Label): void {
+    this.metric.checkClass(y);
   }
 
   override snapshot(): Snapshot {
@@ -90,7 +106,26 @@ export class Rolling extends Metric {
     return rolling;
   }
 
-  private entries(): Entry[] {
-    return [...this.window.slice(this.oldest), ...this.window.slice(0, this.oldest)];
+  /** The entry for a new row: the oldest, once the window is full. */
+  private nextEntry(y: Label, weight: number): Entry {
+    if (this.window.length < this.windowSize) {
+      this.window.push({ y, prediction: false, weight });
+      return this.window[this.window.length - 1];
+    }
+    const entry = this.window[this.oldest];
+    this.oldest = (this.oldest + 1) % this.windowSize;
+    entry.y = y;
+    entry.weight = weight;
+    return entry;
+  }
+
+  private entries(): { y: Label; prediction: Prediction; weight: number }[] {
+    return [...this.window.slice(this.oldest), ...this.window.slice(0, this.oldest)].map(
+      ({ y, prediction, weight }) => ({
+        y,
+        prediction: prediction instanceof Scores ? prediction.toMap() : prediction,
+        weight,
+      }),
+    );
   }
 }

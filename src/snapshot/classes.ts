@@ -2,6 +2,7 @@ import { PIPELINE } from "../compose/pipeline.js";
 import { ReadOnlyClassifier, ReadOnlyRegressor } from "../core/model.js";
 import { Pending } from "../core/pending.js";
 import type { Restorable } from "../core/state.js";
+import { AveragePrecision } from "../metrics/average-precision.js";
 import { Accuracy, F1, LogLoss, Precision, Recall } from "../metrics/classification.js";
 import { MAE, R2, RMSE } from "../metrics/regression.js";
 import { ROCAUC } from "../metrics/roc-auc.js";
@@ -39,6 +40,6 @@ export function builtInClasses(): Restorable[] {
     ...[Ball, Box, Simplex, CurvatureMatrix],
     ...[Constant, InverseScaling, Optimal],
     ...[Log, Hinge, Squared, Absolute, Huber, Quantile, Poisson],
-    ...[Accuracy, Precision, Recall, F1, LogLoss, ROCAUC, MAE, RMSE, R2, Rolling],
+    ...[Accuracy, Precision, Recall, F1, LogLoss, ROCAUC, AveragePrecision, MAE, RMSE, R2, Rolling],
   ];
 }

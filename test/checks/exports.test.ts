@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 /** A released name is promised for ever. Add to these lists on purpose, and never take from them. */
 const PUBLIC = {
   ".": {
-    values: `Absolute Accuracy AdaGrad Adam AdaptiveClassifier AdaptiveRegressor BinaryLoss Classifier Constant
+    values: `Absolute Accuracy AdaGrad Adam AdaptiveClassifier AdaptiveRegressor AveragePrecision BinaryLoss Classifier Constant
       CurvatureMatrix F1 Hinge Huber InputError InverseScaling KeyedClassifier KeyedRegressor LabelJoin
       LinearRegression Log LogLoss LogisticRegression MAE Metric NesterovMomentum Newton OneHotEncoder
       Optimal Optimizer Poisson Precision Quantile R2 RMSE ROCAUC Recall RegressionLoss Regressor Rolling

@@ -1,7 +1,8 @@
 import { checkOptions, refuse } from "../../core/check.js";
 import type { Label } from "../../core/labels.js";
-import { Classifier, type Model, Regressor } from "../../core/model.js";
-import type { Features, Row } from "../../core/row.js";
+import { Classifier, type Model, Regressor, score, scoreAndLearn } from "../../core/model.js";
+import type { Features, Flatten, Row } from "../../core/row.js";
+import type { Scores } from "../../core/scores.js";
 import type { Class, Snapshot, State } from "../../core/state.js";
 import { type Key, KeyField, keyText } from "./key.js";
 import { CAPACITY, ModelsByKey } from "./models.js";
@@ -60,7 +61,17 @@ class Router<Inner extends Model> {
   }
 
   learn(row: Row, y: Label, weight: number, memo: Float64Array | undefined): void {
-    this.models.learning(this.field.take(row), (model) => model.learnRow(row, y, weight, memo));
+    const key = this.field.take(row);
+    const known = this.models.byKey.get(key);
+    if (known) known.learnRow(row, y, weight, memo);
+    else this.models.learning(key, (model) => model.learnRow(row, y, weight, memo));
+  }
+
+  scoreAndLearn(row: Row, y: Label, weight: number, scores: Scores): void {
+    const key = this.field.take(row);
+    const known = this.models.byKey.get(key);
+    if (known) scoreAndLearn(known, row, y, weight, scores);
+    else this.models.learning(key, (model) => scoreAndLearn(model, row, y, weight, scores));
   }
 
   freeze(): Router<Inner> {
@@ -140,6 +151,21 @@ export class KeyedClassifier<Inner extends Classifier = Classifier> extends Clas
     return this.router.route(row).predictProbaRow(row) as Map<NonNullable<PredictionOf<Inner>>, number>;
   }
 
+  /** @internal */
+  override get flatten(): Flatten | undefined {
+    return this.router.models.blank.flatten;
+  }
+
+  /** @internal */
+  override scoreInto(row: Row, scores: Scores): void {
+    score(this.router.route(row), row, scores);
+  }
+
+  /** @internal */
+  override scoreAndLearnInto(row: Row, y: Label, weight: number, scores: Scores): void {
+    this.router.scoreAndLearn(row, y, weight, scores);
+  }
+
   override memoRow(row: Row): Float64Array | undefined {
     return this.router.route(row).memoRow(row);
   }
@@ -204,6 +230,21 @@ export class KeyedRegressor<Inner extends Regressor = Regressor> extends Regress
 
   override intervalRow(row: Row, level: number): [low: number, high: number] | undefined {
     return this.router.route(row).intervalRow(row, level);
+  }
+
+  /** @internal */
+  override get flatten(): Flatten | undefined {
+    return this.router.models.blank.flatten;
+  }
+
+  /** @internal */
+  override scoreInto(row: Row, scores: Scores): void {
+    score(this.router.route(row), row, scores);
+  }
+
+  /** @internal */
+  override scoreAndLearnInto(row: Row, y: Label, weight: number, scores: Scores): void {
+    this.router.scoreAndLearn(row, y, weight, scores);
   }
 
   override memoRow(row: Row): Float64Array | undefined {

@@ -2,6 +2,7 @@ import { EMPTY, withRoom } from "../../core/arrays.js";
 import { COUNT, checkNumber, MAX_MAGNITUDE, NON_NEGATIVE, type Range, refuse } from "../../core/check.js";
 import { InputError, quote } from "../../core/errors.js";
 import type { Influence } from "../../core/model.js";
+import { phrase, setting } from "../../core/phrase.js";
 import type { Row } from "../../core/row.js";
 import type { Class, Snapshot, State } from "../../core/state.js";
 import type { Loss } from "../../optim/losses.js";
@@ -27,7 +28,8 @@ const CLIP: Range = { holds: (clip) => clip > 0, words: "a number above 0" };
 
 export function diverged(what: string): InputError {
   return new InputError(
-    `The model has diverged: ${what} is past 1e100. Scale the features with a StandardScaler, or lower lr.`,
+    phrase`The model has diverged: ${what} is past 1e100. Scale the features with a StandardScaler, or lower ${setting("lr")}.`,
+    { code: "diverged" },
   );
 }
 

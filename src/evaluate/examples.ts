@@ -15,7 +15,7 @@ export interface Timing<X extends Features> {
 }
 
 /** Hands a dataset's rows to a validation, each label at its time, and says in which row an error lies. */
-export class Feed<X extends Features> {
+export class ExampleReader<X extends Features> {
   /** The moment of the row last read. */
   now = 0;
   private readonly row = new Row();
@@ -41,7 +41,7 @@ export class Feed<X extends Features> {
     try {
       if (!Array.isArray(example)) refuse("A dataset's row", example, "a pair [x, y]");
       const x = example[0];
-      this.row.read(x);
+      this.row.readFor(this.validation.model, x);
       this.y = example[1];
       this.weight = example[2] ?? 1;
       const { delay, moment } = this.timing;
@@ -52,7 +52,7 @@ export class Feed<X extends Features> {
         typeof delay === "function" ? delay(x, this.y) : typeof delay === "string" ? this.field(delay) : delay;
       this.due = this.now + checkNumber("The delay", wait, NON_NEGATIVE);
     } catch (error) {
-      throw located(error, `Row ${this.count}`);
+      throw located(error, `Row ${this.count}`, { row: this.count });
     }
   }
 
@@ -61,7 +61,7 @@ export class Feed<X extends Features> {
       if (this.timing.delay === undefined) this.validation.learn(this.row, this.y, this.weight);
       else this.validation.postpone(this.row, this.y, this.weight, this.count, this.due);
     } catch (error) {
-      throw located(error, `Row ${this.count}`);
+      throw located(error, `Row ${this.count}`, { row: this.count });
     }
   }
 

@@ -1,0 +1,30 @@
+export const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+export const WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+export const HOURS = /* @__PURE__ */ Array.from({ length: 24 }, (_, hour) => String(hour).padStart(2, "0"));
+export const DAY_MS = 86_400_000;
+
+/** 1970-01-01 was a Thursday. */
+const FIRST_WEEKDAY = 3;
+
+/** The names of the features that a date gives: a number, and three categories. */
+export function calendarNames(field: string): { days: string; month: string; weekday: string; hour: string } {
+  return { days: `${field}:days`, month: `${field}:month`, weekday: `${field}:weekday`, hour: `${field}:hour` };
+}
+
+/** The place in `WEEKDAYS` of a day counted from 1970-01-01. */
+export function weekdayOf(day: number): number {
+  return (((day + FIRST_WEEKDAY) % 7) + 7) % 7;
+}
+
+/** A valid Date's features. They are taken in UTC and to the second, as a file's reader takes its ISO text. */
+export function dateFeatures(field: string, date: Date): [name: string, value: number | string][] {
+  const names = calendarNames(field);
+  const day = Math.floor(date.getTime() / DAY_MS);
+  const hours = date.getUTCHours() + date.getUTCMinutes() / 60 + date.getUTCSeconds() / 3600;
+  return [
+    [names.days, day + hours / 24],
+    [names.month, MONTHS[date.getUTCMonth()]],
+    [names.weekday, WEEKDAYS[weekdayOf(day)]],
+    [names.hour, HOURS[date.getUTCHours()]],
+  ];
+}

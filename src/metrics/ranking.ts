@@ -1,0 +1,98 @@
+import { EMPTY, withRoom } from "../core/arrays.js";
+import { MAX_MAGNITUDE, refuse } from "../core/check.js";
+import type { Label } from "../core/labels.js";
+import type { Scores } from "../core/scores.js";
+import type { Snapshot, State } from "../core/state.js";
+import { isPositive, Metric, type Prediction, positiveScore } from "./metric.js";
+import { NEGATIVE, POSITIVE, SCORE, STRIDE, sorted } from "./points.js";
+import { type BinaryOptions, positiveOption } from "./sums.js";
+
+/** Up to this many rows, the result is exact. */
+const CAPACITY = 16_384;
+
+/** A metric of how scores rank positive rows above negative ones. It keeps the rows, and merges them when full. */
+export abstract class RankingMetric extends Metric {
+  readonly needs = "probabilities";
+  override readonly percent = true;
+  readonly positive: Label | undefined;
+  private points: Float64Array = EMPTY;
+  private length = 0;
+
+  constructor(owner: string, options: BinaryOptions) {
+    super();
+    this.positive = positiveOption(owner, options);
+  }
+
+  reset(): void {
+    this.length = 0;
+  }
+
+  /** @internal */
+  override updateFrom(y: Label, scores: Scores): void {
+    this.include(isPositive(this.name, y, this.positive), scores.probabilityOf(this.positive ?? true), 1);
+  }
+
+  /** @internal */
+  override checkClass(y: Label): void {
+    isPositive(this.name, y, this.positive);
+  }
+
+  override snapshot(): Snapshot {
+    return { kind: this.name, state: { positive: this.positive, points: this.points.subarray(0, this.length) } };
+  }
+
+  protected add(y: Label, prediction: Prediction, weight: number): void {
+    this.include(isPositive(this.name, y, this.positive), positiveScore(prediction, this.positive), weight);
+  }
+
+  /** @internal The points in rising order of score. */
+  protected ranked(): Float64Array {
+    return sorted(this.points.subarray(0, this.length));
+  }
+
+  /** @internal Merges neighbours among ranked points, in place, and returns those that are left. */
+  protected abstract merge(points: Float64Array): Float64Array;
+
+  /** @internal */
+  protected restored(state: State): this {
+    this.points = state.numbers("points");
+    this.length = this.points.length;
+    state.expect("points", this.length % STRIDE === 0, "made of triples");
+    const signsFit = this.points.every((value, at) => value >= 0 || at % STRIDE === SCORE);
+    state.expect("points", signsFit, "free of negative weights");
+    return this;
+  }
+
+  private include(positive: boolean, score: unknown, weight: number): void {
+    if (typeof score !== "number" || !(Math.abs(score) <= MAX_MAGNITUDE)) {
+      refuse("The prediction", score, "a score or a Map of probabilities");
+    }
+    if (weight === 0) return;
+    if (this.length >= STRIDE * CAPACITY) this.makeRoom();
+    if (this.length + STRIDE > this.points.length) this.points = withRoom(this.points, this.length + STRIDE);
+    this.points[this.length + SCORE] = score;
+    this.points[this.length + NEGATIVE] = positive ? 0 : weight;
+    this.points[this.length + POSITIVE] = positive ? weight : 0;
+    this.length += STRIDE;
+  }
+
+  private makeRoom(): void {
+    const merged = this.merge(this.ranked());
+    this.points.set(merged);
+    this.length = merged.length;
+  }
+}
+
+/** Adds the point at `from` to the one at `to`, whose score becomes their weighted mean. */
+export function joinPoints(points: Float64Array, to: number, from: number): void {
+  const negative = points[to + NEGATIVE] + points[from + NEGATIVE];
+  const positive = points[to + POSITIVE] + points[from + POSITIVE];
+  const share = (points[from + NEGATIVE] + points[from + POSITIVE]) / (negative + positive);
+  points[to + SCORE] += share * (points[from + SCORE] - points[to + SCORE]);
+  points[to + NEGATIVE] = negative;
+  points[to + POSITIVE] = positive;
+}
+
+export function movePoint(points: Float64Array, to: number, from: number): void {
+  for (let field = 0; field < STRIDE; field++) points[to + field] = points[from + field];
+}
