@@ -4,13 +4,21 @@ import { asBoolean, type Label } from "../../core/labels.js";
 import { Classifier, type Influence } from "../../core/model.js";
 import { type Features, type Row, withRow } from "../../core/row.js";
 import type { Snapshot, State } from "../../core/state.js";
-import { Bank, SPEEDS } from "./bank.js";
-import { Blend, SIGNALS } from "./blend.js";
-import { ClassScores } from "./class-scores.js";
+import { ADAPTIVE_OPTIONS, type AdaptiveOptions, savedOptions } from "../../features/options.js";
+import { Blend } from "../../filter/blend.js";
+import { Ensemble } from "../../filter/ensemble.js";
+import { borrowEstimate, type Estimate, returnEstimate, withEstimate } from "../../filter/estimate.js";
+import type { Prior } from "../../filter/gaussian-filter.js";
+import {
+  blendClasses,
+  classSignals,
+  learnClassBlend,
+  logisticSteps,
+  moderate,
+  softmax,
+} from "../../filter/logistic.js";
 import { Classes } from "./classes.js";
 import { Combined, type Explanation, strongestOf } from "./explain.js";
-import type { Belief } from "./filter.js";
-import { ADAPTIVE_OPTIONS, type AdaptiveOptions, savedOptions } from "./options.js";
 
 export interface AdaptiveClassifierOptions extends AdaptiveOptions {
   /** The labels known beforehand. Others may still appear, but have probability 0 until they do. */
@@ -19,13 +27,13 @@ export interface AdaptiveClassifierOptions extends AdaptiveOptions {
   maxClasses?: number;
 }
 
-const BELIEFS: readonly Belief[] = [
-  { prior: 0.3, interceptPrior: 1, tailPrior: 1, drift: 0, interceptDrift: 0 },
-  { prior: 3, interceptPrior: 1, tailPrior: 3, drift: 1e-4, interceptDrift: 0.01 },
-  { prior: 1, interceptPrior: 1, tailPrior: 1, drift: 1e-3, interceptDrift: 1 },
+const PRIORS: readonly Prior[] = [
+  { weight: 0.3, intercept: 1, tail: 1, drift: 0, interceptDrift: 0 },
+  { weight: 3, intercept: 1, tail: 3, drift: 1e-4, interceptDrift: 0.01 },
+  { weight: 1, intercept: 1, tail: 1, drift: 1e-3, interceptDrift: 1 },
 ];
-
-const scores: ClassScores = /* @__PURE__ */ new ClassScores();
+const MEMBERS = 3;
+const SIGNALS = MEMBERS + 1;
 
 /**
  * A classifier with nothing to tune, for raw rows and two or more classes. It blends three Bayesian logistic
@@ -45,18 +53,18 @@ const scores: ClassScores = /* @__PURE__ */ new ClassScores();
  */
 export class AdaptiveClassifier extends Classifier {
   static readonly kind = "AdaptiveClassifier";
-  private readonly bank: Bank;
-  private readonly blend = new Blend();
+  private readonly ensemble: Ensemble;
+  private readonly blend = new Blend(MEMBERS, SIGNALS);
   private readonly known: Classes;
   /** Each speed's usual moderation, by which its weights count. */
-  private moderations: Float64Array = new Float64Array(SPEEDS).fill(1);
+  private moderations: Float64Array = new Float64Array(MEMBERS).fill(1);
 
   constructor(options: AdaptiveClassifierOptions = {}) {
     super();
     checkOptions("AdaptiveClassifier", options, ["classes", "maxClasses", ...ADAPTIVE_OPTIONS]);
     this.known = new Classes(options.classes ?? [], options.maxClasses ?? 100);
-    this.bank = new Bank(options, BELIEFS);
-    while (this.bank.filters.length < SPEEDS * this.known.scores) this.bank.addScore();
+    this.ensemble = new Ensemble(options, PRIORS);
+    while (this.ensemble.filters.length < MEMBERS * this.known.scores) this.ensemble.addScore();
   }
 
   /** The labels known so far. */
@@ -86,54 +94,88 @@ export class AdaptiveClassifier extends Classifier {
   explainOne(x: Features, label?: Label): Explanation & { readonly label: Label } {
     return withRow(x, (row) => {
       const explained = label ?? this.predictRow(row) ?? this.positiveClass();
-      const encoded = this.bank.measure(row);
-      scores.read(this.bank);
-      return { label: explained, ...this.combined(explained, scores.moderations).explain(encoded) };
+      return withEstimate((estimate) => {
+        this.estimateRow(row, estimate);
+        return { label: explained, ...this.combined(explained, estimate.moderations).explain(estimate.features) };
+      });
     });
-  }
-
-  override predictRow(row: Row): Label | undefined {
-    const { labels } = this.known;
-    if (labels.length < 2) return labels[0];
-    this.estimate(row);
-    if (labels.length === 2) return labels[scores.values[0] > 0.5 ? 1 : 0];
-    let best = 0;
-    for (let i = 1; i < labels.length; i++) if (scores.values[i] > scores.values[best]) best = i;
-    return labels[best];
   }
 
   predictProbaRow(row: Row): Map<Label, number> {
     const { labels } = this.known;
-    const probabilities = new Map<Label, number>();
-    if (labels.length < 2) return labels.length === 0 ? probabilities : probabilities.set(labels[0], 1);
-    this.estimate(row);
-    if (labels.length === 2) return probabilities.set(labels[0], 1 - scores.values[0]).set(labels[1], scores.values[0]);
-    for (let i = 0; i < labels.length; i++) probabilities.set(labels[i], scores.values[i]);
-    return probabilities;
+    const result = new Map<Label, number>();
+    if (labels.length < 2) return labels.length === 0 ? result : result.set(labels[0], 1);
+    const estimate = borrowEstimate();
+    try {
+      this.estimateRow(row, estimate);
+      const { probabilities } = estimate;
+      if (labels.length === 2) return result.set(labels[0], 1 - probabilities[0]).set(labels[1], probabilities[0]);
+      for (let i = 0; i < labels.length; i++) result.set(labels[i], probabilities[i]);
+      return result;
+    } finally {
+      returnEstimate();
+    }
   }
 
   override memoRow(row: Row): Float64Array {
-    this.estimate(row);
-    return scores.signals.slice(0, SIGNALS * scores.count);
+    return withEstimate((estimate) => {
+      this.estimateRow(row, estimate);
+      return this.memoOf(estimate);
+    });
   }
 
   learnRow(row: Row, y: Label, weight: number, memo?: Float64Array): void {
     if (weight === 0) return;
-    const { bank, known, moderations } = this;
-    const actual = known.admit(y);
-    if (bank.filters.length < SPEEDS * known.scores) this.addClass();
-    bank.measure(row);
-    bank.weigh(weight);
-    scores.read(bank);
-    // A late label's memo is of no use if a class has come since.
-    if (memo === undefined || memo.length === SIGNALS * scores.count) {
-      scores.judge(this.blend, memo ?? scores.signals, actual, bank);
+    const estimate = borrowEstimate();
+    try {
+      const actual = this.admit(y);
+      this.estimateRow(row, estimate);
+      this.learnEstimate(row, estimate, actual, weight, memo);
+    } finally {
+      returnEstimate();
     }
-    scores.instruct(bank.filters, actual, bank);
-    const share = 1 / Math.min(bank.encoder.rows + 1, 50);
-    for (let i = 0; i < SPEEDS; i++) moderations[i] += share * (scores.moderations[i] - moderations[i]);
-    bank.learn(row);
-    if (known.scores > 1) this.centreIntercepts();
+  }
+
+  /** @internal The index of a label that is about to be learned. A new class changes the scores, so call it first. */
+  admit(y: Label): number {
+    const actual = this.known.admit(y);
+    if (this.ensemble.scores < this.known.scores) this.addClass();
+    return actual;
+  }
+
+  /** @internal */
+  estimateRow(row: Row, estimate: Estimate): void {
+    const { ensemble } = this;
+    if (ensemble.recalls(row, estimate)) return;
+    estimate.reset(ensemble.scores, MEMBERS, SIGNALS);
+    ensemble.read(row, estimate);
+    moderate(estimate, MEMBERS);
+    classSignals(estimate, MEMBERS);
+    const { count, live, probabilities } = estimate;
+    blendClasses(this.blend, estimate.signals, count, live);
+    for (let score = 0; score < count; score++) probabilities[score] = live[score];
+    softmax(probabilities, count);
+  }
+
+  /** @internal */
+  memoOf({ signals, count }: Estimate): Float64Array {
+    return signals.slice(0, SIGNALS * count);
+  }
+
+  /** @internal Learns the row last estimated, whose weight is above 0. */
+  learnEstimate(row: Row, estimate: Estimate, actual: number, weight: number, memo?: Float64Array): void {
+    const { ensemble, moderations } = this;
+    estimate.weight = ensemble.weigh(weight);
+    estimate.target = actual;
+    // A late label's memo is of no use if a class has come since.
+    if (memo === undefined || memo.length === SIGNALS * estimate.count) {
+      learnClassBlend(this.blend, memo ?? estimate.signals, estimate);
+    }
+    logisticSteps(estimate, MEMBERS);
+    const share = 1 / Math.min(ensemble.encoder.rows + 1, 50);
+    for (let i = 0; i < MEMBERS; i++) moderations[i] += share * (estimate.moderations[i] - moderations[i]);
+    ensemble.learn(row, estimate);
+    if (estimate.count > 1) this.centreIntercepts();
   }
 
   override strongest(count = 10): Influence[] {
@@ -146,9 +188,9 @@ export class AdaptiveClassifier extends Classifier {
   }
 
   override snapshot(): Snapshot {
-    const { bank, blend, moderations } = this;
+    const { ensemble, blend, moderations } = this;
     const { labels: classes, limit: maxClasses, presumed } = this.known;
-    const state = { classes, maxClasses, presumed, ...bank.state(), blend: blend.state(), moderations };
+    const state = { classes, maxClasses, presumed, ...ensemble.state(), blend: blend.state(), moderations };
     return { kind: AdaptiveClassifier.kind, state };
   }
 
@@ -159,39 +201,33 @@ export class AdaptiveClassifier extends Classifier {
     const presumed = state.number("presumed");
     state.expect("presumed", presumed === -1 || (classes.length === 2 && presumed in classes), "-1, 0 or 1");
     model.known.presumed = presumed;
-    model.bank.restore(state, model.known.scores);
+    model.ensemble.restore(state, model.known.scores);
     model.blend.restore(state.part("blend"));
-    model.moderations = state.numbers("moderations", SPEEDS);
+    model.moderations = state.numbers("moderations", MEMBERS);
     return model;
-  }
-
-  private estimate(row: Row): void {
-    this.bank.measure(row);
-    scores.read(this.bank);
-    scores.combine(this.blend, scores.signals);
   }
 
   /** What the classes' intercepts have in common changes no probability, but would creep up without end. */
   private centreIntercepts(): void {
-    const { filters } = this.bank;
-    for (let speed = 0; speed < SPEEDS; speed++) {
+    const { filters } = this.ensemble;
+    for (let speed = 0; speed < MEMBERS; speed++) {
       let sum = 0;
-      for (let i = speed; i < filters.length; i += SPEEDS) sum += filters[i].weights[0];
-      for (let i = speed; i < filters.length; i += SPEEDS) filters[i].weights[0] -= (SPEEDS * sum) / filters.length;
+      for (let i = speed; i < filters.length; i += MEMBERS) sum += filters[i].weights[0];
+      for (let i = speed; i < filters.length; i += MEMBERS) filters[i].weights[0] -= (MEMBERS * sum) / filters.length;
     }
   }
 
   private addClass(): void {
-    const { bank } = this;
-    if (bank.filters.length === SPEEDS) {
+    const { ensemble } = this;
+    if (ensemble.filters.length === MEMBERS) {
       // The one score of two classes is split evenly between them.
-      for (const [speed, second] of bank.addScore().entries()) {
-        second.imitate(bank.filters[speed], 0.5);
-        bank.filters[speed].imitate(second, -1);
+      for (const [speed, second] of ensemble.addScore().entries()) {
+        second.imitate(ensemble.filters[speed], 0.5);
+        ensemble.filters[speed].imitate(second, -1);
       }
     }
     // A class that has not been seen in all these rows starts out rare, but not so rare that it is slow to learn.
-    for (const filter of bank.addScore()) filter.weights[0] = -Math.min(Math.log1p(bank.encoder.rows) / 2, 2);
+    for (const filter of ensemble.addScore()) filter.weights[0] = -Math.min(Math.log1p(ensemble.encoder.rows) / 2, 2);
   }
 
   private positiveClass(): Label {
@@ -204,14 +240,14 @@ export class AdaptiveClassifier extends Classifier {
   private firstFilter(label: Label): number {
     const index = this.known.find(label);
     if (index < 0) throw new InputError(`The model knows no class ${quote(label)}.`);
-    return this.known.scores > 1 ? SPEEDS * index : 0;
+    return this.known.scores > 1 ? MEMBERS * index : 0;
   }
 
   private combined(label: Label, moderations: Float64Array): Combined {
     const { blend, known } = this;
     const sign = known.scores === 1 && known.find(label) === 0 ? -1 : 1;
-    const meanShare = 1 + blend.coefficients[SPEEDS];
-    const shares = BELIEFS.map((_, speed) => sign * blend.share(speed, meanShare) * moderations[speed]);
-    return new Combined(this.bank, this.firstFilter(label), shares);
+    const meanShare = 1 + blend.coefficients[MEMBERS];
+    const shares = PRIORS.map((_, speed) => sign * blend.share(speed, meanShare) * moderations[speed]);
+    return new Combined(this.ensemble, this.firstFilter(label), shares);
   }
 }

@@ -2,18 +2,21 @@ import { checkNumber, checkOptions, FINITE, FRACTION, MAX_MAGNITUDE } from "../.
 import { type Influence, Regressor } from "../../core/model.js";
 import { type Features, type Row, withRow } from "../../core/row.js";
 import type { Snapshot, State } from "../../core/state.js";
-import { Bank, SPEEDS } from "./bank.js";
-import { Blend, SIGNALS } from "./blend.js";
-import { Errors, FALL } from "./errors.js";
+import { ADAPTIVE_OPTIONS, type AdaptiveOptions, savedOptions } from "../../features/options.js";
+import { Blend } from "../../filter/blend.js";
+import { Ensemble } from "../../filter/ensemble.js";
+import { borrowEstimate, type Estimate, returnEstimate, withEstimate } from "../../filter/estimate.js";
+import type { Prior } from "../../filter/gaussian-filter.js";
+import { FALL, Residuals } from "../../filter/residuals.js";
 import { Combined, type Explanation, strongestOf } from "./explain.js";
-import type { Belief } from "./filter.js";
-import { ADAPTIVE_OPTIONS, type AdaptiveOptions, savedOptions } from "./options.js";
 
-const BELIEFS: readonly Belief[] = [
-  { prior: 0.1, interceptPrior: 1e6, tailPrior: 0.3, drift: 0, interceptDrift: 0 },
-  { prior: 1, interceptPrior: 1e6, tailPrior: 1, drift: 1e-4, interceptDrift: 0.01 },
-  { prior: 1, interceptPrior: 1e6, tailPrior: 1, drift: 0, interceptDrift: 100 },
+const PRIORS: readonly Prior[] = [
+  { weight: 0.1, intercept: 1e6, tail: 0.3, drift: 0, interceptDrift: 0 },
+  { weight: 1, intercept: 1e6, tail: 1, drift: 1e-4, interceptDrift: 0.01 },
+  { weight: 1, intercept: 1e6, tail: 1, drift: 0, interceptDrift: 100 },
 ];
+const MEMBERS = 3;
+const SIGNALS = MEMBERS + 1;
 
 /** A target further than this many expected errors from the prediction is believed only that far. */
 const WILD = 8;
@@ -30,8 +33,7 @@ const FIRST_ERRORS = 4;
 const MEAN = SIGNALS;
 const PREDICTION = SIGNALS + 1;
 const EXPECTED = SIGNALS + 2;
-const forecast: Float64Array = /* @__PURE__ */ new Float64Array(SIGNALS + 3);
-const signals: Float64Array = /* @__PURE__ */ new Float64Array(SIGNALS);
+const FORECAST = SIGNALS + 3;
 
 /**
  * A regressor with nothing to tune, for raw rows and targets of any scale or offset. It blends three recursive
@@ -48,9 +50,9 @@ const signals: Float64Array = /* @__PURE__ */ new Float64Array(SIGNALS);
  */
 export class AdaptiveRegressor extends Regressor {
   static readonly kind = "AdaptiveRegressor";
-  private readonly bank: Bank;
-  private readonly blend = new Blend();
-  private readonly errors = new Errors();
+  private readonly ensemble: Ensemble;
+  private readonly blend = new Blend(MEMBERS, SIGNALS);
+  private readonly errors = new Residuals(MEMBERS);
   private latestError = 0;
   /** How many targets in a row have been wild: positive if above the prediction, negative if below. */
   private wildRun = 0;
@@ -59,7 +61,7 @@ export class AdaptiveRegressor extends Regressor {
 
   constructor(options: AdaptiveOptions = {}) {
     super();
-    this.bank = new Bank(checkOptions("AdaptiveRegressor", options, ADAPTIVE_OPTIONS), BELIEFS);
+    this.ensemble = new Ensemble(checkOptions("AdaptiveRegressor", options, ADAPTIVE_OPTIONS), PRIORS);
   }
 
   /** What one unit of each feature adds to the prediction. */
@@ -72,43 +74,60 @@ export class AdaptiveRegressor extends Regressor {
   }
 
   /** The range that holds the target with probability `level`. It is unbounded until a few rows are learned. */
-  predictInterval(x: Features, level = 0.9): [low: number, high: number] {
+  override predictInterval(x: Features, level = 0.9): [low: number, high: number] {
     checkNumber("level", level, FRACTION);
     return withRow(x, (row) => this.intervalRow(row, level)) ?? [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
   }
 
   /** Each feature's contribution to the prediction for a row. */
   explainOne(x: Features): Explanation {
-    return withRow(x, (row) => this.combined().explain(this.bank.score(row)));
+    return withRow(x, (row) => this.estimated(row, ({ features }) => this.combined().explain(features)));
   }
 
   predictRow(row: Row): number {
-    this.bank.score(row);
-    this.foresee();
-    return forecast[PREDICTION];
+    const estimate = borrowEstimate();
+    try {
+      this.estimateRow(row, estimate);
+      return estimate.live[0];
+    } finally {
+      returnEstimate();
+    }
   }
 
   override intervalRow(row: Row, level: number): [low: number, high: number] | undefined {
     const multiple = this.errors.quantile(level);
     if (multiple === undefined) return undefined;
-    this.measure(row);
-    return [forecast[PREDICTION] - multiple * forecast[EXPECTED], forecast[PREDICTION] + multiple * forecast[EXPECTED]];
+    return this.estimated(row, ({ live, expected }) => [live[0] - multiple * expected, live[0] + multiple * expected]);
   }
 
-  /** A prediction made before any row was learned says nothing about the model. */
   override memoRow(row: Row): Float64Array {
-    this.measure(row);
-    return forecast.slice(0, this.bank.encoder.rows > 0 ? forecast.length : 0);
+    return this.estimated(row, (estimate) => this.memoOf(estimate));
   }
 
   learnRow(row: Row, y: number, weight: number, memo?: Float64Array): void {
     if (weight === 0) return;
-    const { bank, errors } = this;
-    const { filters } = bank;
-    const first = bank.encoder.rows === 0;
-    this.measure(row);
-    bank.weigh(weight);
-    if (first) for (const filter of filters) filter.shiftTo(y);
+    const estimate = borrowEstimate();
+    try {
+      this.estimateRow(row, estimate);
+      this.learnEstimate(row, estimate, y, weight, memo);
+    } finally {
+      returnEstimate();
+    }
+  }
+
+  /** @internal A prediction made before any row was learned says nothing about the model. */
+  memoOf({ signals }: Estimate): Float64Array {
+    return signals.slice(0, this.ensemble.encoder.rows > 0 ? FORECAST : 0);
+  }
+
+  /** @internal Learns the row last estimated, whose weight is above 0. */
+  learnEstimate(row: Row, estimate: Estimate, y: number, sampleWeight: number, memo?: Float64Array): void {
+    const { ensemble, errors } = this;
+    const { filters } = ensemble;
+    const { readings, signals: forecast } = estimate;
+    const first = ensemble.encoder.rows === 0;
+    const weight = ensemble.weigh(sampleWeight);
+    if (first) for (const [i, filter] of filters.entries()) filter.shiftTo(y, readings[i]);
 
     const error = first ? 0 : y - forecast[PREDICTION];
     const spread = DISAGREEMENT * Math.max(Math.abs(forecast[0]), Math.abs(forecast[1]), Math.abs(forecast[2]));
@@ -122,16 +141,16 @@ export class AdaptiveRegressor extends Regressor {
     let target = wild ? forecast[PREDICTION] + trust * error : y;
 
     const judged = memo ?? forecast;
-    if (!first && judged.length === forecast.length) {
+    if (!first && (memo === undefined || memo.length === FORECAST)) {
       errors.error = y - judged[PREDICTION];
       errors.believed = target - judged[PREDICTION];
       errors.expected = judged[EXPECTED];
-      this.judge(judged);
+      this.judge(judged, weight);
     }
     if (Math.abs(this.wildRun) === JUMP) {
-      for (const filter of filters) {
-        filter.shiftTo(y);
-        filter.doubtIntercept();
+      for (const [i, filter] of filters.entries()) {
+        filter.shiftTo(y, readings[i]);
+        filter.restartIntercept(readings[i]);
       }
       target = y;
       trust = 1;
@@ -139,15 +158,17 @@ export class AdaptiveRegressor extends Regressor {
       this.latestError = 0;
     }
 
-    for (let i = 0; i < SPEEDS; i++) {
-      const filter = filters[i];
-      filter.gain = (bank.weight * (target - filter.mean)) / (1 + bank.weight * filter.variance);
+    for (let i = 0; i < MEMBERS; i++) {
+      const step = readings[i];
+      step.gain = (weight * (target - step.mean)) / (1 + weight * step.variance);
       // A row that is only partly believed leaves the filter open to more of its kind.
-      filter.curvature = bank.weight * trust;
+      step.curvature = weight * trust;
     }
-    bank.learn(row);
+    estimate.weight = weight;
+    estimate.target = target;
+    ensemble.learn(row, estimate);
     // Otherwise the priors, and the first rows with their large errors, would hold back a precise stream for long.
-    if (errors.hasFallen()) for (const filter of filters) filter.loosen(FALL);
+    if (errors.hasFallen()) for (const filter of filters) filter.inflate(FALL);
   }
 
   override strongest(count = 10): Influence[] {
@@ -155,14 +176,14 @@ export class AdaptiveRegressor extends Regressor {
   }
 
   override snapshot(): Snapshot {
-    const { bank, blend, errors, latestError, wildRun, reach } = this;
-    const state = { ...bank.state(), blend: blend.state(), errors: errors.state(), latestError, wildRun, reach };
+    const { ensemble, blend, errors, latestError, wildRun, reach } = this;
+    const state = { ...ensemble.state(), blend: blend.state(), errors: errors.state(), latestError, wildRun, reach };
     return { kind: AdaptiveRegressor.kind, state };
   }
 
   static restore(state: State): AdaptiveRegressor {
     const model = new AdaptiveRegressor(savedOptions(state));
-    model.bank.restore(state, 1);
+    model.ensemble.restore(state, 1);
     model.blend.restore(state.part("blend"));
     model.errors.restore(state.part("errors"));
     model.latestError = state.number("latestError", FINITE);
@@ -171,30 +192,38 @@ export class AdaptiveRegressor extends Regressor {
     return model;
   }
 
-  /** Fills the forecast from the filters' means. */
-  private foresee(): void {
-    const { filters } = this.bank;
+  /** @internal */
+  estimateRow(row: Row, estimate: Estimate): void {
+    if (this.ensemble.recalls(row, estimate)) return;
+    estimate.reset(1, MEMBERS, FORECAST);
+    this.ensemble.read(row, estimate);
+    const { readings, signals: forecast } = estimate;
     const { coefficients } = this.blend;
-    const mean = (filters[0].mean + filters[1].mean + filters[2].mean) / SPEEDS;
-    for (let i = 0; i < SPEEDS; i++) forecast[i] = filters[i].mean - mean;
-    forecast[SPEEDS] = this.latestError;
+    const mean = (readings[0].mean + readings[1].mean + readings[2].mean) / MEMBERS;
+    for (let i = 0; i < MEMBERS; i++) forecast[i] = readings[i].mean - mean;
+    forecast[MEMBERS] = this.latestError;
     let correction = 0;
     for (let i = 0; i < SIGNALS; i++) correction += coefficients[i] * forecast[i];
     forecast[MEAN] = mean;
     forecast[PREDICTION] = Math.min(Math.max(mean + correction, -MAX_MAGNITUDE), MAX_MAGNITUDE);
+    // The error to expect is larger for a row unlike those learned.
+    forecast[EXPECTED] = this.errors.size * Math.sqrt(1 + Math.min(readings[0].variance, 100));
+    estimate.live[0] = forecast[PREDICTION];
+    estimate.steady[0] = readings[0].mean;
+    estimate.expected = forecast[EXPECTED];
   }
 
-  /** Also the error to expect, which is larger for a row unlike those learned. */
-  private measure(row: Row): void {
-    this.bank.measure(row);
-    this.foresee();
-    forecast[EXPECTED] = this.errors.size * Math.sqrt(1 + Math.min(this.bank.filters[0].variance, 100));
+  private estimated<Result>(row: Row, use: (estimate: Estimate) => Result): Result {
+    return withEstimate((estimate) => {
+      this.estimateRow(row, estimate);
+      return use(estimate);
+    });
   }
 
   /** Holds the blend to a forecast that was made without the label. */
-  private judge(made: Float64Array): void {
+  private judge(made: Float64Array, weight: number): void {
     const { blend, errors } = this;
-    for (let i = 0; i < SPEEDS; i++) errors.ofFilters[i] = errors.error + made[PREDICTION] - made[MEAN] - made[i];
+    for (let i = 0; i < MEMBERS; i++) errors.ofFilters[i] = errors.error + made[PREDICTION] - made[MEAN] - made[i];
     errors.add();
     this.latestError = errors.believed;
     const unit = Math.max(errors.size, this.reach / WILD);
@@ -203,18 +232,18 @@ export class AdaptiveRegressor extends Regressor {
     let residual = errors.believed + made[PREDICTION] - made[MEAN];
     for (let i = 0; i < SIGNALS; i++) {
       residual -= blend.coefficients[i] * made[i];
-      signals[i] = made[i] / unit;
+      blend.direction[i] = made[i] / unit;
     }
-    blend.curvature = this.bank.weight;
-    blend.gain = (blend.curvature * residual) / unit;
-    blend.learn(signals);
+    blend.step.curvature = weight;
+    blend.step.gain = (blend.step.curvature * residual) / unit;
+    blend.learn(blend.direction, blend.step);
     blend.drift();
     const leader = errors.leader();
     if (leader >= 0) blend.follow(leader);
   }
 
   private combined(): Combined {
-    const shares = BELIEFS.map((_, speed) => this.blend.share(speed, 1));
-    return new Combined(this.bank, 0, shares, this.blend.coefficients[SPEEDS] * this.latestError);
+    const shares = PRIORS.map((_, speed) => this.blend.share(speed, 1));
+    return new Combined(this.ensemble, 0, shares, this.blend.coefficients[MEMBERS] * this.latestError);
   }
 }

@@ -1,7 +1,7 @@
 import { COUNT, checkNumber } from "../../core/check.js";
 import type { Influence } from "../../core/model.js";
-import { type Bank, SPEEDS } from "./bank.js";
-import { type Encoded, WORD } from "./encoded.js";
+import { type FeatureVector, WORD } from "../../features/vector.js";
+import type { Ensemble } from "../../filter/ensemble.js";
 
 /** Why a model scored a row as it did: `score` is `baseline` plus all the `contributions`. */
 export interface Explanation {
@@ -16,7 +16,7 @@ export interface Explanation {
 /** One score as a single linear model: the filters from `first` on, each times its share, plus an offset. */
 export class Combined {
   constructor(
-    private readonly bank: Bank,
+    private readonly ensemble: Ensemble,
     private readonly first: number,
     private readonly shares: readonly number[],
     private readonly offset: number = 0,
@@ -24,13 +24,13 @@ export class Combined {
 
   /** Every dense feature, and those of the tail that have recurred, in the user's units. */
   influences(): Influence[] {
-    const { encoder } = this.bank;
-    const { head, tail, rows } = encoder;
+    const { encoder } = this.ensemble;
+    const { dense, tail, rows } = encoder;
     const influences: Influence[] = [];
-    for (let slot = 1; slot < head.size; slot++) {
+    for (let slot = 1; slot < dense.size; slot++) {
       const weight = this.sum("weights", slot);
-      const strength = Math.abs(weight) * head.scales.spread(slot);
-      influences.push({ feature: encoder.denseName(slot), weight: weight * head.scales.factor(slot), strength });
+      const strength = Math.abs(weight) * dense.scales.spread(slot);
+      influences.push({ feature: encoder.denseName(slot), weight: weight * dense.scales.factor(slot), strength });
     }
     for (const [entry, feature] of tail.names.entries()) {
       if (feature === null) continue;
@@ -48,8 +48,8 @@ export class Combined {
 
   /** The score where every feature is 0. */
   intercept(): number {
-    const { head, tail } = this.bank.encoder;
-    const { scales, size } = head;
+    const { dense, tail } = this.ensemble.encoder;
+    const { scales, size } = dense;
     let intercept = this.offset + this.sum("weights", 0);
     for (let slot = 1; slot < size; slot++) {
       intercept -= this.sum("weights", slot) * scales.factor(slot) * scales.centre(slot);
@@ -60,18 +60,18 @@ export class Combined {
     return intercept;
   }
 
-  explain(encoded: Encoded): Explanation {
-    const { encoder } = this.bank;
+  explain(features: FeatureVector): Explanation {
+    const { encoder } = this.ensemble;
     const parts = new Map<string, number>();
     const add = (name: string, part: number): unknown => parts.set(name, (parts.get(name) ?? 0) + part);
-    for (let slot = 1; slot < encoded.size; slot++) {
+    for (let slot = 1; slot < features.size; slot++) {
       // A field's categories are one feature to the user: the one that the row has, against those it has not.
-      add(encoder.head.column(slot).field, this.sum("weights", slot) * encoded.z[slot]);
+      add(encoder.dense.column(slot).field, this.sum("weights", slot) * features.z[slot]);
     }
-    for (let place = 0; place < encoded.count; place++) {
-      const entry = encoded.entries[place];
-      const name = encoded.kinds[place] === WORD ? encoded.name(place) : encoded.fields[place];
-      add(name, entry < 0 ? 0 : this.sum("tail", 2 * entry) * encoded.scaled[place]);
+    for (let place = 0; place < features.count; place++) {
+      const entry = features.entries[place];
+      const name = features.kinds[place] === WORD ? features.name(place) : features.fields[place];
+      add(name, entry < 0 ? 0 : this.sum("tail", 2 * entry) * features.scaled[place]);
     }
     const baseline = this.offset + this.sum("weights", 0);
     const sorted = [...parts].sort((a, b) => Math.abs(b[1]) - Math.abs(a[1]));
@@ -80,8 +80,8 @@ export class Combined {
 
   private sum(array: "weights" | "tail", index: number): number {
     let sum = 0;
-    for (let speed = 0; speed < SPEEDS; speed++) {
-      sum += this.shares[speed] * this.bank.filters[this.first + speed][array][index];
+    for (let member = 0; member < this.shares.length; member++) {
+      sum += this.shares[member] * this.ensemble.filters[this.first + member][array][index];
     }
     return sum;
   }

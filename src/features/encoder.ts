@@ -1,11 +1,11 @@
-import { COUNT } from "../../core/check.js";
-import type { Row } from "../../core/row.js";
-import type { Snapshot, State } from "../../core/state.js";
-import { CATEGORY, type Encoded, featureKey, featureName, type Kind, NUMBER, WORD } from "./encoded.js";
-import { Head } from "./head.js";
+import { COUNT } from "../core/check.js";
+import type { Row } from "../core/row.js";
+import type { Snapshot, State } from "../core/state.js";
+import type { Change } from "./changes.js";
+import { DenseFeatures } from "./dense.js";
 import type { AdaptiveOptions } from "./options.js";
-import type { Rescaling } from "./scales.js";
 import { Tail } from "./tail.js";
+import { CATEGORY, type FeatureVector, featureKey, featureName, type Kind, NUMBER, WORD } from "./vector.js";
 import { wordsOf } from "./words.js";
 
 /** After the first row, new numbers are dense at once only up to this size. Then they must prove common. */
@@ -13,28 +13,16 @@ const OPEN_SLOTS = 32;
 /** The most dense categories of one field. */
 const FIELD_CATEGORIES = 64;
 
-const change: Float64Array = /* @__PURE__ */ new Float64Array(2);
-
-/** What the weights must do when the features change. */
-export interface Follower extends Rescaling {
-  /** The row's new feature at `place` has got a tail entry. */
-  start(entry: number, place: number): void;
-  /** A category has moved from the tail to a dense slot. */
-  promote(entry: number, slot: number): void;
-  /** A number in the tail has been centred. */
-  recentre(entry: number, change: Float64Array): void;
-}
-
 /** Turns raw rows into a standardized dense part and a sparse tail, and decides which feature goes where. */
 export class Encoder {
   rows = 0;
-  readonly head: Head;
+  readonly dense: DenseFeatures;
   readonly tail: Tail;
   /** The fields that the options declare, if any. */
   private readonly declared: ReadonlyMap<string, Kind> | undefined;
 
   constructor(readonly options: Required<AdaptiveOptions>) {
-    this.head = new Head(options.maxDense);
+    this.dense = new DenseFeatures(options.maxDense);
     this.tail = new Tail(options.maxTail);
     const declared = [
       ...options.categorical.map((field) => [field, CATEGORY] as const),
@@ -44,53 +32,54 @@ export class Encoder {
   }
 
   /** Changes nothing but `out`. */
-  encode(row: Row, out: Encoded): void {
-    const { head } = this;
-    out.reset(head.size);
+  encode(row: Row, out: FeatureVector): void {
+    const { dense } = this;
+    out.reset(dense.size);
     const { values } = out;
-    head.clear(values);
-    const indexes = head.numbers.locate(row.layout);
+    dense.clear(values);
+    const indexes = dense.numbers.locate(row.layout);
     let found = 0;
     for (let i = 0; i < indexes.length; i++) {
       if (indexes[i] >= 0 && !Number.isNaN(row.values[i])) {
-        values[head.numberSlots[indexes[i]]] = row.values[i];
+        values[dense.numberSlots[indexes[i]]] = row.values[i];
         found++;
       } else {
         this.encodeOther(row, i, out);
       }
     }
-    out.lacksNumber = found < head.numbers.size;
-    if (out.lacksNumber) head.flagMissing(values);
-    head.scales.standardize(values, out.z, head.size);
+    out.lacksNumber = found < dense.numbers.size;
+    if (out.lacksNumber) dense.flagMissing(values);
+    dense.scales.standardize(values, out.z, dense.size);
   }
 
   /** Takes in a row that `encode` has read, after the weights have learned it. */
-  learn(row: Row, encoded: Encoded, follower: Follower): void {
-    const { head } = this;
-    head.scales.learn(encoded.values, encoded.z, encoded.size, follower);
-    if (encoded.lacksNumber) head.countAbsences(encoded.values);
-    if (encoded.hasOtherNumber && head.room > 0 && head.size <= OPEN_SLOTS) this.admitAtOnce(row);
-    if (encoded.count > 0) this.learnTail(row, encoded, follower);
+  learn(row: Row, features: FeatureVector, changes: Change[]): void {
+    const { dense } = this;
+    dense.scales.learn(features.values, features.z, features.size, changes);
+    if (features.lacksNumber) dense.countAbsences(features.values);
+    if (features.hasOtherNumber && dense.room > 0 && dense.size <= OPEN_SLOTS) this.admitAtOnce(row);
+    if (features.count > 0) this.learnTail(row, features, changes);
+    if (dense.size > features.size) changes.push({ kind: "added", size: dense.size });
     this.rows++;
   }
 
   denseName(slot: number): string {
-    const { field, category, missing } = this.head.column(slot);
+    const { field, category, missing } = this.dense.column(slot);
     if (category !== undefined) return featureName(CATEGORY, field, category);
     return missing ? `${field} is missing` : field;
   }
 
   state(): Snapshot["state"] {
-    return { ...this.options, rows: this.rows, head: this.head.state(), tail: this.tail.state() };
+    return { ...this.options, rows: this.rows, head: this.dense.state(), tail: this.tail.state() };
   }
 
   restore(state: State): void {
     this.rows = state.number("rows", COUNT);
-    this.head.restore(state.part("head"));
+    this.dense.restore(state.part("head"));
     this.tail.restore(state.part("tail"));
   }
 
-  private encodeOther(row: Row, position: number, out: Encoded): void {
+  private encodeOther(row: Row, position: number, out: FeatureVector): void {
     const field = row.names[position];
     const number = row.values[position];
     const declared = this.declared?.get(field);
@@ -107,7 +96,7 @@ export class Encoder {
     } else if (declared === WORD) {
       for (const word of wordsOf(text)) this.push(out, WORD, field, word);
     } else {
-      const slot = this.head.categorySlot(field, text);
+      const slot = this.dense.categorySlot(field, text);
       if (slot > 0) out.values[slot] = 1;
       else this.push(out, CATEGORY, field, text);
     }
@@ -120,17 +109,17 @@ export class Encoder {
     return entry >= 0 && tail.centre(entry) !== 0;
   }
 
-  private push(out: Encoded, kind: Kind, field: string, token: string): number {
+  private push(out: FeatureVector, kind: Kind, field: string, token: string): number {
     const key = featureKey(kind, field, token);
     return out.push(kind, field, token, key, this.tail.find(key));
   }
 
   /** A table's columns are all there in its first row, while a row too wide to fit is taken to be sparse. */
   private admitAtOnce(row: Row): void {
-    const { head, declared, tail } = this;
-    const all = head.numbers.newNames(row);
+    const { dense, declared, tail } = this;
+    const all = dense.numbers.newNames(row);
     const fields = declared ? all.filter((field) => !declared.has(field)) : all;
-    if (fields.length > (this.rows === 0 ? head.room : Math.min(head.room, OPEN_SLOTS + 1 - head.size))) return;
+    if (fields.length > (this.rows === 0 ? dense.room : Math.min(dense.room, OPEN_SLOTS + 1 - dense.size))) return;
     for (const field of tail.size > 0 ? fields : []) {
       const entry = tail.find(featureKey(NUMBER, field, ""));
       if (entry >= 0) tail.release(entry);
@@ -139,33 +128,43 @@ export class Encoder {
   }
 
   private admit(row: Row, fields: readonly string[]): void {
-    const first = this.head.size;
-    this.head.addNumbers(fields);
-    for (const [i, field] of fields.entries()) this.head.scales.begin(first + i, row.values[row.layout.find(field)]);
+    const first = this.dense.size;
+    this.dense.addNumbers(fields);
+    for (const [i, field] of fields.entries()) this.dense.scales.begin(first + i, row.values[row.layout.find(field)]);
   }
 
-  private learnTail(row: Row, encoded: Encoded, follower: Follower): void {
-    const { head, tail, rows } = this;
-    const { count, entries, kinds, fields, tokens, keys, raw } = encoded;
+  private promote(entry: number, slot: number, changes: Change[]): void {
+    const { scales, size } = this.dense;
+    changes.push({ kind: "added", size });
+    changes.push({ kind: "promoted", entry, slot, centre: scales.centre(slot), factor: scales.factor(slot) });
+  }
+
+  private learnTail(row: Row, features: FeatureVector, changes: Change[]): void {
+    const { dense, tail, rows } = this;
+    const { count, entries, kinds, fields, tokens, keys, raw } = features;
     for (let place = 0; place < count; place++) {
       const entry = entries[place];
       const field = fields[place];
-      if (entry < 0 || (kinds[place] === NUMBER && head.numbers.get(field) >= 0)) continue;
-      if (tail.names[entry] === null) tail.name(entry, encoded.name(place));
+      if (entry < 0 || (kinds[place] === NUMBER && dense.numbers.get(field) >= 0)) continue;
+      if (tail.names[entry] === null) tail.name(entry, features.name(place));
       const share = tail.sight(entry, raw[place], rows);
       // Only a number that most rows hold is centred, because its absence then counts as its mean.
-      if (share > 0.5 && head.room === 0 && tail.centreIfFar(entry, change)) follower.recentre(entry, change);
-      if (share === 0 || kinds[place] === WORD || head.room === 0) continue;
+      if (share > 0.5 && dense.room === 0) tail.centreIfFar(entry, changes);
+      if (share === 0 || kinds[place] === WORD || dense.room === 0) continue;
       if (kinds[place] === NUMBER) this.admit(row, [field]);
-      else if (head.categoryCount(field) >= FIELD_CATEGORIES) continue;
-      else follower.promote(entry, head.addFlag({ field, category: tokens[place] }, Math.min(share, 1)));
+      else if (dense.categoryCount(field) >= FIELD_CATEGORIES) continue;
+      else this.promote(entry, dense.addFlag({ field, category: tokens[place] }, Math.min(share, 1)), changes);
       tail.release(entry);
     }
     // New entries come last, because making one may evict another.
     for (let place = 0; place < count; place++) {
-      const dense = kinds[place] === NUMBER && head.numbers.get(fields[place]) >= 0;
-      if (entries[place] >= 0 || dense || tail.find(keys[place]) >= 0) continue;
-      follower.start(tail.add(keys[place], raw[place], rows), place);
+      const isDense = kinds[place] === NUMBER && dense.numbers.get(fields[place]) >= 0;
+      if (entries[place] >= 0 || isDense || tail.find(keys[place]) >= 0) continue;
+      changes.push({
+        kind: "entered",
+        entry: tail.add(keys[place], raw[place], rows),
+        sign: features.scaled[place] < 0 ? -1 : 1,
+      });
     }
   }
 }

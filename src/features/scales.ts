@@ -1,5 +1,6 @@
-import { EMPTY, withRoom } from "../../core/arrays.js";
-import { ROUNDING } from "../../core/check.js";
+import { EMPTY, withRoom } from "../core/arrays.js";
+import { ROUNDING } from "../core/check.js";
+import type { Change } from "./changes.js";
 
 // A slot's numbers stand together.
 const CENTRE = 0;
@@ -32,13 +33,6 @@ const MOST_GROWTH = 1e6;
 /** The statistics follow about this many values. */
 const MEMORY = 10_000;
 
-/** What a change of scale asks of a weight w that is to mean the same: intercept += shift·w, then w *= stretch. */
-export interface Rescaling {
-  /** A `leap` is a change that a clipped value has caused. */
-  rescale(slot: number, change: Float64Array, leap: boolean): void;
-}
-
-const change: Float64Array = /* @__PURE__ */ new Float64Array(2);
 const trial: Float64Array = /* @__PURE__ */ new Float64Array(STRIDE);
 
 /** Takes `values[slot]` into the statistics at `at`. */
@@ -126,7 +120,7 @@ export class Scales {
     }
   }
 
-  learn(values: Float64Array, z: Float64Array, size: number, weights: Rescaling): void {
+  learn(values: Float64Array, z: Float64Array, size: number, changes: Change[]): void {
     const { table } = this;
     for (let slot = 1, at = STRIDE; slot < size; slot++, at += STRIDE) {
       if (Number.isNaN(values[slot])) continue;
@@ -140,11 +134,11 @@ export class Scales {
       if (warm && table[at + COUNT] < table[at + DUE] && table[at + VARIANCE] * factor * factor < 1.2) continue;
       const centre = table[at + CENTRE];
       refresh(table, at);
-      change[0] = (table[at + CENTRE] - centre) * factor;
-      change[1] = factor / table[at + FACTOR];
-      if (!(warm && table[at + GROWTH] * change[1] <= MOST_GROWTH)) continue;
-      table[at + GROWTH] *= change[1];
-      weights.rescale(slot, change, Math.abs(z[slot]) === CLIP);
+      const shift = (table[at + CENTRE] - centre) * factor;
+      const stretch = factor / table[at + FACTOR];
+      if (!(warm && table[at + GROWTH] * stretch <= MOST_GROWTH)) continue;
+      table[at + GROWTH] *= stretch;
+      changes.push({ kind: "rescaled", slot, shift, stretch, leap: Math.abs(z[slot]) === CLIP });
     }
   }
 }

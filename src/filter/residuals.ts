@@ -1,6 +1,5 @@
-import { COUNT, FINITE } from "../../core/check.js";
-import type { Snapshot, State } from "../../core/state.js";
-import { SPEEDS } from "./bank.js";
+import { COUNT, FINITE } from "../core/check.js";
+import type { Snapshot, State } from "../core/state.js";
 
 /** The recent mean square follows about this many errors, and the histogram about this many. */
 const RECENT = 100;
@@ -20,7 +19,7 @@ const BINS = 48;
 const PER_OCTAVE = 3;
 
 /** A regressor's errors on rows that it had not yet learned: how large they are lately, and how they are spread. */
-export class Errors {
+export class Residuals {
   count = 0;
   /** The recent root mean square. */
   size = 0;
@@ -29,12 +28,17 @@ export class Errors {
   believed = Number.NaN;
   expected = Number.NaN;
   /** Also for `add`: each filter's error on the same row. */
-  readonly ofFilters: Float64Array = new Float64Array(SPEEDS);
+  readonly ofFilters: Float64Array;
   /** Each filter's recent mean square. */
-  private squares: Float64Array = new Float64Array(SPEEDS);
+  private squares: Float64Array;
   /** The size that the filters take the noise to be. */
   private noise = 0;
   private histogram: Float64Array = new Float64Array(BINS);
+
+  constructor(private readonly members: number) {
+    this.ofFilters = new Float64Array(members);
+    this.squares = new Float64Array(members);
+  }
 
   add(): void {
     const { histogram, size } = this;
@@ -47,7 +51,7 @@ export class Errors {
     this.size = Math.sqrt((1 - share) * size * size + share * this.believed * this.believed);
     // A wild target counts against no filter for more than against the blend.
     const most = this.error === this.believed ? Number.POSITIVE_INFINITY : Math.abs(this.believed);
-    for (let i = 0; i < SPEEDS; i++) {
+    for (let i = 0; i < this.members; i++) {
       const error = Math.min(Math.abs(this.ofFilters[i]), most);
       this.squares[i] += share * (error * error - this.squares[i]);
     }
@@ -60,7 +64,7 @@ export class Errors {
   leader(): number {
     const { squares } = this;
     let best = 0;
-    for (let i = 1; i < SPEEDS; i++) if (squares[i] < squares[best]) best = i;
+    for (let i = 1; i < this.members; i++) if (squares[i] < squares[best]) best = i;
     return this.count > FIRST_LEAD && this.size * this.size > LEAD * squares[best] ? best : -1;
   }
 
@@ -92,7 +96,7 @@ export class Errors {
     this.count = state.number("count", COUNT);
     this.size = Math.abs(state.number("size", FINITE));
     this.noise = state.number("noise", FINITE);
-    this.squares = state.numbers("squares", SPEEDS);
+    this.squares = state.numbers("squares", this.members);
     this.histogram = state.numbers("histogram", BINS);
   }
 }

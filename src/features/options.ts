@@ -1,6 +1,6 @@
-import { COUNT, checkNumber, type Range, refuse, SIZE } from "../../core/check.js";
-import { InputError, quote } from "../../core/errors.js";
-import type { State } from "../../core/state.js";
+import { COUNT, checkNumber, type Range, refuse, SIZE } from "../core/check.js";
+import { InputError, quote } from "../core/errors.js";
+import type { State } from "../core/state.js";
 
 export interface AdaptiveOptions {
   /** Features that hold free text, which is learned word by word. */

@@ -1,6 +1,6 @@
-import { COUNT } from "../../core/check.js";
-import { Slots } from "../../core/slots.js";
-import type { Snapshot, State } from "../../core/state.js";
+import { COUNT } from "../core/check.js";
+import { Slots } from "../core/slots.js";
+import type { Snapshot, State } from "../core/state.js";
 import { Scales, STRIDE } from "./scales.js";
 
 /** A dense feature: a field's number, one of its categories, or the fact that its number is missing. */
@@ -14,7 +14,7 @@ export interface Column {
 const ABSENCES = 3;
 
 /** The features that share the full matrix, and their slots. Slot 0 is the intercept. */
-export class Head {
+export class DenseFeatures {
   size = 1;
   readonly scales = new Scales();
   /** The fields that have a number here, and at the same index each one's slot, flag (or 0) and absences. */

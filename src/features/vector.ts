@@ -1,5 +1,5 @@
-import { EMPTY, withRoom } from "../../core/arrays.js";
-import { hashText } from "../../core/hash.js";
+import { EMPTY, withRoom } from "../core/arrays.js";
+import { hashText } from "../core/hash.js";
 
 export const NUMBER = 0;
 export const CATEGORY = 1;
@@ -18,8 +18,8 @@ export function featureKey(kind: Kind, field: string, token: string): number {
   return hashText(token, Math.imul(hashText(field) + kind, 0x9e3779b1)) >>> 2;
 }
 
-/** A row as the filters see it. One is reused by every model. */
-export class Encoded {
+/** A row as the filters see it. */
+export class FeatureVector {
   /** The dense features by slot, as they came (NaN if missing) and standardized. */
   values: Float64Array = EMPTY;
   z: Float64Array = EMPTY;

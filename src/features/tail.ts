@@ -1,6 +1,7 @@
-import { EMPTY, withRoom } from "../../core/arrays.js";
-import { COUNT } from "../../core/check.js";
-import type { Snapshot, State } from "../../core/state.js";
+import { EMPTY, withRoom } from "../core/arrays.js";
+import { COUNT } from "../core/check.js";
+import type { Snapshot, State } from "../core/state.js";
+import type { Change } from "./changes.js";
 
 // An entry's numbers stand together.
 const KEY = 0;
@@ -90,20 +91,18 @@ export class Tail {
 
   /**
    * Centres a number whose values lie far from zero, where it would otherwise pass for a second intercept.
-   * If it did, `change` says what its weight must do, as in `Rescaling`.
    */
-  centreIfFar(entry: number, change: Float64Array): boolean {
+  centreIfFar(entry: number, changes: Change[]): void {
     const { table } = this;
     const at = STRIDE * entry;
-    if (table[at + CENTRE] !== 0 || table[at + SEEN] < CENTRE_SAMPLE) return false;
+    if (table[at + CENTRE] !== 0 || table[at + SEEN] < CENTRE_SAMPLE) return;
     const spread = table[at + SCALE] - Math.abs(table[at + MEAN]);
-    if (!(spread > 0 && spread < Math.abs(table[at + MEAN]))) return false;
-    change[0] = table[at + MEAN] / table[at + SCALE];
-    change[1] = spread / table[at + SCALE];
+    if (!(spread > 0 && spread < Math.abs(table[at + MEAN]))) return;
+    const shift = table[at + MEAN] / table[at + SCALE];
+    changes.push({ kind: "recentred", entry, shift, stretch: spread / table[at + SCALE] });
     table[at + CENTRE] = table[at + MEAN];
     table[at + SCALE] = spread;
     this.centred = true;
-    return true;
   }
 
   name(entry: number, name: string): void {
