@@ -1,5 +1,6 @@
 /**
- * Click prediction in an HTTP server. A view is scored when it is shown, and learned when its outcome comes.
+ * Click prediction in an HTTP server. A view is scored when it is shown, and learned an hour later: as a click if one
+ * has come by then, and else as none. A second argument sets that wait in seconds.
  *
  *     npx tsx examples/click-server.ts 8080
  *     curl localhost:8080/views -d '{"id": "v1", "x": {"ad": "shoes", "hour": 21}}'
@@ -10,10 +11,11 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { AdaptiveClassifier, type Features, InputError, LabelJoin } from "online-newton";
 
-const HOUR = 3_600_000;
+const WAIT_MS = 1000 * Number(process.argv[3] ?? 3600);
 const MAX_BODY_BYTES = 65_536;
 
-const join = new LabelJoin({ model: new AdaptiveClassifier({ classes: [false, true] }), maxAge: HOUR });
+const model = new AdaptiveClassifier({ classes: [false, true] });
+const join = new LabelJoin({ model, defaultLabel: false, maxAge: WAIT_MS });
 
 async function answer(request: IncomingMessage): Promise<[status: number, body: object]> {
   if (request.method !== "POST" || (request.url !== "/views" && request.url !== "/outcomes")) {

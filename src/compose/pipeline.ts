@@ -1,11 +1,12 @@
 import { copyOf } from "../core/copy.js";
 import type { Label } from "../core/labels.js";
-import { Classifier, type Influence, type Model, Regressor, refuseFrozen, score } from "../core/model.js";
+import { Classifier, checkerOf, type Influence, type Model, Regressor, refuseFrozen, score } from "../core/model.js";
 import type { Flatten, Row } from "../core/row.js";
 import type { Scores } from "../core/scores.js";
+import type { Fused, RowCheck } from "../core/shortcuts.js";
 import type { Snapshot, State } from "../core/state.js";
 import { Transformer } from "../core/transformer.js";
-import { checkStages, commitAll, prepareAll, transformAll } from "./stages.js";
+import { checkBehind, checkStages, commitAll, prepareAll, transformAll } from "./stages.js";
 
 /** What `load` needs to bring back any of the three kinds of pipeline. */
 export const PIPELINE = {
@@ -25,6 +26,7 @@ export class ClassifierPipeline<Last extends Classifier = Classifier> extends Cl
   static readonly kind = "Pipeline";
   /** @internal */
   static readonly restore = restorePipeline;
+  private readonly fused: Fused | undefined;
 
   constructor(
     readonly transformers: readonly Transformer[],
@@ -32,6 +34,7 @@ export class ClassifierPipeline<Last extends Classifier = Classifier> extends Cl
     private readonly frozen = false,
   ) {
     super();
+    this.fused = model.isExtended || frozen ? undefined : model.fuse(transformers);
   }
 
   /** @internal */
@@ -48,12 +51,14 @@ export class ClassifierPipeline<Last extends Classifier = Classifier> extends Cl
 
   learnRow(row: Row, y: Label, weight: number, memo?: Float64Array): void {
     if (this.frozen) refuseFrozen();
+    if (this.fused?.learn(row, y, weight)) return;
     this.model.learnRow(prepareAll(this.transformers, row), y, weight, memo);
     commitAll(this.transformers);
   }
 
   override predictRow(row: Row): ReturnType<Last["predictRow"]> {
-    return this.model.predictRow(transformAll(this.transformers, row)) as ReturnType<Last["predictRow"]>;
+    const prediction = this.fused?.predict(row) ?? this.model.predictRow(transformAll(this.transformers, row));
+    return prediction as ReturnType<Last["predictRow"]>;
   }
 
   predictProbaRow(row: Row): Map<NonNullable<ReturnType<Last["predictRow"]>>, number> {
@@ -68,7 +73,18 @@ export class ClassifierPipeline<Last extends Classifier = Classifier> extends Cl
 
   /** @internal */
   override scoreInto(row: Row, scores: Scores): void {
-    score(this.model, transformAll(this.transformers, row), scores);
+    if (!this.fused?.score(row, scores)) score(this.model, transformAll(this.transformers, row), scores);
+  }
+
+  /** @internal */
+  override scoreAndLearnInto(row: Row, y: Label, weight: number, scores: Scores): void {
+    const { fused } = this;
+    if (!fused?.score(row, scores) || !fused.learn(row, y, weight)) super.scoreAndLearnInto(row, y, weight, scores);
+  }
+
+  /** @internal */
+  override rowCheck(): RowCheck | undefined {
+    return checkBehind(this.transformers, checkerOf(this.model));
   }
 
   override memoRow(row: Row): Float64Array | undefined {
@@ -94,6 +110,7 @@ export class RegressorPipeline<Last extends Regressor = Regressor> extends Regre
   static readonly kind = "Pipeline";
   /** @internal */
   static readonly restore = restorePipeline;
+  private readonly fused: Fused | undefined;
 
   constructor(
     readonly transformers: readonly Transformer[],
@@ -101,6 +118,7 @@ export class RegressorPipeline<Last extends Regressor = Regressor> extends Regre
     private readonly frozen = false,
   ) {
     super();
+    this.fused = model.isExtended || frozen ? undefined : model.fuse(transformers);
   }
 
   /** @internal */
@@ -114,12 +132,15 @@ export class RegressorPipeline<Last extends Regressor = Regressor> extends Regre
 
   learnRow(row: Row, y: number, weight: number, memo?: Float64Array): void {
     if (this.frozen) refuseFrozen();
+    if (this.fused?.learn(row, y, weight)) return;
     this.model.learnRow(prepareAll(this.transformers, row), y, weight, memo);
     commitAll(this.transformers);
   }
 
   predictRow(row: Row): number {
-    return this.model.predictRow(transformAll(this.transformers, row));
+    return (
+      (this.fused?.predict(row) as number | undefined) ?? this.model.predictRow(transformAll(this.transformers, row))
+    );
   }
 
   override intervalRow(row: Row, level: number): [low: number, high: number] | undefined {
@@ -133,7 +154,18 @@ export class RegressorPipeline<Last extends Regressor = Regressor> extends Regre
 
   /** @internal */
   override scoreInto(row: Row, scores: Scores): void {
-    score(this.model, transformAll(this.transformers, row), scores);
+    if (!this.fused?.score(row, scores)) score(this.model, transformAll(this.transformers, row), scores);
+  }
+
+  /** @internal */
+  override scoreAndLearnInto(row: Row, y: number, weight: number, scores: Scores): void {
+    const { fused } = this;
+    if (!fused?.score(row, scores) || !fused.learn(row, y, weight)) super.scoreAndLearnInto(row, y, weight, scores);
+  }
+
+  /** @internal */
+  override rowCheck(): RowCheck | undefined {
+    return checkBehind(this.transformers, checkerOf(this.model));
   }
 
   override memoRow(row: Row): Float64Array | undefined {

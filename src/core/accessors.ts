@@ -1,5 +1,3 @@
-import { MAX_MAGNITUDE } from "./check.js";
-
 /** Takes a value that is not an ordinary number. */
 interface Overflow {
   takeAt(position: number, value: unknown): void;
@@ -17,42 +15,15 @@ export interface Accessors {
 /** V8 keeps a record of this many fields or more as a hash table, which no compiled code reads faster. */
 export const WIDE_RECORD = 128;
 
-// A browser's Content Security Policy would report the attempt.
-let allowed = typeof process === "object";
-let serial = 0;
+type Compiler = (names: readonly string[], keys: readonly string[]) => Accessors | undefined;
 
-/**
- * Code with one property access for each name. An engine turns each into a plain load, where a loop over the names
- * looks each one up and allocates a box for its number. The names are handed in as values: only positions are
- * ever written into the code.
- */
-export function compileAccessors(names: readonly string[], keys: readonly string[]): Accessors | undefined {
-  if (!allowed || names.length === 0 || names.length >= WIDE_RECORD) return undefined;
-  const each = (line: (i: number) => string): string => names.map((_, i) => line(i)).join("\n");
-  const load = (i: number, otherwise: string): string => `value = record[name${i}];
-    if (typeof value === "number" && Math.abs(value) <= ${MAX_MAGNITUDE}) values[${i}] = value;
-    else ${otherwise};`;
-  // The serial keeps an engine from sharing what it has learned about other names with the same code.
-  const source = `"use strict"; // ${serial++}
-    ${each((i) => `const name${i} = names[${i}];`)}
-    const hasOwn = Object.prototype.hasOwnProperty;
-    return {
-      read(record, values) { let value; ${each((i) => load(i, "return false"))} return true; },
-      readExactly(record, values, other) {
-        let count = 0, value;
-        for (const key in record) {
-          if (count === ${keys.length} || key !== keys[count++] || !hasOwn.call(record, key)) return false;
-        }
-        if (count !== ${keys.length}) return false;
-        ${each((i) => load(i, `other.takeAt(${i}, value)`))}
-        return true;
-      },
-      write(record, values) { ${each((i) => `record[name${i}] = values[${i}];`)} },
-    };`;
-  try {
-    return new Function("names", "keys", source)(names, keys);
-  } catch {
-    allowed = false;
-    return undefined;
-  }
+let compiler: Compiler | undefined;
+
+/** Called by the entry point of the runtimes that allow code to be made. Without it, records are read by a loop. */
+export function setAccessorCompiler(compile: Compiler): void {
+  compiler = compile;
+}
+
+export function accessorsFor(names: readonly string[], keys: readonly string[]): Accessors | undefined {
+  return compiler?.(names, keys);
 }

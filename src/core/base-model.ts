@@ -1,11 +1,15 @@
-import { checkWeight, refuse } from "./check.js";
+import { checkOptions, checkWeight, refuse } from "./check.js";
 import { InputError } from "./errors.js";
 import type { Label } from "./labels.js";
+import { checkLength, ManyRows, type Matrix } from "./many.js";
 import { overridesSince } from "./overrides.js";
 import { Pending } from "./pending.js";
-import { borrowRow, type Features, type Flatten, type Row, returnRow, withRow } from "./row.js";
-import type { Scores } from "./scores.js";
-import { cannotSave, type Saveable, type Snapshot } from "./state.js";
+import { borrowRow, type Flatten, type RawRow, type Row, returnRow, withRow } from "./row.js";
+import { type RunningScore, Scoreboard } from "./scoreboard.js";
+import { Scores } from "./scores.js";
+import type { Fused, RowCheck } from "./shortcuts.js";
+import { cannotSave, kindOf, type Saveable, type Snapshot } from "./state.js";
+import type { Transformer } from "./transformer.js";
 
 /** How much a feature counts in a model. */
 export interface Influence {
@@ -16,6 +20,13 @@ export interface Influence {
   readonly strength: number;
   /** The class whose score this is, where there are more than two. */
   readonly label?: Label;
+}
+
+export interface LearnManyOptions {
+  /** A sample weight for each row. */
+  readonly weights?: ArrayLike<number>;
+  /** Metrics that score each row before it is learned, as in `progressiveValScore`. */
+  readonly metrics?: readonly RunningScore[];
 }
 
 const ROW_METHODS = ["learnRow", "predictRow", "predictProbaRow", "intervalRow"];
@@ -31,7 +42,7 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
   readonly isExtended: boolean = overridesSince(this, "scoreInto", ROW_METHODS);
 
   /** Learns one row. If it throws, the model is as it was. */
-  learnOne(x: Features, y: Target, weight = 1): void {
+  learnOne(x: RawRow, y: Target, weight = 1): void {
     const row = borrowRow();
     try {
       row.readFor(this, x);
@@ -44,7 +55,7 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
   }
 
   /** Predicts one row, and changes nothing. */
-  predictOne(x: Features): Prediction {
+  predictOne(x: RawRow): Prediction {
     const row = borrowRow();
     try {
       row.readFor(this, x);
@@ -54,8 +65,52 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
     }
   }
 
+  /**
+   * Learns rows in order, with the very result of `learnOne` on each. Bad input is refused before any row is learned.
+   * A fault that only learning reveals, such as divergence, leaves the rows before its `place.row` learned.
+   */
+  learnMany(rows: readonly RawRow[] | Matrix, labels: ArrayLike<Target>, options: LearnManyOptions = {}): void {
+    const { weights, metrics = [] } = checkOptions("learnMany", options, ["weights", "metrics"]);
+    const many = new ManyRows(this, rows);
+    const board = new Scoreboard(
+      Array.isArray(metrics) ? metrics : refuse("metrics", metrics, "a list"),
+      this.classifies,
+    );
+    checkLength("The labels", labels, many.count);
+    if (weights !== undefined) checkLength("weights", weights, many.count);
+    const check = checkerOf(this);
+    many.forEach((row, i) => {
+      this.checkOutcome(labels[i]);
+      if (weights !== undefined) checkWeight(weights[i]);
+      check?.(row, labels[i]);
+      board.check(labels[i]);
+    });
+    if (metrics.length === 0) {
+      many.forEach((row, i) => {
+        this.learnRow(row, labels[i], weights === undefined ? 1 : weights[i]);
+      });
+      return;
+    }
+    const scores = new Scores();
+    scores.wantsProbabilities = board.needsProbabilities;
+    many.forEach((row, i) => {
+      const y = labels[i];
+      scoreAndLearn(this, row, y, weights === undefined ? 1 : weights[i], scores);
+      board.add(y, scores);
+    });
+  }
+
+  /** What `predictOne` gives for each row. Changes nothing. */
+  predictMany(rows: readonly RawRow[] | Matrix): Prediction[] {
+    const predictions: Prediction[] = [];
+    new ManyRows(this, rows).forEach((row) => {
+      predictions.push(this.predictRow(row));
+    });
+    return predictions;
+  }
+
   /** Predicts a row whose label will come later. Changes nothing. */
-  predictPending(x: Features): Pending<Prediction> {
+  predictPending(x: RawRow): Pending<Prediction> {
     return withRow(x, (row) => this.pendingRow(row), this);
   }
 
@@ -106,6 +161,30 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
     scores.setLabel(this.predictRow(row));
   }
 
+  /** @internal A new check of a series of rows, from a model that refuses more than invalid values. */
+  rowCheck(): RowCheck | undefined {
+    return undefined;
+  }
+
+  /** @internal This model behind these transformers as one routine, if it has one. */
+  fuse(_transformers: readonly Transformer[]): Fused | undefined {
+    return undefined;
+  }
+
+  /** @internal Refuses labels that this model could not learn. */
+  checkLabels(labels: readonly Label[]): void {
+    const check = checkerOf(this);
+    for (const y of labels) {
+      this.checkOutcome(y);
+      check?.(undefined, y);
+    }
+  }
+
+  /** @internal */
+  protected get classifies(): boolean {
+    return false;
+  }
+
   /** Learns a valid row, or throws before changing anything. `memo` is the row's `memoRow`, if its label is late. */
   abstract learnRow(row: Row, y: Target, weight: number, memo?: Float64Array): void;
 
@@ -128,6 +207,11 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
     return cannotSave("model");
   }
 
+  /** A few words for a log. `save` writes the state. */
+  toJSON(): object {
+    return { kind: kindOf(this) };
+  }
+
   /** @internal */
   protected pendingOf(row: Row, x: Pending["x"], memo: Float64Array | undefined): Pending<Prediction> {
     return new Pending(x, this.predictRow(row), undefined, memo);
@@ -146,6 +230,12 @@ export function score(model: Model, row: Row, scores: Scores): void {
 export function scoreAndLearn(model: Model, row: Row, y: Label, weight: number, scores: Scores): void {
   if (model.isExtended) scoreThenLearn(model, row, y, weight, scores);
   else model.scoreAndLearnInto(row, y, weight, scores);
+}
+
+/** The check of rows that a model is to learn. A subclass that learns in its own way may take what its parent refuses. */
+export function checkerOf(model: Model): RowCheck | undefined {
+  if (model.isFrozen) refuseFrozen();
+  return model.isExtended ? undefined : model.rowCheck();
 }
 
 function scoreThenLearn(model: Model, row: Row, y: Label, weight: number, scores: Scores): void {

@@ -1,9 +1,10 @@
 import { type Influence, Model, refuseFrozen, score } from "./base-model.js";
 import { copyOf } from "./copy.js";
 import { checkLabel, type Label, likeliest } from "./labels.js";
+import { ManyRows, type Matrix } from "./many.js";
 import { Pending } from "./pending.js";
-import { borrowRow, type Features, type Flatten, type Row, returnRow } from "./row.js";
-import type { Scores } from "./scores.js";
+import { borrowRow, type Flatten, type RawRow, type Row, returnRow } from "./row.js";
+import { Scores } from "./scores.js";
 import type { Snapshot, State } from "./state.js";
 
 /**
@@ -15,7 +16,7 @@ export abstract class Classifier<
   Target extends Label = Label,
 > extends Model<Target, Prediction> {
   /** The probability of each class. Changes nothing. */
-  predictProbaOne(x: Features): Map<NonNullable<Prediction>, number> {
+  predictProbaOne(x: RawRow): Map<NonNullable<Prediction>, number> {
     const row = borrowRow();
     try {
       row.readFor(this, x);
@@ -23,6 +24,28 @@ export abstract class Classifier<
     } finally {
       returnRow();
     }
+  }
+
+  /** Each class's probability in each row: 0 where a row's model does not know the class. Changes nothing. */
+  predictProbaMany(rows: readonly RawRow[] | Matrix): Map<NonNullable<Prediction>, Float64Array> {
+    const many = new ManyRows(this, rows);
+    const scores = new Scores();
+    const byClass = new Map<Label, Float64Array>();
+    const columnOf = (label: Label): Float64Array => {
+      if (!byClass.has(label)) byClass.set(label, new Float64Array(many.count));
+      return byClass.get(label) as Float64Array;
+    };
+    let { classes } = scores;
+    let columns: Float64Array[] = [];
+    many.forEach((row, index) => {
+      score(this, row, scores);
+      if (scores.classes !== classes) {
+        classes = scores.classes;
+        columns = classes.map(columnOf);
+      }
+      for (let i = 0; i < columns.length; i++) columns[i][index] = scores.probabilities[i];
+    });
+    return byClass as Map<NonNullable<Prediction>, Float64Array>;
   }
 
   freeze(): Classifier<Prediction, Target> {
@@ -39,6 +62,11 @@ export abstract class Classifier<
   override scorePlainly(row: Row, scores: Scores): void {
     if (scores.wantsProbabilities) scores.setMap(this.predictProbaRow(row));
     else scores.setLabel(this.predictRow(row));
+  }
+
+  /** @internal */
+  protected override get classifies(): boolean {
+    return true;
   }
 
   /** @internal */

@@ -1,4 +1,4 @@
-import { type Accessors, compileAccessors } from "./accessors.js";
+import { type Accessors, accessorsFor } from "./accessors.js";
 import { InputError, quote } from "./errors.js";
 
 /** Shorter names first, so that the positions of an array ("9", "10") keep their order. */
@@ -73,7 +73,7 @@ export class Layout {
    */
   accessors(): Accessors | undefined {
     if (this.uses < USES_BEFORE_COMPILING && ++this.uses === USES_BEFORE_COMPILING) {
-      this.compiled = compileAccessors(this.names, this.keys);
+      this.compiled = accessorsFor(this.names, this.keys);
     }
     return this.compiled;
   }

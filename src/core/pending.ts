@@ -1,4 +1,5 @@
 import { checkLabel, type Label } from "./labels.js";
+import { isSet, membersOf } from "./sets.js";
 import type { Snapshot, State } from "./state.js";
 
 /** A prediction that waits for its label, with a copy of its row. Hand it to `learnPending` when the label comes. */
@@ -16,6 +17,16 @@ export class Pending<Prediction extends Label | undefined = Label | undefined> {
      */
     readonly memo: Float64Array | undefined,
   ) {}
+
+  /** The row, the prediction and any probabilities, as plain objects. To learn from it later, use `save`. */
+  toJSON(): object {
+    const { prediction, probabilities } = this;
+    const x = [...this.x].map(([name, value]) => [
+      name,
+      typeof value === "string" && isSet(value) ? membersOf(value) : value,
+    ]);
+    return { x: Object.fromEntries(x), prediction, probabilities: probabilities && Object.fromEntries(probabilities) };
+  }
 
   snapshot(): Snapshot {
     const { x, prediction, probabilities, memo } = this;

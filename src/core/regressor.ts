@@ -1,14 +1,14 @@
 import { type Influence, Model, refuseFrozen, score } from "./base-model.js";
 import { checkNumber, checkTarget, FRACTION } from "./check.js";
 import { copyOf } from "./copy.js";
-import { borrowRow, type Features, type Flatten, type Row, returnRow, withRow } from "./row.js";
+import { borrowRow, type Flatten, type RawRow, type Row, returnRow, withRow } from "./row.js";
 import type { Scores } from "./scores.js";
 import type { Snapshot, State } from "./state.js";
 
 /** A model that predicts a number. */
 export abstract class Regressor extends Model<number, number> {
   /** The range that holds the target with probability `level`, from a model that can tell. Changes nothing. */
-  predictInterval(x: Features, level = 0.9): [low: number, high: number] | undefined {
+  predictInterval(x: RawRow, level = 0.9): [low: number, high: number] | undefined {
     checkNumber("level", level, FRACTION);
     return withRow(x, (row) => this.intervalRow(row, level), this);
   }

@@ -3,6 +3,7 @@ import { EMPTY, withRoom } from "./arrays.js";
 import { MAX_MAGNITUDE, refuse } from "./check.js";
 import { InputError, quote } from "./errors.js";
 import { Layout, positionalLayout } from "./layout.js";
+import { isSet } from "./sets.js";
 
 /** A feature's value. Booleans are 1 and 0. `null`, `undefined` and NaN mean missing. */
 export type Value = number | boolean | string | null | undefined;
@@ -10,12 +11,22 @@ export type Value = number | boolean | string | null | undefined;
 /** A row as users hand it in. An array's features are named "0", "1" and so on. */
 export type Features = Readonly<Record<string, Value>> | ReadonlyMap<string, Value> | ArrayLike<Value>;
 
+/**
+ * A row as the methods take it: `Features`, or an object typed by an interface. For the adaptive and boosted models
+ * it may also hold Dates, nested objects and arrays. The tag keeps out a Promise that was not awaited.
+ */
+export type RawRow =
+  | Features
+  | Readonly<Record<string, unknown>>
+  | ReadonlyMap<string, unknown>
+  | (object & { readonly [Symbol.toStringTag]?: never });
+
 const hasOwn = Object.prototype.hasOwnProperty;
 
 /** Turns a row that holds objects into one that does not. */
 export type Flatten = (x: object) => Map<string, unknown>;
 
-interface Flattens {
+export interface Flattens {
   readonly flatten: Flatten | undefined;
 }
 
@@ -83,7 +94,7 @@ export class Row {
   }
 
   /** Replaces the row's contents with the user's. */
-  read(x: Features): void {
+  read(x: RawRow): void {
     this.readFor(undefined, x);
   }
 
@@ -129,8 +140,9 @@ export class Row {
   requireNumbers(): void {
     if (this.textCount === 0) return;
     const position = this.texts.findIndex((text) => text !== undefined);
+    const text = this.texts[position] as string;
     throw new InputError(
-      `The feature ${quote(this.names[position])} is the text ${quote(this.texts[position])}, where a number ` +
+      `The feature ${quote(this.names[position])} is ${isSet(text) ? "a set" : `the text ${quote(text)}`}, where a number ` +
         "belongs. Convert it to a number, put a OneHotEncoder first in the pipeline, or use an adaptive model.",
       { code: "not-a-number", place: { field: this.names[position] } },
     );

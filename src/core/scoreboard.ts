@@ -28,7 +28,7 @@ export class Scoreboard {
 
   constructor(
     readonly metrics: readonly RunningScore[],
-    classifies: boolean,
+    private readonly classifies: boolean,
   ) {
     for (const metric of metrics) {
       if (typeof metric?.updateFrom !== "function") refuse("A metric", metric, "a metric, such as new F1()");
@@ -42,9 +42,16 @@ export class Scoreboard {
     this.extended = metrics.map((metric) => overridesSince(metric, "updateFrom", ["update", "add"]));
   }
 
+  /** Refuses a valid label that one of the metrics could not score. */
+  check(y: Label): void {
+    // Every metric takes a boolean, and a regressor's takes any target.
+    if (typeof y === "boolean" || !this.classifies) return;
+    for (let i = 0; i < this.metrics.length; i++) if (!this.extended[i]) this.metrics[i].checkClass(y);
+  }
+
   /** As in River, sample weights steer learning only, and a model that knew no class yet is not scored: false. */
   add(y: Label, scores: Scores): boolean {
-    if (scores.label === undefined && Number.isNaN(scores.value) && this.metrics[0]?.needs !== "number") return false;
+    if (this.classifies && scores.label === undefined) return false;
     const { metrics, extended } = this;
     for (let i = 0; i < metrics.length; i++) {
       if (extended[i]) updatePlainly(metrics[i], y, scores);

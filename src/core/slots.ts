@@ -94,5 +94,6 @@ export function tooManyFeatures(
   return new InputError(
     `The feature ${quote(names[limit - slots.size])} is past the limit of ${limit} features: ${size} would take ` +
       `${(bytes / scale).toFixed(1)} ${unit} of memory. Raise maxFeatures, or use an adaptive model, which stays bounded.`,
+    { code: "too-many-features", place: { field: names[limit - slots.size] } },
   );
 }

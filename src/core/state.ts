@@ -61,7 +61,7 @@ export class State {
 
   /** Refuses the field unless `holds`. */
   expect(field: string, holds: boolean, expected: string): void {
-    if (!holds) throw new InputError(`${this.path}.${field} must be ${expected}.`);
+    if (!holds) throw new InputError(`${this.path}.${field} must be ${expected}.`, { code: "damaged-model" });
   }
 
   number(field: string, range?: Range): number {
@@ -124,11 +124,15 @@ export class State {
     const kind = this.string("kind");
     const found = this.classes.find((candidate) => candidate.kind === kind);
     if (found === undefined) {
-      throw new InputError(`${this.path} is of the unknown kind ${quote(kind)}. Pass its class to load in "classes".`);
+      throw new InputError(`${this.path} is of the unknown kind ${quote(kind)}. Pass its class to load in "classes".`, {
+        code: "unknown-kind",
+      });
     }
     const child = found.restore(new State(this.raw("state"), kind, this.classes));
     if (base !== undefined && !(child instanceof base)) {
-      throw new InputError(`${this.path} is of the kind ${quote(kind)}, which does not belong there.`);
+      throw new InputError(`${this.path} is of the kind ${quote(kind)}, which does not belong there.`, {
+        code: "damaged-model",
+      });
     }
     return child as Child;
   }
@@ -140,4 +144,10 @@ export function cannotSave(what: string): never {
     `This ${what} cannot be saved. Give its class snapshot(), a static kind and a static restore().`,
     { code: "cannot-save" },
   );
+}
+
+/** The name of a thing's class, as `save` would write it. */
+export function kindOf(thing: object): string {
+  const maker = thing.constructor;
+  return Object.hasOwn(maker, "kind") ? String((maker as Partial<Restorable>).kind) : maker.name;
 }

@@ -1,4 +1,4 @@
-import { type Features, type Row, withRow } from "./row.js";
+import { type RawRow, type Row, withRow } from "./row.js";
 import { cannotSave, type Saveable, type Snapshot } from "./state.js";
 
 /**
@@ -7,13 +7,13 @@ import { cannotSave, type Saveable, type Snapshot } from "./state.js";
  * A stage that learns nothing needs only `transformRow`.
  */
 export abstract class Transformer implements Saveable {
-  learnOne(x: Features): void {
+  learnOne(x: RawRow): void {
     withRow(x, (row) => this.prepareRow(row));
     this.commit();
   }
 
   /** The rewritten row, without its missing values. Changes nothing. */
-  transformOne(x: Features): Record<string, number | string> {
+  transformOne(x: RawRow): Record<string, number | string> {
     return withRow(x, (row) => {
       this.transformRow(row);
       return Object.fromEntries(row.entries());
@@ -29,6 +29,11 @@ export abstract class Transformer implements Saveable {
 
   /** Learns the row that was last prepared. */
   commit(): void {}
+
+  /** @internal Whether it refuses every row that holds a text. */
+  get needsNumbers(): boolean {
+    return false;
+  }
 
   snapshot(): Snapshot {
     return cannotSave("transformer");

@@ -1,13 +1,13 @@
 import { BOUNDED, checkNumber, NON_NEGATIVE, refuse } from "../core/check.js";
 import { located, quote } from "../core/errors.js";
 import type { Label } from "../core/labels.js";
-import { type Features, Row } from "../core/row.js";
+import { type Features, type RawRow, Row } from "../core/row.js";
 import type { Validation } from "./validation.js";
 
 /** A row of a dataset: the features, the label, and perhaps a sample weight. */
-export type Example<X extends Features = Features> = readonly [x: X, y: Label, weight?: number];
+export type Example<X extends RawRow = Features> = readonly [x: X, y: Label, weight?: number];
 
-export interface Timing<X extends Features> {
+export interface Timing<X extends RawRow> {
   /** How long after its row a label comes, in the units of `moment`: a number, a feature's name or a function. */
   delay?: number | string | ((x: X, y: Label) => number);
   /** When a row arrives: a feature's name or a function. Without it, time is counted in rows. */
@@ -15,7 +15,7 @@ export interface Timing<X extends Features> {
 }
 
 /** Hands a dataset's rows to a validation, each label at its time, and says in which row an error lies. */
-export class ExampleReader<X extends Features> {
+export class ExampleReader<X extends RawRow> {
   /** The moment of the row last read. */
   now = 0;
   private readonly row = new Row();

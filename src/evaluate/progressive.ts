@@ -1,7 +1,7 @@
 import { checkNumber, checkOptions, refuse, SIZE } from "../core/check.js";
 import { InputError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
-import type { Features } from "../core/row.js";
+import type { RawRow } from "../core/row.js";
 import { withThousands } from "../core/words.js";
 import type { Metric } from "../metrics/metric.js";
 import { type Example, ExampleReader, type Timing } from "./examples.js";
@@ -19,7 +19,7 @@ export interface Checkpoint {
 }
 
 /** One pass over a dataset, which stops at every checkpoint. */
-class Pass<X extends Features> {
+class Pass<X extends RawRow> {
   private readonly validation: Validation;
   private readonly reader: ExampleReader<X>;
   private reported = 0;
@@ -74,7 +74,7 @@ class Pass<X extends Features> {
   }
 }
 
-function* run<X extends Features>(dataset: Iterable<Example<X>>, pass: Pass<X>): Generator<Checkpoint, void> {
+function* run<X extends RawRow>(dataset: Iterable<Example<X>>, pass: Pass<X>): Generator<Checkpoint, void> {
   if (typeof dataset?.[Symbol.iterator] !== "function") {
     refuse("The dataset", dataset, "an iterable of [x, y] (for an async one, call the function that ends in Async)");
   }
@@ -85,7 +85,7 @@ function* run<X extends Features>(dataset: Iterable<Example<X>>, pass: Pass<X>):
   yield* pass.finish();
 }
 
-async function* runAsync<X extends Features>(
+async function* runAsync<X extends RawRow>(
   dataset: AnyIterable<Example<X>>,
   pass: Pass<X>,
 ): AsyncGenerator<Checkpoint, void> {
@@ -99,22 +99,22 @@ async function* runAsync<X extends Features>(
   yield* pass.finish();
 }
 
-export interface ScoreOptions<X extends Features> extends Timing<X> {
+export interface ScoreOptions<X extends RawRow> extends Timing<X> {
   /** Prints the metrics after every so many labels. */
   printEvery?: number;
 }
 
-export interface CheckpointOptions<X extends Features> extends Timing<X> {
+export interface CheckpointOptions<X extends RawRow> extends Timing<X> {
   /** The labels between checkpoints. Default: 1. */
   step?: number;
 }
 
-function printingPass<X extends Features>(model: Model, metrics: Metrics, options: ScoreOptions<X>): Pass<X> {
+function printingPass<X extends RawRow>(model: Model, metrics: Metrics, options: ScoreOptions<X>): Pass<X> {
   const { printEvery } = checkOptions("progressiveValScore", options, ["delay", "moment", "printEvery"]);
   return new Pass(model, metrics, options, printEvery ? checkNumber("printEvery", printEvery, SIZE) : 0);
 }
 
-function steppingPass<X extends Features>(model: Model, metrics: Metrics, options: CheckpointOptions<X>): Pass<X> {
+function steppingPass<X extends RawRow>(model: Model, metrics: Metrics, options: CheckpointOptions<X>): Pass<X> {
   const { step = 1 } = checkOptions("iterProgressiveValScore", options, ["delay", "moment", "step"]);
   const pass = new Pass(model, metrics, options, checkNumber("step", step, SIZE));
   const names = [metrics].flat().map(({ name }) => name);
@@ -139,7 +139,7 @@ function steppingPass<X extends Features>(model: Model, metrics: Metrics, option
  * ```
  * @see Blum, Kalai and Langford (1999)
  */
-export function progressiveValScore<X extends Features, const M extends Metrics>(
+export function progressiveValScore<X extends RawRow, const M extends Metrics>(
   dataset: Iterable<Example<X>>,
   model: Model,
   metrics: M,
@@ -150,7 +150,7 @@ export function progressiveValScore<X extends Features, const M extends Metrics>
 }
 
 /** `progressiveValScore` for an async iterable. */
-export async function progressiveValScoreAsync<X extends Features, const M extends Metrics>(
+export async function progressiveValScoreAsync<X extends RawRow, const M extends Metrics>(
   dataset: AnyIterable<Example<X>>,
   model: Model,
   metrics: M,
@@ -162,7 +162,7 @@ export async function progressiveValScoreAsync<X extends Features, const M exten
 }
 
 /** `progressiveValScore`, pausing after every `step` labels and at the end. */
-export function iterProgressiveValScore<X extends Features>(
+export function iterProgressiveValScore<X extends RawRow>(
   dataset: Iterable<Example<X>>,
   model: Model,
   metrics: Metrics,
@@ -172,7 +172,7 @@ export function iterProgressiveValScore<X extends Features>(
 }
 
 /** `iterProgressiveValScore` for an async iterable. */
-export function iterProgressiveValScoreAsync<X extends Features>(
+export function iterProgressiveValScoreAsync<X extends RawRow>(
   dataset: AnyIterable<Example<X>>,
   model: Model,
   metrics: Metrics,

@@ -28,6 +28,8 @@ export class Validation {
   readonly scores: Scores = new Scores();
   /** Called for each scored row, while `scores` are that row's. */
   onScore: ((y: Label) => void) | undefined = undefined;
+  /** While `onScore` is called for a late label, the prediction that it judges. */
+  settling: Pending | undefined = undefined;
   private readonly classifies: boolean;
   private readonly board: Scoreboard;
   private readonly waiting = new DueQueue<Waiting>();
@@ -78,16 +80,20 @@ export class Validation {
     this.waiting.push({ due, order, pending, y, weight });
   }
 
-  /** Learns and scores the first label that is due by `moment`. False if none is. */
+  /** Learns and scores the first label that is due by `moment`. False if none is. One that is refused waits on. */
   settle(moment: number): boolean {
     const next = this.waiting.take(moment);
     if (next === undefined) return false;
     try {
       this.model.learnPending(next.pending, next.y, next.weight);
+      this.settling = next.pending;
       this.recall(next.pending);
       this.score(next.y);
     } catch (error) {
+      if (this.settling === undefined) this.waiting.push(next);
       throw located(error, `Row ${next.order}`, { row: next.order });
+    } finally {
+      this.settling = undefined;
     }
     return true;
   }

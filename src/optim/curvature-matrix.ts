@@ -2,10 +2,9 @@ import { BOUNDED, checkNumber, checkOptions, refuse } from "../core/check.js";
 import { InputError } from "../core/errors.js";
 import { positionalLayout } from "../core/layout.js";
 import type { Saveable, Snapshot, State } from "../core/state.js";
-import { SCALAR } from "../kernel/panels.js";
 import { Curvature, DEFAULT_EPS, EPS, FEATURES } from "./curvature.js";
 import { Domain } from "./domains/domain.js";
-import { problemOf } from "./domains/problem.js";
+import { projectionOf } from "./domains/projection.js";
 
 export interface CurvatureMatrixOptions {
   /** The length of every vector. */
@@ -40,12 +39,14 @@ export class CurvatureMatrix implements Saveable {
 
   /** A += ggᵀ. */
   update(g: ArrayLike<number>): void {
-    this.apply(this.checked("g", g), 1);
+    const gradient = this.checked("g", g);
+    this.allocated().addPrecision(gradient, 1);
   }
 
   /** A⁻¹b. */
   solve(b: ArrayLike<number>): Float64Array {
-    return this.apply(this.checked("b", b), 0);
+    const vector = this.checked("b", b);
+    return this.allocated().solve(vector);
   }
 
   /** The w in `domain` with the least (w − y)ᵀA(w − y). */
@@ -54,12 +55,17 @@ export class CurvatureMatrix implements Saveable {
     if (!(domain instanceof Domain)) refuse("domain", domain, "ball(radius), box(lower, upper) or simplex()");
     const region = domain.region(positionalLayout(this.size).names);
     if (region.contains(point)) return point;
-    return region.nearest(problemOf(this.allocated(), point, new Float64Array(this.size)));
+    return region.nearest(projectionOf(this.allocated(), point, new Float64Array(this.size)));
   }
 
   snapshot(): Snapshot {
     const { size, curvature } = this;
     return { kind: CurvatureMatrix.kind, state: { size, eps: curvature.eps, inverse: this.allocated().contents() } };
+  }
+
+  /** A few words for a log. `save` writes the state. */
+  toJSON(): object {
+    return { kind: CurvatureMatrix.kind, size: this.size };
   }
 
   static restore(state: State): CurvatureMatrix {
@@ -74,20 +80,12 @@ export class CurvatureMatrix implements Saveable {
     return this.curvature;
   }
 
-  /** A += h·xxᵀ. Overwrites x with the old A⁻¹x, and returns it. */
-  private apply(x: Float64Array, h: number): Float64Array {
-    const { data, input, output } = this.allocated().open();
-    data.set(x, input);
-    data[SCALAR] = h;
-    this.curvature.update();
-    x.set(data.subarray(output, output + this.size));
-    return x;
-  }
-
   private checked(field: string, vector: ArrayLike<number>): Float64Array {
     if (!(Array.isArray(vector) || ArrayBuffer.isView(vector))) refuse(field, vector, "an array of numbers");
     if (vector.length !== this.size) {
-      throw new InputError(`${field} must have the matrix's ${this.size} entries, not ${vector.length}.`);
+      throw new InputError(`${field} must have the matrix's ${this.size} entries, not ${vector.length}.`, {
+        code: "wrong-length",
+      });
     }
     const copy = new Float64Array(this.size);
     for (let i = 0; i < copy.length; i++) {

@@ -1,9 +1,7 @@
 import { EMPTY, withRoom } from "../core/arrays.js";
 import { MAX_MAGNITUDE, type Range, SIZE } from "../core/check.js";
 import type { State } from "../core/state.js";
-import { FactoredInverse } from "../kernel/factored-inverse.js";
-import type { Heap } from "../kernel/heap.js";
-import { SCALAR } from "../kernel/panels.js";
+import { Covariance, savedFactors } from "../kernel/covariance.js";
 import type { Gradient } from "./gradient.js";
 
 export const DEFAULT_EPS = 1e-5;
@@ -27,7 +25,7 @@ const THINNEST_RIDGE = 1 / 16;
 export type Contents = { diagonal: Float64Array; upper: Float64Array; ridge: Float64Array | undefined };
 
 /** Newton's matrix, A = eps·I + Σ λᵗ⁻ˢ gₛgₛᵀ, where λ is the forgetting factor. */
-export class Curvature extends FactoredInverse {
+export class Curvature extends Covariance {
   /** With forgetting, the share of eps that each feature has left on A's diagonal. */
   private ridge: Float64Array = EMPTY;
 
@@ -38,17 +36,11 @@ export class Curvature extends FactoredInverse {
     super();
   }
 
-  /** Takes in one gradient over `size` features. The new A⁻¹g is the heap's output divided by its scalar. */
-  add({ count, slots, values }: Gradient, size: number): Heap {
+  /** Takes in one gradient over `size` features, and moves the weights by −rate times the new A⁻¹g. */
+  step(weights: Float64Array, gradient: Gradient, size: number, rate: number): void {
     if (size > this.size) this.extend(size);
     if (this.forgetting < 1) this.forget();
-    const heap = this.open();
-    const { data, input } = heap;
-    if (count < size) data.fill(0, input, input + size);
-    for (let i = 0; i < count; i++) data[input + slots[i]] = values[i];
-    data[SCALAR] = 1;
-    this.update();
-    return heap;
+    this.descendSparse(weights, gradient, rate);
   }
 
   extend(size: number): void {
@@ -71,7 +63,7 @@ export class Curvature extends FactoredInverse {
   read(state: State, size: number): void {
     const ridge = this.forgetting < 1 ? state.numbers("ridge", size) : undefined;
     state.expect("ridge", !ridge?.some((share) => share < THINNEST_RIDGE || share > 1), "between 1/16 and 1");
-    this.fill({ ...FactoredInverse.restore(state, size).factors(), ridge });
+    this.fill({ ...savedFactors(state, size), ridge });
   }
 
   /**
@@ -80,20 +72,15 @@ export class Curvature extends FactoredInverse {
    */
   private forget(): void {
     const { size, ridge, forgetting } = this;
-    const { data, input } = this.open();
-    const { diagonal } = this;
+    this.discount(forgetting);
     let thinnest = 0;
     for (let j = 0; j < size; j++) {
-      data[diagonal + j] /= forgetting;
       ridge[j] *= forgetting;
       if (ridge[j] < ridge[thinnest]) thinnest = j;
     }
     for (let j = 0; j < size; j++) {
       if (j !== thinnest && ridge[j] >= THINNEST_RIDGE) continue;
-      data.fill(0, input, input + size);
-      data[input + j] = 1;
-      data[SCALAR] = this.eps * (1 - ridge[j]);
-      this.update();
+      this.addPrecisionAt(j, this.eps * (1 - ridge[j]));
       ridge[j] = 1;
     }
   }

@@ -1,12 +1,12 @@
 import { checkNumber, checkOptions, type Range, refuse } from "../core/check.js";
 import type { Snapshot, State } from "../core/state.js";
-import { bytesFor } from "../kernel/factored-inverse.js";
-import { SCALAR } from "../kernel/panels.js";
+import { bytesFor, Step } from "../kernel/covariance.js";
 import { Curvature, DEFAULT_EPS, EPS, FEATURES } from "./curvature.js";
 import type { Constraint } from "./domains/constraint.js";
 import type { Domain } from "./domains/domain.js";
 import type { Gradient } from "./gradient.js";
-import { Optimizer, type OptimizerOptions } from "./optimizer.js";
+import { type DenseStepper, Optimizer, type OptimizerOptions } from "./optimizer.js";
+import { rateAt } from "./schedulers.js";
 
 export interface NewtonOptions extends OptimizerOptions {
   /** A starts as eps·I. A larger one makes the first steps smaller. */
@@ -48,6 +48,7 @@ export class Newton extends Optimizer {
   protected override readonly movesAll = true;
   private curvature: Curvature;
   private constraint: Constraint | undefined;
+  private denseStep: Step | undefined = undefined;
 
   constructor(options: NewtonOptions = {}) {
     checkOptions("Newton", options, ["lr", "eps", "domain", "forgetting", "maxFeatures"]);
@@ -68,14 +69,12 @@ export class Newton extends Optimizer {
   protected rule(weights: Float64Array, gradient: Gradient): void {
     const { curvature, constraint, learningRate } = this;
     const { size } = this.slots;
-    const { data, output } = curvature.add(gradient, size);
-    const scale = learningRate / data[SCALAR];
     if (constraint === undefined) {
-      for (let slot = 0; slot < size; slot++) weights[slot] -= scale * data[output + slot];
+      curvature.step(weights, gradient, size, learningRate);
       return;
     }
     try {
-      constraint.move(weights, this.slots.names, curvature, scale);
+      constraint.move(weights, gradient, this.slots.names, curvature, learningRate);
     } catch (error) {
       this.curvature = constraint.journal.rebuild();
       throw error;
@@ -86,11 +85,24 @@ export class Newton extends Optimizer {
   /** @internal The plain method's whole step runs in the kernel, which is quicker than `rule` at moving vectors. */
   protected override stepArrays(w: Float64Array, g: Float64Array): boolean {
     if (this.constraint !== undefined || this.forgetting < 1) return super.stepArrays(w, g);
-    const { curvature, learningRate } = this;
-    curvature.open().data[SCALAR] = learningRate;
-    if (!curvature.descend(w, g)) return false;
+    if (!this.curvature.descend(w, g, this.learningRate)) return false;
     this.steps++;
     return true;
+  }
+
+  /** @internal */
+  override asDense(): DenseStepper | undefined {
+    return this.constructor === Newton && this.constraint === undefined && this.forgetting === 1 ? this : undefined;
+  }
+
+  /** @internal */
+  stepDense(weights: Float64Array, gradient: Float64Array): void {
+    this.denseStep ??= new Step();
+    const { denseStep } = this;
+    denseStep.curvature = 1;
+    denseStep.gain = -rateAt(this.lr, this.steps);
+    this.curvature.newtonStep(weights, gradient, denseStep);
+    this.steps++;
   }
 
   protected override bytesFor(size: number): number {

@@ -1,13 +1,14 @@
-import { EMPTY, withRoom } from "../core/arrays.js";
+import { withRoom } from "../core/arrays.js";
 import { COUNT, checkNumber, refuse, SIZE } from "../core/check.js";
 import { InputError } from "../core/errors.js";
 import { Layout, positionalLayout } from "../core/layout.js";
-import { borrowRow, type Features, type Row, returnRow } from "../core/row.js";
+import { borrowRow, type RawRow, type Row, returnRow } from "../core/row.js";
 import { MAX_FEATURES, Slots, tooManyFeatures } from "../core/slots.js";
-import { cannotSave, type Saveable, type Snapshot, type State } from "../core/state.js";
-import { type Gradient, GradientBuffer } from "./gradient.js";
+import { cannotSave, kindOf, type Saveable, type Snapshot, type State } from "../core/state.js";
+import type { Gradient } from "./gradient.js";
 import { checkRate, type Rate, rateAt, restoreRate, savedRate } from "./schedulers.js";
 import { checkWeights, isRecord, readWeight, type Weights, weightNames, writeWeight } from "./weights.js";
+import { borrowWorkspace, returnWorkspace, type Workspace } from "./workspace.js";
 
 export interface OptimizerOptions {
   /** The learning rate: a number or a scheduler. */
@@ -16,9 +17,12 @@ export interface OptimizerOptions {
   maxFeatures?: number;
 }
 
-// Every optimizer uses the same buffers, which keeps them in the cache when there are thousands of models.
-const gradient: GradientBuffer = /* @__PURE__ */ new GradientBuffer();
-let gathered: Float64Array = EMPTY;
+/** An optimizer's step for a gradient of ordinary numbers whose positions are its slots. */
+export interface DenseStepper {
+  readonly slots: Slots;
+  readonly steps: number;
+  stepDense(weights: Float64Array, gradient: Float64Array): void;
+}
 
 /**
  * A rule that moves weights against a gradient. This class validates, gives each feature a slot and moves users'
@@ -59,17 +63,19 @@ export abstract class Optimizer implements Saveable {
   }
 
   /** Moves `w` in place, and returns it. An absent gradient is 0, and an absent weight starts at 0. */
-  step<W extends Weights>(w: W, g: Features): W {
+  step<W extends Weights>(w: W, g: RawRow): W {
     const typed = w instanceof Float64Array && g instanceof Float64Array;
     if (typed && w.length === this.positional && g.length === w.length && this.stepArrays(w, g)) return w;
     const row = borrowRow();
+    const workspace = borrowWorkspace();
     try {
       row.read(g);
       row.requireNumbers();
       checkWeights(w);
-      if (Object.isFrozen(w) && !(w instanceof Map))
-        throw new InputError("The weights are frozen, and step moves them in place.");
-      if (!this.stepAligned(w, row)) this.stepByName(w, row);
+      if (Object.isFrozen(w) && !(w instanceof Map)) {
+        throw new InputError("The weights are frozen, and step moves them in place.", { code: "read-only-weights" });
+      }
+      if (!this.stepAligned(w, row, workspace)) this.stepByName(w, row, workspace);
       const { size } = this.slots;
       if (typed && g.length === size && this.lead === undefined) {
         const layout = positionalLayout(size);
@@ -77,6 +83,7 @@ export abstract class Optimizer implements Saveable {
       }
       return w;
     } finally {
+      returnWorkspace();
       returnRow();
     }
   }
@@ -95,20 +102,34 @@ export abstract class Optimizer implements Saveable {
     return cannotSave("optimizer");
   }
 
+  /** A few words for a log. `save` writes the state. */
+  toJSON(): object {
+    return { kind: kindOf(this), steps: this.steps, features: this.slots.size };
+  }
+
   /** @internal Two models that shared an optimizer would silently mix their gradients. */
   claim(): void {
-    if (this.claimed) throw new InputError("The optimizer already belongs to a model. Give each model its own.");
+    if (this.claimed) {
+      throw new InputError("The optimizer already belongs to a model. Give each model its own.", {
+        code: "shared-part",
+      });
+    }
     this.claimed = true;
   }
 
   /** @internal One step, with a row of numbers as the gradient. `weights` has room for the row's new features. */
   stepRow(weights: Float64Array, row: Row, newNames: readonly string[]): void {
-    if (newNames.length > 0) {
-      this.stepGrown(weights, row, newNames);
-      return;
+    const workspace = borrowWorkspace();
+    try {
+      this.stepIn(workspace, weights, row, newNames);
+    } finally {
+      returnWorkspace();
     }
-    gradient.readRow(row, this.slots.locate(row.layout));
-    this.advance(weights);
+  }
+
+  /** @internal Itself, if it has a step that needs no slots looked up. */
+  asDense(): DenseStepper | undefined {
+    return undefined;
   }
 
   /** @internal The row's features that have no slot yet, if there is room for them. */
@@ -121,9 +142,14 @@ export abstract class Optimizer implements Saveable {
 
   /** @internal One step on arrays whose positions are the slots. False if they hold anything but ordinary numbers. */
   protected stepArrays(w: Float64Array, g: Float64Array): boolean {
-    if (!gradient.readArray(g, w)) return false;
-    this.advance(w);
-    return true;
+    const { gradient } = borrowWorkspace();
+    try {
+      if (!gradient.readArray(g, w)) return false;
+      this.advance(w, gradient);
+      return true;
+    } finally {
+      returnWorkspace();
+    }
   }
 
   /** Called before the first step that has `size` slots. */
@@ -152,18 +178,27 @@ export abstract class Optimizer implements Saveable {
     return this.slots.size;
   }
 
-  private advance(weights: Float64Array): void {
+  private advance(weights: Float64Array, gradient: Gradient): void {
     this.rule(weights, gradient);
     this.steps++;
   }
 
-  private stepGrown(weights: Float64Array, row: Row, newNames: readonly string[]): void {
+  private stepIn(workspace: Workspace, weights: Float64Array, row: Row, newNames: readonly string[]): void {
+    if (newNames.length > 0) {
+      this.stepGrown(workspace, weights, row, newNames);
+      return;
+    }
+    workspace.gradient.readRow(row, this.slots.locate(row.layout));
+    this.advance(weights, workspace.gradient);
+  }
+
+  private stepGrown(workspace: Workspace, weights: Float64Array, row: Row, newNames: readonly string[]): void {
     const { size } = this.slots;
     this.grow(size + newNames.length);
     this.slots.addAll(newNames);
     this.positional = -1;
     try {
-      this.stepRow(weights, row, []);
+      this.stepIn(workspace, weights, row, []);
     } catch (error) {
       this.slots = new Slots(this.slots.names.slice(0, size));
       throw error;
@@ -186,36 +221,36 @@ export abstract class Optimizer implements Saveable {
   }
 
   /** The step of a steady stream on a record: the row's positions are the slots, and each has its weight in `w`. */
-  private stepAligned(w: Weights, row: Row): boolean {
+  private stepAligned(w: Weights, row: Row, workspace: Workspace): boolean {
     const { layout } = row;
     const { size } = this.slots;
     if (this.needsAll || this.lead !== undefined || !isRecord(w)) return false;
     if (layout.names.length !== size || this.slots.locate(layout) !== layout.identity) return false;
     const accessors = layout.accessors();
-    gathered = withRoom(gathered, size);
-    const weights = gathered;
+    workspace.weights = withRoom(workspace.weights, size);
+    const { weights, gradient } = workspace;
     if (accessors === undefined || !accessors.read(w, weights)) return false;
     gradient.readRow(row, layout.identity);
-    this.advance(weights);
+    this.advance(weights, gradient);
     accessors.write(w, weights);
     return true;
   }
 
-  private stepByName(w: Weights, row: Row): void {
+  private stepByName(w: Weights, row: Row, workspace: Workspace): void {
     const newNames = this.needsAll ? this.allNewNames(w, row) : this.newNames(row);
     const { size, names } = this.slots;
     const located = this.slots.locate(row.layout);
     const back = this.lead && this.shifted(w, -1);
 
-    gathered = withRoom(gathered, size + newNames.length);
-    const weights = gathered;
+    workspace.weights = withRoom(workspace.weights, size + newNames.length);
+    const { weights, gradient } = workspace;
     for (let i = 0; i < newNames.length; i++) weights[size + i] = readWeight(w, newNames[i]);
     for (let i = 0; i < (this.movesAll ? size : located.length); i++) {
       const slot = this.movesAll ? i : located[i];
       if (slot >= 0) weights[slot] = back?.get(names[slot]) ?? readWeight(w, names[slot]);
     }
 
-    this.stepRow(weights, row, newNames);
+    this.stepIn(workspace, weights, row, newNames);
 
     if (back) for (const [name, weight] of back) writeWeight(w, name, weight);
     for (let i = 0; i < (this.movesAll ? this.slots.size : gradient.count); i++) {

@@ -52,7 +52,7 @@ export function theoremSettings(assumptions: Assumptions): { lr: number; eps: nu
  */
 export function regretBound(options: Assumptions & { features: number; steps: number }): number {
   const [D, G, alpha] = checked(checkOptions("regretBound", options, [...ASSUMPTIONS, "features", "steps"]));
-  // The theorem needs d ≥ 2 and T ≥ 4. An idle feature and steps with no loss bring a smaller problem up to that.
+  // The theorem needs d ≥ 2 and T ≥ 4. An idle feature and steps with no loss bring a smaller projection up to that.
   const d = Math.max(2, checkNumber("features", options.features, SIZE));
   const T = Math.max(4, checkNumber("steps", options.steps, COUNT));
   return 2 * (1 / alpha + G * D) * d * Math.log(T);

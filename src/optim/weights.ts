@@ -47,5 +47,6 @@ function position(w: Vector, name: string): number {
   throw new InputError(
     `The weights are an array of ${w.length}, with no place for the feature ${quote(name)}. ` +
       "Pass a longer array, a record or a Map.",
+    { code: "wrong-length", place: { field: name } },
   );
 }

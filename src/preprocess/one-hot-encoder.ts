@@ -3,6 +3,7 @@ import { checkNumber, checkOptions, refuse, SIZE } from "../core/check.js";
 import { InputError, quote } from "../core/errors.js";
 import { Layout } from "../core/layout.js";
 import type { Row } from "../core/row.js";
+import { isSet, membersOf } from "../core/sets.js";
 import type { Snapshot, State } from "../core/state.js";
 import { Transformer } from "../core/transformer.js";
 
@@ -19,6 +20,10 @@ interface Plan {
   readonly output: Layout;
   /** For each input position, the output position of its number or of each of its categories. */
   readonly targets: readonly (number | ReadonlyMap<string, number>)[];
+}
+
+function indicate(row: Row, position: number | undefined): void {
+  if (position !== undefined) row.values[position] = 1;
 }
 
 /**
@@ -43,7 +48,7 @@ export class OneHotEncoder extends Transformer {
   private count = 0;
   private plan: Plan | undefined = undefined;
   /** The prepared row's new categories, by feature. */
-  private staged: Map<string, string> | undefined = undefined;
+  private staged: Map<string, string[]> | undefined = undefined;
   /** The row being rewritten, by input position. */
   private readonly found: (string | undefined)[] = [];
   private numbers: Float64Array = EMPTY;
@@ -67,27 +72,30 @@ export class OneHotEncoder extends Transformer {
   override prepareRow(row: Row): void {
     this.read(row);
     this.staged = undefined;
+    let { count } = this;
     for (let i = 0; i < row.names.length; i++) {
-      const category = this.found[i];
-      if (category === undefined || this.categories.get(row.names[i])?.has(category)) continue;
+      const name = row.names[i];
+      const text = this.found[i];
+      if (text === undefined || this.categories.get(name)?.has(text)) continue;
+      const known = this.categories.get(name);
+      const added = (isSet(text) ? membersOf(text) : [text]).filter((category) => !known?.has(category));
+      if (added.length === 0) continue;
+      if (count + added.length > this.maxCategories) throw this.pastLimit(name, added[this.maxCategories - count]);
+      count += added.length;
       this.staged ??= new Map();
-      this.staged.set(row.names[i], category);
-      if (this.count + this.staged.size > this.maxCategories) {
-        throw new InputError(
-          `The category ${quote(category)} of ${quote(row.names[i])} is past the limit of ${this.maxCategories} ` +
-            "categories. Drop that feature if it is an ID, raise maxCategories, or use an adaptive model.",
-        );
-      }
+      this.staged.set(name, added);
     }
     this.write(row, this.staged ? this.makePlan(row.layout, this.staged) : this.currentPlan(row.layout));
   }
 
   override commit(): void {
     if (this.staged === undefined) return;
-    for (const [name, category] of this.staged) {
-      this.categories.set(name, (this.categories.get(name) ?? new Set<string>()).add(category));
+    for (const [name, added] of this.staged) {
+      const known = this.categories.get(name) ?? new Set<string>();
+      for (const category of added) known.add(category);
+      this.categories.set(name, known);
+      this.count += added.length;
     }
-    this.count += this.staged.size;
     this.staged = undefined;
     this.plan = undefined;
   }
@@ -110,6 +118,14 @@ export class OneHotEncoder extends Transformer {
     return encoder;
   }
 
+  private pastLimit(field: string, category: string): InputError {
+    return new InputError(
+      `The category ${quote(category)} of ${quote(field)} is past the limit of ${this.maxCategories} categories. ` +
+        "Drop that feature if it is an ID, raise maxCategories, or use an adaptive model.",
+      { code: "too-many-categories", place: { field } },
+    );
+  }
+
   private read(row: Row): void {
     this.numbers = withRoom(this.numbers, row.names.length);
     for (let i = 0; i < row.names.length; i++) {
@@ -124,8 +140,10 @@ export class OneHotEncoder extends Transformer {
     row.values.fill(0, 0, output.names.length);
     for (let i = 0; i < targets.length; i++) {
       const target = targets[i];
-      const position = typeof target === "number" ? target : target.get(this.found[i] as string);
-      if (position !== undefined) row.values[position] = typeof target === "number" ? this.numbers[i] : 1;
+      const text = this.found[i] as string;
+      if (typeof target === "number") row.values[target] = this.numbers[i];
+      else if (isSet(text)) for (const member of membersOf(text)) indicate(row, target.get(member));
+      else indicate(row, target.get(text));
     }
   }
 
@@ -138,11 +156,10 @@ export class OneHotEncoder extends Transformer {
     return this.plan;
   }
 
-  private makePlan(input: Layout, added?: ReadonlyMap<string, string>): Plan {
+  private makePlan(input: Layout, added?: ReadonlyMap<string, string[]>): Plan {
     const categories = input.names.map((name, i) => {
       if (this.found[i] === undefined) return undefined;
-      const extra = added?.get(name);
-      return [...(this.categories.get(name) ?? []), ...(extra === undefined ? [] : [extra])];
+      return [...(this.categories.get(name) ?? []), ...(added?.get(name) ?? [])];
     });
     const output = Layout.of(
       input.names.flatMap((name, i) => categories[i]?.map((category) => `${name}=${category}`) ?? name),

@@ -23,6 +23,36 @@ function factorFor(mean: number, variance: number): number {
   return deviation > ROUNDING * Math.abs(mean) ? 1 / deviation : 0;
 }
 
+/** Welford's update of the statistics at `at`, written to `staged` at `to`. */
+function include(statistics: Float64Array, at: number, value: number, staged: Float64Array, to: number): void {
+  const count = statistics[at + COUNT] + 1;
+  const oldMean = statistics[at + MEAN];
+  const oldVariance = statistics[at + VARIANCE];
+  const mean = oldMean + (value - oldMean) / count;
+  staged[to + COUNT] = count;
+  staged[to + MEAN] = mean;
+  staged[to + VARIANCE] = oldVariance + ((value - oldMean) * (value - mean) - oldVariance) / count;
+}
+
+/** Renews the factor at `at`, and scales a value by it. In a loop of their own, several slow roots overlap. */
+function rescaled(staged: Float64Array, at: number, value: number): number {
+  const mean = staged[at + MEAN];
+  const factor = factorFor(mean, staged[at + VARIANCE]);
+  staged[at + FACTOR] = factor;
+  return (value - mean) * factor;
+}
+
+/** The scaler's work on rows whose positions are its slots, fused with a linear model's sum. */
+export interface DenseScaler {
+  readonly slots: Slots;
+  asDense(): DenseScaler | undefined;
+  /** `transformRow`, and the product with `weights`. */
+  scaledDot(values: Float64Array, weights: Float64Array): number;
+  /** `prepareRow` into `scaled`, and the product with `weights`. */
+  stage(values: Float64Array, weights: Float64Array, scaled: Float64Array): number;
+  commitStaged(): void;
+}
+
 /**
  * Centres each feature on its running mean and divides it by its running (population) standard deviation.
  * A feature that is constant or was never learned gives 0.
@@ -41,7 +71,8 @@ function factorFor(mean: number, variance: number): number {
 export class StandardScaler extends Transformer {
   static readonly kind = "StandardScaler";
   readonly maxFeatures: number;
-  private slots: Slots = new Slots();
+  /** @internal */
+  slots: Slots = new Slots();
   private statistics: Float64Array = UNLEARNED;
   /** The prepared row's new statistics, by position. A count of 0 marks a missing value. */
   private staged: Float64Array = UNLEARNED;
@@ -95,23 +126,9 @@ export class StandardScaler extends Transformer {
         gaps++;
         continue;
       }
-      const at = place(slots[i]);
-      const count = statistics[at + COUNT] + 1;
-      const oldMean = statistics[at + MEAN];
-      const oldVariance = statistics[at + VARIANCE];
-      const mean = oldMean + (value - oldMean) / count;
-      const variance = oldVariance + ((value - oldMean) * (value - mean) - oldVariance) / count;
-      staged[to + COUNT] = count;
-      staged[to + MEAN] = mean;
-      staged[to + VARIANCE] = variance;
+      include(statistics, place(slots[i]), value, staged, to);
     }
-    // In a loop of their own, the slow roots and divisions of several features overlap.
-    for (let i = 0, to = place(0); i < slots.length; i++, to += STRIDE) {
-      const mean = staged[to + MEAN];
-      const factor = factorFor(mean, staged[to + VARIANCE]);
-      staged[to + FACTOR] = factor;
-      values[i] = (values[i] - mean) * factor;
-    }
+    for (let i = 0, to = place(0); i < slots.length; i++, to += STRIDE) values[i] = rescaled(staged, to, values[i]);
     this.stagedGaps = gaps;
     this.stagedLayout = row.layout;
     this.stagedNames = names;
@@ -128,9 +145,7 @@ export class StandardScaler extends Transformer {
     const slots = this.slots.locate(stagedLayout);
     this.stagedNames = undefined;
     if (slots === stagedLayout.identity && slots.length === this.slots.size && this.stagedGaps === 0) {
-      // The row renews every slot, in order.
-      this.statistics = staged;
-      this.staged = statistics;
+      this.commitStaged();
       return;
     }
     for (let i = 0, from = place(0); i < slots.length; i++, from += STRIDE) {
@@ -141,6 +156,50 @@ export class StandardScaler extends Transformer {
       statistics[at + VARIANCE] = staged[from + VARIANCE];
       statistics[at + FACTOR] = staged[from + FACTOR];
     }
+  }
+
+  /** @internal */
+  override get needsNumbers(): boolean {
+    return this.constructor === StandardScaler;
+  }
+
+  /** @internal */
+  asDense(): DenseScaler | undefined {
+    return this.constructor === StandardScaler ? this : undefined;
+  }
+
+  /** @internal */
+  scaledDot(values: Float64Array, weights: Float64Array): number {
+    const { statistics } = this;
+    const { size } = this.slots;
+    let sum = 0;
+    for (let i = 0, at = STRIDE; i < size; i++, at += STRIDE) {
+      sum += weights[i] * ((values[i] - statistics[at + MEAN]) * statistics[at + FACTOR]);
+    }
+    return sum;
+  }
+
+  /** @internal */
+  stage(values: Float64Array, weights: Float64Array, scaled: Float64Array): number {
+    const { size } = this.slots;
+    if (this.staged.length < place(size)) this.staged = withRoom(this.staged, place(size));
+    const { statistics, staged } = this;
+    this.stagedNames = undefined;
+    for (let i = 0, at = STRIDE; i < size; i++, at += STRIDE) include(statistics, at, values[i], staged, at);
+    let sum = 0;
+    for (let i = 0, at = STRIDE; i < size; i++, at += STRIDE) {
+      const value = rescaled(staged, at, values[i]);
+      scaled[i] = value;
+      sum += weights[i] * value;
+    }
+    return sum;
+  }
+
+  /** @internal The staged row renews every slot, in order. */
+  commitStaged(): void {
+    const { statistics } = this;
+    this.statistics = this.staged;
+    this.staged = statistics;
   }
 
   override snapshot(): Snapshot {

@@ -11,6 +11,7 @@ import { AdaptiveClassifier, AdaptiveRegressor } from "../models/adaptive/index.
 import { LabelJoin } from "../models/keyed/join.js";
 import { KeyedClassifier, KeyedRegressor } from "../models/keyed/keyed.js";
 import { JoinEntry } from "../models/keyed/ledger.js";
+import { FrozenLinearRegression, FrozenLogisticRegression } from "../models/linear/frozen.js";
 import { LinearRegression } from "../models/linear/linear-regression.js";
 import { LogisticRegression } from "../models/linear/logistic-regression.js";
 import { AdaGrad } from "../optim/ada-grad.js";
@@ -33,7 +34,7 @@ export function builtInClasses(): Restorable[] {
   return [
     ...[AdaptiveClassifier, AdaptiveRegressor, LinearRegression, LogisticRegression, Pending],
     ...[KeyedClassifier, KeyedRegressor, LabelJoin, JoinEntry],
-    ...[ReadOnlyClassifier, ReadOnlyRegressor],
+    ...[ReadOnlyClassifier, ReadOnlyRegressor, FrozenLinearRegression, FrozenLogisticRegression],
     TableModel,
     ...[PIPELINE, OneHotEncoder, StandardScaler],
     ...[Newton, SGD, AdaGrad, Adam, NesterovMomentum],

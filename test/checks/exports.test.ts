@@ -53,7 +53,10 @@ const program = ts.createProgram(Object.keys(PUBLIC).map(sourceOf), {
 test("the package has these entry points and no others", () => {
   const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
   const built = Object.keys(PUBLIC).map((entry) => [entry, `./dist${folderOf(entry).slice(1)}/index.js`]);
-  expect(exports).toEqual({ ...Object.fromEntries(built), "./package.json": "./package.json" });
+  expect({ ...exports, ".": exports["."].default }).toEqual({
+    ...Object.fromEntries(built),
+    "./package.json": "./package.json",
+  });
 });
 
 describe.each(Object.entries(PUBLIC))("the entry point %s", (entry, { values, types }) => {

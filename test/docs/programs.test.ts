@@ -20,8 +20,8 @@ test("the demand forecast finds most of the 4 sales per degree, and its interval
   expect(Math.abs(Number(/adds (.*) sales/.exec(printed)[1]) - 4)).toBeLessThan(0.8);
 });
 
-test("the click server learns from outcomes that come late, and survives bad requests", async () => {
-  const server = spawn(process.execPath, ["--import", "tsx", "examples/click-server.ts", "0"]);
+test("the click server learns from clicks and from their absence, and survives bad requests", async () => {
+  const server = spawn(process.execPath, ["--import", "tsx", "examples/click-server.ts", "0", "2"]);
   onTestFinished(() => void server.kill());
   const [address] = /http:\S+/.exec(await once(server.stdout, "data"));
   const post = async (path, body) => {
@@ -29,13 +29,15 @@ test("the click server learns from outcomes that come late, and survives bad req
     return { code: response.status, ...(await response.json()) };
   };
 
-  for (let id = 0; id < 60; id++) await post("/views", { id, x: { ad: id % 2 ? "shoes" : "hats" } });
-  expect(await post("/views", { id: "x", x: { ad: {} } })).toEqual({
+  for (let id = 0; id < 60; id++) {
+    await post("/views", { id, x: { ad: id % 2 ? "shoes" : "hats" } });
+    if (id % 2) expect((await post("/outcomes", { id, clicked: true })).status).toBe("learned");
+  }
+  expect(await post("/views", { id: "x", x: { ad: 1e200 } })).toEqual({
     code: 400,
     error: expect.stringContaining('"ad"'),
   });
-  for (let id = 0; id < 60; id++)
-    expect((await post("/outcomes", { id, clicked: id % 2 === 1 })).status).toBe("learned");
+  await new Promise((resolve) => setTimeout(resolve, 2100));
   expect((await post("/outcomes", { id: "never shown", clicked: true })).status).toBe("unknown");
   expect((await post("/views", { id: "a", x: { ad: "shoes" } })).probability).toBeGreaterThan(0.7);
   expect((await post("/views", { id: "b", x: { ad: "hats" } })).probability).toBeLessThan(0.3);

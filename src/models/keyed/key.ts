@@ -2,6 +2,7 @@ import { refuse } from "../../core/check.js";
 import { InputError, quote } from "../../core/errors.js";
 import { Layout } from "../../core/layout.js";
 import type { Row } from "../../core/row.js";
+import { isSet } from "../../core/sets.js";
 
 /** What names a model or an event. The number 7 and the text "7" are the same key. */
 export type Key = string | number;
@@ -34,8 +35,12 @@ export class KeyField {
     const { position } = this;
     const value = position < 0 ? undefined : row.valueAt(position);
     if (value === undefined) {
-      throw new InputError(`${this.description} is missing. Every row needs it, as it chooses the model.`);
+      throw new InputError(`${this.description} is missing. Every row needs it, as it chooses the model.`, {
+        code: "missing-key",
+        place: { field: this.name },
+      });
     }
+    if (typeof value === "string" && isSet(value)) refuse(this.description, [], "a string or a number");
     const key = keyText(this.description, value);
     const last = row.names.length - 1;
     for (let i = position; i < last; i++) row.setAt(i, row.valueAt(i + 1));

@@ -1,11 +1,12 @@
 import { checkOptions, refuse } from "../../core/check.js";
 import type { Label } from "../../core/labels.js";
-import { Classifier, type Model, Regressor, score, scoreAndLearn } from "../../core/model.js";
-import type { Features, Flatten, Row } from "../../core/row.js";
+import { Classifier, checkerOf, type Model, Regressor, score, scoreAndLearn } from "../../core/model.js";
+import type { Flatten, RawRow, Row } from "../../core/row.js";
 import type { Scores } from "../../core/scores.js";
+import type { RowCheck } from "../../core/shortcuts.js";
 import type { Class, Snapshot, State } from "../../core/state.js";
 import { type Key, KeyField, keyText } from "./key.js";
-import { CAPACITY, ModelsByKey } from "./models.js";
+import { CAPACITY, checkRoom, ModelsByKey } from "./models.js";
 
 export interface KeyedOptions<Inner extends Model> {
   /** The field of each row that holds its key. The models do not see it. */
@@ -72,6 +73,22 @@ class Router<Inner extends Model> {
     const known = this.models.byKey.get(key);
     if (known) scoreAndLearn(known, row, y, weight, scores);
     else this.models.learning(key, (model) => scoreAndLearn(model, row, y, weight, scores));
+  }
+
+  /** Each key's rows go to that key's check. */
+  rowCheck(): RowCheck {
+    const { field, models } = this;
+    const checks = new Map<string, RowCheck | undefined>();
+    let size = models.byKey.size;
+    return (row, y) => {
+      if (row === undefined) return checkerOf(models.blank)?.(undefined, y);
+      const key = field.take(row);
+      if (!checks.has(key)) {
+        if (!models.byKey.has(key)) checkRoom(key, size++, models.maxKeys);
+        checks.set(key, checkerOf(models.reading(key)));
+      }
+      checks.get(key)?.(row, y);
+    };
   }
 
   freeze(): Router<Inner> {
@@ -166,6 +183,21 @@ export class KeyedClassifier<Inner extends Classifier = Classifier> extends Clas
     this.router.scoreAndLearn(row, y, weight, scores);
   }
 
+  /** @internal */
+  override rowCheck(): RowCheck {
+    return this.router.rowCheck();
+  }
+
+  /** @internal The model that predicts for a key: its own, or a blank one. */
+  reading(key: string): Inner {
+    return this.router.models.reading(key);
+  }
+
+  /** @internal */
+  setMaxKeys(maxKeys: number): void {
+    this.router.models.setMaxKeys(maxKeys);
+  }
+
   override memoRow(row: Row): Float64Array | undefined {
     return this.router.route(row).memoRow(row);
   }
@@ -207,7 +239,7 @@ export class KeyedRegressor<Inner extends Regressor = Regressor> extends Regress
   }
 
   /** @deprecated Use `predictInterval`. */
-  predictIntervalOne(x: Features, level = 0.9): [low: number, high: number] | undefined {
+  predictIntervalOne(x: RawRow, level = 0.9): [low: number, high: number] | undefined {
     return this.predictInterval(x, level);
   }
 
@@ -245,6 +277,21 @@ export class KeyedRegressor<Inner extends Regressor = Regressor> extends Regress
   /** @internal */
   override scoreAndLearnInto(row: Row, y: Label, weight: number, scores: Scores): void {
     this.router.scoreAndLearn(row, y, weight, scores);
+  }
+
+  /** @internal */
+  override rowCheck(): RowCheck {
+    return this.router.rowCheck();
+  }
+
+  /** @internal The model that predicts for a key: its own, or a blank one. */
+  reading(key: string): Inner {
+    return this.router.models.reading(key);
+  }
+
+  /** @internal */
+  setMaxKeys(maxKeys: number): void {
+    this.router.models.setMaxKeys(maxKeys);
   }
 
   override memoRow(row: Row): Float64Array | undefined {

@@ -1,4 +1,6 @@
-import { BOUNDED, COUNT, checkNumber, type Range } from "../../core/check.js";
+import { BOUNDED, COUNT, checkNumber, NON_NEGATIVE, type Range } from "../../core/check.js";
+import { InputError } from "../../core/errors.js";
+import { checkLabel, type Label } from "../../core/labels.js";
 import { Pending } from "../../core/pending.js";
 import type { Snapshot, State } from "../../core/state.js";
 import { CAPACITY } from "./models.js";
@@ -14,8 +16,10 @@ export type JoinCounts = {
   repeated: number;
   /** Labels that came after their row was dropped. */
   expired: number;
-  /** Rows that left without a label, as too old or too many. */
+  /** Rows that left without a label, as too old or too many, and were not learned. */
   dropped: number;
+  /** With a `defaultLabel`, the rows that were learned with it. */
+  defaulted?: number;
 };
 
 /** Why a label taught nothing. */
@@ -36,7 +40,21 @@ export function zeroCounts(): JoinCounts {
 export function restoreCounts(state: State): JoinCounts {
   const counts = zeroCounts();
   for (const name of Object.keys(counts) as (keyof JoinCounts)[]) counts[name] = state.number(name, COUNT);
+  if (state.has("defaulted")) counts.defaulted = state.number("defaulted", COUNT);
   return counts;
+}
+
+/** A label that has come, with its sample weight. */
+export type Outcome = { readonly y: Label; readonly weight: number };
+
+/**
+ * Learning a label when it comes, and the default label only when time runs out, would put each click ahead of the
+ * views that had none. So under this rule every row is learned when its time runs out, in the order of the rows.
+ */
+export interface DefaultRule {
+  readonly label: Label;
+  /** Teaches the model a row. If it throws an `InputError`, the row is dropped. */
+  learn(pending: Pending, y: Label, weight: number): void;
 }
 
 /** One ID: a row that waits, or what a label would now be told. Entries save one by one, for Kafka's sake. */
@@ -50,18 +68,32 @@ export class JoinEntry {
     /** When it began to wait, or stopped. */
     readonly time: number,
     readonly holds: Pending | "repeated" | "expired",
+    /** The label of a row that waits on under a `DefaultRule`. */
+    readonly outcome?: Outcome,
   ) {}
 
   snapshot(): Snapshot {
-    const { id, order, time, holds } = this;
-    return { kind: JoinEntry.kind, state: { id, order, time, holds } };
+    const { id, order, time, holds, outcome } = this;
+    return { kind: JoinEntry.kind, state: { id, order, time, holds, outcome } };
   }
 
   static restore(state: State): JoinEntry {
     const raw = state.raw("holds");
     const holds = raw === "repeated" || raw === "expired" ? raw : state.child("holds", Pending);
-    return new JoinEntry(state.string("id"), state.number("order", COUNT), state.number("time", BOUNDED), holds);
+    const outcome = state.has("outcome") ? restoreOutcome(state.part("outcome")) : undefined;
+    return new JoinEntry(
+      state.string("id"),
+      state.number("order", COUNT),
+      state.number("time", BOUNDED),
+      holds,
+      outcome,
+    );
   }
+}
+
+function restoreOutcome(state: State): Outcome {
+  checkLabel(state.raw("y"));
+  return { y: state.raw("y") as Label, weight: state.number("weight", NON_NEGATIVE) };
 }
 
 /**
@@ -77,6 +109,7 @@ export class Ledger {
     readonly counts: JoinCounts,
     /** Hears of each ID whose entry is made, replaced or forgotten. `before` is the entry that it had. */
     private readonly changed?: (id: string, before: JoinEntry | undefined) => void,
+    private readonly rule?: DefaultRule,
   ) {}
 
   get waitingCount(): number {
@@ -104,7 +137,11 @@ export class Ledger {
       return;
     }
     this.changed?.(id, undefined);
-    this.add(id, time, pending);
+    // Pushing out an older row would give the default to one whose label may yet come. Leaving out the new one has no bias.
+    const full =
+      this.rule && this.limits.maxAge < Number.POSITIVE_INFINITY && this.waiting.size >= this.limits.maxWaiting;
+    if (full) this.counts.dropped++;
+    this.add(id, time, full ? "expired" : pending);
     this.trim(time);
   }
 
@@ -113,13 +150,64 @@ export class Ledger {
     const entry = this.entry(id);
     let result: Pending | Miss = entry?.holds ?? "unknown";
     if (entry?.holds instanceof Pending) {
-      if (this.tooOld(entry, time)) result = "expired";
-      else learn(entry.holds);
-      this.close(entry, time, result === "expired" ? result : "repeated");
+      if (this.tooOld(entry, time)) {
+        result = "expired";
+        this.drop(entry, time);
+      } else {
+        learn(entry.holds);
+        this.close(entry, time, "repeated");
+      }
     }
     this.counts[result instanceof Pending ? "learned" : result]++;
     this.trim(time);
     return result;
+  }
+
+  /** `settle` under a `DefaultRule`: keeps a valid label with its row, until the row's time runs out. */
+  hold(id: string, time: number, outcome: Outcome): Pending | Miss {
+    const entry = this.entry(id);
+    let result: Pending | Miss = entry?.holds ?? "unknown";
+    if (entry?.holds instanceof Pending) {
+      if (entry.outcome) result = "repeated";
+      else if (this.tooOld(entry, time)) result = "expired";
+      else {
+        this.changed?.(id, entry);
+        this.waiting.replace(new JoinEntry(id, entry.order, entry.time, entry.holds, outcome));
+      }
+    }
+    this.counts[result instanceof Pending ? "learned" : result]++;
+    this.trim(time);
+    return result;
+  }
+
+  /** Lets go of the rows and IDs that are too old at `time`, or too many. */
+  trim(time: number): void {
+    for (let entry = this.surplus(this.waiting, time); entry; entry = this.surplus(this.waiting, time)) {
+      if (this.rule) this.mature(entry, time, this.rule);
+      else this.drop(entry, time);
+    }
+    for (let entry = this.surplus(this.closed, time); entry; entry = this.surplus(this.closed, time)) {
+      this.changed?.(entry.id, entry);
+      this.closed.delete(entry.id);
+    }
+  }
+
+  private mature(entry: JoinEntry, time: number, rule: DefaultRule): void {
+    const { outcome } = entry;
+    this.close(entry, time, outcome ? "repeated" : "expired");
+    try {
+      rule.learn(entry.holds as Pending, outcome?.y ?? rule.label, outcome?.weight ?? 1);
+      if (outcome === undefined) this.counts.defaulted = (this.counts.defaulted ?? 0) + 1;
+    } catch (error) {
+      // The event that moved the clock is not at fault.
+      if (!(error instanceof InputError)) throw error;
+      this.counts.dropped++;
+    }
+  }
+
+  private drop(entry: JoinEntry, time: number): void {
+    this.counts.dropped++;
+    this.close(entry, time, "expired");
   }
 
   private queueFor(holds: JoinEntry["holds"]): Queue<JoinEntry> {
@@ -132,20 +220,9 @@ export class Ledger {
   }
 
   private close(entry: JoinEntry, time: number, holds: "repeated" | "expired"): void {
-    if (holds === "expired") this.counts.dropped++;
     this.changed?.(entry.id, entry);
     this.waiting.delete(entry.id);
     this.add(entry.id, time, holds);
-  }
-
-  private trim(time: number): void {
-    for (let entry = this.surplus(this.waiting, time); entry; entry = this.surplus(this.waiting, time)) {
-      this.close(entry, time, "expired");
-    }
-    for (let entry = this.surplus(this.closed, time); entry; entry = this.surplus(this.closed, time)) {
-      this.changed?.(entry.id, entry);
-      this.closed.delete(entry.id);
-    }
   }
 
   private surplus(queue: Queue<JoinEntry>, time: number): JoinEntry | undefined {

@@ -1,6 +1,7 @@
 import { checkNumber, type Range, refuse, SIZE } from "../../core/check.js";
 import { InputError, quote } from "../../core/errors.js";
 import { Model, refuseFrozen } from "../../core/model.js";
+import { phrase, setting } from "../../core/phrase.js";
 import { Transformer } from "../../core/transformer.js";
 import { withThousands } from "../../core/words.js";
 
@@ -14,8 +15,8 @@ export const CAPACITY: Range = {
 export function checkRoom(key: string, count: number, maxKeys: number): void {
   if (count < maxKeys) return;
   throw new InputError(
-    `The key ${quote(key)} is past the limit of ${withThousands(maxKeys)} keys. ` +
-      "Raise maxKeys (--max-keys), or choose a key with fewer values.",
+    phrase`The key ${quote(key)} is past the limit of ${withThousands(maxKeys)} keys. Raise ${setting("maxKeys")}, or choose a key with fewer values.`,
+    { code: "too-many-keys" },
   );
 }
 
@@ -24,22 +25,28 @@ export class ModelsByKey<Inner extends Model> {
   readonly byKey: Map<string, Inner> = new Map();
   /** A model that never learns. It answers for the keys that have none, so that predicting changes nothing. */
   readonly blank: Inner;
-  readonly maxKeys: number;
+  maxKeys: number;
   private readonly create: () => Inner;
 
   /** `trusted` spares a second model, made only to check `create`. In a nested file each level would double the work. */
   constructor(create: () => Inner, maxKeys = 100_000, trusted = false) {
     if (typeof create !== "function") refuse("create", create, "a function that makes a model, such as () => new …");
     this.create = create;
-    this.maxKeys = checkNumber("maxKeys", maxKeys, CAPACITY);
+    this.maxKeys = checkNumber(setting("maxKeys"), maxKeys, CAPACITY);
     this.blank = this.make();
     if (trusted) return;
     const first = stages(this.blank);
     if (stages(this.make()).some((stage) => first.includes(stage))) {
       throw new InputError(
         "create gave the same model or transformer twice, which every key would share. Make each part anew inside it.",
+        { code: "shared-part" },
       );
     }
+  }
+
+  /** A limit below the number of keys there are leaves those, and takes no more. */
+  setMaxKeys(maxKeys: number): void {
+    this.maxKeys = Math.max(checkNumber(setting("maxKeys"), maxKeys, CAPACITY), this.byKey.size);
   }
 
   /** The model that predicts for a key. */

@@ -1,5 +1,5 @@
 interface Link<Item> {
-  readonly item: Item;
+  item: Item;
   older: Link<Item> | undefined;
   newer: Link<Item> | undefined;
 }
@@ -33,6 +33,11 @@ export class Queue<Item extends { readonly id: string }> {
     else this.first = link;
     this.last = link;
     this.links.set(item.id, link);
+  }
+
+  /** Puts an item in the place of the one with its ID. */
+  replace(item: Item): void {
+    (this.links.get(item.id) as Link<Item>).item = item;
   }
 
   delete(id: string): void {

@@ -1,10 +1,16 @@
-import { checkOptions, MAX_MAGNITUDE, refuse } from "../../core/check.js";
+import { checkOptions, refuse } from "../../core/check.js";
 import { type Influence, Regressor } from "../../core/model.js";
 import type { Row } from "../../core/row.js";
+import type { Scores } from "../../core/scores.js";
+import type { Fused, RowCheck } from "../../core/shortcuts.js";
 import type { Snapshot, State } from "../../core/state.js";
+import type { Transformer } from "../../core/transformer.js";
 import { RegressionLoss, Squared } from "../../optim/losses.js";
 import type { Optimizer } from "../../optim/optimizer.js";
-import { diverged, LINEAR_OPTIONS, Linear, type LinearOptions } from "./linear.js";
+import { predictedValue, strongestOf } from "./answers.js";
+import { FrozenLinearRegression } from "./frozen.js";
+import { FusedRegression, ScaledNewton } from "./fused.js";
+import { LINEAR_OPTIONS, Linear, type LinearOptions } from "./linear.js";
 
 const SQUARED: RegressionLoss = /* @__PURE__ */ new Squared();
 
@@ -44,18 +50,44 @@ export class LinearRegression extends Regressor {
     return this.linear.intercept;
   }
 
+  /** The weights alone, without the optimizer. */
+  override freeze(): Regressor {
+    return this.isExtended ? super.freeze() : new FrozenLinearRegression(this.linear.freeze());
+  }
+
   learnRow(row: Row, y: number, weight: number): void {
-    this.linear.learn(row, y, weight);
+    this.linear.learn(row, this.linear.score(row), y, weight);
   }
 
   predictRow(row: Row): number {
-    const prediction = this.linear.loss.mean(this.linear.score(row));
-    if (!(Math.abs(prediction) <= MAX_MAGNITUDE)) throw diverged("its prediction");
-    return prediction;
+    return predictedValue(this.linear.loss, this.linear.score(row));
+  }
+
+  /** @internal */
+  override scoreInto(row: Row, scores: Scores): void {
+    scores.setValue(this.predictRow(row));
+  }
+
+  /** @internal */
+  override scoreAndLearnInto(row: Row, y: number, weight: number, scores: Scores): void {
+    const score = this.linear.score(row);
+    scores.setValue(predictedValue(this.linear.loss, score));
+    this.linear.learn(row, score, y, weight);
+  }
+
+  /** @internal */
+  override rowCheck(): RowCheck {
+    return (row) => row?.requireNumbers();
+  }
+
+  /** @internal */
+  override fuse(transformers: readonly Transformer[]): Fused | undefined {
+    const steps = ScaledNewton.of(transformers, this.linear);
+    return steps && new FusedRegression(steps, this.linear.loss);
   }
 
   override strongest(count = 10): Influence[] {
-    return this.linear.strongest(count);
+    return strongestOf(this.weights, count);
   }
 
   override snapshot(): Snapshot {

@@ -1,14 +1,14 @@
 import { EMPTY, withRoom } from "../../core/arrays.js";
-import { COUNT, checkNumber, MAX_MAGNITUDE, NON_NEGATIVE, type Range, refuse } from "../../core/check.js";
-import { InputError, quote } from "../../core/errors.js";
-import type { Influence } from "../../core/model.js";
-import { phrase, setting } from "../../core/phrase.js";
+import { checkNumber, MAX_MAGNITUDE, NON_NEGATIVE, type Range, refuse } from "../../core/check.js";
+import { quote } from "../../core/errors.js";
 import type { Row } from "../../core/row.js";
 import type { Class, Snapshot, State } from "../../core/state.js";
 import type { Loss } from "../../optim/losses.js";
 import { Optimizer } from "../../optim/optimizer.js";
 import { checkRate, type Rate, rateAt, restoreRate, savedRate } from "../../optim/schedulers.js";
 import { SGD } from "../../optim/sgd.js";
+import { diverged, linearScore, namedWeights } from "./answers.js";
+import { Coefficients } from "./frozen.js";
 
 export interface LinearOptions<L> {
   /** Moves the weights. Each model needs its own. Default: `new SGD({ lr: 0.01 })`. */
@@ -26,22 +26,15 @@ export const LINEAR_OPTIONS = ["optimizer", "loss", "l2", "interceptLr", "clipGr
 
 const CLIP: Range = { holds: (clip) => clip > 0, words: "a number above 0" };
 
-export function diverged(what: string): InputError {
-  return new InputError(
-    phrase`The model has diverged: ${what} is past 1e100. Scale the features with a StandardScaler, or lower ${setting("lr")}.`,
-    { code: "diverged" },
-  );
-}
-
 /** The weights, intercept and gradient step that both linear models are made of. */
 export class Linear<L extends Loss> {
   readonly optimizer: Optimizer;
   readonly loss: L;
   intercept = 0;
-  private weights: Float64Array;
-  private readonly l2: number;
-  private readonly interceptLr: Rate;
-  private readonly clipGradient: number;
+  weights: Float64Array;
+  readonly l2: number;
+  readonly interceptLr: Rate;
+  readonly clipGradient: number;
 
   constructor(options: LinearOptions<L>, loss: L) {
     const { optimizer = new SGD(), l2 = 0, interceptLr = 0.01, clipGradient = 1e12 } = options;
@@ -56,30 +49,21 @@ export class Linear<L extends Loss> {
   }
 
   score(row: Row): number {
-    row.requireNumbers();
-    const { weights } = this;
-    const { values } = row;
-    const slots = this.optimizer.slots.locate(row.layout);
-    let sum = 0;
-    for (let i = 0; i < slots.length; i++) {
-      if (slots[i] >= 0 && !Number.isNaN(values[i])) sum += weights[slots[i]] * values[i];
-    }
-    sum += this.intercept;
-    if (!(Math.abs(sum) <= MAX_MAGNITUDE)) throw diverged("its score");
-    return sum;
+    return linearScore(row, this.optimizer.slots, this.weights, this.intercept);
   }
 
-  learn(row: Row, y: number, weight: number): void {
+  /** Learns a row whose `score` has been taken. */
+  learn(row: Row, score: number, y: number, weight: number): void {
     const { optimizer, clipGradient, l2 } = this;
     const { values } = row;
     const slots = optimizer.slots.locate(row.layout);
-    let score = this.score(row);
+    let ahead = score;
     if (optimizer.lead) {
       for (let i = 0; i < slots.length; i++) {
-        if (slots[i] >= 0 && !Number.isNaN(values[i])) score += optimizer.lead(slots[i]) * values[i];
+        if (slots[i] >= 0 && !Number.isNaN(values[i])) ahead += optimizer.lead(slots[i]) * values[i];
       }
     }
-    const slope = Math.max(-clipGradient, Math.min(clipGradient, this.loss.gradient(y, score) * weight));
+    const slope = Math.max(-clipGradient, Math.min(clipGradient, this.loss.gradient(y, ahead) * weight));
     if (!(Math.abs(slope) <= MAX_MAGNITUDE)) throw diverged("the slope of its loss");
     const interceptStep = rateAt(this.interceptLr, optimizer.steps) * slope;
     const newNames = optimizer.newNames(row);
@@ -96,15 +80,12 @@ export class Linear<L extends Loss> {
   }
 
   namedWeights(): Map<string, number> {
-    return new Map(this.optimizer.slots.names.map((name, slot) => [name, this.weights[slot]]));
+    return namedWeights(this.optimizer.slots, this.weights);
   }
 
-  /** Behind a scaler, the size of a weight is the effect of one standard deviation. */
-  strongest(count: number): Influence[] {
-    return [...this.namedWeights()]
-      .map(([feature, weight]) => ({ feature, weight, strength: Math.abs(weight) }))
-      .sort((a, b) => b.strength - a.strength)
-      .slice(0, checkNumber("count", count, COUNT));
+  freeze(): Coefficients<L> {
+    const { names, size } = this.optimizer.slots;
+    return new Coefficients(names.slice(), this.weights.slice(0, size), this.intercept, this.loss);
   }
 
   state(): Snapshot["state"] {

@@ -1,25 +1,18 @@
 import { checkOptions, refuse } from "../../core/check.js";
-import { InputError, quote } from "../../core/errors.js";
 import { asBoolean, type Label } from "../../core/labels.js";
 import { Classifier, type Influence } from "../../core/model.js";
 import type { Row } from "../../core/row.js";
+import type { Scores } from "../../core/scores.js";
+import type { Fused, RowCheck } from "../../core/shortcuts.js";
 import type { Snapshot, State } from "../../core/state.js";
-import { BinaryLoss, Log } from "../../optim/losses.js";
+import type { Transformer } from "../../core/transformer.js";
+import { BinaryLoss } from "../../optim/losses.js";
 import type { Optimizer } from "../../optim/optimizer.js";
+import { classProbabilities, LOG, predictedClass, scoreClasses, strongestOf } from "./answers.js";
+import { ANY_PAIR, BinaryLabels, narrowed } from "./binary-labels.js";
+import { FrozenLogisticRegression } from "./frozen.js";
+import { FusedClassification, ScaledNewton } from "./fused.js";
 import { LINEAR_OPTIONS, Linear, type LinearOptions } from "./linear.js";
-
-const LOG: BinaryLoss = /* @__PURE__ */ new Log();
-
-/** The pairs that a stream's labels may come from. true and false count as 1 and 0. */
-const PAIRS = ["0 and 1", "-1 and 1", "no and yes"];
-const ANY_PAIR = 0b111;
-
-/** The pairs that a yes or no belongs to, a bit for each. */
-function pairsOf(y: Label, positive: boolean): number {
-  if (typeof y === "string" && /^(yes|no)$/i.test(y)) return 0b100;
-  if (positive) return 0b011;
-  return y === -1 || y === "-1" ? 0b010 : 0b001;
-}
 
 /**
  * Logistic regression for two classes, labelled true/false, 1/0, 1/-1 or yes/no. It predicts true or false.
@@ -38,8 +31,7 @@ function pairsOf(y: Label, positive: boolean): number {
 export class LogisticRegression extends Classifier<boolean> {
   static readonly kind = "LogisticRegression";
   private readonly linear: Linear<BinaryLoss>;
-  /** The pairs that all labels so far fit, so that a stream of -1, 0 and 1 is not taken for two classes. */
-  private pairs = ANY_PAIR;
+  private readonly labels = new BinaryLabels();
 
   constructor(options: LinearOptions<BinaryLoss> = {}) {
     super();
@@ -61,45 +53,66 @@ export class LogisticRegression extends Classifier<boolean> {
     return this.linear.intercept;
   }
 
+  /** The weights alone, without the optimizer. */
+  override freeze(): Classifier<boolean> {
+    return this.isExtended ? super.freeze() : new FrozenLogisticRegression(this.linear.freeze());
+  }
+
   learnRow(row: Row, y: Label, weight: number): void {
-    const positive = asBoolean(y);
-    const pairs = positive === undefined ? 0 : this.pairs & pairsOf(y, positive);
-    if (pairs === 0) throw this.thirdLabel(y);
-    this.linear.learn(row, positive ? 1 : 0, weight);
-    this.pairs = pairs;
+    const pairs = narrowed(this.labels.pairs, y);
+    this.linear.learn(row, this.linear.score(row), asBoolean(y) ? 1 : 0, weight);
+    this.labels.pairs = pairs;
   }
 
   override predictRow(row: Row): boolean {
-    const score = this.linear.score(row);
-    // Away from 0 the sign settles it, which spares an exponential.
-    return this.linear.loss === LOG && Math.abs(score) > 1e-9 ? score > 0 : this.linear.loss.mean(score) > 0.5;
+    return predictedClass(this.linear.loss, this.linear.score(row));
   }
 
   predictProbaRow(row: Row): Map<boolean, number> {
-    const probability = this.linear.loss.mean(this.linear.score(row));
-    return new Map<boolean, number>().set(false, 1 - probability).set(true, probability);
+    return classProbabilities(this.linear.loss, this.linear.score(row));
+  }
+
+  /** @internal */
+  override scoreInto(row: Row, scores: Scores): void {
+    scoreClasses(this.linear.loss, this.linear.score(row), scores);
+  }
+
+  /** @internal */
+  override scoreAndLearnInto(row: Row, y: Label, weight: number, scores: Scores): void {
+    const score = this.linear.score(row);
+    const pairs = narrowed(this.labels.pairs, y);
+    scoreClasses(this.linear.loss, score, scores);
+    this.linear.learn(row, score, asBoolean(y) ? 1 : 0, weight);
+    this.labels.pairs = pairs;
+  }
+
+  /** @internal */
+  override rowCheck(): RowCheck {
+    let { pairs } = this.labels;
+    return (row, y) => {
+      if (y !== undefined) pairs = narrowed(pairs, y);
+      row?.requireNumbers();
+    };
+  }
+
+  /** @internal */
+  override fuse(transformers: readonly Transformer[]): Fused | undefined {
+    const steps = ScaledNewton.of(transformers, this.linear);
+    return steps && new FusedClassification(steps, this.linear.loss, this.labels);
   }
 
   override strongest(count = 10): Influence[] {
-    return this.linear.strongest(count);
+    return strongestOf(this.weights, count);
   }
 
   override snapshot(): Snapshot {
-    return { kind: LogisticRegression.kind, state: { ...this.linear.state(), pairs: this.pairs } };
+    return { kind: LogisticRegression.kind, state: { ...this.linear.state(), pairs: this.labels.pairs } };
   }
 
   static restore(state: State): LogisticRegression {
     const model = new LogisticRegression(Linear.options(state, BinaryLoss));
     model.linear.restore(state);
-    model.pairs = state.number("pairs") & ANY_PAIR;
+    model.labels.pairs = state.number("pairs") & ANY_PAIR;
     return model;
-  }
-
-  private thirdLabel(y: Label): InputError {
-    const pairs = PAIRS.filter((_, bit) => this.pairs & (1 << bit)).join(", or ");
-    return new InputError(
-      `The label y is ${quote(y)}, but this binary model takes ${pairs}${this.pairs & 1 ? ", or booleans" : ""}. ` +
-        "For other labels or more classes, use AdaptiveClassifier.",
-    );
   }
 }

@@ -1,4 +1,4 @@
-import type { Candidate, Problem } from "./problem.js";
+import type { Candidate, Projection } from "./projection.js";
 
 /** The points between two bounds, and with `sumsToOne` only those of them whose sum is 1. */
 export interface Polytope {
@@ -30,7 +30,7 @@ export type FaceSolver = (point: Float64Array, held: Uint8Array) => FaceMinimum;
  * so the walk cannot cycle. It gives up after far more faces than a sound walk needs.
  */
 export function walkFaces(
-  { diagonal }: Problem,
+  { diagonal }: Projection,
   polytope: Polytope,
   start: Float64Array,
   solve: FaceSolver,

@@ -1,7 +1,8 @@
 import { EMPTY } from "../../core/arrays.js";
 import type { Curvature } from "../curvature.js";
+import type { Gradient } from "../gradient.js";
 import { Journal } from "./journal.js";
-import { problemOf } from "./problem.js";
+import { projectionOf } from "./projection.js";
 import type { Region } from "./region.js";
 
 /** Keeps one optimizer's weights in a domain. */
@@ -18,9 +19,9 @@ export class Constraint {
     this.journal = new Journal(curvature);
   }
 
-  /** Moves the weights by −scale times the output that `curvature` just left, and back into the domain. */
-  move(weights: Float64Array, names: readonly string[], curvature: Curvature, scale: number): void {
-    const { size } = curvature;
+  /** Takes the step of `Curvature.step`, and moves the weights back into the domain. */
+  move(weights: Float64Array, gradient: Gradient, names: readonly string[], curvature: Curvature, rate: number): void {
+    const size = names.length;
     if (size === 0) return;
     if (size !== this.step.length) {
       this.region = undefined;
@@ -28,13 +29,11 @@ export class Constraint {
       this.trial = new Float64Array(size);
     }
     const { step, trial } = this;
-    const { data, output } = curvature.open();
-    for (let slot = 0; slot < size; slot++) {
-      step[slot] = -scale * data[output + slot];
-      trial[slot] = weights[slot] + step[slot];
-    }
+    // From -0, subtracting negates exactly, zeros included.
+    curvature.step(step.fill(-0), gradient, size, rate);
+    for (let slot = 0; slot < size; slot++) trial[slot] = weights[slot] + step[slot];
     const region = this.region ?? this.regionOf(names);
-    weights.set(region.contains(trial) ? trial : region.nearest(problemOf(curvature, weights.slice(0, size), step)));
+    weights.set(region.contains(trial) ? trial : region.nearest(projectionOf(curvature, weights.slice(0, size), step)));
     // Only now, because the new names of a step that fails are taken back.
     this.region = region;
   }

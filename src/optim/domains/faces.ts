@@ -1,5 +1,5 @@
 import { type FaceMinimum, sum } from "./active-set.js";
-import type { Problem } from "./problem.js";
+import type { Projection } from "./projection.js";
 
 /**
  * Minima of faces, from the factors alone. A itself is never formed: its condition number is the
@@ -9,7 +9,7 @@ import type { Problem } from "./problem.js";
  * they decide their own zⱼ by back substitution, and the best zⱼ for the free ones is 0.
  */
 export class Faces {
-  private readonly problem: Problem;
+  private readonly projection: Projection;
   private readonly sumsToOne: boolean;
   /** The factors of A⁻¹ with its coordinates in the order `order`. */
   private readonly upper: Float64Array;
@@ -18,19 +18,19 @@ export class Faces {
   /** Reused from face to face, since allocating them would cost more than filling them. */
   private readonly vectors: Record<"point" | "shift" | "normal" | "z" | "direction", Float64Array>;
 
-  constructor(problem: Problem, sumsToOne: boolean) {
-    this.problem = problem;
+  constructor(projection: Projection, sumsToOne: boolean) {
+    this.projection = projection;
     this.sumsToOne = sumsToOne;
-    this.upper = problem.upper.slice();
-    this.diagonal = problem.diagonal.slice();
-    const size = problem.diagonal.length;
+    this.upper = projection.upper.slice();
+    this.diagonal = projection.diagonal.slice();
+    const size = projection.diagonal.length;
     this.order = new Int32Array(size).map((_, i) => i);
     const vector = (): Float64Array => new Float64Array(size);
     this.vectors = { point: vector(), shift: vector(), normal: vector(), z: vector(), direction: vector() };
   }
 
   minimum(current: Float64Array, held: Uint8Array): FaceMinimum {
-    const { origin, step } = this.problem;
+    const { origin, step } = this.projection;
     const { upper: U, diagonal: D, order } = this;
     const { point, shift, normal, z } = this.vectors;
     const size = point.length;

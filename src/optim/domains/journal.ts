@@ -45,7 +45,7 @@ export class Journal {
         gradient.slots[i] = entries[at++];
         gradient.values[i] = entries[at++];
       }
-      curvature.add(gradient, size);
+      curvature.step(new Float64Array(size), gradient, size, 0);
     }
     return curvature;
   }

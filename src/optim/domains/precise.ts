@@ -1,6 +1,6 @@
 import type { FaceMinimum } from "./active-set.js";
 import { FixedPoint } from "./fixed-point.js";
-import type { Problem } from "./problem.js";
+import type { Projection } from "./projection.js";
 import type { Shrunk } from "./sphere.js";
 
 /**
@@ -14,7 +14,7 @@ export class Precise {
   /** y. */
   private readonly target: bigint[];
 
-  constructor({ upper, diagonal, origin, step }: Problem) {
+  constructor({ upper, diagonal, origin, step }: Projection) {
     const size = diagonal.length;
     const exponent = (most: number, value: number): number =>
       value === 0 ? most : Math.max(most, Math.ceil(Math.abs(Math.log2(Math.abs(value)))));

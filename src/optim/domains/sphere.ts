@@ -1,4 +1,4 @@
-import type { Candidate, Problem } from "./problem.js";
+import type { Candidate, Projection } from "./projection.js";
 
 /** w(μ) = (A + μI)⁻¹A y, the nearest point to y among those of its own length. */
 export interface Shrunk {
@@ -47,7 +47,7 @@ export function norm(values: Float64Array): number {
  * w(μ) in doubles. Adding μ to Aᵢᵢ is Bierman's update with the vector eᵢ, and w follows it as a Kalman filter's
  * state would on observing wᵢ = 0. The kernel's update will not do, as it cancels in row i when μ is large.
  */
-export function shrink({ upper, diagonal, origin, step }: Problem, mu: number): Shrunk {
+export function shrink({ upper, diagonal, origin, step }: Projection, mu: number): Shrunk {
   const size = diagonal.length;
   // The loops run down U's columns, so this copy is stored column by column.
   const U = new Float64Array(size * size);

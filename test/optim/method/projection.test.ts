@@ -4,7 +4,7 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { type FaceMinimum, walkFaces } from "../../../src/optim/domains/active-set.js";
 import { Faces } from "../../../src/optim/domains/faces.js";
 import { Precise } from "../../../src/optim/domains/precise.js";
-import { isOptimal } from "../../../src/optim/domains/problem.js";
+import { isOptimal } from "../../../src/optim/domains/projection.js";
 import { Random } from "../../support/random.js";
 import { ExactMatrix, type Shape } from "./exact.js";
 

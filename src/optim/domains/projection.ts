@@ -1,4 +1,4 @@
-import type { FactoredInverse } from "../../kernel/factored-inverse.js";
+import type { Covariance } from "../../kernel/covariance.js";
 
 /**
  * Find the point of a set nearest to y = origin + step, in the norm of A.
@@ -6,7 +6,7 @@ import type { FactoredInverse } from "../../kernel/factored-inverse.js";
  * The sum is kept apart because a step of 1e-12 against a bound of 1 would lose most of its digits
  * in it, and A may turn those digits into a large move of another weight.
  */
-export interface Problem {
+export interface Projection {
   /** The U of A⁻¹ = U D Uᵀ, in full and row by row. */
   readonly upper: Float64Array;
   /** D. */
@@ -15,7 +15,7 @@ export interface Problem {
   readonly step: Float64Array;
 }
 
-export function problemOf(inverse: FactoredInverse, origin: Float64Array, step: Float64Array): Problem {
+export function projectionOf(inverse: Covariance, origin: Float64Array, step: Float64Array): Projection {
   const { size } = inverse;
   const { diagonal, upper: packed } = inverse.factors();
   const upper = new Float64Array(size * size);
@@ -44,16 +44,16 @@ const TOLERANCE = 1e-10;
 const FORWARD_TOLERANCE = 1e-9;
 
 /**
- * Whether a candidate is the exact projection for data that differ from the problem's by
+ * Whether a candidate is the exact projection for data that differ from the projection's by
  * `TOLERANCE`, entry by entry, so that no feature's scale can hide another's error.
  *
  * The condition is shift = A⁻¹·normal. Either side of it can cancel to nothing, so it is checked in
  * two halves that meet in a vector z: U z = shift and z = D Uᵀ normal. Each zⱼ follows from both.
  * They must agree, and the better determined one is carried on.
  */
-export function isOptimal(problem: Problem, { shift, normal }: Candidate): boolean {
-  const { upper, diagonal, step } = problem;
-  const slack = harmlessDistance(problem, shift);
+export function isOptimal(projection: Projection, { shift, normal }: Candidate): boolean {
+  const { upper, diagonal, step } = projection;
+  const slack = harmlessDistance(projection, shift);
   const size = diagonal.length;
   const z = new Float64Array(size);
   for (let j = size - 1; j >= 0; j--) {
@@ -82,7 +82,7 @@ export function isOptimal(problem: Problem, { shift, normal }: Candidate): boole
  * Sparse gradients leave entries that should be 0, where rounding is all there is. So y may also be off by this
  * distance in the norm of A. Projecting never widens a distance, and one of δ moves wᵢ by at most δ·√(A⁻¹)ᵢᵢ.
  */
-function harmlessDistance({ upper, diagonal, step }: Problem, shift: Float64Array): number {
+function harmlessDistance({ upper, diagonal, step }: Projection, shift: Float64Array): number {
   const size = diagonal.length;
   let largestMove = 0;
   let largestVariance = 0;

@@ -1,0 +1,86 @@
+import { MAX_MAGNITUDE, refuse } from "./check.js";
+import { InputError, located } from "./errors.js";
+import { Layout } from "./layout.js";
+import { borrowRow, type Flattens, type Row, returnRow } from "./row.js";
+
+/** Rows of numbers, one after another: row i has `values[i * columns.length + j]` under `columns[j]`. NaN is missing. */
+export interface Matrix {
+  readonly columns: readonly string[];
+  readonly values: ArrayLike<number>;
+}
+
+export function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
+}
+
+/** Refuses a list that has not one item for each row. */
+export function checkLength(name: string, list: unknown, count: number): void {
+  if (!isList(list)) refuse(name, list, "an array with an item for each row");
+  if (list.length === count) return;
+  throw new InputError(`${name} must have an item for each row: ${count}, not ${list.length}.`, {
+    code: "wrong-length",
+  });
+}
+
+/** Reads the rows of a `learnMany` or a `predictMany`, in either form. */
+export class ManyRows {
+  readonly count: number;
+  private readonly records: readonly object[] | undefined = undefined;
+  private readonly values: ArrayLike<number> = [];
+  private readonly layout: Layout = Layout.of([]);
+
+  constructor(
+    private readonly model: Flattens,
+    rows: readonly object[] | Matrix,
+  ) {
+    if (Array.isArray(rows)) {
+      this.records = rows;
+      this.count = rows.length;
+      return;
+    }
+    const { columns, values } = Object(rows) as Matrix;
+    if (!Array.isArray(columns) || !isList(values))
+      refuse("The rows", rows, "an array of rows, or { columns, values }");
+    if (columns.length === 0 || columns.some((name) => typeof name !== "string")) {
+      refuse("columns", columns, "a list of one or more names");
+    }
+    if (values.length % columns.length !== 0) {
+      throw new InputError(`${values.length} values do not fill rows of ${columns.length} columns.`, {
+        code: "wrong-length",
+      });
+    }
+    this.layout = Layout.of(columns);
+    this.values = values;
+    this.count = values.length / columns.length;
+  }
+
+  /** Hands `use` each row in turn, and says in which row an error lies. */
+  forEach(use: (row: Row, index: number) => void): void {
+    const { records, count, model } = this;
+    const row = borrowRow();
+    let index = 0;
+    try {
+      for (; index < count; index++) {
+        if (records === undefined) this.readNumbers(index, row);
+        else row.readFor(model, records[index]);
+        use(row, index);
+      }
+    } catch (error) {
+      throw located(error, `Row ${index + 1}`, { row: index + 1 });
+    } finally {
+      returnRow();
+    }
+  }
+
+  private readNumbers(index: number, row: Row): void {
+    const { values, layout } = this;
+    const { positions } = layout;
+    row.reset(layout);
+    const into = row.values;
+    for (let column = 0, at = index * positions.length; column < positions.length; column++, at++) {
+      const value = values[at];
+      if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) into[positions[column]] = value;
+      else row.setAt(positions[column], value);
+    }
+  }
+}
