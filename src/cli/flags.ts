@@ -45,6 +45,20 @@ export function addReadingFlags(command: Command): Command {
     .addOption(choice("--on-error <action>", "what a bad row does (default: stop)", ["stop", "skip"]));
 }
 
+/** The flags that choose among the models that need no tuning. Their names are those of `Settings`, and are unset unless given. */
+export function addModelFlags(command: Command): Command {
+  return command
+    .addOption(choice("--model <kind>", "a linear model, or trees (default: adaptive)", ["adaptive", "boosted"]))
+    .option("--no-drift", "the order of the rows means nothing, so follow no trend in it")
+    .setOptionValue("drift", undefined);
+}
+
+export function addShuffleFlags(command: Command): Command {
+  return command
+    .option("--shuffle", "read the whole input, then learn it in a random order")
+    .option("--seed <number>", "which order (default: 1)", number);
+}
+
 export function addPredictionFlags(command: Command): Command {
   return command
     .option("--keep <columns>", "columns to copy to the predictions, such as an ID", list)

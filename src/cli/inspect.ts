@@ -17,32 +17,34 @@ export function addInspectCommand(program: Command): void {
   program
     .command("inspect")
     .description("show a saved model's rows, metrics and strongest features")
-    .argument("<model>", "a file from learn --save")
+    .argument("<model>", "a file that learn saved")
     .option("--top <count>", "how many features to show (default: 10)", number)
-    .option("--key <key>", "show the features of this key's model, after learn --by")
+    .option("--key <key>", "show the features of this key's model")
     .option("--json", "print it as JSON")
     .addHelpText("after", examples("online-newton inspect model.json", "online-newton inspect shops.json --key Oslo"))
     .action(async (path: string, { json, ...flags }: Flags) => {
       const { loadTableModel } = await import("../node/starting-point.js");
       const { summarize } = await import("../table/summary.js");
+      const { scoreLines } = await import("./score-lines.js");
       const model = await loadTableModel(path);
       const summary = summarize(model, flags);
       const lines = json
         ? [JSON.stringify(summary)]
-        : [...facts(summary), "", ...model.metrics.map(String), ...features(summary)];
+        : [...facts(summary), "", ...scoreLines(model), ...features(summary)];
       console.log(lines.map(printable).join("\n"));
     });
 }
 
-function facts({ rows, task, target, positive, unlabelled, skipped, settings, by, keys }: Summary): string[] {
-  const { optimizer, ...numbers } = settings;
+function facts({ rows, task, target, positive, unlabelled, skipped, settings, by, keys, frozen }: Summary): string[] {
+  const { model = "adaptive", drift, optimizer, ...numbers } = settings;
   const given = Object.entries(numbers).flatMap(([name, value]) => (value === undefined ? [] : `${name} ${value}`));
+  const states = [...(frozen ? ["frozen"] : []), ...(drift === false ? ["no drift"] : [])];
   const passed = [
     unlabelled > 0 && `${plural(unlabelled, "row")} without a target`,
     skipped > 0 && `${plural(skipped, "row")} skipped`,
   ];
   const lines = [
-    ["Model", [optimizer ? `linear, with ${optimizer}` : "adaptive", ...given].join(", ")],
+    ["Model", [optimizer ? `linear, with ${optimizer}` : model, ...states, ...given].join(", ")],
     ["Target", `${quote(target)}, ${task}${positive === undefined ? "" : `, positive class ${quote(positive)}`}`],
     ["Learned", [plural(rows, "row"), ...passed.filter(Boolean)].join("; ")],
   ];

@@ -2,7 +2,7 @@ import { checkNumber, FRACTION } from "../core/check.js";
 import { setting } from "../core/phrase.js";
 import type { Table } from "../io/table.js";
 import { ForecastLines, type OutputFormat } from "../table/forecast-lines.js";
-import type { TableModel } from "../table/table-model.js";
+import { keyOf, type TableModel } from "../table/table-model.js";
 import { checkOutputs, STANDARD } from "./files.js";
 import { openTableFile, type Progress, type ReadOptions } from "./reading.js";
 import { Sink } from "./sink.js";
@@ -52,8 +52,8 @@ export async function predictFile(model: TableModel, path: string, options: Pred
       for (; batch.next(); rows++) {
         try {
           sink.add(lines.line(batch.kept, undefined, model.predict(batch.row, level)));
-          const key = onUnlearnedKey && model.unlearnedKey(batch.row);
-          if (key !== undefined) onUnlearnedKey?.(key, batch.line);
+          const key = onUnlearnedKey && model.keyed && keyOf(batch.row, model.keyed);
+          if (key !== undefined && model.keyed?.get(key) === undefined) onUnlearnedKey?.(key, batch.line);
         } catch (error) {
           batch.reject(error);
         }

@@ -1,10 +1,12 @@
 import { pipeline } from "../compose/pipeline.js";
-import { checkNumber, refuse } from "../core/check.js";
+import { COUNT, checkNumber, type Range, refuse } from "../core/check.js";
 import { InputError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import { type Phrase, phrase, setting } from "../core/phrase.js";
+import type { State } from "../core/state.js";
 import type { Transformer } from "../core/transformer.js";
-import { type Schema, textFields } from "../io/schema.js";
+import { type Schema, type Task, textFields } from "../io/schema.js";
+import { AveragePrecision } from "../metrics/average-precision.js";
 import { Accuracy, F1, LogLoss, Precision, Recall } from "../metrics/classification.js";
 import type { Metric } from "../metrics/metric.js";
 import { MAE, R2, RMSE } from "../metrics/regression.js";
@@ -27,9 +29,18 @@ const OPTIMIZERS = { newton: Newton, sgd: SGD, adagrad: AdaGrad, adam: Adam, nes
 
 export type OptimizerName = keyof typeof OPTIMIZERS;
 
+export const MODEL_KINDS = ["adaptive", "boosted"] as const;
+
+/** Waiting rows are held in memory. */
+const DELAY: Range = { holds: (rows) => COUNT.holds(rows) && rows <= 1e6, words: "a whole number from 0 to 1000000" };
+
 /** Which model learns a table. */
 export interface Settings {
-  /** Learn a scaled linear model with this optimizer. Without it, an adaptive model learns. */
+  /** Default: "adaptive". */
+  model?: "adaptive" | "boosted";
+  /** False says that the order of the rows means nothing. */
+  drift?: boolean;
+  /** Learn a scaled linear model with this optimizer, in place of `model`. */
   optimizer?: OptimizerName;
   lr?: number;
   eps?: number;
@@ -40,14 +51,31 @@ export interface Settings {
   delay?: number;
 }
 
-export const SETTINGS = ["optimizer", "lr", "eps", "forgetting", "maxKeys", "delay"] as const;
+export const SETTINGS = ["model", "drift", "optimizer", "lr", "eps", "forgetting", "maxKeys", "delay"] as const;
 
 /** The refusal of options that do not go together. */
 export function conflict(message: Phrase): InputError {
   return new InputError(message, { code: "conflicting-options" });
 }
 
-export function checkSettings({ optimizer, lr, eps, forgetting, maxKeys }: Settings): void {
+/** The settings among `options`, with a default left out, so that equal settings compare and save alike. */
+export function settingsOf(options: Settings): Settings {
+  const settings: Settings = Object.fromEntries(SETTINGS.map((name) => [name, options[name]]));
+  if (settings.model === "adaptive") settings.model = undefined;
+  if (settings.drift === true) settings.drift = undefined;
+  return settings;
+}
+
+/** `settingsOf`, once they have proved to go together. */
+export function checkSettings(options: Settings): Settings {
+  const { model, drift, optimizer, lr, eps, forgetting, maxKeys, delay } = options;
+  if (model !== undefined && !MODEL_KINDS.includes(model)) refuse(setting("model"), model, MODEL_KINDS.join(" or "));
+  if (drift !== undefined && typeof drift !== "boolean") refuse(setting("drift"), drift, "true or false");
+  if (delay !== undefined) checkNumber(setting("delay"), delay, DELAY);
+  if (optimizer !== undefined && (model !== undefined || drift === false)) {
+    const other = model === undefined ? setting("drift", false) : setting("model");
+    throw conflict(phrase`${setting("optimizer")} learns a plain linear model. Leave out either that or ${other}.`);
+  }
   if (maxKeys !== undefined) checkNumber(setting("maxKeys"), maxKeys, CAPACITY);
   if (optimizer !== undefined && !Object.hasOwn(OPTIMIZERS, optimizer)) {
     refuse(setting("optimizer"), optimizer, `one of ${Object.keys(OPTIMIZERS).join(", ")}`);
@@ -63,6 +91,11 @@ export function checkSettings({ optimizer, lr, eps, forgetting, maxKeys }: Setti
       phrase`${setting("forgetting")} needs ${setting("optimizer", "newton")}. The adaptive models follow drift by themselves.`,
     );
   }
+  return settingsOf(options);
+}
+
+export function restoreSettings(state: State): Settings {
+  return checkSettings(Object.fromEntries(SETTINGS.map((name) => [name, state.raw(name) ?? undefined])));
 }
 
 function optimizerFor(name: OptimizerName, { lr, eps, forgetting }: Settings): Optimizer {
@@ -70,11 +103,26 @@ function optimizerFor(name: OptimizerName, { lr, eps, forgetting }: Settings): O
   return new OPTIMIZERS[name](Object.fromEntries(given));
 }
 
+/** What a model must know of its rows before the first. */
+export interface Shape {
+  readonly task: Task;
+  /** The fields of free text. */
+  readonly text?: readonly string[];
+  /** A multiclass task's classes, as far as they are known. */
+  readonly classes?: readonly string[];
+  readonly maxClasses?: number;
+}
+
+/** The model that needs no tuning, of the kind that the settings choose. Binary labels reach it as booleans. */
+export function defaultModel({ task, text, classes, maxClasses }: Shape, { drift }: Settings): Model {
+  const options = { text, ...(drift === false && { drift }) };
+  if (task === "regression") return new AdaptiveRegressor(options);
+  return new AdaptiveClassifier({ ...options, classes: task === "binary" ? [false, true] : classes, maxClasses });
+}
+
 function singleModel(schema: Schema, settings: Settings): Model {
   if (settings.optimizer === undefined) {
-    const text = textFields(schema);
-    if (schema.task === "regression") return new AdaptiveRegressor({ text });
-    return new AdaptiveClassifier({ text, classes: schema.task === "binary" ? [false, true] : schema.classes });
+    return defaultModel({ task: schema.task as Task, text: textFields(schema), classes: schema.classes }, settings);
   }
   if (schema.task === "multiclass") {
     throw conflict([
@@ -105,5 +153,5 @@ export function modelFor(schema: Schema, settings: Settings): Model {
 export function metricsFor({ task }: Schema): Metric[] {
   if (task === "regression") return [new RMSE(), new MAE(), new R2()];
   if (task === "multiclass") return [new LogLoss(), new Accuracy()];
-  return [new LogLoss(), new F1(), new Accuracy(), new Precision(), new Recall(), new ROCAUC()];
+  return [new LogLoss(), new F1(), new Accuracy(), new Precision(), new Recall(), new ROCAUC(), new AveragePrecision()];
 }

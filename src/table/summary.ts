@@ -3,12 +3,12 @@ import { InputError, quote } from "../core/errors.js";
 import type { Influence } from "../core/model.js";
 import { phrase, setting } from "../core/phrase.js";
 import type { Column, Task } from "../io/schema.js";
-import { KeyedClassifier, KeyedRegressor } from "../models/keyed/keyed.js";
+import type { Outlook } from "./results.js";
 import type { Settings } from "./settings.js";
 import type { TableModel } from "./table-model.js";
 
 /** What a table model is, and how it has done. */
-export interface Summary {
+export interface Summary extends Partial<Outlook> {
   readonly rows: number;
   readonly task: Task;
   readonly metrics: Readonly<Record<string, number>>;
@@ -22,7 +22,9 @@ export interface Summary {
   /** The key column, and the keys that have a model. */
   readonly by: string | undefined;
   readonly keys: readonly string[] | undefined;
-  /** For a keyed model, those of the `key` asked for, or none. */
+  /** Whether it is a frozen model, which cannot learn. */
+  readonly frozen?: boolean;
+  /** The frozen model's. For a keyed model, those of the `key` asked for, or none. */
   readonly strongest: readonly Influence[];
 }
 
@@ -33,9 +35,7 @@ export function metricValues({ metrics }: TableModel): Record<string, number> {
 /** Describes a model, with its `top` strongest features. */
 export function summarize(model: TableModel, { top = 10, key }: { top?: number; key?: string } = {}): Summary {
   checkNumber(setting("top"), top, COUNT);
-  const { rows, task, unlabelled, skipped, settings, schema } = model;
-  const keyed =
-    model.model instanceof KeyedClassifier || model.model instanceof KeyedRegressor ? model.model : undefined;
+  const { rows, task, unlabelled, skipped, settings, schema, keyed } = model;
   const shown = key === undefined ? model.model : keyed?.get(key);
   if (shown === undefined) {
     if (keyed) throw new InputError(`The key ${quote(key)} has no model.`, { code: "unknown-key" });
@@ -45,6 +45,8 @@ export function summarize(model: TableModel, { top = 10, key }: { top?: number; 
     rows,
     task,
     metrics: metricValues(model),
+    ...model.outlook(),
+    frozen: model.model.isFrozen,
     target: schema.target,
     positive: task === "binary" ? model.spell(true) : undefined,
     unlabelled,
@@ -53,7 +55,7 @@ export function summarize(model: TableModel, { top = 10, key }: { top?: number; 
     columns: schema.columns,
     by: schema.by,
     keys: keyed && [...keyed.keys()],
-    strongest: shown.strongest(top),
+    strongest: shown === keyed ? [] : shown.freeze().strongest(top),
   };
 }
 

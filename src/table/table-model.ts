@@ -1,26 +1,31 @@
-import { COUNT, checkNumber, checkOptions, type Range } from "../core/check.js";
+import { COUNT, checkNumber, checkOptions, FRACTION, refuse } from "../core/check.js";
 import { InputError } from "../core/errors.js";
-import { type Label, likeliest } from "../core/labels.js";
-import { Classifier, type Model, type Regressor } from "../core/model.js";
+import type { Label } from "../core/labels.js";
+import { type Model, refuseFrozen, score } from "../core/model.js";
 import { phrase, setting } from "../core/phrase.js";
 import { Row } from "../core/row.js";
+import { Scores } from "../core/scores.js";
 import type { Data, Saveable, Snapshot, State } from "../core/state.js";
 import { Validation } from "../evaluate/validation.js";
-import type { Position } from "../io/options.js";
 import { list } from "../io/problems.js";
 import { parseSchema, type Schema, type Task } from "../io/schema.js";
+import { AveragePrecision } from "../metrics/average-precision.js";
 import type { Metric } from "../metrics/metric.js";
-import { KeyedClassifier, KeyedRegressor } from "../models/keyed/keyed.js";
-import { checkSettings, metricsFor, modelFor, type OptimizerName, SETTINGS, type Settings } from "./settings.js";
+import { asKeyed, type Keyed } from "./audit.js";
+import { type Bookmark, restoreBookmark } from "./bookmark.js";
+import { ColumnWatch } from "./column-watch.js";
+import { History } from "./history.js";
+import { FinalResults, type Outlook } from "./results.js";
+import { checkSettings, metricsFor, modelFor, restoreSettings, SETTINGS, type Settings } from "./settings.js";
+import { TableProfile } from "./table-profile.js";
 
-/** Waiting rows are held in memory. */
-const DELAY: Range = { holds: (rows) => COUNT.holds(rows) && rows <= 1e6, words: "a whole number from 0 to 1000000" };
-
-export interface TableModelOptions extends Settings {
+export interface TableModelOptions extends Omit<Settings, "model"> {
   /** From `openTable` with a target. */
   schema: Schema;
-  /** A model of your own, in place of the one that the settings choose. Binary labels reach it as booleans. */
-  model?: Model;
+  /** A kind of model, or one of your own in place of what the settings choose. Binary labels reach it as booleans. */
+  model?: Settings["model"] | Model;
+  /** @internal False spares the work of the expected loss and of `watch`. */
+  watch?: boolean;
 }
 
 /** A table's current row: a `Batch` is one. */
@@ -37,14 +42,6 @@ export interface Forecast {
   readonly interval?: readonly [low: number, high: number];
 }
 
-/** How far the last run had come, for resuming it. */
-export interface Bookmark extends Position {
-  /** The bytes of predictions that it had written to a file. */
-  readonly predictionBytes?: number;
-  /** How many of a multiclass target's classes have a column in that file. */
-  readonly predictionClasses?: number;
-}
-
 /** A model with the columns that it reads and its progressive metrics: what `learn` saves and `predict` loads. */
 export class TableModel implements Saveable {
   static readonly kind = "TableModel";
@@ -57,14 +54,21 @@ export class TableModel implements Saveable {
   /** @internal */
   validation: Validation;
   /** @internal */
+  history: History;
+  /** @internal */
   bookmark: Bookmark | undefined = undefined;
+  /** @internal */
+  readonly keyed: Keyed | undefined;
   /** The rows given so far, which is the clock of delayed labels. */
   private clock = 0;
   private seen: Set<string>;
+  private key = "";
+  /** What stands for the metrics of a frozen model. */
+  private results: FinalResults | undefined = undefined;
   private readonly scratch = new Row();
 
   constructor(options: TableModelOptions) {
-    const { schema, model, ...settings } = checkOptions("TableModel", options, ["schema", "model", ...SETTINGS]);
+    const { schema, model, watch, ...rest } = checkOptions("TableModel", options, ["schema", "watch", ...SETTINGS]);
     if (schema?.task === undefined) {
       const names = schema?.columns?.map(({ name }) => name) ?? [];
       const columns = names.length > 0 ? ` The columns are ${list(names, 200)}.` : "";
@@ -72,12 +76,13 @@ export class TableModel implements Saveable {
         code: "no-target",
       });
     }
-    checkSettings(settings);
-    if (settings.delay !== undefined) checkNumber(setting("delay"), settings.delay, DELAY);
+    const [kind, own] = typeof model === "string" ? [model, undefined] : [undefined, model];
+    this.settings = checkSettings({ ...rest, model: kind });
     this.schema = schema;
     this.seen = new Set(schema.task === "multiclass" ? schema.classes : []);
-    this.settings = Object.fromEntries(SETTINGS.map((name) => [name, settings[name]]));
-    this.validation = new Validation(model ?? modelFor(schema, settings), metricsFor(schema));
+    this.validation = new Validation(own ?? modelFor(schema, this.settings), metricsFor(schema));
+    this.history = new History(this.model, schema.task === "regression", watch ?? true);
+    this.keyed = asKeyed(this.model);
   }
 
   get task(): Task {
@@ -90,7 +95,7 @@ export class TableModel implements Saveable {
 
   /** The first is the loss: LogLoss or RMSE. */
   get metrics(): readonly Metric[] {
-    return this.validation.metrics;
+    return this.results?.metrics ?? this.validation.metrics;
   }
 
   /** The rows learned, over all runs. */
@@ -98,14 +103,40 @@ export class TableModel implements Saveable {
     return this.validation.rows;
   }
 
+  /** @internal How many keys and classes it has, each of which takes memory. */
+  get parts(): number {
+    return (this.keyed?.size ?? 0) + this.seen.size;
+  }
+
+  /** @internal Whether all its rows were learned in format 1, whose files the live model answered for. */
+  get isOfFormat1(): boolean {
+    return this.rows > 0 && this.history.scorecard.rows === 0 && !this.model.isFrozen;
+  }
+
+  /** @internal The key of the row that `validation.onScore` is being told of. */
+  get scoredKey(): string | undefined {
+    if (this.keyed === undefined) return undefined;
+    return this.settings.delay ? String(this.validation.settling?.x.get(this.keyed.by)) : this.key;
+  }
+
   /** Scores a row and learns it, at once or after the delay. A row without a target is only counted. */
   learn({ row, label, weight }: TableRow): void {
+    const { validation, history, keyed } = this;
     const { delay } = this.settings;
+    if (this.results !== undefined) refuseFrozen();
     if (delay) this.catchUp();
-    if (label === undefined) this.unlabelled++;
-    else if (delay) this.validation.postpone(row, label, weight, this.clock + 1, this.clock + delay);
-    else this.validation.learn(row, label, weight);
-    if (typeof label === "string") this.seen.add(label);
+    if (keyed !== undefined) this.key = keyOf(row, keyed);
+    history.before(row, this.key, label, this.clock);
+    if (label === undefined) {
+      this.unlabelled++;
+    } else {
+      const isBlind = keyed === undefined ? validation.rows === 0 : keyed.get(this.key) === undefined;
+      if (delay) validation.postpone(row, label, weight, this.clock + 1, this.clock + delay);
+      else validation.learn(row, label, weight);
+      history.scored(label, validation.loss(label), isBlind, validation.rows);
+      if (typeof label === "string") this.seen.add(label);
+    }
+    history.after(this.schema);
     this.clock++;
   }
 
@@ -121,26 +152,60 @@ export class TableModel implements Saveable {
 
   /** Predicts a row, with an interval at `level` where the model gives one. Changes neither the model nor the row. */
   predict(row: Row, level = 0.9): Forecast {
-    const { model, scratch } = this;
-    scratch.copy(row);
-    if (model instanceof Classifier) {
-      const probabilities = new Map<string, number>();
-      for (const [label, probability] of model.predictProbaRow(scratch)) {
-        probabilities.set(this.spell(label), probability);
-      }
-      return { prediction: likeliest(probabilities), probabilities };
-    }
-    const prediction = (model as Regressor).predictRow(scratch);
-    scratch.copy(row);
-    return { prediction, interval: (model as Regressor).intervalRow(scratch, level) };
+    if (!(row instanceof Row)) refuse("The row", row, "a table's row. For a raw record, call predictOne");
+    const scores = new Scores();
+    scores.level = checkNumber(setting("level"), level, FRACTION);
+    this.score(row, scores);
+    const { value, low, high, label, classes } = scores;
+    if (this.task === "regression") return { prediction: value, interval: Number.isNaN(low) ? undefined : [low, high] };
+    const probabilities = new Map(classes.map((known, i) => [this.spell(known), scores.probabilities[i]]));
+    return { prediction: label === undefined ? undefined : this.spell(label), probabilities };
   }
 
-  /** @internal A row's key, if the model is keyed and has yet to learn from that key. */
-  unlearnedKey(row: Row): string | undefined {
-    const { model } = this;
-    if (!(model instanceof KeyedClassifier || model instanceof KeyedRegressor)) return undefined;
-    const key = String(row.valueAt(row.layout.find(model.by)));
-    return model.get(key) === undefined ? key : undefined;
+  /** @internal Predicts a row into `scores`, and leaves it as it was. */
+  score(row: Row, scores: Scores): void {
+    this.scratch.copy(row);
+    score(this.model, this.scratch, scores);
+  }
+
+  /**
+   * A read-only copy, for rows whose predecessors have no labels yet: the model that the `predict` command uses.
+   * It holds no rows of the table, and of the metrics only their values.
+   */
+  freeze(): TableModel {
+    if (this.results !== undefined) return this;
+    const schema = parseSchema(this.schema);
+    const frozen = new TableModel({ ...this.settings, schema, model: this.model.freeze() });
+    const { settings, unlabelled, skipped, clock } = this;
+    Object.assign(frozen, { settings, unlabelled, skipped, clock, seen: new Set(this.seen) });
+    frozen.validation = new Validation(frozen.model, []);
+    frozen.validation.rows = this.rows;
+    frozen.results = FinalResults.of(this.metrics, this.outlook());
+    frozen.history.profile = this.history.profile?.settled();
+    return frozen;
+  }
+
+  /** The loss to expect from `freeze()`, the loss on the latest rows, and more that the metrics do not tell. */
+  outlook(): Outlook {
+    if (this.results !== undefined) return this.results.outlook;
+    const best = this.metrics.find((metric) => metric instanceof AveragePrecision)?.bestF1();
+    const losses = this.history.outlook(Math.max(2, this.seen.size), this.keyed !== undefined);
+    return { ...losses, threshold: best?.threshold, thresholdF1: best?.f1 };
+  }
+
+  /** Starts to compare new rows with those learned so far, to find the columns that have changed. */
+  watch(): ColumnWatch {
+    const profile = this.history.profile?.settled() ?? new TableProfile();
+    return new ColumnWatch(profile, this.schema.sparse === true, (record) =>
+      refuse("The row", record, "a table's row"),
+    );
+  }
+
+  /** @internal */
+  limitKeys(maxKeys: number): void {
+    const settings = checkSettings({ ...this.settings, maxKeys });
+    this.keyed?.setMaxKeys(maxKeys);
+    Object.assign(this, { settings });
   }
 
   /** @internal The classes of a multiclass target, as far as they are known. */
@@ -160,55 +225,31 @@ export class TableModel implements Saveable {
     const { settings, unlabelled, skipped, clock } = this;
     const schema = parseSchema(this.schema) as unknown as Data;
     const bookmark = this.bookmark && { ...this.bookmark };
-    const state = {
-      schema,
-      settings,
-      classes: this.classes(),
-      unlabelled,
-      skipped,
-      clock,
-      bookmark,
-      ...this.validation.state(),
-    };
+    const counts = { classes: this.classes(), unlabelled, skipped, clock };
+    const past = { history: this.history.state(), results: this.results?.state() };
+    const state = { schema, settings, ...counts, bookmark, ...this.validation.state(), ...past };
     return { kind: TableModel.kind, state };
   }
 
   static restore(state: State): TableModel {
-    const saved = state.part("settings");
-    const [lr, eps, forgetting, maxKeys, delay] = ["lr", "eps", "forgetting", "maxKeys", "delay"].map((name) =>
-      saved.has(name) ? saved.number(name) : undefined,
-    );
-    const optimizer = saved.has("optimizer") ? (saved.string("optimizer") as OptimizerName) : undefined;
+    const settings = restoreSettings(state.part("settings"));
     const validation = Validation.restore(state);
-    const schema = parseSchema(state.raw("schema"));
-    const restored = new TableModel({
-      schema,
-      model: validation.model,
-      optimizer,
-      lr,
-      eps,
-      forgetting,
-      maxKeys,
-      delay,
-    });
-    state.expect("metrics", validation.metrics.length > 0, "one or more");
-    restored.validation = validation;
-    restored.seen = new Set(state.names("classes"));
-    restored.unlabelled = state.number("unlabelled", COUNT);
-    restored.skipped = state.number("skipped", COUNT);
-    restored.clock = state.number("clock", COUNT);
-    if (state.has("bookmark")) {
-      const bookmark = state.part("bookmark");
-      const [predictionBytes, predictionClasses] = ["predictionBytes", "predictionClasses"].map((name) =>
-        bookmark.has(name) ? bookmark.number(name, COUNT) : undefined,
-      );
-      restored.bookmark = {
-        records: bookmark.number("records", COUNT),
-        digest: bookmark.string("digest"),
-        predictionBytes,
-        predictionClasses,
-      };
+    const { model } = validation;
+    const restored = new TableModel({ ...settings, schema: parseSchema(state.raw("schema")), model });
+    Object.assign(restored, { settings, validation, seen: new Set(state.names("classes")) });
+    for (const count of ["unlabelled", "skipped", "clock"] as const) restored[count] = state.number(count, COUNT);
+    if (state.has("bookmark")) restored.bookmark = restoreBookmark(state.part("bookmark"));
+    if (state.has("results")) restored.results = FinalResults.restore(state.part("results"));
+    if (state.has("history")) {
+      restored.history = History.restore(state.part("history"), model, restored.task === "regression");
     }
+    state.expect("metrics", restored.metrics.length > 0, "one or more");
     return restored;
   }
+}
+
+/** @internal A row's key, as a keyed model names it. */
+export function keyOf(row: Row, { by }: Keyed): string {
+  const position = row.layout.find(by);
+  return position < 0 ? "" : String(row.valueAt(position));
 }

@@ -17,7 +17,7 @@ const PUBLIC = {
       CurvatureMatrixOptions Domain Example Explanation Features Forecast Gradient Influence JoinCounts
       Joined Key KeyedOptions Label LabelJoinOptions Model NewtonOptions OptimizerOptions Pending
       Prediction RegressorPipeline Restorable Row Saveable Scheduler Snapshot State Summary
-      TransformerPipeline Value Weights`,
+      ColumnChange ColumnWatch Outlook TransformerPipeline Value Weights`,
   },
   "./datasets": {
     values: "phishing",

@@ -1,0 +1,17 @@
+import { plural } from "../core/words.js";
+import { rounded } from "../table/caveats.js";
+import type { TableModel } from "../table/table-model.js";
+
+/** A model's metrics, and then what they do not tell. */
+export function scoreLines(model: TableModel): string[] {
+  const { expectedLoss, recentLoss, recentRows, threshold, thresholdF1 } = model.outlook();
+  const { name } = model.metrics[0];
+  const lines = model.metrics.map(String);
+  if (threshold !== undefined && thresholdF1 !== undefined) {
+    lines.push(`Threshold with the best F1: ${rounded(threshold)} (${(100 * thresholdF1).toFixed(2)}%)`);
+  }
+  if (recentLoss !== undefined)
+    lines.push(`Loss on the latest ${plural(recentRows, "row")}: ${rounded(recentLoss)} (${name})`);
+  if (expectedLoss !== undefined) lines.push(`Loss to expect from predict: ${rounded(expectedLoss)} (${name})`);
+  return lines;
+}

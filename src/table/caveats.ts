@@ -1,0 +1,75 @@
+import { type Note, phrase, setting } from "../core/phrase.js";
+import { plural } from "../core/words.js";
+import { hasDiverged } from "./summary.js";
+import type { TableModel } from "./table-model.js";
+
+/** Order counts for much when a frozen model loses this much more, by more than so many standard errors. */
+const ORDER_RATIO = 1.2;
+const ORDER_ERRORS = 3;
+/** A young model gains as much from each further row, in any order. */
+const LEAST_ORDERED_ROWS = 100;
+/** Blind guesses count for much from this share of the squared error, if that is ten times their share of the rows. */
+const BLIND_SHARE = 1 / 4;
+
+export function rounded(value: number): string {
+  return String(Number(value.toPrecision(4)));
+}
+
+function diverged(model: TableModel): Note | undefined {
+  if (!hasDiverged(model)) return undefined;
+  const remedy = phrase`Lower ${setting("lr")}, scale the target, or leave out ${setting("optimizer")}.`;
+  return { code: "diverged", phrase: phrase`The model has diverged. ${remedy}` };
+}
+
+function noFeatures({ schema }: TableModel): Note | undefined {
+  if (schema.sparse || schema.columns.some(({ type }) => type !== "ignored" && type !== "unknown")) return undefined;
+  return { code: "no-features", phrase: ["There are no features, so predictions rest on earlier labels alone."] };
+}
+
+function sorted({ history }: TableModel): Note | undefined {
+  if (!history.scorecard.order.isSorted()) return undefined;
+  const harm = "The rows are sorted by the target, which misleads both the model and its metrics.";
+  return { code: "sorted", phrase: phrase`${harm} If their order means nothing, pass ${setting("shuffle")}.` };
+}
+
+function order(model: TableModel): Note | undefined {
+  const { history } = model;
+  const staleness = history.audit?.staleness();
+  if (staleness === undefined || history.scorecard.rows < LEAST_ORDERED_ROWS || hasDiverged(model)) return undefined;
+  const [live, stale] = [history.inUnits(staleness.live), history.inUnits(staleness.stale)];
+  if (!(stale > ORDER_RATIO * live && staleness.stale - staleness.live > ORDER_ERRORS * staleness.error))
+    return undefined;
+  const { name } = model.metrics[0];
+  const sentences = [
+    "Much of this score comes from the order of the rows:",
+    `on the later rows, ${name} is ${rounded(live)} with the latest labels and ${rounded(stale)} without them.`,
+  ];
+  const { lastLabelLoss } = model.outlook();
+  if (lastLabelLoss !== undefined)
+    sentences.push(`Over all rows, repeating the last label scores ${rounded(lastLabelLoss)}.`);
+  return { code: "order", phrase: [sentences.join(" ")] };
+}
+
+/** A target far from 0 makes the first guess so wrong that it hides all that follows. */
+function firstRow({ task, history, schema, settings, rows: learned }: TableModel): Note | undefined {
+  const { rows, blindRows, blindLoss, informedLoss } = history.scorecard;
+  const share = blindLoss / (blindLoss + informedLoss);
+  const isMuch = share > 0.5 || share > Math.max(BLIND_SHARE, (10 * blindRows) / rows);
+  if (task !== "regression" || rows <= blindRows || rows < learned || !isMuch) return undefined;
+  const first = blindRows === 1 ? "the first row" : `the first ${plural(blindRows, "row")}`;
+  const source = schema.by === undefined ? first : `each key's first ${(settings.delay ?? 0) > 1 ? "rows" : "row"}`;
+  const since = rounded(Math.sqrt(informedLoss / (rows - blindRows)));
+  const amount = share > 0.5 ? "Most" : "Much";
+  return {
+    code: "first-row",
+    phrase: [
+      `${amount} of the squared error is from ${source}, before any label was known. The RMSE since is ${since}.`,
+    ],
+  };
+}
+
+/** What a reader of the model's metrics should know, lest they mislead. */
+export function caveats(model: TableModel): Note[] {
+  const notes = [diverged(model), noFeatures(model), sorted(model) ?? order(model), firstRow(model)];
+  return notes.filter((note) => note !== undefined);
+}

@@ -1,0 +1,186 @@
+import { quote } from "../core/errors.js";
+import type { Layout } from "../core/layout.js";
+import { Row } from "../core/row.js";
+import { withThousands } from "../core/words.js";
+import type { ColumnProfile } from "./column-profile.js";
+import { isWatched, Tally, WINDOW } from "./column-window.js";
+import type { TableProfile } from "./table-profile.js";
+
+/** A column that has left what a model learned. */
+export interface ColumnChange {
+  readonly column: string;
+  readonly kind: "missing" | "larger" | "smaller" | "unseen";
+  /** The share of values that are missing or unseen, or how many times larger or smaller they are. */
+  readonly amount: number;
+  /** The first row, counted from 1, of the first hundred in which it showed. */
+  readonly row: number;
+  readonly message: string;
+}
+
+/** Fewer learned values than this set no range. */
+const LEAST_LEARNED = 20;
+/** Between a tenfold change, which real columns make, and the hundredfold one of cents for euros. */
+const SIZE_FACTOR = Math.log(20);
+/** How far beyond any learned window the size must also be. */
+const RANGE_FACTOR = Math.log(2);
+
+/** How far a share of `count` values must pass the learned ones: a quarter, and three times its largest error. */
+function shareMargin(count: number): number {
+  return 0.25 + 1.5 / Math.sqrt(count);
+}
+
+function isMissing(window: Tally, { total, mostMissing }: ColumnProfile): boolean {
+  const margin = shareMargin(window.rows) * (1 - total.missingShare);
+  return total.present >= LEAST_LEARNED && window.missingShare > mostMissing + margin;
+}
+
+function isUnseen(window: Tally, { total, novelty }: ColumnProfile): boolean {
+  return total.words >= LEAST_LEARNED && window.unseenShare > Math.max(0.5, novelty + shareMargin(window.words));
+}
+
+/** One column of the new rows. */
+class Watched {
+  readonly window = new Tally();
+  /** The windows that stood out in each way, and where the first of them began. */
+  readonly alarms = new Map<ColumnChange["kind"], { readonly tally: Tally; readonly row: number }>();
+  /** The `logSize` that a counter has reached. */
+  private reached: number;
+
+  constructor(readonly learned: ColumnProfile) {
+    this.reached = Math.log(learned.latest);
+  }
+
+  /** The ways in which the open window stands out. */
+  verdicts(mayMiss: boolean): ColumnChange["kind"][] {
+    const { window, learned } = this;
+    const size = this.sizeVerdict();
+    return [
+      ...(!mayMiss && isMissing(window, learned) ? (["missing"] as const) : []),
+      ...(size === undefined ? [] : [size]),
+      ...(isUnseen(window, learned) ? (["unseen"] as const) : []),
+    ];
+  }
+
+  close(row: number, mayMiss: boolean): void {
+    const { window, alarms } = this;
+    for (const kind of this.verdicts(mayMiss)) {
+      if (!alarms.has(kind)) alarms.set(kind, { tally: new Tally(), row });
+      alarms.get(kind)?.tally.absorb(window);
+    }
+    if (window.numbers > 0) this.reached = Math.max(this.reached, window.logSize);
+    window.clear();
+  }
+
+  private sizeVerdict(): "larger" | "smaller" | undefined {
+    const { window, learned } = this;
+    const { total } = learned;
+    if (window.numbers === 0 || total.numbers < LEAST_LEARNED) return undefined;
+    const error = (3 * total.logDeviation) / Math.sqrt(window.numbers);
+    // A counter may start again, and may grow without end, but not in one leap.
+    const high = learned.isCounter
+      ? this.reached + SIZE_FACTOR
+      : Math.max(total.logSize + SIZE_FACTOR + error, learned.largest + RANGE_FACTOR);
+    const low = learned.isCounter
+      ? Math.log(learned.least) - SIZE_FACTOR
+      : Math.min(total.logSize - SIZE_FACTOR - error, learned.smallest - RANGE_FACTOR);
+    if (window.logSize > high) return "larger";
+    return window.logSize < low ? "smaller" : undefined;
+  }
+}
+
+function describe(learned: ColumnProfile, kind: ColumnChange["kind"], tally: Tally, row: number): ColumnChange {
+  const percent = (share: number): string => `${Math.round(100 * share)}%`;
+  const change = (amount: number, what: string): ColumnChange => {
+    const where = row > 1 ? `, from about row ${withThousands(row)}` : "";
+    const message = `The column ${quote(learned.name)} has changed${where}: ${what}.`;
+    return { column: learned.name, kind, amount, row, message };
+  };
+  if (kind === "missing") {
+    const before = percent(learned.total.missingShare);
+    return change(
+      tally.missingShare,
+      `${percent(tally.missingShare)} of its values are missing, against ${before} when it was learned`,
+    );
+  }
+  if (kind === "unseen") {
+    return change(tally.unseenShare, `${percent(tally.unseenShare)} of its values are unseen categories`);
+  }
+  const factor = Math.exp(Math.abs(tally.logSize - learned.total.logSize));
+  const times = withThousands(Number(factor.toPrecision(1)));
+  return change(factor, `its numbers are about ${times} times ${kind} than those that were learned`);
+}
+
+/** Compares new rows with those that a model learned, in bounded memory. `TableModel.watch` makes one. */
+export class ColumnWatch {
+  private readonly columns = new Map<string, Watched>();
+  private readonly told = new Set<string>();
+  private rows = 0;
+  private open = 0;
+  private layout: Layout | undefined = undefined;
+  private atPositions: (Watched | undefined)[] = [];
+
+  /** @internal `mayMiss` says that an absent feature is a zero. */
+  constructor(
+    profile: TableProfile,
+    private readonly mayMiss: boolean,
+    private readonly read: (record: object) => Row,
+  ) {
+    for (const [feature, learned] of profile.columns) this.columns.set(feature, new Watched(learned));
+  }
+
+  /** Takes a raw record, or a row of a table that was opened with the model's schema. */
+  add(record: object): void {
+    const row = record instanceof Row ? record : this.read(record);
+    if (!isWatched(this.rows++)) return;
+    if (row.layout !== this.layout) {
+      this.layout = row.layout;
+      this.atPositions = row.names.map((name) => this.columns.get(name));
+    }
+    const { atPositions } = this;
+    for (let i = 0; i < atPositions.length; i++) {
+      const column = atPositions[i];
+      if (column === undefined) continue;
+      const value = row.values[i];
+      const category = Number.isNaN(value) ? row.textAt(i) : undefined;
+      if (category === undefined && Number.isNaN(value)) continue;
+      if (!column.learned.hasValues) column.window.present++;
+      else if (category === undefined) column.window.addNumber(value);
+      else column.window.addWord(!column.learned.knows(category));
+    }
+    if (++this.open === WINDOW) this.close();
+  }
+
+  /** The columns that have left what was learned, in any stretch of the rows so far. */
+  changes(): ColumnChange[] {
+    const found = this.settledChanges();
+    const start = Math.ceil(this.rows / WINDOW) * WINDOW - WINDOW + 1;
+    for (const column of this.open > 0 ? this.columns.values() : []) {
+      column.window.rows = this.open;
+      const fresh = column.verdicts(this.mayMiss).filter((kind) => !column.alarms.has(kind));
+      found.push(...fresh.map((kind) => describe(column.learned, kind, column.window, start)));
+    }
+    return found;
+  }
+
+  /** @internal The changes that it has not yet told of. A window that is still open counts only at the input's end. */
+  news(atEnd: boolean): ColumnChange[] {
+    const changes = atEnd ? this.changes() : this.settledChanges();
+    const fresh = changes.filter(({ kind, column }) => !this.told.has(`${kind} ${column}`));
+    for (const { kind, column } of fresh) this.told.add(`${kind} ${column}`);
+    return fresh;
+  }
+
+  private settledChanges(): ColumnChange[] {
+    return [...this.columns.values()].flatMap(({ learned, alarms }) =>
+      [...alarms].map(([kind, { tally, row }]) => describe(learned, kind, tally, row)),
+    );
+  }
+
+  private close(): void {
+    for (const column of this.columns.values()) {
+      column.window.rows = WINDOW;
+      column.close(this.rows - WINDOW + 1, this.mayMiss);
+    }
+    this.open = 0;
+  }
+}

@@ -1,0 +1,76 @@
+import type { State } from "../core/state.js";
+
+/** Columns are judged over windows of so many rows in a row, so that a burst looks the same whenever it comes. */
+export const WINDOW = 100;
+/** Every window of an input's first rows is looked at, and after that one in `SPACING`. */
+const FIRST_WINDOWS = 160;
+const SPACING = 8;
+
+/** Whether an input's row, counted from 0, lies in a window that is looked at. */
+export function isWatched(row: number): boolean {
+  const window = Math.floor(row / WINDOW);
+  return window < FIRST_WINDOWS || window % SPACING === 0;
+}
+
+const FIELDS = ["rows", "present", "numbers", "logSum", "squaredLogSum", "words", "unseen"] as const;
+
+/** What one column held over some rows. */
+export class Tally {
+  rows = 0;
+  present = 0;
+  /** The numbers other than 0, and the logarithms of their sizes. */
+  numbers = 0;
+  logSum = 0;
+  squaredLogSum = 0;
+  words = 0;
+  unseen = 0;
+
+  get missingShare(): number {
+    return 1 - this.present / this.rows;
+  }
+
+  get unseenShare(): number {
+    return this.unseen / this.words;
+  }
+
+  /** The logarithm of the numbers' geometric mean, which a few wild values hardly move. */
+  get logSize(): number {
+    return this.logSum / this.numbers;
+  }
+
+  get logDeviation(): number {
+    return Math.sqrt(Math.max(0, this.squaredLogSum / this.numbers - this.logSize ** 2));
+  }
+
+  addNumber(value: number): void {
+    this.present++;
+    if (value === 0) return;
+    const log = Math.log(Math.abs(value));
+    this.numbers++;
+    this.logSum += log;
+    this.squaredLogSum += log * log;
+  }
+
+  addWord(isUnseen: boolean): void {
+    this.present++;
+    this.words++;
+    if (isUnseen) this.unseen++;
+  }
+
+  absorb(other: Tally): void {
+    for (const field of FIELDS) this[field] += other[field];
+  }
+
+  clear(): void {
+    for (const field of FIELDS) this[field] = 0;
+  }
+
+  state(): Float64Array {
+    return Float64Array.from(FIELDS, (field) => this[field]);
+  }
+
+  restore(state: State, field: string): void {
+    const saved = state.numbers(field, FIELDS.length);
+    for (const [i, name] of FIELDS.entries()) this[name] = saved[i];
+  }
+}

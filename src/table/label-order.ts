@@ -1,0 +1,97 @@
+import { COUNT } from "../core/check.js";
+import type { Label } from "../core/labels.js";
+import type { Snapshot, State } from "../core/state.js";
+
+/** Rows in random order must be expected to change their label this often, before few changes mean anything. */
+const LEAST_EXPECTED_CHANGES = 10;
+/** A few sorted files, one after another, are as bad as one. */
+const MOST_RUNS_PER_CLASS = 4;
+/** Classes are grouped if they change this much less often than in random order. */
+const GROUPED_SHARE = 1 / 5;
+/** Numbers are sorted if at most this share of their changes go the other way. */
+const REVERSED_SHARE = 1 / 50;
+/** Past so many changes, classes are no longer counted: they are not sorted. */
+const MOST_COUNTED_CHANGES = 10_000;
+
+const COUNTS = ["rows", "changes", "rises", "run"] as const;
+
+/** How each label of one input follows from the one before it. */
+export class LabelOrder {
+  rows = 0;
+  private last: Label | undefined = undefined;
+  private changes = 0;
+  private rises = 0;
+  private squaredSteps = 0;
+  /** The length of the present run of equal labels, and the squared lengths of the earlier ones. */
+  private run = 0;
+  private squaredRuns = 0;
+  /** Each class's rows before the present run. */
+  private readonly classRows = new Map<Label, number>();
+
+  constructor(private readonly numeric: boolean) {}
+
+  add(label: Label): void {
+    const { last } = this;
+    this.rows++;
+    this.last = label;
+    if (label === last || last === undefined) {
+      this.run++;
+      return;
+    }
+    this.changes++;
+    if (this.numeric) {
+      const step = (label as number) - (last as number);
+      this.squaredSteps += step * step;
+      this.squaredRuns += this.run * this.run;
+      if (step > 0) this.rises++;
+    } else if (this.changes <= MOST_COUNTED_CHANGES) {
+      this.classRows.set(last, (this.classRows.get(last) ?? 0) + this.run);
+    }
+    this.run = 1;
+  }
+
+  /** The share of rows whose label is the previous row's. */
+  get repeats(): number {
+    return 1 - this.changes / (this.rows - 1);
+  }
+
+  /** The RMSE of the previous label, or its log loss when it is given the probability `repeats`. */
+  lastLabelLoss(classes: number): number | undefined {
+    if (this.rows < 2) return undefined;
+    if (this.numeric) return Math.sqrt(this.squaredSteps / (this.rows - 1));
+    const surprise = (share: number, ways: number): number => (share > 0 ? share * Math.log(ways / share) : 0);
+    return surprise(this.repeats, 1) + surprise(1 - this.repeats, Math.max(1, classes - 1));
+  }
+
+  isSorted(): boolean {
+    const { rows, changes, rises, run, last } = this;
+    if (last === undefined) return false;
+    // In random order, two neighbours differ with probability 1 − Σ share².
+    const expectedChanges = (squaredCounts: number): number => rows - squaredCounts / rows;
+    if (this.numeric) {
+      const isMonotonic = Math.min(rises, changes - rises) <= REVERSED_SHARE * changes;
+      return isMonotonic && expectedChanges(this.squaredRuns + run * run) >= LEAST_EXPECTED_CHANGES;
+    }
+    const counts = new Map(this.classRows).set(last, (this.classRows.get(last) ?? 0) + run);
+    const expected = expectedChanges([...counts.values()].reduce((sum, count) => sum + count * count, 0));
+    const most = Math.min(MOST_RUNS_PER_CLASS * counts.size, GROUPED_SHARE * expected, MOST_COUNTED_CHANGES);
+    return changes <= most && expected >= LEAST_EXPECTED_CHANGES;
+  }
+
+  state(): Snapshot["state"] {
+    const { rows, last, changes, rises, squaredSteps, run, squaredRuns, classRows } = this;
+    const classes = { classes: [...classRows.keys()], classRows: Float64Array.from(classRows.values()) };
+    return { rows, last, changes, rises, squaredSteps, run, squaredRuns, ...classes };
+  }
+
+  static restore(state: State, numeric: boolean): LabelOrder {
+    const order = new LabelOrder(numeric);
+    for (const name of COUNTS) order[name] = state.number(name, COUNT);
+    order.squaredSteps = state.number("squaredSteps");
+    order.squaredRuns = state.number("squaredRuns");
+    if (state.has("last")) order.last = numeric ? state.number("last") : (state.raw("last") as Label);
+    const classes = state.list("classes") as Label[];
+    for (const [i, rows] of state.numbers("classRows", classes.length).entries()) order.classRows.set(classes[i], rows);
+    return order;
+  }
+}

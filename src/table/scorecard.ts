@@ -1,0 +1,71 @@
+import { withRoom } from "../core/arrays.js";
+import { COUNT } from "../core/check.js";
+import type { Label } from "../core/labels.js";
+import type { Snapshot, State } from "../core/state.js";
+import { LabelOrder } from "./label-order.js";
+
+/** The latest rows are the last fifth, and at most this many. */
+const LATEST_ROWS = 1000;
+const LATEST_SHARE = 1 / 5;
+
+/** What the running metrics hide: the latest rows' loss, the loss of blind guesses, and the order of the labels. */
+export class Scorecard {
+  rows = 0;
+  /** The rows that were predicted before their model knew any label, and the summed losses of those and the others. */
+  blindRows = 0;
+  blindLoss = 0;
+  informedLoss = 0;
+  order: LabelOrder;
+  /** A ring, in which row i stands at i % LATEST_ROWS. */
+  private latest: Float64Array = new Float64Array(0);
+
+  constructor(private readonly numeric: boolean) {
+    this.order = new LabelOrder(numeric);
+  }
+
+  add(label: Label, loss: number, isBlind: boolean): void {
+    const at = this.rows++ % LATEST_ROWS;
+    if (at >= this.latest.length) this.latest = withRoom(this.latest, at + 1);
+    this.latest[at] = loss;
+    this.order.add(label);
+    if (isBlind) {
+      this.blindRows++;
+      this.blindLoss += loss;
+    } else {
+      this.informedLoss += loss;
+    }
+  }
+
+  /** Order is a property of one input. */
+  startInput(): void {
+    this.order = new LabelOrder(this.numeric);
+  }
+
+  get latestRows(): number {
+    return Math.min(Math.ceil(LATEST_SHARE * this.rows), LATEST_ROWS);
+  }
+
+  latestLoss(): number | undefined {
+    const { rows, latestRows } = this;
+    let sum = 0;
+    for (let row = rows - latestRows; row < rows; row++) sum += this.latest[row % LATEST_ROWS];
+    return rows === 0 ? undefined : sum / latestRows;
+  }
+
+  state(): Snapshot["state"] {
+    const { rows, blindRows, blindLoss, informedLoss } = this;
+    const latest = this.latest.subarray(0, Math.min(rows, LATEST_ROWS));
+    return { rows, blindRows, blindLoss, informedLoss, latest, order: this.order.state() };
+  }
+
+  static restore(state: State, numeric: boolean): Scorecard {
+    const card = new Scorecard(numeric);
+    card.rows = state.number("rows", COUNT);
+    card.blindRows = state.number("blindRows", COUNT);
+    card.blindLoss = state.number("blindLoss");
+    card.informedLoss = state.number("informedLoss");
+    card.latest = state.numbers("latest", Math.min(card.rows, LATEST_ROWS));
+    card.order = LabelOrder.restore(state.part("order"), numeric);
+    return card;
+  }
+}

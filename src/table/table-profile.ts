@@ -1,0 +1,93 @@
+import { COUNT } from "../core/check.js";
+import type { Layout } from "../core/layout.js";
+import type { Row } from "../core/row.js";
+import type { Snapshot, State } from "../core/state.js";
+import type { ColumnType, Schema } from "../io/schema.js";
+import { ColumnProfile } from "./column-profile.js";
+import { isWatched, WINDOW } from "./column-window.js";
+
+const MOST_COLUMNS = 2048;
+/** The feature that stands for a date column. */
+const DAYS = /:days$/;
+/** Past this novelty no window can stand out, so a frozen profile need not carry the column's categories. */
+const HOPELESS_NOVELTY = 0.75;
+
+/** What a table's columns held while it was learned, in bounded memory. */
+export class TableProfile {
+  /** By the name of the feature in a row. */
+  readonly columns = new Map<string, ColumnProfile>();
+  private rows = 0;
+  /** The rows of the open window, and `rows` when the last one closed. */
+  private open = 0;
+  private closedAt = 0;
+  private layout: Layout | undefined = undefined;
+  private atPositions: (ColumnProfile | undefined)[] = [];
+  private types = new Map<string, ColumnType>();
+
+  /** Whether `add` will look at the next row. */
+  get wantsRow(): boolean {
+    return isWatched(this.rows);
+  }
+
+  add(row: Row, schema: Schema): void {
+    if (!isWatched(this.rows++)) return;
+    if (row.layout !== this.layout) {
+      this.layout = row.layout;
+      this.atPositions = row.names.map((name) => this.columns.get(name) ?? this.enrol(name, schema));
+    }
+    const { atPositions } = this;
+    for (let i = 0; i < atPositions.length; i++) {
+      const column = atPositions[i];
+      if (column === undefined) continue;
+      const value = row.values[i];
+      const word = Number.isNaN(value) ? row.textAt(i) : undefined;
+      if (word === undefined && Number.isNaN(value)) continue;
+      if (!column.hasValues) column.window.present++;
+      else if (word === undefined) column.addNumber(value);
+      else column.addWord(word, this.rows);
+    }
+    if (++this.open === WINDOW) this.close();
+  }
+
+  /** A copy with its last window closed, for a watch to compare with. */
+  settled(): TableProfile {
+    const copy = new TableProfile();
+    Object.assign(copy, { rows: this.rows, open: this.open, closedAt: this.closedAt });
+    for (const [name, column] of this.columns) copy.columns.set(name, column.copy(column.novelty < HOPELESS_NOVELTY));
+    // The shares of a few last rows would widen the range by chance alone.
+    if (copy.open >= WINDOW / 2 || (copy.open > 0 && copy.closedAt === 0)) copy.close();
+    return copy;
+  }
+
+  private enrol(feature: string, { columns }: Schema): ColumnProfile | undefined {
+    if (this.columns.size === MOST_COLUMNS) return undefined;
+    if (this.types.size !== columns.length) this.types = new Map(columns.map(({ name, type }) => [name, type]));
+    const name = this.types.has(feature) ? feature : feature.replace(DAYS, "");
+    if (!this.types.has(name)) return undefined;
+    const column = new ColumnProfile(name, name === feature && this.types.get(name) !== "text");
+    // It was missing until now.
+    if (this.closedAt > 0) column.mostMissing = 1;
+    this.columns.set(feature, column);
+    return column;
+  }
+
+  private close(): void {
+    for (const column of this.columns.values()) column.close(this.open, this.closedAt / this.rows);
+    this.open = 0;
+    this.closedAt = this.rows;
+  }
+
+  state(): Snapshot["state"] {
+    const { rows, open, closedAt } = this;
+    const columns = [...this.columns].map(([feature, column]) => ({ feature, ...column.state() }));
+    return { rows, open, closedAt, columns };
+  }
+
+  static restore(state: State): TableProfile {
+    const profile = new TableProfile();
+    for (const field of ["rows", "open", "closedAt"] as const) profile[field] = state.number(field, COUNT);
+    for (const column of state.parts("columns"))
+      profile.columns.set(column.string("feature"), ColumnProfile.restore(column));
+    return profile;
+  }
+}
