@@ -1,0 +1,32 @@
+import type { Part } from "./memory.js";
+
+/** How many widths of the envelope a value may stand outside it. */
+const REACH = 2;
+const LEAST_ROWS = 8;
+
+/**
+ * The range of a series, against glitches. A value far outside it is cut back, but widens it all the same, so that a
+ * new level is believed from its second value on, and a peak that returns each season from its second season.
+ */
+export class Envelope implements Part {
+  private low = 0;
+  private high = 0;
+  private count = 0;
+
+  /** The range closes in on the series over about `memory` rows. */
+  constructor(private readonly memory: number) {}
+
+  learned(): readonly string[] {
+    return ["low", "high", "count"];
+  }
+
+  limit(value: number): number {
+    const { low, high } = this;
+    const rate = this.count === 0 ? 1 : 1 / this.memory;
+    this.low = Math.min(value, low + rate * (value - low));
+    this.high = Math.max(value, high + rate * (value - high));
+    if (this.count++ < LEAST_ROWS || high === low) return value;
+    const reach = REACH * (high - low);
+    return Math.max(low - reach, Math.min(high + reach, value));
+  }
+}

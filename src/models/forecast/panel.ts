@@ -1,0 +1,128 @@
+import { History } from "./history.js";
+import type { Part } from "./memory.js";
+import { MEDIUM, NAIVE, SLOW, SLOWEST } from "./smoothers.js";
+import { View } from "./view.js";
+
+const SHORTEST_HISTORY = 64;
+/** Two whole cycles tell a trend from a season. */
+const CYCLES_KEPT = 2.2;
+
+/** The simple forecasts of one series, and the signals from which their blend is corrected. */
+export class Panel implements Part {
+  /** The number of the latest step. */
+  now = -1;
+  readonly forecasts: number;
+  readonly signals: number;
+  private readonly plain: View;
+  private readonly rooted: View;
+  /** 1 for a step that had a value, and 0 for one that was filled in. */
+  private readonly observed: History;
+  /** The errors of the forecasts made one step before. */
+  private readonly surprises: History;
+  private bias = 0;
+  private refitted = 0;
+  /** Each season in whole steps. A longer one is whole shorter ones, so that a year ago is the same weekday. */
+  private readonly lags: number[];
+
+  constructor(private readonly seasons: readonly number[]) {
+    const capacity = Math.max(SHORTEST_HISTORY, Math.ceil(CYCLES_KEPT * Math.max(0, ...seasons)));
+    this.plain = new View(false, seasons, capacity);
+    this.rooted = new View(true, seasons, capacity);
+    this.observed = new History(capacity);
+    this.surprises = new History(capacity);
+    const shortest = Math.round(seasons[0]);
+    this.lags = seasons.map((period) => shortest * Math.round(period / shortest));
+    this.forecasts = this.plain.forecasts + this.rooted.forecasts + seasons.length;
+    this.signals = 9 + 2 * this.plain.profiles.length + 4 * seasons.length;
+  }
+
+  learned(): readonly string[] {
+    return ["now", "plain", "rooted", "observed", "surprises", "bias", "refitted"];
+  }
+
+  get latest(): number {
+    return this.plain.history.at(this.now);
+  }
+
+  /** Takes in a value `steps` after the latest. The steps between get a line from one to the other, plus the season. */
+  advance(steps: number, value: number, surprise: number): void {
+    const { plain } = this;
+    const [start, end, set] = [this.now, this.now + steps, Math.max(0, plain.profiles.length - 1)];
+    if (steps > 1) {
+      const from = this.latest - plain.shapeAt(set, start);
+      const to = value - plain.shapeAt(set, end);
+      const floor = Math.min(this.latest, value) < 0 ? Number.NEGATIVE_INFINITY : 0;
+      // Only the end of a long gap stays in the history.
+      for (let step = Math.max(start + 1, end - this.observed.capacity); step < end; step++) {
+        const line = from + ((to - from) * (step - start)) / steps;
+        this.take(step, Math.max(floor, line + plain.shapeAt(set, step)), 0, 0);
+      }
+    }
+    this.take(end, value, 1, surprise);
+    if (end < this.observed.capacity && this.isRefitDue()) {
+      plain.refit(end, this.observed);
+      this.rooted.refit(end, this.observed);
+      this.refitted = end;
+    }
+  }
+
+  /** Writes the simple forecasts for `ahead` steps on. */
+  forecast(ahead: number, reach: Float64Array, into: Float64Array): void {
+    const { plain, rooted, lags } = this;
+    const target = this.now + ahead;
+    plain.forecast(target, reach, into, 0);
+    rooted.forecast(target, reach, into, plain.forecasts);
+    for (let i = 0, at = this.forecasts - lags.length; i < lags.length; i++) {
+      const back = lags[i] * Math.ceil(ahead / lags[i]);
+      into[at++] = target < back ? this.latest : plain.history.at(target - back);
+    }
+  }
+
+  /** Writes what may show the forecast `base` to be off, in the series' units. What does not exist yet is 0. */
+  signal(ahead: number, base: number, into: Float64Array): void {
+    const { plain, now, lags, surprises, latest } = this;
+    const { history, profiles, smoothers } = plain;
+    const target = now + ahead;
+    const full = Math.max(0, profiles.length - 1);
+    let at = 0;
+    into[at++] = latest - base;
+    into[at++] = latest - history.at(now - 1);
+    into[at++] = history.at(now - 1) - history.at(now - 2);
+    into[at++] = history.at(now - 2) - history.at(now - 4);
+    into[at++] = surprises.at(now);
+    into[at++] = surprises.at(now - 1);
+    into[at++] = this.bias;
+    into[at++] = smoothers[full].levels[SLOWEST] + plain.shapeAt(full, target) - base;
+    into[at++] = smoothers[full].levels[MEDIUM] + plain.shapeAt(full, target) - base;
+    for (let set = 0; set < profiles.length; set++) {
+      const { levels } = smoothers[set];
+      into[at++] = levels[NAIVE] + profiles[set].at(target) - base;
+      into[at++] = levels[NAIVE] - levels[SLOW];
+    }
+    for (let i = 0; i < lags.length; i++) {
+      const back = lags[i] * Math.ceil(ahead / lags[i]);
+      const exists = now > back && back + 1 < history.capacity ? 1 : 0;
+      const then = history.at(target - back);
+      into[at++] = exists * (then - base);
+      into[at++] = exists * (latest - history.at(now - back));
+      into[at++] = exists * (history.at(now - 1) - history.at(now - back - 1));
+      into[at++] = exists * surprises.at(target - back);
+    }
+  }
+
+  private take(step: number, value: number, observed: number, surprise: number): void {
+    this.now = step;
+    this.observed.set(step, observed);
+    this.surprises.set(step, surprise);
+    this.bias += 0.2 * (surprise - this.bias);
+    this.plain.update(step, value, this.observed);
+    this.rooted.update(step, value, this.observed);
+  }
+
+  /** When a season has just been seen whole, and from then on whenever the series has grown by an eighth. */
+  private isRefitDue(): boolean {
+    const { now, refitted, seasons } = this;
+    const completed = seasons.some((period) => refitted < Math.round(period) - 1 && now >= Math.round(period) - 1);
+    return completed || (refitted > 0 && now >= refitted * 1.125);
+  }
+}

@@ -1,0 +1,89 @@
+import type { Part } from "./memory.js";
+import { phaseOf } from "./profile.js";
+
+const MOST_PHASES = 48;
+/** Errors are counted in bins of equal width on the scale of asinh(error / FINEST), half of them on either side. */
+const BINS = 48;
+const FINEST = 0.25;
+const BIN_WIDTH = 0.25;
+/** How many errors the histogram remembers, and how many its prior is worth. */
+const MEMORY = 1000;
+const PRIOR = 12;
+
+const edge = (bin: number): number => FINEST * Math.sinh((bin - BINS / 2) * BIN_WIDTH);
+
+/** The chance of an error below `x` mean errors, before any is seen: Student's t with 2 degrees of freedom. */
+const priorBelow = (x: number): number => 0.5 + x / (2 * Math.sqrt(2 + x * x));
+const PRIOR_SHARES: Float64Array = /* @__PURE__ */ Float64Array.from(
+  { length: BINS },
+  (_, bin) => (bin === BINS - 1 ? 1 : priorBelow(edge(bin + 1))) - (bin === 0 ? 0 : priorBelow(edge(bin))),
+);
+
+/**
+ * How far off the forecasts at one horizon are. An error is the product of a recent size, a factor for the phase of
+ * the season, and a remainder whose distribution is kept as a histogram, so that bounds may be lopsided.
+ */
+export class Spread implements Part {
+  private count = 0;
+  /** The mean absolute error, lately and in the long run. */
+  private recent = 0;
+  private usual = 0;
+  private readonly byPhase: Float64Array;
+  private readonly visits: Float64Array;
+  private readonly histogram: Float64Array = new Float64Array(BINS);
+
+  constructor(
+    private readonly period: number,
+    private readonly overlap: number,
+  ) {
+    this.byPhase = new Float64Array(Math.min(Math.round(period), MOST_PHASES)).fill(1);
+    this.visits = new Float64Array(this.byPhase.length);
+  }
+
+  learned(): readonly string[] {
+    return ["count", "recent", "usual", "byPhase", "visits", "histogram"];
+  }
+
+  /** The expected size of an error, whatever its phase. While errors are few it leans on `prior`. */
+  size(prior: number): number {
+    const own = this.count / (this.count + this.overlap);
+    return (own * (this.recent + this.usual)) / 2 + (1 - own) * prior;
+  }
+
+  factorAt(step: number): number {
+    // A phase that has never erred may yet.
+    return 0.05 + 0.95 * this.byPhase[phaseOf(step, this.period, this.byPhase.length)];
+  }
+
+  /** Takes in an error at `step`, for which the size `expected` was foreseen, its phase's factor included. */
+  update(step: number, error: number, expected: number): void {
+    const { histogram, byPhase } = this;
+    const bin = Math.floor(Math.asinh(error / expected / FINEST) / BIN_WIDTH + BINS / 2);
+    histogram[Math.max(0, Math.min(BINS - 1, bin))]++;
+    // Forgetting in batches spares a pass over the bins on most rows.
+    if (++this.count % 50 === 0) for (let i = 0; i < BINS; i++) histogram[i] *= 1 - 50 / MEMORY;
+    const size = Math.abs(error);
+    const young = 2 / (this.count + 1);
+    this.usual += Math.max(young, 1 / 300) * (size - this.usual);
+    this.recent += Math.max(young, 1 / Math.max(20, this.period)) * (size - this.recent);
+    if (byPhase.length === 1 || !(this.usual > 0)) return;
+    const phase = phaseOf(step, this.period, byPhase.length);
+    const ratio = (2 * size) / (this.recent + this.usual);
+    byPhase[phase] += Math.max(0.02, 1 / (++this.visits[phase] + 6)) * (ratio - byPhase[phase]);
+  }
+
+  /** The error, in expected sizes, that the given share of errors stays below. */
+  quantile(share: number): number {
+    const { histogram } = this;
+    const prior = PRIOR * Math.sqrt(this.overlap);
+    let total = prior;
+    for (let bin = 0; bin < BINS; bin++) total += histogram[bin];
+    let left = share * total;
+    for (let bin = 0; bin < BINS; bin++) {
+      const mass = histogram[bin] + prior * PRIOR_SHARES[bin];
+      if (left <= mass) return edge(bin + left / mass);
+      left -= mass;
+    }
+    return edge(BINS);
+  }
+}

@@ -1,0 +1,90 @@
+import { History } from "./history.js";
+import type { Part } from "./memory.js";
+import { Profile } from "./profile.js";
+import { SMOOTHERS, Smoothers } from "./smoothers.js";
+
+/** A season with fewer phases has no neighbours that are alike. */
+const SMOOTH_FROM = 12;
+
+const [QUICK, STEADY] = [0.35, 0.08];
+
+/** For each season a quick profile, a smooth one and, last, a steady one, on which the next season builds. */
+function profilesFor(seasons: readonly number[]): Profile[] {
+  const profiles: Profile[] = [];
+  let parent: Profile | undefined;
+  for (const period of seasons) {
+    const alone = parent === undefined || period % parent.period === 0;
+    if (alone) profiles.push(new Profile({ period, rate: QUICK }));
+    if (period >= SMOOTH_FROM) {
+      profiles.push(new Profile({ period, rate: STEADY, width: Math.ceil(period / 24), parent }));
+    }
+    parent = new Profile({ period, rate: STEADY, parent });
+    profiles.push(parent);
+  }
+  return profiles;
+}
+
+/**
+ * The series on one scale, with its simple forecasts: every smoother, with no season and under every profile.
+ * On the scale of the eighth root, sums are nearly products and means nearly medians, as with logarithms, but 0 is a
+ * value like any other. So the two views hold additive and multiplicative Holt-Winters.
+ */
+export class View implements Part {
+  readonly history: History;
+  readonly profiles: Profile[];
+  /** One set for each profile, and a last one for none. */
+  readonly smoothers: Smoothers[];
+
+  constructor(
+    private readonly rooted: boolean,
+    seasons: readonly number[],
+    capacity: number,
+  ) {
+    this.history = new History(capacity);
+    this.profiles = profilesFor(seasons);
+    this.smoothers = Array.from({ length: this.profiles.length + 1 }, () => new Smoothers());
+  }
+
+  learned(): readonly string[] {
+    return ["history", "profiles", "smoothers"];
+  }
+
+  get forecasts(): number {
+    return this.smoothers.length * SMOOTHERS;
+  }
+
+  shapeAt(set: number, step: number): number {
+    return set < this.profiles.length ? this.profiles[set].at(step) : 0;
+  }
+
+  update(now: number, raw: number, observed: History): void {
+    const value = this.rooted ? Math.sign(raw) * Math.sqrt(Math.sqrt(Math.sqrt(Math.abs(raw)))) : raw;
+    const { history, profiles, smoothers } = this;
+    history.set(now, value);
+    for (let set = 0; set < smoothers.length; set++) smoothers[set].update(value - this.shapeAt(set, now));
+    for (const profile of profiles) profile.update(history, observed, now);
+  }
+
+  /** Reads a young series again from its start, now that more is known of its seasons. */
+  refit(now: number, observed: History): void {
+    for (const [set, profile] of this.profiles.entries()) {
+      profile.refit(this.history, observed, now);
+      const smoothers = this.smoothers[set];
+      smoothers.reset();
+      for (let step = 0; step <= now; step++) smoothers.update(this.history.at(step) - profile.at(step));
+    }
+  }
+
+  /** Writes the forecasts of the step `target` from position `at` on. */
+  forecast(target: number, reach: Float64Array, into: Float64Array, at: number): void {
+    for (let set = 0, next = at; set < this.smoothers.length; set++) {
+      const { levels, trends } = this.smoothers[set];
+      const shape = this.shapeAt(set, target);
+      for (let i = 0; i < SMOOTHERS; i++) {
+        const value = levels[i] + reach[i] * trends[i] + shape;
+        const fourth = value * value * (value * value);
+        into[next++] = this.rooted ? fourth * fourth * Math.sign(value) : value;
+      }
+    }
+  }
+}
