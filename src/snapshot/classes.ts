@@ -8,6 +8,7 @@ import { MAE, R2, RMSE } from "../metrics/regression.js";
 import { ROCAUC } from "../metrics/roc-auc.js";
 import { Rolling } from "../metrics/rolling.js";
 import { AdaptiveClassifier, AdaptiveRegressor } from "../models/adaptive/index.js";
+import { Forecaster } from "../models/forecast/index.js";
 import { LabelJoin } from "../models/keyed/join.js";
 import { KeyedClassifier, KeyedRegressor } from "../models/keyed/keyed.js";
 import { JoinEntry } from "../models/keyed/ledger.js";
@@ -35,6 +36,7 @@ export function builtInClasses(): Restorable[] {
     ...[AdaptiveClassifier, AdaptiveRegressor, LinearRegression, LogisticRegression, Pending],
     ...[KeyedClassifier, KeyedRegressor, LabelJoin, JoinEntry],
     ...[ReadOnlyClassifier, ReadOnlyRegressor, FrozenLinearRegression, FrozenLogisticRegression],
+    Forecaster,
     TableModel,
     ...[PIPELINE, OneHotEncoder, StandardScaler],
     ...[Newton, SGD, AdaGrad, Adam, NesterovMomentum],

@@ -7,14 +7,15 @@ import { describe, expect, test } from "vitest";
 const PUBLIC = {
   ".": {
     values: `Absolute Accuracy AdaGrad Adam AdaptiveClassifier AdaptiveRegressor AveragePrecision BinaryLoss Classifier Constant
-      CurvatureMatrix F1 Hinge Huber InputError InverseScaling KeyedClassifier KeyedRegressor LabelJoin
+      CurvatureMatrix F1 Forecaster Hinge Huber InputError InverseScaling KeyedClassifier KeyedRegressor LabelJoin
       LinearRegression Log LogLoss LogisticRegression MAE Metric NesterovMomentum Newton OneHotEncoder
       Optimal Optimizer Poisson Precision Quantile R2 RMSE ROCAUC Recall RegressionLoss Regressor Rolling
       SGD Squared StandardScaler TableModel Transformer activeKernel ball box iterProgressiveValScore
       iterProgressiveValScoreAsync keyed load pipeline progressiveValScore progressiveValScoreAsync
       regretBound save shermanMorrison simplex summarize theoremSettings`,
     types: `AdaptiveClassifierOptions AdaptiveOptions Assumptions Bounds Checkpoint ClassifierPipeline
-      CurvatureMatrixOptions Domain Example Explanation Features Forecast Gradient Influence JoinCounts
+      CurvatureMatrixOptions Domain Example Explanation Features Forecast ForecastOptions ForecastStep
+      ForecasterOptions Gradient Influence JoinCounts
       Joined Key KeyedOptions Label LabelJoinOptions Model NewtonOptions OptimizerOptions Pending
       Prediction RegressorPipeline Restorable Row Saveable Scheduler Snapshot State Summary
       ColumnChange ColumnWatch Outlook TransformerPipeline Value Weights`,

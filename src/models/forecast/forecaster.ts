@@ -1,7 +1,7 @@
 import { BOUNDED, checkNumber, checkOptions, FINITE, FRACTION, refuse } from "../../core/check.js";
 import { InputError, quote } from "../../core/errors.js";
 import { phrase, setting } from "../../core/phrase.js";
-import { type Features, withRow } from "../../core/row.js";
+import { type RawRow, withRow } from "../../core/row.js";
 import type { Snapshot, State } from "../../core/state.js";
 import { Clock } from "./clock.js";
 import type { Entries } from "./columns.js";
@@ -21,12 +21,12 @@ export interface ForecastOptions {
   /** The share of values that the intervals should hold. Default: 0.9. */
   level?: number | undefined;
   /** The columns known ahead, for each coming step in turn. A number that is left out is taken to be as usual. */
-  future?: readonly Features[] | undefined;
+  future?: readonly RawRow[] | undefined;
 }
 
 const NO_ENTRIES: Entries = [];
 
-const entriesOf = (x: Features | undefined): Entries =>
+const entriesOf = (x: RawRow | undefined): Entries =>
   x === undefined ? NO_ENTRIES : withRow(x, (row) => row.entries());
 
 /**
@@ -76,7 +76,7 @@ export class Forecaster<Time extends Date | number = Date | number> {
   }
 
   /** Learns the value at a time later than the last. `null`, `undefined` and NaN are missing values. */
-  learnOne(time: Time, value: number | null | undefined, x?: Features): void {
+  learnOne(time: Time, value: number | null | undefined, x?: RawRow): void {
     const at = this.checkTime(time);
     const isMissing = value === null || value === undefined || Number.isNaN(value);
     this.learnAt(
@@ -178,7 +178,7 @@ export class Forecaster<Time extends Date | number = Date | number> {
     throw new InputError(`The time ${given} ${fault}. A series takes each time once, and in order.`, { code });
   }
 
-  private checkFuture(x: Features | undefined): Entries {
+  private checkFuture(x: RawRow | undefined): Entries {
     const entries = entriesOf(x);
     const stray = entries.find(([name]) => !this.options.knownAhead?.includes(name));
     if (stray === undefined) return entries;

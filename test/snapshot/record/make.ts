@@ -99,6 +99,7 @@ export async function makeSamples(): Promise<Sample[]> {
     taught(on.keyed({ by: "shop", create: () => on.pipeline(...stages(), logistic()), maxKeys: 5 }), WORDS),
     taught(on.keyed({ by: "shop", create: () => new on.AdaptiveRegressor({ maxDense: 2 }) }), WORDS),
     taught(classifier.predictPending({ ...ASKED[0].x, ...ASKED[0].words })),
+    taught(new on.Forecaster({ horizon: 2, step: 1, seasons: [3], knownAhead: ["shop"] }), WORDS),
     taught(labelJoin),
     taught((labelJoin.snapshot().state.entries as on.Saveable[])[0]),
     await fromTable("", WORDS, { text: ["note"] }),

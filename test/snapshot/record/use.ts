@@ -4,6 +4,7 @@ import { Pending } from "../../../src/core/pending.js";
 import { type Features, withRow } from "../../../src/core/row.js";
 import {
   CurvatureMatrix,
+  Forecaster,
   LabelJoin,
   Metric,
   Optimizer,
@@ -41,6 +42,7 @@ export function teach(value: unknown, rows: readonly SampleRow[], diet: Diet): b
     const { a } = sample.x;
     if (value instanceof Model) value.learnOne(x, target(value, sample, diet));
     else if (value instanceof Transformer) value.learnOne(x);
+    else if (value instanceof Forecaster) value.learnOne(value.forecast()[0]?.time ?? 0, sample.amount, x);
     else if (value instanceof Optimizer) value.step(value.lookAhead(weights), x);
     else if (value instanceof CurvatureMatrix) value.update([a, sample.amount]);
     else if (value instanceof Metric && value.needs === "number") value.update(sample.amount, a);
@@ -64,6 +66,7 @@ function answer(value: unknown, sample: SampleRow, diet: Diet): unknown {
   if (value instanceof Regressor) return [value.predictOne(x), withRow(x, (row) => value.intervalRow(row, 0.9))];
   if (value instanceof TableModel) return withRow(x, (row) => value.predict(row));
   if (value instanceof LabelJoin) return answer(value.model, sample, diet);
+  if (value instanceof Forecaster) return value.forecast({ future: [{ shop: sample.words.shop }] });
   if (value instanceof Transformer) return value.transformOne(x);
   if (value instanceof Optimizer) return value.step({ a: 0.5, b: 0.5 }, x);
   if (value instanceof CurvatureMatrix) return value.solve(point);
