@@ -1,0 +1,56 @@
+import { F1, keyed, LinearRegression, LogisticRegression, pipeline, RMSE, StandardScaler, save } from "online-newton";
+import { expect, test } from "vitest";
+import { Random } from "../support/random.js";
+import { expectRefusal } from "../support/refusal.js";
+
+const columns = ["weight", "b", "age"];
+const scaled = () => pipeline(new StandardScaler(), new LogisticRegression());
+
+test.each([Float64Array, Float32Array, Array])("rows in a %o are the records with those columns", (Kind) => {
+  const values = Kind.from(new Random(1).vector(300), (value, i) => (i % 17 === 16 ? Number.NaN : value));
+  const given = values.slice();
+  const records = Array.from({ length: 100 }, (_, i) =>
+    Object.fromEntries(columns.map((name, j) => [name, values[3 * i + j]])),
+  );
+  const labels = Uint8Array.from(records, ({ b }) => Number(b > 0));
+  const [many, each] = [scaled(), scaled()];
+  many.learnMany({ columns, values }, labels);
+  for (const [i, x] of records.entries()) each.learnOne(x, labels[i]);
+  expect(save(many)).toBe(save(each));
+  expect(many.predictMany({ columns, values })).toEqual(records.map((x) => each.predictOne(x)));
+  expect(values).toEqual(given);
+});
+
+test.each([
+  [{ columns, values: [1, 2, 3, 4] }, [1], {}, "4 values do not fill rows of 3 columns"],
+  [{ columns, values: [1, 2, 3] }, [1, 0], {}, "The labels must have an item for each row: 1, not 2"],
+  [{ columns, values: [1, 2, 3] }, [1], { weights: [] }, "weights must have an item"],
+  [{ columns: ["a", "a"], values: [1, 2] }, [1], {}, "stands twice"],
+  [{ columns, values: [1, 2, 3, 1, 2, Infinity] }, [1, 0], {}, /^Row 2: The feature "age"/],
+  [new Float64Array(3), [1], {}, "{ columns, values }"],
+  [[{ a: 1 }, { a: 2 }, { a: 3 }], [1, 0, -1], {}, /^Row 3: The label y is -1/],
+  [[{ a: 1 }, { a: "x" }], [1, 0], {}, /^Row 2: The feature "a" is the text/],
+  [[{ a: 1 }], [1], { metrics: [new RMSE()] }, "scores regressors"],
+])("bad input is refused before anything is learned (case %#)", (rows, labels, options, message) => {
+  const [model, metric] = [scaled(), new F1()];
+  expectRefusal(() => model.learnMany(rows, labels, { metrics: [metric], ...options }), message, model);
+  expect(save(metric)).toBe(save(new F1()));
+});
+
+test("a keyed model finds a missing key, or one too many, before it learns", () => {
+  const model = keyed({ by: "shop", create: () => new LinearRegression(), maxKeys: 2 });
+  const rows = [..."abac"].map((shop) => ({ shop, price: 1 }));
+  expectRefusal(() => model.learnMany(rows, [1, 2, 3, 4]), /^Row 4: The key "c"/, model);
+  expectRefusal(() => model.learnMany([rows[0], { price: 1 }], [1, 2]), /^Row 2: .* is missing/, model);
+});
+
+test("an error holds its place, and divergence leaves the earlier rows learned", () => {
+  const model = new LinearRegression();
+  expect(() => model.predictMany([{ a: 1 }, { a: 1n }])).toThrow(
+    expect.objectContaining({ place: { row: 2, field: "a" } }),
+  );
+  expect(() => model.learnMany([{ a: 1e60 }, { a: 1e60 }], [1, 1])).toThrow(
+    expect.objectContaining({ code: "diverged", place: { row: 2 } }),
+  );
+  expect(model.optimizer.steps).toBe(1);
+});
