@@ -29,7 +29,11 @@ describe.each(MODELS)("$name", ({ make, words, classes }) => {
       if (prediction.size !== 0) expected.update(ys[i], prediction);
       byHand.learnOne(x, ys[i], weights[i]);
     }
-    progressiveValScore(xs.map((x, i) => [x, ys[i], weights[i]]), make(), progressive);
+    progressiveValScore(
+      xs.map((x, i) => [x, ys[i], weights[i]]),
+      make(),
+      progressive,
+    );
     expect([save(plain), save(scored)]).toEqual([save(byHand), save(byHand)]);
     expect([metric.get(), progressive.get()]).toEqual([expected.get(), expected.get()]);
   });

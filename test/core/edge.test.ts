@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { build } from "esbuild";
 import * as library from "online-newton";
 import { expect, test } from "vitest";
@@ -17,5 +18,5 @@ async function bundle(condition) {
 test("the entry point for edge runtimes has every name, and makes no code at run time", async () => {
   expect(await bundle("default")).toMatch(DYNAMIC_CODE);
   expect(DYNAMIC_CODE.exec(await bundle("edge-light"))?.[0]).toBeUndefined();
-  expect(Object.keys(await import(`../../${sourceFor("edge-light")}`)).sort()).toEqual(Object.keys(library).sort());
+  expect(Object.keys(await import(resolve(sourceFor("edge-light")))).sort()).toEqual(Object.keys(library).sort());
 });

@@ -1,6 +1,7 @@
 import {
   Accuracy,
   LinearRegression,
+  load,
   MAE,
   Newton,
   Optimizer,
@@ -9,7 +10,6 @@ import {
   Regressor,
   SGD,
   StandardScaler,
-  load,
   save,
 } from "online-newton";
 import { expect, test } from "vitest";
@@ -71,7 +71,13 @@ test("nor over what a subclass of a built-in metric overrides", () => {
 });
 
 test.each([
-  ["records", () => [{ a: 1, b: 1 }, { a: 1, b: 0.5 }]],
+  [
+    "records",
+    () => [
+      { a: 1, b: 1 },
+      { a: 1, b: 0.5 },
+    ],
+  ],
   ["typed arrays", () => [Float64Array.of(1, 1), Float64Array.of(1, 0.5)]],
 ])("a rule may step another optimizer before it reads its own gradient, on %s", (_, make) => {
   class Nested extends Optimizer {

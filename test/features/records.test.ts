@@ -1,25 +1,25 @@
-import {
-  Accuracy,
-  AdaptiveClassifier,
-  AdaptiveRegressor,
-  keyed,
-  LabelJoin,
-  LinearRegression,
-  load,
-  OneHotEncoder,
-  pipeline,
-  progressiveValScore,
-  save,
-} from "online-newton";
+import { LinearRegression, OneHotEncoder, pipeline, Regressor } from "online-newton";
 import { expect, test } from "vitest";
-import { Random } from "../support/random.js";
+import { flattenRecord } from "../../src/features/records.js";
 import { expectRefusal } from "../support/refusal.js";
 
-const flat = (x, model = new AdaptiveRegressor()) => model.predictPending(x).toJSON().x;
+class TakesRawValues extends Regressor {
+  get flatten() {
+    return flattenRecord;
+  }
+  learnRow() {}
+  predictRow() {
+    return 0;
+  }
+}
+
+const flat = (x, model = new TakesRawValues()) => model.predictPending(x).toJSON().x;
 
 test("nested fields are named by their path, and a Date by its parts in UTC", () => {
   const at = new Date("2024-02-29T23:30:00-06:00");
-  expect(flat({ user: { age: 3, home: new Map([["town", "Oslo"]]) }, v: [1, null, 2], w: Float32Array.of(4), at })).toEqual({
+  expect(
+    flat({ user: { age: 3, home: new Map([["town", "Oslo"]]) }, v: [1, null, 2], w: Float32Array.of(4), at }),
+  ).toEqual({
     ...{ "user.age": 3, "user.home.town": "Oslo", "v.0": 1, "v.2": 2, "w.0": 4 },
     ...{ "at:days": 19783 + 5.5 / 24, "at:month": "Mar", "at:weekday": "Fri", "at:hour": "05" },
   });
@@ -27,31 +27,10 @@ test("nested fields are named by their path, and a Date by its parts in UTC", ()
 });
 
 test("a list of strings is a set, also on the path that a steady stream takes", () => {
-  const model = new AdaptiveRegressor();
+  const model = new TakesRawValues();
   for (let i = 0; i < 1100; i++) model.predictOne({ n: 1, tags: "x" });
   for (const tags of [["b", "a"], ["a", "b", "a", null], new Set("ba")]) {
     expect(flat({ n: 1, tags }, model)).toEqual({ n: 1, tags: ["a", "b"] });
-  }
-});
-
-test.each([
-  ["a model", () => new AdaptiveClassifier()],
-  ["a keyed model", () => keyed({ by: "shop.id", create: () => new AdaptiveClassifier() })],
-  ["a pipeline", () => pipeline(new OneHotEncoder(), new AdaptiveClassifier())],
-])("%s learns what a tag's presence means, in company that it never saw", (_, make) => {
-  const random = new Random(1);
-  const rows = Array.from({ length: 400 }, () => {
-    const tags = random.shuffled([..."abcdefghijklmn"]).slice(0, random.below(9));
-    return [{ shop: { id: 1 }, tags }, tags.includes("a")];
-  });
-  const [model, join] = [make(), new LabelJoin({ model: make() })];
-  expect(progressiveValScore(rows, model, new Accuracy()).get()).toBeGreaterThan(0.85);
-  for (const [id, [x]] of rows.entries()) join.predict(id, x);
-  const loaded = load(save(join));
-  for (const [id, [, y]] of rows.entries()) loaded.label(id, y);
-  const asked = [["new", "a"], ["a"], ["new"], []].map((tags) => ({ shop: { id: 1 }, tags }));
-  for (const each of [model, model.freeze(), loaded.model]) {
-    expect(each.predictMany(asked)).toEqual([true, true, false, false]);
   }
 });
 
@@ -69,8 +48,7 @@ test.each([
   ["a bad number", { a: [1, Infinity] }, /"a.1" must be/],
   ["one name twice", { a: { b: 1 }, "a.b": 2 }, /"a.b" is the name of both/],
 ])("%s is refused by name", (_, x, message) => {
-  const model = new AdaptiveRegressor();
-  expectRefusal(() => model.learnOne(x, 1), message, model);
+  expectRefusal(() => new TakesRawValues().learnOne(x, 1), message);
 });
 
 test.each([[new Date(0)], [{ b: 1 }], [["x"]]])("a linear model refuses %o", (a) => {

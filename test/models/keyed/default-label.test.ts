@@ -8,7 +8,11 @@ const make = () => new LogisticRegression({ optimizer: new SGD({ lr: 0.01 }) });
 /** A view at each time, of which a fifth are clicked up to 50 later. */
 function traffic(count) {
   const random = new Random(1);
-  const views = Array.from({ length: count }, (_, id) => ({ id, x: { a: random.normal() }, y: random.uniform() < 0.2 }));
+  const views = Array.from({ length: count }, (_, id) => ({
+    id,
+    x: { a: random.normal() },
+    y: random.uniform() < 0.2,
+  }));
   const clicks = views.filter(({ y }) => y).map(({ id }) => ({ id, time: id + 0.5 + random.below(50) }));
   const events = [...views.map(({ id, x }) => ({ id, x, time: id })), ...clicks].sort((a, b) => a.time - b.time);
   return { views, events };

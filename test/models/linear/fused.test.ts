@@ -25,38 +25,44 @@ const MODELS = {
   huber: () => new LinearRegression({ optimizer: new Newton(), loss: new Huber(), interceptLr: decaying() }),
 };
 
-test.each(Object.entries(MODELS))("a scaler and a %s model on Newton give the bits of the stages in turn", (_, make) => {
-  const random = new Random(3);
-  const classifies = make() instanceof LogisticRegression;
-  const xs = Array.from({ length: 300 }, (_, i) => ({
-    a: random.normal(),
-    b: i % 50 === 49 ? null : 1e6 * random.normal(),
-    constant: 4,
-    ...(i >= 100 && i % 70 > 0 && { late: random.normal() }),
-  }));
-  const ys = xs.map(({ a }) => (classifies ? a + random.normal() > 0 : a));
-  const weights = xs.map((_, i) => i % 3);
-  // A pipeline within a pipeline is never fused.
-  const staged = pipeline(pipeline(new StandardScaler()), make());
-  const [many, each] = [0, 1].map(() => pipeline(new StandardScaler(), make()));
-  const [metric, expected] = [0, 1].map(() => (classifies ? new LogLoss() : new RMSE()));
-  const fusedSteps = vi.spyOn(Newton.prototype, "stepDense");
-  staged.learnMany(xs, ys, { weights, metrics: [expected] });
-  expect(fusedSteps).not.toHaveBeenCalled();
-  many.learnMany(xs, ys, { weights, metrics: [metric] });
-  expect(fusedSteps.mock.calls.length).toBeGreaterThan(280);
-  for (const [i, x] of xs.entries()) each.learnOne(x, ys[i], weights[i]);
+test.each(Object.entries(MODELS))(
+  "a scaler and a %s model on Newton give the bits of the stages in turn",
+  (_, make) => {
+    const random = new Random(3);
+    const classifies = make() instanceof LogisticRegression;
+    const xs = Array.from({ length: 300 }, (_, i) => ({
+      a: random.normal(),
+      b: i % 50 === 49 ? null : 1e6 * random.normal(),
+      constant: 4,
+      ...(i >= 100 && i % 70 > 0 && { late: random.normal() }),
+    }));
+    const ys = xs.map(({ a }) => (classifies ? a + random.normal() > 0 : a));
+    const weights = xs.map((_, i) => i % 3);
+    // A pipeline within a pipeline is never fused.
+    const staged = pipeline(pipeline(new StandardScaler()), make());
+    const [many, each] = [0, 1].map(() => pipeline(new StandardScaler(), make()));
+    const [metric, expected] = [0, 1].map(() => (classifies ? new LogLoss() : new RMSE()));
+    const fusedSteps = vi.spyOn(Newton.prototype, "stepDense");
+    staged.learnMany(xs, ys, { weights, metrics: [expected] });
+    expect(fusedSteps).not.toHaveBeenCalled();
+    many.learnMany(xs, ys, { weights, metrics: [metric] });
+    expect(fusedSteps.mock.calls.length).toBeGreaterThan(280);
+    for (const [i, x] of xs.entries()) each.learnOne(x, ys[i], weights[i]);
 
-  expect(metric.get()).toBe(expected.get());
-  for (const model of [many, each, many.freeze()]) expect(model.predictMany(xs)).toEqual(staged.predictMany(xs));
-  for (const { model, transformers } of [many, each]) {
-    expect(save(model)).toBe(save(staged.model));
-    expect(save(transformers[0])).toBe(save(staged.transformers[0].transformers[0]));
-  }
-});
+    expect(metric.get()).toBe(expected.get());
+    for (const model of [many, each, many.freeze()]) expect(model.predictMany(xs)).toEqual(staged.predictMany(xs));
+    for (const { model, transformers } of [many, each]) {
+      expect(save(model)).toBe(save(staged.model));
+      expect(save(transformers[0])).toBe(save(staged.transformers[0].transformers[0]));
+    }
+  },
+);
 
 test("a steady stream's refused row changes no stage", () => {
-  const model = pipeline(new StandardScaler(), new LogisticRegression({ optimizer: new Newton(), clipGradient: 1e300 }));
+  const model = pipeline(
+    new StandardScaler(),
+    new LogisticRegression({ optimizer: new Newton(), clipGradient: 1e300 }),
+  );
   for (let i = 0; i < 20; i++) model.learnOne({ a: i % 3 }, i % 3 > 0);
   expectRefusal(() => model.learnOne({ a: "x" }, true), "is the text", model);
   expectRefusal(() => model.learnOne({ a: 1 }, -1), "binary model", model);

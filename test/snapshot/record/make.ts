@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { ReadOnlyClassifier, ReadOnlyRegressor } from "../../../src/core/model.js";
 import * as on from "../../../src/index.js";
 import { type LearnOptions, learnFile } from "../../../src/node/index.js";
 import { ASKED, LEARNED } from "./rows.js";
@@ -19,6 +20,11 @@ const SIZES: Diet = { words: true, sizes: true };
 function taught(value: on.Saveable, diet: Diet = {}, variant = ""): Sample {
   teach(value, LEARNED, diet);
   return { name: value.snapshot().kind + variant, text: on.save(value), diet };
+}
+
+function trained<Inner extends on.Model>(model: Inner, diet: Diet = {}): Inner {
+  teach(model, LEARNED, diet);
+  return model;
 }
 
 /** What `online-newton learn --save` writes. */
@@ -56,6 +62,7 @@ function parts(): on.Saveable[] {
     ...[new on.Huber({ epsilon: 0.5 }), new on.Quantile({ alpha: 0.8 })],
     ...[new on.Accuracy(), new on.Precision(), new on.Recall({ positive: true }), new on.F1({ positive: false })],
     ...[new on.LogLoss(), new on.ROCAUC({ positive: false }), new on.MAE(), new on.RMSE(), new on.R2()],
+    new on.AveragePrecision({ positive: false }),
     new on.Rolling({ metric: new on.LogLoss(), windowSize: 3 }),
     new on.StandardScaler({ maxFeatures: 9 }),
   ];
@@ -100,6 +107,12 @@ export async function makeSamples(): Promise<Sample[]> {
     taught(on.keyed({ by: "shop", create: () => new on.AdaptiveRegressor({ maxDense: 2 }) }), WORDS),
     taught(classifier.predictPending({ ...ASKED[0].x, ...ASKED[0].words })),
     taught(new on.Forecaster({ horizon: 2, step: 1, seasons: [3], knownAhead: ["shop"] }), WORDS),
+    taught(trained(logistic()).freeze()),
+    taught(trained(new on.LinearRegression(linear)).freeze()),
+    taught(trained(on.pipeline(...stages(), logistic()), WORDS).freeze(), WORDS, "-frozen"),
+    taught(new ReadOnlyClassifier(trained(logistic()))),
+    taught(new ReadOnlyRegressor(trained(new on.LinearRegression()))),
+    taught(new on.LabelJoin({ model: logistic(), maxAge: 3, defaultLabel: false }), {}, "-default"),
     taught(labelJoin),
     taught((labelJoin.snapshot().state.entries as on.Saveable[])[0]),
     await fromTable("", WORDS, { text: ["note"] }),

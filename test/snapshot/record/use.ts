@@ -36,6 +36,7 @@ function target(model: Model, { amount, size }: SampleRow, diet: Diet): Label {
 
 /** Gives rows to anything that learns. The other kinds hold only settings, and for them it returns false. */
 export function teach(value: unknown, rows: readonly SampleRow[], diet: Diet): boolean {
+  if (value instanceof Model && value.isFrozen) return false;
   const weights = {};
   for (const [i, sample] of rows.entries()) {
     const x = features(sample, diet);
@@ -77,7 +78,10 @@ function answer(value: unknown, sample: SampleRow, diet: Diet): unknown {
 
 function answers(value: unknown, diet: Diet): unknown {
   if (value instanceof Metric) return [value.name, value.get()];
-  if (value instanceof Pending || value instanceof JoinEntry) return value;
+  // Spread, for all the fields that `toJSON` leaves out.
+  if (value instanceof Pending) return { ...value };
+  if (value instanceof JoinEntry)
+    return { ...value, holds: value.holds instanceof Pending ? { ...value.holds } : value.holds };
   const asked = ASKED.map((sample) => answer(value, sample, diet));
   if (value instanceof TableModel) return [asked, value.rows, value.metrics.map((metric) => answers(metric, diet))];
   return value instanceof LabelJoin ? [asked, value.waiting, value.counts] : asked;
