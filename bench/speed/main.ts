@@ -4,13 +4,13 @@ import { Argument, program } from "commander";
 import { adaptive, wide } from "./cases/adaptive.js";
 import { allocation, many, shared } from "./cases/calls.js";
 import { file, long, startup } from "./cases/cli.js";
-import { example } from "./cases/example.js";
+import { block, example } from "./cases/example.js";
 import { bundle, grow, memory } from "./cases/size.js";
 import { step } from "./cases/step.js";
 import type { Plan } from "./race.js";
 import { closePeers, peerVersions } from "./sides.js";
 
-const USUAL = { step, example, adaptive, wide, shared, many, file, startup, allocation, memory, grow, bundle };
+const USUAL = { step, example, block, adaptive, wide, shared, many, file, startup, allocation, memory, grow, bundle };
 const CASES: Record<string, (plan: Plan) => Promise<string>> = { ...USUAL, long };
 
 const FULL: Plan = { smoke: false, rounds: 21, warmUpSeconds: 0.4, turnSeconds: 0.06 };

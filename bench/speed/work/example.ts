@@ -1,10 +1,16 @@
-/** River's example. A unit is one row predicted and learned or, with `unit=pass`, the whole example. */
+/**
+ * River's example. A unit is one row predicted and learned, or the whole example: by progressive validation
+ * (`unit=pass`), or by `learnMany` on `records` or on a `matrix`. `process=mixed` first runs other models.
+ */
 import { F1, progressiveValScore } from "online-newton";
 import { phishing } from "online-newton/datasets";
 import { MODELS } from "./models.js";
+import { runOthers } from "./others.js";
 import { serve, settings, type Workload } from "./serve.js";
 
-const { unit } = settings({ unit: "row" });
+const given = settings({ unit: "row", process: "alone" });
+if (given.process === "mixed") runOthers();
+
 const rows = phishing();
 const model = MODELS.newton();
 let next = 0;
@@ -24,7 +30,16 @@ const byRow: Workload = {
   },
 };
 
-const score = (): number => progressiveValScore(rows, MODELS.newton(), new F1()).get();
+const records = rows.map(([x]) => x);
+const labels = rows.map(([, y]) => y);
+const matrix = { columns: Object.keys(records[0]), values: Float64Array.from(records.flatMap(Object.values)) };
+
+function score(): number {
+  const metric = new F1();
+  if (given.unit === "pass") progressiveValScore(rows, MODELS.newton(), metric);
+  else MODELS.newton().learnMany(given.unit === "matrix" ? matrix : records, labels, { metrics: [metric] });
+  return metric.get();
+}
 
 const byPass: Workload = {
   run(count: number): undefined {
@@ -33,4 +48,4 @@ const byPass: Workload = {
   result: () => [score()],
 };
 
-await serve(unit === "row" ? byRow : byPass);
+await serve(given.unit === "row" ? byRow : byPass);
