@@ -1,5 +1,11 @@
 import { chmodSync } from "node:fs";
+import { win32 } from "node:path";
 import { build } from "rolldown";
+
+/** Rolldown also asks about paths that it has resolved. Windows' test of an absolute path covers POSIX's. */
+export function isPackage(id: string): boolean {
+  return !id.startsWith(".") && !win32.isAbsolute(id);
+}
 
 /**
  * Node takes longer to find and link a hundred modules than to learn a small file. So the command line is bundled,
@@ -7,6 +13,6 @@ import { build } from "rolldown";
  * `const` into a `var` that V8 cannot fold into hot loops.
  */
 export async function buildCli(): Promise<void> {
-  await build({ input: "src/cli/main.ts", platform: "node", external: /^[^./]/, output: { dir: "dist/cli" } });
+  await build({ input: "src/cli/main.ts", platform: "node", external: isPackage, output: { dir: "dist/cli" } });
   chmodSync("dist/cli/main.js", 0o755);
 }

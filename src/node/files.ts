@@ -1,31 +1,47 @@
 import {
   accessSync,
+  type BigIntStats,
   constants,
   createReadStream,
   existsSync,
   fstatSync,
-  readFileSync,
   realpathSync,
-  renameSync,
-  rmSync,
   statSync,
-  writeFileSync,
 } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import type { Readable } from "node:stream";
 import { getSystemErrorMap } from "node:util";
 import { InputError, printable } from "../core/errors.js";
+import { replaceFile } from "./replace.js";
 
 /** The path that stands for standard input or output. */
 export const STANDARD = "-";
 
+type Verb = "read" | "write";
+
+/** "Cannot read x: it is a folder." */
+export function fileError(
+  verb: Verb,
+  path: string,
+  reason: string,
+  code = `cannot-${verb}`,
+  cause?: unknown,
+): InputError {
+  return new InputError(`Cannot ${verb} ${printable(path)}: ${reason}.`, { code, place: { file: path }, cause });
+}
+
+/** A failure of the system in the user's words. Any other error is returned as it is. */
+export function systemError(verb: Verb, path: string, error: unknown): unknown {
+  const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
+  return reason ? fileError(verb, path, reason, undefined, error) : error;
+}
+
 /** Runs `action`, and words a failure of the system as "Cannot read x: no such file or directory." */
-export function onFile<Result>(verb: "read" | "write", path: string, action: () => Result): Result {
+export function onFile<Result>(verb: Verb, path: string, action: () => Result): Result {
   try {
     return action();
   } catch (error) {
-    const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
-    throw reason ? new InputError(`Cannot ${verb} ${printable(path)}: ${reason}.`, { cause: error }) : error;
+    throw systemError(verb, path, error);
   }
 }
 
@@ -47,57 +63,49 @@ export function openFile(path: string): Input {
     accessSync(path, constants.R_OK);
     return statSync(path);
   });
-  if (stats.isDirectory()) throw new InputError(`Cannot read ${printable(path)}: it is a folder.`);
+  if (stats.isDirectory()) throw fileError("read", path, "it is a folder");
   return { name: path, stream: createReadStream(path), size: stats.isFile() ? stats.size : undefined };
 }
 
-/** Reads a whole file, once `checkSize` has passed its size. */
-export function readText(path: string, checkSize: (bytes: number) => void): string {
-  return onFile("read", path, () => {
-    const stats = statSync(path);
-    if (!stats.isFile()) throw new InputError("It is not a regular file.");
-    checkSize(stats.size);
-    return readFileSync(path, "utf8");
-  });
+/** The path with its symbolic links followed, whether or not the file exists yet. */
+export function realPath(path: string): string {
+  // A pipe behind /dev/stdout has no path of its own.
+  if (existsSync(path)) return statSync(path).isFIFO() ? path : realpathSync(path);
+  const whole = resolve(path);
+  return dirname(whole) === whole ? whole : join(realPath(dirname(whole)), basename(whole));
 }
 
-function real(path: string): string {
-  return existsSync(path) ? realpathSync(path) : resolve(path);
+/** Replaces a file, whole or not at all, by the pieces of text that `fill` writes. */
+export function writePieces(path: string, fill: (write: (text: string) => void) => void): void {
+  onFile("write", path, () => replaceFile(realPath(path), fill));
 }
 
-/**
- * Replaces a file whole or not at all, even if the disk fills or the process is killed.
- * (The `atomically` package takes a short write for a whole one, and hooks the signals of whoever imports it.)
- */
 export function writeText(path: string, text: string): void {
-  onFile("write", path, () => {
-    const old = statSync(path, { throwIfNoEntry: false });
-    // A device or a pipe, such as /dev/null, must not be replaced by a file.
-    if (old && !old.isFile()) return writeFileSync(path, text);
-    const temporary = `${real(path)}.${process.pid}.tmp`;
-    try {
-      writeFileSync(temporary, text, { flush: true, mode: old?.mode });
-      renameSync(temporary, real(path));
-    } finally {
-      rmSync(temporary, { force: true });
-    }
-  });
+  writePieces(path, (write) => write(text));
+}
+
+/** What two names of one file have in common, be they symbolic or hard links. Some file systems have no inodes. */
+function identity(path: string): string {
+  let stats: BigIntStats | undefined;
+  if (path === STANDARD) stats = fstatSync(0, { bigint: true });
+  else if (existsSync(path)) stats = statSync(path, { bigint: true });
+  return stats?.ino ? `${stats.dev}:${stats.ino}` : realPath(path);
 }
 
 /** Refuses, before a long run rather than after it, outputs that cannot be written or would destroy another file. */
 export function checkOutputs(inputs: readonly (string | undefined)[], outputs: readonly (string | undefined)[]): void {
-  const isFile = (path: string | undefined): path is string => path !== undefined && path !== STANDARD;
-  const taken = inputs.filter(isFile);
-  const redirected = inputs.includes(STANDARD) ? fstatSync(0) : undefined;
-  for (const path of outputs.filter(isFile)) {
+  const taken = inputs.filter((path) => path !== undefined).map(identity);
+  for (const path of outputs) {
+    if (path === undefined || path === STANDARD) continue;
+    if (path === "") throw new InputError("The name of a file to write is empty.", { code: "empty-file-name" });
     const stats = onFile("write", path, () => statSync(path, { throwIfNoEntry: false }));
-    if (stats?.isDirectory()) throw new InputError(`Cannot write ${printable(path)}: it is a folder.`);
+    if (stats?.isDirectory() || path.endsWith("/") || path.endsWith(sep))
+      throw fileError("write", path, "it is a folder");
     if (stats && !stats.isFile()) continue;
-    const isRedirected = stats !== undefined && stats.dev === redirected?.dev && stats.ino === redirected.ino;
-    if (isRedirected || taken.some((other) => real(other) === real(path))) {
-      throw new InputError(`Cannot write ${printable(path)}: this run already uses that file. Choose another name.`);
+    if (taken.includes(identity(path))) {
+      throw fileError("write", path, "this run already uses that file. Choose another name", "file-in-use");
     }
-    onFile("write", path, () => accessSync(dirname(real(path)), constants.W_OK));
-    taken.push(path);
+    onFile("write", path, () => accessSync(`${dirname(realPath(path))}${sep}`, constants.W_OK));
+    taken.push(identity(path));
   }
 }

@@ -41,7 +41,7 @@ test.each([
   ["half a file", text.slice(0, text.length / 2), /truncated or damaged/],
   ["two files in one", text + text, /truncated or damaged/],
   ["an edited file", text.replace('"l2":0', '"l2":1'), /altered or damaged.*checksum/],
-  ["a file without a checksum", text.replace(/"checksum":"\w+",/, ""), /checksum/],
+  ["a file without a checksum", text.replace(/,"checksum":"\w+"/, ""), /checksum/],
   ["a newer file", text.replace('"version":2', '"version":99'), /newer format version 99.*Upgrade/],
   ["a version that is no number", text.replace('"version":2', '"version":"1"'), /damaged.*version is "1"/],
   ["an unknown kind", sealed({ kind: "Forest", state: {} }), /unknown kind "Forest".*"classes"/],
@@ -153,7 +153,10 @@ describe("a file on disk", () => {
     writeFileSync(path, text);
     // A sparse file, which takes no room on the disk and is too long to be read as a string.
     truncateSync(path, 600e6);
-    expectRefusal(() => loadFile(path), /model\.json: The saved model is too large: 600000000 bytes/);
+    expectRefusal(
+      () => loadFile(path, { maxBytes: 5e8 }),
+      /model\.json: The saved model is too large: 600000000 bytes/,
+    );
   });
 
   test("keeps names that are not ASCII, and stays whole when the next model cannot be saved", () => {

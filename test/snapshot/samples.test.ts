@@ -6,7 +6,7 @@ import { LabelJoin, load, Regressor, save, TableModel } from "online-newton";
 import { learnFile, loadFile, predictFile } from "online-newton/node";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { builtInClasses } from "../../src/snapshot/classes.js";
-import { VERSION } from "../../src/snapshot/save.js";
+import { VERSION } from "../../src/snapshot/format.js";
 import { expectClose } from "../support/compare.js";
 import { makeSamples } from "./record/make.js";
 import { ASKED, LATER, sampleRows } from "./record/rows.js";

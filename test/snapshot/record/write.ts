@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "../../../src/index.js";
-import { VERSION } from "../../../src/snapshot/save.js";
+import { VERSION } from "../../../src/snapshot/format.js";
 import type { Sample } from "./make.js";
 import { LATER } from "./rows.js";
 import { ask, type Diet, teach } from "./use.js";
