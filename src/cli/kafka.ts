@@ -1,31 +1,36 @@
 import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { InputError } from "../core/errors.js";
-import type { ClusterOptions } from "../kafka/index.js";
-import { choice, examples, list, number } from "./flags.js";
+import type { ClusterOptions, WorkerOptions } from "../kafka/index.js";
+import type { Settings } from "../table/settings.js";
+import { addModelFlags, choice, examples, list, number } from "./flags.js";
 import { remark } from "./print.js";
 
 const CLIENT = "@platformatic/kafka";
 const TASKS = ["binary", "multiclass", "regression"] as const;
 const MECHANISMS = ["plain", "scram-sha-256", "scram-sha-512", "oauthbearer"] as const;
 
-interface Flags {
-  brokers: string[];
-  input: string;
-  output: string;
-  group: string;
-  task: (typeof TASKS)[number];
-  state?: string;
-  deadLetter?: string;
-  maxKeys?: number;
-  maxWaiting?: number;
-  maxAge?: number;
-  sessionTimeout?: number;
+interface Security {
   tls?: boolean;
   tlsCa?: string;
   tlsCert?: string;
   tlsKey?: string;
   sasl?: (typeof MECHANISMS)[number];
+  tokenFile?: string;
+}
+
+/** The other flags have the names of the worker's options. */
+interface Flags extends Security, Pick<Settings, "model" | "drift">, Omit<WorkerOptions, "tls" | "sasl" | "create"> {
+  task: (typeof TASKS)[number];
+}
+
+/** A label as an event would write it, though text needs no quotes. */
+function label(text: string): unknown {
+  try {
+    return JSON.parse(text) ?? text;
+  } catch {
+    return text;
+  }
 }
 
 function secondsToMilliseconds(text: string): number {
@@ -35,39 +40,49 @@ function secondsToMilliseconds(text: string): number {
 /** Secrets come from the environment, because every user of a machine can read a process's flags. */
 function secret(name: string): string {
   const value = process.env[name];
-  if (!value) throw new InputError(`This --sasl mechanism needs the environment variable ${name}.`);
+  if (!value)
+    throw new InputError(`This --sasl mechanism needs the environment variable ${name}.`, { code: "missing-secret" });
   return value;
 }
 
-async function security({ tls, tlsCa, tlsCert, tlsKey, sasl }: Flags): Promise<Pick<ClusterOptions, "tls" | "sasl">> {
+function login({ sasl, tokenFile }: Security): ClusterOptions["sasl"] {
+  if (tokenFile !== undefined && sasl !== "oauthbearer") {
+    throw new InputError("--token-file needs --sasl oauthbearer.", { code: "conflicting-options" });
+  }
+  if (sasl === undefined) return undefined;
+  const mechanism = sasl.toUpperCase() as Uppercase<typeof sasl>;
+  if (sasl !== "oauthbearer")
+    return { mechanism, username: secret("KAFKA_USERNAME"), password: secret("KAFKA_PASSWORD") };
+  if (tokenFile === undefined) return { mechanism, token: secret("KAFKA_TOKEN") };
+  // Read at every login, so that whatever renews the file renews the worker's token.
+  return { mechanism, token: async () => (await readFile(tokenFile, "utf8")).trim() };
+}
+
+async function encryption({ tls, tlsCa, tlsCert, tlsKey }: Security): Promise<ClusterOptions["tls"]> {
   const [ca, cert, key] = await Promise.all(
     [tlsCa, tlsCert, tlsKey].map((file) => (file ? readFile(file) : undefined)),
   );
-  const login = (): object =>
-    sasl === "oauthbearer"
-      ? { token: secret("KAFKA_TOKEN") }
-      : { username: secret("KAFKA_USERNAME"), password: secret("KAFKA_PASSWORD") };
-  return {
-    tls: tls || ca || cert || key ? { ca, cert, key, passphrase: process.env.KAFKA_KEY_PASSPHRASE } : undefined,
-    sasl: sasl && { mechanism: sasl.toUpperCase() as Uppercase<typeof sasl>, ...login() },
-  };
+  return tls || ca || cert || key ? { ca, cert, key, passphrase: process.env.KAFKA_KEY_PASSPHRASE } : undefined;
 }
 
 async function run(flags: Flags): Promise<void> {
   const { runWorker } = await import("../kafka/index.js").catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== "ERR_MODULE_NOT_FOUND" || !error.message.includes(CLIENT)) throw error;
-    throw new InputError(`This command needs a Kafka client. Install it beside online-newton: npm install ${CLIENT}@1`);
+    if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
+    // 1.x runs on every Node that we do, and 2.x does not.
+    const remedy = `Install it beside online-newton: npm install ${CLIENT}@1, or @2 on Node 22.22 or later`;
+    throw new InputError(`This command needs a Kafka client. ${remedy}.`, { code: "missing-client" });
   });
-  const { AdaptiveClassifier, AdaptiveRegressor } = await import("../models/adaptive/index.js");
-  const { brokers, input, output, group, state, deadLetter, maxKeys, maxWaiting, maxAge, sessionTimeout, task } = flags;
-  const labels = task === "binary" ? { classes: [false, true], maxClasses: 2 } : {};
+  const { defaultModel } = await import("../table/settings.js");
+  const { task, model, drift, tls, tlsCa, tlsCert, tlsKey, sasl, tokenFile, ...options } = flags;
+  const shape = { task, maxClasses: task === "binary" ? 2 : undefined };
   const stop = new AbortController();
   // Once, so that a second signal ends the process there and then, which loses nothing.
   for (const name of ["SIGTERM", "SIGINT"]) process.once(name, () => stop.abort());
   await runWorker({
-    ...(await security(flags)),
-    ...{ brokers, input, output, group, state, deadLetter, maxKeys, maxWaiting, maxAge, sessionTimeout },
-    create: () => (task === "regression" ? new AdaptiveRegressor() : new AdaptiveClassifier(labels)),
+    ...options,
+    tls: await encryption({ tls, tlsCa, tlsCert, tlsKey }),
+    sasl: login({ sasl, tokenFile }),
+    create: () => defaultModel(shape, { model, drift }),
     signal: stop.signal,
     log: remark,
   });
@@ -80,19 +95,23 @@ Events:
   {"features": {"price": 3}, "label": true}  predict, then learn`;
 
 export function addKafkaCommand(program: Command): void {
-  program
+  const command = program
     .command("kafka")
     .summary("run a model for each key of a Kafka topic")
     .description("Run a model for each key of a Kafka topic. Start more workers to share the partitions.")
     .optionsGroup("Required:")
-    .requiredOption("--brokers <addresses>", "each as host:port, separated by commas", list)
+    .requiredOption("--brokers <addresses>", "each as host:port or [IPv6]:port, separated by commas", list)
     .requiredOption("--input <topic>", "JSON events, keyed by model")
     .requiredOption("--output <topic>", "where predictions go")
     .requiredOption("--group <name>", "the consumer group that the workers share")
     .addOption(choice("--task <task>", "what the labels are", TASKS).makeOptionMandatory())
+    .optionsGroup("Model:");
+  addModelFlags(command)
+    .option("--default-label <label>", "learn every row after --max-age, with this label if it got none", label)
     .optionsGroup("State and limits:")
     .option("--state <topic>", "where models and waiting rows live (default: GROUP-state)")
     .option("--dead-letter <topic>", "where refused events go (default: GROUP-dead-letter)")
+    .option("--replication-factor <count>", "the replicas of topics that it creates (default: the input's)", number)
     .option("--max-keys <count>", "the most keys in a partition (default: 100000)", number)
     .option("--max-waiting <count>", "the most rows of a key that wait for a label (default: 1000)", number)
     .option("--max-age <seconds>", "how long a row waits for its label (default: seven days)", secondsToMilliseconds)
@@ -105,6 +124,7 @@ export function addKafkaCommand(program: Command): void {
     .addOption(
       choice("--sasl <mechanism>", "log in with KAFKA_USERNAME and KAFKA_PASSWORD, or KAFKA_TOKEN", MECHANISMS),
     )
+    .option("--token-file <file>", "in place of KAFKA_TOKEN, and read again at every login")
     .addHelpText("after", EVENTS)
     .addHelpText(
       "after",

@@ -6,9 +6,8 @@ import type { Label } from "../core/labels.js";
 import type { Pending } from "../core/pending.js";
 import type { Features } from "../core/row.js";
 import { type Key, keyText } from "../models/keyed/key.js";
-import type { Fetched } from "./committed.js";
-import type { Sink } from "./topics.js";
-import { type Outgoing, recordBytes } from "./writer.js";
+import { type Fetched, type Outgoing, recordBytes } from "./client/records.js";
+import type { Sink } from "./client/writer.js";
 
 /** The label and weight are as they came, for the model to check. */
 export interface Event {
@@ -24,10 +23,13 @@ const FIELDS = ["id", "features", "label", "weight"];
 const LONGEST_NAME = 1000;
 const LONGEST_REASON = 1000;
 
+function malformed(message: string): InputError {
+  return new InputError(message, { code: "malformed-event" });
+}
+
 function text(field: string, bytes: Buffer | null): string {
-  if (!bytes?.length)
-    throw new InputError(`The record has no ${field}. Its key names the model, and its value is JSON.`);
-  if (!isUtf8(bytes)) throw new InputError(`The record's ${field} is not UTF-8 text.`);
+  if (!bytes?.length) throw malformed(`The record has no ${field}. Its key names the model, and its value is JSON.`);
+  if (!isUtf8(bytes)) throw malformed(`The record's ${field} is not UTF-8 text.`);
   return bytes.toString();
 }
 
@@ -40,7 +42,7 @@ function parseObject(json: string): Record<string, unknown> {
   try {
     value = JSON.parse(json);
   } catch (error) {
-    throw new InputError(`The event is not JSON: ${(error as Error).message}`);
+    throw malformed(`The event is not JSON: ${(error as Error).message}`);
   }
   if (typeof value !== "object" || value === null || Array.isArray(value)) refuse("The event", value, "an object");
   return value as Record<string, unknown>;
@@ -51,7 +53,7 @@ export function parseEvent(record: Fetched): Event {
   const fields = parseObject(text("value", record.value));
   for (const name in fields) {
     if (!FIELDS.includes(name)) {
-      throw new InputError(`An event has no field ${quote(name)}. Its fields are ${FIELDS.join(", ")}.`);
+      throw malformed(`An event has no field ${quote(name)}. Its fields are ${FIELDS.join(", ")}.`);
     }
   }
   // Serializers write null for a field that is not set.
@@ -61,10 +63,9 @@ export function parseEvent(record: Fetched): Event {
   const weight = fields.weight ?? undefined;
   if (id !== undefined) checkLength("The ID", keyText("The ID", id));
   if (features === undefined && (id === undefined || label === undefined)) {
-    throw new InputError('An event needs "features" to predict, or an "id" and a "label" to learn an earlier row.');
+    throw malformed('An event needs "features" to predict, or an "id" and a "label" to learn an earlier row.');
   }
-  if (weight !== undefined && label === undefined)
-    throw new InputError('A "weight" belongs in the event with the "label".');
+  if (weight !== undefined && label === undefined) throw malformed('A "weight" belongs in the event with the "label".');
   return { key, id, features, label, weight } as Event;
 }
 
@@ -82,13 +83,17 @@ export function predictionRecord(
   });
   const outgoing = { key: record.key ?? undefined, value: Buffer.from(json) };
   if (recordBytes(outgoing) <= sink.room) return outgoing;
-  throw new InputError(`The prediction is too large for ${quote(sink.name)}. Raise that topic's max.message.bytes.`);
+  throw new InputError(`The prediction is too large for ${quote(sink.name)}. Raise that topic's max.message.bytes.`, {
+    code: "message-limit",
+  });
 }
 
 /** The event as it came, so that it can be mended and sent again, cut short only if it would not fit. */
-export function deadLetterRecord(record: Fetched, source: string, reason: string, sink: Sink): Outgoing {
+export function deadLetterRecord(record: Fetched, source: string, error: unknown, sink: Sink): Outgoing {
+  const [code, reason] = error instanceof InputError ? [error.code, error.message] : ["model-failed", String(error)];
   const header = (name: string, value: string): [Buffer, Buffer] => [Buffer.from(name), Buffer.from(value)];
   const headers = new Map([
+    header("code", code),
     header("reason", reason.slice(0, LONGEST_REASON)),
     header("source", `${source}@${record.offset}`),
   ]);

@@ -1,13 +1,14 @@
 import { InputError, quote } from "../core/errors.js";
-import { persist } from "./failures.js";
-import type { Group, Member } from "./group.js";
+import type { Cluster } from "./client/cluster.js";
+import { persist } from "./client/failures.js";
+import type { Group, Member } from "./client/group.js";
+import { type Page, Reader } from "./client/reader.js";
+import { type Changes, type Claim, type Topics, Writer } from "./client/writer.js";
 import { paced } from "./pace.js";
-import { type Page, Reader } from "./reader.js";
 import type { Settings } from "./settings.js";
 import { Shard } from "./shard.js";
-import type { Checkpoint } from "./store.js";
-import { partitionsDiffer, type Topics } from "./topics.js";
-import { type Batch, type Claim, Writer } from "./writer.js";
+import { type Checkpoint, Store } from "./store.js";
+import { partitionsDiffer } from "./topics.js";
 
 /** The work on one partition while the worker has it: fence, restore, and then read, learn and commit in turn. */
 export class Partition implements Claim {
@@ -16,11 +17,12 @@ export class Partition implements Claim {
   /** The offset of the first event that is not committed. */
   private next = 0n;
   /** What the shard has learned beyond that, until its commit is known to have succeeded. */
-  private unsettled: Batch | undefined = undefined;
+  private unsettled: Changes | undefined = undefined;
   /** The latest checkpoint is never before this offset of the state topic. */
   private stateOffset = 0n;
 
   constructor(
+    private readonly cluster: Cluster,
     private readonly settings: Settings,
     private readonly topics: Topics,
     private readonly group: Group,
@@ -52,11 +54,11 @@ export class Partition implements Claim {
   }
 
   private async work(): Promise<void> {
-    const reader = new Reader(this.settings.client, this.index, this.settings.group);
-    const writer = new Writer(this.settings, this.topics, this.index);
+    const reader = new Reader(this.cluster, this.index);
+    const writer = new Writer(this.cluster, this.topics, this.index);
     try {
       await writer.open();
-      const shard = (await this.resume(reader)) ?? (await this.restore(reader));
+      const shard = (await this.resume(reader, writer)) ?? (await this.restore(reader, writer));
       await this.commit(writer);
       while (!this.released.signal.aborted) {
         await this.learn(await reader.read(this.topics.input, this.next), shard, writer);
@@ -92,10 +94,10 @@ export class Partition implements Claim {
    * After a fault, keeps the models in memory if the topic shows that they are still right. State follows from the
    * offset alone, so it does not matter which worker committed it.
    */
-  private async resume(reader: Reader): Promise<Shard | undefined> {
+  private async resume(reader: Reader, writer: Writer): Promise<Shard | undefined> {
     if (this.shard === undefined) return undefined;
-    const { input, state } = this.topics;
-    const checkpoint = (await reader.readState(state, this.stateOffset, this.released.signal)).checkpoint();
+    const { input } = this.topics;
+    const checkpoint = (await this.readState(reader, writer)).checkpoint();
     const committed = checkpoint?.inputId === input.id ? checkpoint.next : this.next;
     if (committed === this.unsettled?.next) this.unsettled = undefined;
     else if (committed !== this.next) return undefined;
@@ -104,27 +106,41 @@ export class Partition implements Claim {
     return this.shard;
   }
 
-  private async restore(reader: Reader): Promise<Shard> {
-    const { input, state } = this.topics;
+  private async restore(reader: Reader, writer: Writer): Promise<Shard> {
+    const { input } = this.topics;
     this.shard = undefined;
     this.unsettled = undefined;
     this.stateOffset = 0n;
-    const store = await reader.readState(state, 0n, this.released.signal);
+    const store = await this.readState(reader, writer);
     const checkpoint = store.checkpoint();
     if (checkpoint) this.checkOwner(checkpoint);
     const shard = new Shard(this.settings, this.topics, this.index);
     await shard.restore(store, this.released.signal);
-    this.next = checkpoint?.inputId === input.id ? checkpoint.next : await reader.start(input);
+    this.next = checkpoint?.inputId === input.id ? checkpoint.next : await reader.start(input, this.settings.group);
     this.shard = shard;
     this.log(`restored ${shard.size} models, at offset ${this.next}.`);
     return shard;
+  }
+
+  /** The state from `stateOffset` on. The writer is told where that ended. */
+  private async readState(reader: Reader, writer: Writer): Promise<Store> {
+    const store = new Store(this.topics.state.name);
+    const end = await reader.readToEnd(this.topics.state, this.stateOffset, (records) => {
+      this.released.signal.throwIfAborted();
+      store.add(records);
+    });
+    writer.follow(end);
+    return store;
   }
 
   private checkOwner({ group, partitions }: Checkpoint): void {
     const { input, state } = this.topics;
     if (partitions !== input.partitions) throw partitionsDiffer(input, state.name, partitions);
     if (group === this.settings.group) return;
-    throw new InputError(`${quote(state.name)} holds the state of the group ${quote(group)}. Give each group its own.`);
+    throw new InputError(
+      `${quote(state.name)} holds the state of the group ${quote(group)}. Give each group its own.`,
+      { code: "state-of-another-group" },
+    );
   }
 
   private log(message: string): void {

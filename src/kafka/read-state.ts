@@ -1,14 +1,13 @@
-import { Admin, type BaseOptions } from "@platformatic/kafka";
 import { checkOptions } from "../core/check.js";
+import { InputError, quote } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import { Pending } from "../core/pending.js";
 import type { Restorable } from "../core/state.js";
-import { type ClusterOptions, clientOptions, disconnect, guarded } from "./client.js";
-import { presentable } from "./failures.js";
-import { Reader } from "./reader.js";
+import { Cluster, type Topic } from "./client/cluster.js";
+import { type ClusterOptions, checkAccess } from "./client/options.js";
+import { Reader } from "./client/reader.js";
 import { checkName } from "./settings.js";
-import { type Counts, noCounts, type Store } from "./store.js";
-import { findTopic, type Topic } from "./topics.js";
+import { type Counts, noCounts, Store } from "./store.js";
 
 export interface ReadStateOptions extends ClusterOptions {
   /** The state topic. */
@@ -27,15 +26,20 @@ export interface StoredState {
 /** Loads every committed model of a state topic into this process, without disturbing its workers. */
 export async function readState(options: ReadStateOptions): Promise<StoredState> {
   const { state, classes = [] } = checkOptions("readState", options, ["brokers", "tls", "sasl", "state", "classes"]);
-  const client = clientOptions(options);
-  const admin = guarded(new Admin(client));
+  checkName("state", state);
+  const cluster = new Cluster(checkAccess(options));
   const result = { models: new Map<string, Model>(), waiting: 0, counts: noCounts() };
   try {
-    const topic = await findTopic(admin, checkName("state", state));
+    await cluster.connect();
+    const topic = await cluster.find(state);
+    if (topic === undefined) {
+      const message = `The state topic ${quote(state)} does not exist, or this account may not see it.`;
+      throw new InputError(message, { code: "no-such-topic" });
+    }
     for (let partition = 0; partition < topic.partitions; partition++) {
-      const store = await readPartition(client, topic, partition);
-      for (const [name, count] of Object.entries(store.checkpoint()?.counts ?? {})) {
-        result.counts[name as keyof Counts] += count;
+      const store = await readPartition(cluster, topic, partition);
+      for (const [name, count] of Object.entries(store.checkpoint()?.counts ?? {}) as [keyof Counts, number][]) {
+        result.counts[name] = (result.counts[name] ?? 0) + count;
       }
       for (const { key, model, entry } of store.drain(classes)) {
         if (model) result.models.set(key, model);
@@ -43,17 +47,17 @@ export async function readState(options: ReadStateOptions): Promise<StoredState>
       }
     }
     return result;
-  } catch (error) {
-    throw presentable(error);
   } finally {
-    disconnect(admin);
+    cluster.close();
   }
 }
 
-async function readPartition(client: BaseOptions, topic: Topic, partition: number): Promise<Store> {
-  const reader = new Reader(client, partition);
+async function readPartition(cluster: Cluster, topic: Topic, partition: number): Promise<Store> {
+  const reader = new Reader(cluster, partition);
+  const store = new Store(topic.name);
   try {
-    return await reader.readState(topic, 0n);
+    await reader.readToEnd(topic, 0n, (records) => store.add(records));
+    return store;
   } finally {
     reader.close();
   }

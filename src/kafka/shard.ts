@@ -1,12 +1,14 @@
+import { checkWeight } from "../core/check.js";
 import { InputError, quote } from "../core/errors.js";
 import { type Label, likeliest } from "../core/labels.js";
-import { Classifier, type Model } from "../core/model.js";
+import { Classifier, checkerOf, type Model } from "../core/model.js";
 import type { Pending } from "../core/pending.js";
-import type { Features } from "../core/row.js";
-import { type JoinEntry, Ledger, type Miss } from "../models/keyed/ledger.js";
+import { type Features, withRow } from "../core/row.js";
+import { type DefaultRule, type JoinEntry, Ledger, type Miss, type Outcome } from "../models/keyed/ledger.js";
 import { checkRoom, ModelsByKey } from "../models/keyed/models.js";
 import { save } from "../snapshot/save.js";
-import type { Fetched } from "./committed.js";
+import { type Fetched, type Outgoing, recordBytes } from "./client/records.js";
+import type { Changes, Topics } from "./client/writer.js";
 import { deadLetterRecord, parseEvent, predictionRecord } from "./events.js";
 import { paced } from "./pace.js";
 import type { Settings } from "./settings.js";
@@ -20,11 +22,10 @@ import {
   type Store,
   valueRecords,
 } from "./store.js";
-import type { Topics } from "./topics.js";
-import { type Batch, type Outgoing, recordBytes } from "./writer.js";
 
-/** About the most state that one transaction writes, so that it ends well within its timeout. */
+// About the most state that one transaction writes, in bytes and in batches, so that it ends well within its timeout.
 const STATE_BYTES = 32 * 1024 * 1024;
+const STATE_BATCHES = 128;
 
 const MISSES: Record<Miss, string> = {
   unknown: "no row of this key waits under it",
@@ -36,6 +37,12 @@ function predict(model: Model, features: Features): Pick<Pending, "prediction" |
   if (!(model instanceof Classifier)) return { prediction: model.predictOne(features), probabilities: undefined };
   const probabilities = model.predictProbaOne(features);
   return { prediction: likeliest(probabilities), probabilities };
+}
+
+function checkRow(model: Model, features: Features, label: Label | undefined, weight: number): void {
+  withRow(features, (row) => checkerOf(model)?.(row, undefined), model);
+  if (label !== undefined) model.checkLabels([label]);
+  checkWeight(weight);
 }
 
 /**
@@ -52,8 +59,10 @@ export class Shard {
   private readonly changedModels: Set<string> = new Set();
   /** By record name. `stored` tells whether the topic holds that record. */
   private readonly changedEntries: Map<string, { ledger: Ledger; id: string; stored: boolean }> = new Map();
-  /** How many changed models fill a transaction, going by the size of the last ones written. */
-  private modelsPerBatch = 32;
+  /** What the changed models will take, going by their last sizes. */
+  private changedBytes = 0;
+  /** The mean size of the models last written, up to that of one record. Larger ones are known by their `parts`. */
+  private usualBytes: number;
 
   constructor(
     private readonly settings: Settings,
@@ -61,6 +70,8 @@ export class Shard {
     private readonly partition: number,
   ) {
     this.models = new ModelsByKey(settings.create, settings.maxKeys);
+    this.usualBytes = topics.state.room;
+    if (settings.defaultLabel !== undefined) this.counts.defaulted = 0;
   }
 
   get size(): number {
@@ -69,7 +80,7 @@ export class Shard {
 
   /** Whether it is time to `flush`, although more events are at hand. */
   get full(): boolean {
-    return this.changedModels.size >= this.modelsPerBatch;
+    return this.changedBytes >= Math.min(STATE_BYTES, STATE_BATCHES * this.topics.state.room);
   }
 
   async restore(store: Store, signal: AbortSignal): Promise<void> {
@@ -81,8 +92,8 @@ export class Shard {
       else if (entries.has(key)) entries.get(key)?.push(entry);
       else entries.set(key, [entry]);
     });
-    await paced(entries, ([key, own]) => this.openLedger(key).adopt(own));
     this.parts = store.parts;
+    await paced(entries, ([key, own]) => this.restoreLedger(key, own));
   }
 
   /** Predicts and learns an event, or else makes it a dead letter. A model that throws is as it was. */
@@ -92,40 +103,45 @@ export class Shard {
       this.apply(record);
     } catch (error) {
       const { input, deadLetter } = this.topics;
-      const reason = error instanceof InputError ? error.message : String(error);
-      this.deadLetters.push(deadLetterRecord(record, `${input.name}:${this.partition}`, reason, deadLetter));
+      this.deadLetters.push(deadLetterRecord(record, `${input.name}:${this.partition}`, error, deadLetter));
       this.counts.deadLetters++;
     }
   }
 
   /** All that has changed since the last call. `next` is the offset of the first event not handled. */
-  async flush(next: bigint): Promise<Batch> {
+  async flush(next: bigint): Promise<Changes> {
     const { input, state: sink } = this.topics;
     const state: Outgoing[] = [];
     await paced(this.changedModels, (key) => {
       state.push(...valueRecords(modelName(key), save(this.models.reading(key)), this.parts, sink.room));
     });
     const bytes = state.reduce((sum, record) => sum + recordBytes(record), 0);
-    if (bytes > 0) this.modelsPerBatch = Math.ceil((STATE_BYTES * this.changedModels.size) / bytes);
+    if (bytes > 0) this.usualBytes = Math.min(bytes / this.changedModels.size, sink.room);
     await paced(this.changedEntries, ([name, { ledger, id, stored }]) => {
       const entry = ledger.entry(id);
       if (entry || stored) state.push(...valueRecords(name, entry && save(entry), this.parts, sink.room));
     });
     const { group } = this.settings;
     state.push(checkpointRecord({ group, inputId: input.id, partitions: input.partitions, next, counts: this.counts }));
-    const batch = { output: this.output, deadLetter: this.deadLetters, state, next };
+    const changes = { output: this.output, deadLetter: this.deadLetters, state, next };
     this.output = [];
     this.deadLetters = [];
     this.changedModels.clear();
+    this.changedBytes = 0;
     this.changedEntries.clear();
-    return batch;
+    return changes;
   }
 
   private apply(record: Fetched): void {
-    const { key, id, features, label, weight } = parseEvent(record);
+    const { key, id, features, label, weight = 1 } = parseEvent(record);
     if (features === undefined) {
-      this.settle(key, String(id), record.time, label as Label, weight);
+      this.settle(key, String(id), record.time, { y: label as Label, weight });
       return;
+    }
+    if (this.settings.defaultLabel !== undefined) {
+      // The rows that are due are learned first, though not on behalf of an event that is refused.
+      checkRow(this.models.reading(key), features, label, weight);
+      this.ledgers.get(key)?.trim(record.time);
     }
     const model = this.models.reading(key);
     const pending = label === undefined && id !== undefined ? model.predictPending(features) : undefined;
@@ -136,18 +152,32 @@ export class Shard {
     this.output.push(answer);
   }
 
-  private settle(key: string, id: string, time: number, label: Label, weight: number | undefined): void {
+  private settle(key: string, id: string, time: number, outcome: Outcome): void {
+    const { defaultLabel, limits } = this.settings;
     // A key with no ledger gets one for the moment only, so that stray labels take no memory.
-    const ledger = this.ledgers.get(key) ?? new Ledger(this.settings.limits, this.counts);
-    const result = ledger.settle(id, time, (pending) => {
-      this.learn(key, (model) => model.learnPending(pending, label, weight));
-    });
-    if (typeof result === "string") throw new InputError(`The ID ${quote(id)} is ${result}: ${MISSES[result]}.`);
+    const ledger = this.ledgers.get(key) ?? new Ledger(limits, this.counts);
+    if (defaultLabel !== undefined) {
+      this.models.reading(key).checkLabels([defaultLabel, outcome.y]);
+      checkWeight(outcome.weight);
+    }
+    const result =
+      defaultLabel === undefined
+        ? ledger.settle(id, time, (pending) => this.learnRow(key, pending, outcome))
+        : ledger.hold(id, time, outcome);
+    if (typeof result !== "string") return;
+    throw new InputError(`The ID ${quote(id)} is ${result}: ${MISSES[result]}.`, { code: `${result}-id` });
+  }
+
+  private learnRow(key: string, pending: Pending, { y, weight }: Outcome): void {
+    this.learn(key, (model) => model.learnPending(pending, y, weight));
   }
 
   private learn(key: string, teach: (model: Model) => void): void {
     this.models.learning(key, teach);
+    if (this.changedModels.has(key)) return;
     this.changedModels.add(key);
+    const parts = this.parts.get(modelName(key));
+    this.changedBytes += parts ? parts * this.topics.state.room : this.usualBytes;
   }
 
   private adopt(key: string, model: Model): void {
@@ -155,6 +185,7 @@ export class Shard {
       throw new InputError(
         `${quote(this.settings.state)} holds ${model instanceof Classifier ? "classifiers" : "regressors"}, which ` +
           "this worker's model is not. Give it the same task, or a new group and state.",
+        { code: "state-of-another-task" },
       );
     }
     this.models.byKey.set(key, model);
@@ -168,11 +199,29 @@ export class Shard {
   }
 
   private openLedger(key: string): Ledger {
-    const ledger: Ledger = new Ledger(this.settings.limits, this.counts, (id, before) => {
+    const { limits, defaultLabel: label } = this.settings;
+    const changed = (id: string, before: JoinEntry | undefined): void => {
       const name = entryName(key, id);
       if (!this.changedEntries.has(name)) this.changedEntries.set(name, { ledger, id, stored: before !== undefined });
-    });
+    };
+    const rule: DefaultRule | undefined =
+      label === undefined
+        ? undefined
+        : { label, learn: (pending, y, weight) => this.learnRow(key, pending, { y, weight }) };
+    const ledger: Ledger = new Ledger(limits, this.counts, changed, rule);
     this.ledgers.set(key, ledger);
     return ledger;
+  }
+
+  private restoreLedger(key: string, entries: JoinEntry[]): void {
+    const ledger = this.openLedger(key);
+    ledger.adopt(entries);
+    if (this.settings.defaultLabel !== undefined) return;
+    // Labels that were held under a default label would be lost without one. They were counted when they came.
+    for (const { id, time, outcome } of ledger.entries()) {
+      if (outcome === undefined) continue;
+      this.counts.learned--;
+      ledger.settle(id, time, (pending) => this.learnRow(key, pending, outcome));
+    }
   }
 }

@@ -9,8 +9,7 @@ import { Model } from "../core/model.js";
 import { type Restorable, State } from "../core/state.js";
 import { type JoinCounts, JoinEntry, restoreCounts, zeroCounts } from "../models/keyed/ledger.js";
 import { load } from "../snapshot/load.js";
-import type { Fetched } from "./committed.js";
-import { type Outgoing, recordBytes } from "./writer.js";
+import { type Fetched, type Outgoing, recordBytes } from "./client/records.js";
 
 /** The join's counts, and those of all events and of the dead letters among them. */
 export type Counts = JoinCounts & { events: number; deadLetters: number };
@@ -83,6 +82,7 @@ export class Store {
       if (!NAME.test(name)) {
         throw new InputError(
           `${quote(this.topic)} holds the key ${quote(name)}, so it is not a state topic. Name another.`,
+          { code: "not-a-state-topic" },
         );
       }
       // A copy, so that the rest of the fetch can be freed.
@@ -119,7 +119,7 @@ export class Store {
         const value: unknown = load(this.take(name), { classes });
         if (value instanceof Model) yield { key, model: value };
         else if (value instanceof JoinEntry) yield { key, entry: value };
-        else throw new InputError("It is neither a model nor a waiting row.");
+        else throw new InputError("It is neither a model nor a waiting row.", { code: "not-a-state-topic" });
       } catch (error) {
         throw located(error, `${quote(this.topic)}, record ${quote(name)}`);
       }

@@ -1,29 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { Admin, type Base, type Broker, ConfigResourceTypes } from "@platformatic/kafka";
 import { InputError, quote } from "../core/errors.js";
-import { disconnect, guarded } from "./client.js";
-import { isAnswer } from "./failures.js";
+import { phrase, setting } from "../core/phrase.js";
+import { type Config, createTopic, topicConfigs, visibleConfigs } from "./client/admin.js";
+import type { Cluster, Topic } from "./client/cluster.js";
+import { isAnswer, KafkaError } from "./client/failures.js";
+import type { Sink, Topics } from "./client/writer.js";
 import type { Settings } from "./settings.js";
 
-export interface Topic {
-  readonly name: string;
-  readonly id: string;
-  readonly partitions: number;
-  readonly leaders: readonly (Broker | undefined)[];
-}
-
-/** A topic that workers write to. */
-export interface Sink extends Topic {
-  /** How many bytes of records fit in one batch, each counted by `recordBytes`. */
-  readonly room: number;
-}
-
-export interface Topics {
-  readonly input: Topic;
-  readonly output: Sink;
-  readonly state: Sink;
-  readonly deadLetter: Sink;
-}
+type Configs = ReadonlyMap<string, Config>;
 
 /** Room for the longest key, ID and reason, and as much again for a value. */
 const SMALLEST_LIMIT = 32 * 1024;
@@ -31,85 +14,108 @@ const LARGEST_BATCH = 8 * 1024 * 1024;
 /** A batch's header takes 61 bytes. The rest is for a broker that compresses, which can make a batch grow. */
 const BATCH_MARGIN = 1024;
 
-const STATE_CONFIGS = [
-  { name: "cleanup.policy", value: "compact" },
-  // The newest segment is never compacted, and at the default of 1 GiB a worker would read all that on every start.
-  { name: "segment.bytes", value: String(64 * 1024 * 1024) },
-];
+const POLICY = "cleanup.policy";
+const IN_SYNC = "min.insync.replicas";
+const UNCLEAN = "unclean.leader.election.enable";
+/** A batch must fit both. */
+const LIMITS = ["max.message.bytes", "segment.bytes"];
 
-export async function findTopic(client: Base, name: string): Promise<Topic> {
-  const { topics, brokers } = await client.metadata({ topics: [name] });
-  const topic = topics.get(name);
-  if (topic === undefined) throw new InputError(`${quote(name)} is one of Kafka's own topics. Name another.`);
-  const leaders = topic.partitions.map(({ leader }) => brokers.get(leader));
-  return { name, id: topic.id, partitions: topic.partitionsCount, leaders };
-}
+// The newest segment is never compacted, and at the default of 1 GiB a worker would read all that on every start.
+const STATE_CONFIGS = { [POLICY]: "compact", "segment.bytes": String(64 * 1024 * 1024) };
 
 /** Makes the topics that are missing, and refuses any that would lose or mix up state. */
-export async function prepareTopics(settings: Settings): Promise<Topics> {
-  const admin = guarded(new Admin({ ...settings.client, timeout: 30_000 }));
-  try {
-    const existing = await admin.listTopics();
-    if (!existing.includes(settings.input)) {
-      throw new InputError(
-        `The input topic ${quote(settings.input)} does not exist, or this account may not see it. ` +
-          "Create it with as many partitions as you will ever want workers.",
-      );
-    }
-    const input = await findTopic(admin, settings.input);
-    const sink = async (name: string, configs?: typeof STATE_CONFIGS): Promise<Sink & { policy: string }> => {
-      if (!existing.includes(name)) await create(admin, name, input.partitions, configs);
-      return inspect(admin, name);
-    };
-    const state = await sink(settings.state, STATE_CONFIGS);
-    if (state.policy !== "compact") {
-      throw new InputError(
-        `The state topic ${quote(state.name)} has cleanup.policy=${state.policy}, which would delete models. ` +
-          "Set it to compact, or name a topic that does not exist yet.",
-      );
-    }
-    if (state.partitions !== input.partitions) throw partitionsDiffer(input, state.name, state.partitions);
-    const deadLetter = await sink(settings.deadLetter, [{ name: "cleanup.policy", value: "delete" }]);
-    // Such a topic refuses a record with no key, and one such event would then block its partition.
-    if (deadLetter.policy.includes("compact")) {
-      throw new InputError(
-        `The dead-letter topic ${quote(deadLetter.name)} is compacted, so it cannot take an event that has no key. ` +
-          "Set its cleanup.policy to delete, or name another.",
-      );
-    }
-    return { input, state, deadLetter, output: await sink(settings.output) };
-  } finally {
-    disconnect(admin);
+export async function prepareTopics(cluster: Cluster, settings: Settings): Promise<Topics> {
+  const input = await cluster.find(settings.input);
+  if (input === undefined) {
+    throw new InputError(
+      `The input topic ${quote(settings.input)} does not exist, or this account may not see it. ` +
+        "Create it with as many partitions as you will ever want workers.",
+      { code: "no-such-topic" },
+    );
   }
+  const inputConfigs = await visibleConfigs(cluster, input.name, [IN_SYNC, UNCLEAN]);
+  const replicas = settings.replicationFactor ?? input.replicas;
+  const sink = async (name: string, own: Record<string, string> = {}): Promise<[Sink, Configs]> => {
+    const shape = { name, partitions: input.partitions, replicas };
+    const configs = { ...inSyncLike(inputConfigs, replicas), ...own };
+    return inspect(cluster, (await cluster.find(name)) ?? (await create(cluster, shape, configs)));
+  };
+
+  const [state, stateConfigs] = await sink(settings.state, STATE_CONFIGS);
+  const policy = stateConfigs.get(POLICY)?.value;
+  if (policy !== "compact") {
+    throw new InputError(
+      `The state topic ${quote(state.name)} has ${POLICY}=${policy}, which would delete models. ` +
+        "Set it to compact, or name a topic that does not exist yet.",
+      { code: "cleanup-policy" },
+    );
+  }
+  if (state.partitions !== input.partitions) throw partitionsDiffer(input, state.name, state.partitions);
+  for (const weakness of weaknesses(state, stateConfigs, input, inputConfigs)) {
+    const risk = "A broker's failure can then stop the workers or lose models";
+    settings.log(`Warning: the state topic ${quote(state.name)} is less safe than the input: ${weakness}. ${risk}.`);
+  }
+
+  const [deadLetter, deadLetterConfigs] = await sink(settings.deadLetter, { [POLICY]: "delete" });
+  // Such a topic refuses a record with no key, and one such event would then block its partition.
+  if (deadLetterConfigs.get(POLICY)?.value.includes("compact")) {
+    throw new InputError(
+      `The dead-letter topic ${quote(deadLetter.name)} is compacted, so it cannot take an event that has no key. ` +
+        `Set its ${POLICY} to delete, or name another.`,
+      { code: "cleanup-policy" },
+    );
+  }
+  const [output] = await sink(settings.output);
+  return { input, state, deadLetter, output };
 }
 
 export function partitionsDiffer(input: Topic, state: string, partitions: number): InputError {
   return new InputError(
     `The input topic ${quote(input.name)} has ${input.partitions} partitions, but the state in ${quote(state)} is ` +
       `for ${partitions}, so keys would miss their models. Use an input with ${partitions}, or a new group and state.`,
+    { code: "partitions-differ" },
   );
 }
 
-async function create(admin: Admin, name: string, partitions: number, configs?: typeof STATE_CONFIGS): Promise<void> {
-  try {
-    await admin.createTopics({ topics: [name], partitions, configs });
-  } catch (error) {
-    // Workers that start together all try.
-    if (!isAnswer(error, "TOPIC_ALREADY_EXISTS")) throw error;
-  }
-  // Brokers hear of a new topic a moment after the controller has made it.
-  for (let tries = 0; tries < 100 && !(await admin.listTopics()).includes(name); tries++) await sleep(100);
+/** The input's number of replicas that must take a write, set only where the brokers' default would not give it. */
+function inSyncLike(input: Configs, replicas: number): Record<string, string> {
+  const config = input.get(IN_SYNC);
+  if (config === undefined || (!config.own && Number(config.value) <= replicas)) return {};
+  return { [IN_SYNC]: String(Math.min(Number(config.value), replicas)) };
 }
 
-async function inspect(admin: Admin, name: string): Promise<Sink & { policy: string }> {
-  const configurationKeys = ["cleanup.policy", "max.message.bytes"];
-  const resources = [{ resourceType: ConfigResourceTypes.TOPIC, resourceName: name, configurationKeys }];
-  const [{ configs }] = await admin.describeConfigs({ resources });
-  const [policy, limit] = configurationKeys.map((key) => String(configs.find((config) => config.name === key)?.value));
-  if (!(Number(limit) >= SMALLEST_LIMIT)) {
-    throw new InputError(
-      `The topic ${quote(name)} has max.message.bytes=${limit}. Raise it to ${SMALLEST_LIMIT} or more.`,
-    );
+function weaknesses(state: Topic, stateConfigs: Configs, input: Topic, inputConfigs: Configs): string[] {
+  const differs = (key: string): string =>
+    `it has ${key}=${stateConfigs.get(key)?.value}, and the input ${inputConfigs.get(key)?.value}`;
+  const found: string[] = [];
+  if (state.replicas < input.replicas) {
+    found.push(`its replication factor is ${state.replicas}, and the input's ${input.replicas}`);
+  } else if (Number(stateConfigs.get(IN_SYNC)?.value) < Number(inputConfigs.get(IN_SYNC)?.value)) {
+    found.push(differs(IN_SYNC));
   }
-  return { ...(await findTopic(admin, name)), policy, room: Math.min(Number(limit), LARGEST_BATCH) - BATCH_MARGIN };
+  if (stateConfigs.get(UNCLEAN)?.value === "true" && inputConfigs.get(UNCLEAN)?.value === "false") {
+    found.push(differs(UNCLEAN));
+  }
+  return found;
+}
+
+async function create(cluster: Cluster, shape: Omit<Topic, "id">, configs: Record<string, string>): Promise<Topic> {
+  try {
+    return await createTopic(cluster, shape, configs);
+  } catch (error) {
+    if (!(error instanceof KafkaError)) throw error;
+    const advice = isAnswer(error, "INVALID_REPLICATION_FACTOR") ? phrase` Lower ${setting("replicationFactor")}.` : [];
+    throw new KafkaError(phrase`The topic ${quote(shape.name)} cannot be created. ${error.phrase}${advice}`, error);
+  }
+}
+
+async function inspect(cluster: Cluster, topic: Topic): Promise<[Sink, Configs]> {
+  const configs = await topicConfigs(cluster, topic.name, [POLICY, IN_SYNC, UNCLEAN, ...LIMITS]);
+  const limits = LIMITS.map((key) => Number(configs.get(key)?.value ?? LARGEST_BATCH));
+  const limit = Math.min(...limits, LARGEST_BATCH);
+  if (limit >= SMALLEST_LIMIT) return [{ ...topic, room: limit - BATCH_MARGIN }, configs];
+  throw new InputError(
+    `The topic ${quote(topic.name)} has ${LIMITS[limits.indexOf(limit)]}=${limit}. Raise it to ${SMALLEST_LIMIT} or more.`,
+    { code: "message-limit" },
+  );
 }

@@ -1,9 +1,10 @@
 import { once } from "node:events";
-import { presentable } from "./failures.js";
-import { Group, type Member } from "./group.js";
+import { Cluster } from "./client/cluster.js";
+import { Group, type Member } from "./client/group.js";
+import type { Topics } from "./client/writer.js";
 import { Partition } from "./partition.js";
 import { type Settings, settle, type WorkerOptions } from "./settings.js";
-import { prepareTopics, type Topics } from "./topics.js";
+import { prepareTopics } from "./topics.js";
 
 /**
  * Runs a model for each key on a Kafka topic, learning each event exactly once. Start more workers with the same
@@ -12,10 +13,17 @@ import { prepareTopics, type Topics } from "./topics.js";
  */
 export async function runWorker(options: WorkerOptions): Promise<void> {
   const settings = settle(options);
+  if (settings.defaultLabel !== undefined && options.maxAge === undefined) {
+    settings.log(
+      "Warning: with a default label, a row is learned only when its time runs out, which is after seven days.",
+    );
+  }
+  const cluster = new Cluster(settings.access);
   try {
-    await new Worker(settings, await prepareTopics(settings)).run(options.signal);
-  } catch (error) {
-    throw presentable(error);
+    await cluster.connect();
+    await new Worker(cluster, settings, await prepareTopics(cluster, settings)).run(options.signal);
+  } finally {
+    cluster.close();
   }
 }
 
@@ -28,10 +36,11 @@ class Worker {
   private readonly failures: unknown[] = [];
 
   constructor(
+    private readonly cluster: Cluster,
     private readonly settings: Settings,
     private readonly topics: Topics,
   ) {
-    this.group = new Group(settings, (partitions, member) => this.assign(partitions, member));
+    this.group = new Group(cluster, settings, topics.input, (partitions, member) => this.assign(partitions, member));
   }
 
   async run(signal: AbortSignal | undefined): Promise<void> {
@@ -64,7 +73,7 @@ class Worker {
   }
 
   private start(index: number, member: Member): void {
-    const partition = new Partition(this.settings, this.topics, this.group, index, member);
+    const partition = new Partition(this.cluster, this.settings, this.topics, this.group, index, member);
     const previous = this.runs.get(index) ?? Promise.resolve();
     this.owned.set(index, partition);
     this.runs.set(

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FetchIsolationLevels } from "@platformatic/kafka";
-import { AdaptiveClassifier, keyed, LabelJoin, save } from "online-newton";
-import { readState } from "online-newton/kafka";
 import { afterAll, beforeAll, expect, onTestFailed, test } from "vitest";
-import { Broker } from "./broker.js";
-import { Cluster, until } from "./cluster.js";
-import { Command } from "./command.js";
+import { Application, until } from "../../bench/kafka/application.js";
+import { Broker } from "../../bench/kafka/broker.js";
+import { Command } from "../../bench/kafka/command.js";
+import { expectOneProcess } from "./exact.js";
+import { readWithJava } from "./java.js";
 import { eventStream } from "./stream.js";
 
 const KEYS = 1000;
@@ -13,52 +13,24 @@ const KEYS = 1000;
 const LIMITS = { maxWaiting: 2, maxAge: 4000 };
 
 let broker: Broker;
-let cluster: Cluster;
+let application: Application;
 
 beforeAll(async () => {
-  broker = await Broker.start();
-  cluster = new Cluster(broker.address);
+  [broker] = await Broker.start();
+  application = new Application(broker.address);
 });
 
 afterAll(async () => {
   await Command.killAll();
-  cluster?.close();
+  await application?.close();
   await broker?.stop();
 });
 
-/** The same events through the library alone, with nothing saved or loaded. */
-function runInProcess(events) {
-  const model = keyed({ by: "key", create: () => new AdaptiveClassifier({ classes: [false, true], maxClasses: 2 }) });
-  const joins = new Map();
-  const predictions = [];
-  let refused = 0;
-  for (const { key, value, time } of events) {
-    const { id, features, label } = value;
-    if (!joins.has(key)) joins.set(key, new LabelJoin({ model, ...LIMITS }));
-    if (typeof value === "string") {
-      refused++;
-    } else if (features === undefined) {
-      if (joins.get(key).label(id, label, { time }).status !== "learned") refused++;
-    } else {
-      const x = { ...features, key };
-      const said = label === undefined ? joins.get(key).predict(id, x, { time }) : model.predictPending(x);
-      predictions.push({
-        key,
-        id,
-        prediction: said.prediction,
-        probabilities: Object.fromEntries(said.probabilities),
-      });
-      if (label !== undefined) model.learnOne(x, label);
-    }
-  }
-  return { model, joins: [...joins.values()], predictions, refused };
-}
-
 test("through kills, a pause, rebalances and a broker's crash, the result is one in-process run's, bit for bit", async () => {
-  await cluster.create("events", 4);
+  await application.create("events", 4);
   // Small segments, so that workers restore from a log that is being compacted under them.
   const compacted = { "cleanup.policy": "compact", "segment.ms": "2000", "min.cleanable.dirty.ratio": "0.01" };
-  await cluster.create("chaos-state", 4, compacted);
+  await application.create("chaos-state", 4, compacted);
   const next = eventStream(KEYS, Date.now() - 3_600_000);
   const events = [];
   const workers: Command[] = [];
@@ -67,11 +39,11 @@ test("through kills, a pause, rebalances and a broker's crash, the result is one
   async function feed(count) {
     const more = Array.from({ length: count }, next);
     events.push(...more);
-    await cluster.send("events", more);
+    await application.send("events", more);
   }
 
   function start() {
-    const flags = { brokers: broker.address, input: "events", output: "predictions", group: "chaos", task: "binary" };
+    const flags = { brokers: broker.address, input: "events", output: "chaos-out", group: "chaos", task: "binary" };
     const limits = { "max-waiting": LIMITS.maxWaiting, "max-age": LIMITS.maxAge / 1000, "session-timeout": 5 };
     workers.push(new Command({ ...flags, ...limits }));
     return workers[workers.length - 1];
@@ -84,8 +56,8 @@ test("through kills, a pause, rebalances and a broker's crash, the result is one
   }
 
   async function inTransaction(worker) {
-    const ends = await cluster.ends("chaos-state");
-    const stable = await cluster.ends("chaos-state", FetchIsolationLevels.READ_COMMITTED);
+    const ends = await application.ends("chaos-state");
+    const stable = await application.ends("chaos-state", FetchIsolationLevels.READ_COMMITTED);
     return worker.partitions.some((partition) => stable[partition] < ends[partition]);
   }
 
@@ -120,18 +92,18 @@ test("through kills, a pause, rebalances and a broker's crash, the result is one
   await freeze(second);
   await shared(third);
   await feed(2000);
-  await cluster.caughtUp("chaos", "events");
+  await application.caughtUp("chaos", "events");
   second.signal("SIGCONT");
   await feed(2000);
   await shared(second, third);
 
-  await cluster.caughtUp("chaos", "events");
+  await application.caughtUp("chaos", "events");
   await freeze(third);
-  const restarted = broker.restart();
+  await broker.kill();
   third.signal("SIGCONT");
-  await restarted;
+  await broker.launch();
   await feed(2000);
-  await cluster.caughtUp("chaos", "events");
+  await application.caughtUp("chaos", "events");
 
   const fourth = start();
   await feed(2000);
@@ -141,31 +113,15 @@ test("through kills, a pause, rebalances and a broker's crash, the result is one
   await feed(2000);
   expect(await second.signal("SIGTERM").exited).toBe(0);
   await feed(2000);
-  await cluster.caughtUp("chaos", "events");
+  await application.caughtUp("chaos", "events");
   expect(await fourth.signal("SIGTERM").exited).toBe(0);
 
-  const expected = runInProcess(events);
-  const { models, counts, waiting } = await readState({ brokers: [broker.address], state: "chaos-state" });
-  expect((await cluster.read("chaos-state"))[0].offset, "the log was compacted").toBeGreaterThan(0n);
-  expect(models.size).toBe(KEYS);
-  expect([...models].filter(([key, model]) => save(model) !== save(expected.model.get(key)))).toEqual([]);
-
-  // A stable sort, so each key's predictions keep their order.
-  const lines = (list) => list.sort((a, b) => a.key.localeCompare(b.key)).map((item) => JSON.stringify(item));
-  const committed = (await broker.readWithJava("predictions")).map(([key, value]) => {
-    const { id, prediction, probabilities } = JSON.parse(value);
-    return { key, id, prediction, probabilities };
-  });
-  expect(lines(committed)).toEqual(lines(expected.predictions));
-  const written = await broker.readWithJava("predictions", "read_uncommitted");
-  expect(written.length, "some predictions were aborted").toBeGreaterThan(committed.length);
-  expect(await cluster.read("chaos-dead-letter")).toHaveLength(expected.refused);
-
-  const total = (count) => expected.joins.reduce((sum, join) => sum + count(join), 0);
-  expect(waiting).toBe(total((join) => join.waiting));
-  expect(counts).toMatchObject({ events: events.length, deadLetters: expected.refused });
+  const expected = await expectOneProcess(application, "chaos", 1, { events, join: LIMITS });
+  expect(Object.keys(expected.models)).toHaveLength(KEYS);
   for (const name of ["learned", "unknown", "repeated", "expired", "dropped"]) {
-    expect(counts[name], name).toBe(total((join) => join.counts[name]));
-    expect(counts[name], name).toBeGreaterThan(0);
+    expect(expected.counts[name], name).toBeGreaterThan(0);
   }
+  expect((await application.read("chaos-state"))[0].offset, "the log was compacted").toBeGreaterThan(0n);
+  const written = await readWithJava([broker.address], "chaos-out", "read_uncommitted");
+  expect(written.length, "some predictions were aborted").toBeGreaterThan(expected.predictions.length);
 }, 900_000);

@@ -1,17 +1,9 @@
-import type { Sent } from "./cluster.js";
-
-/** A seeded generator of numbers from 0 to below 1 (Park and Miller's). */
-export function generator(seed: number): () => number {
-  let state = seed;
-  return () => {
-    state = (state * 48271) % 2147483647;
-    return state / 2147483647;
-  };
-}
+import type { Sent } from "../../bench/kafka/application.js";
+import { uniform } from "../../bench/speed/data.js";
 
 /** An endless mix of every kind of event, a millisecond apart, with stray labels and broken JSON among them. */
 export function eventStream(keys: number, start: number): () => Sent {
-  const random = generator(8);
+  const random = uniform(8);
   const predicted: { key: string; id: string; label: boolean }[] = [];
   let count = 0;
   return () => {

@@ -11,12 +11,11 @@ import { once } from "node:events";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { Consumer, type Message, Producer } from "@platformatic/kafka";
-import { clientOptions, disconnect } from "../src/kafka/client.js";
-import { FETCH_BYTES } from "../src/kafka/reader.js";
-import { Broker } from "../test/kafka/broker.js";
-import { Cluster, until } from "../test/kafka/cluster.js";
-import { Command } from "../test/kafka/command.js";
-import { generator } from "../test/kafka/stream.js";
+import { FETCH_BYTES } from "../../src/kafka/client/reader.js";
+import { uniform } from "../speed/data.js";
+import { Application, clientOptions, until } from "./application.js";
+import { Broker } from "./broker.js";
+import { Command } from "./command.js";
 
 const PARTITIONS = 4;
 const FEATURES = 9;
@@ -46,7 +45,7 @@ const CASES: readonly Case[] = [
 
 /** At least once, with no parsing, state or transaction. It answers each event with the same ready-made prediction. */
 async function bareLoop(address: string, group: string): Promise<void> {
-  const options = clientOptions({ brokers: [address] });
+  const options = clientOptions([address]);
   const consumer = new Consumer({ ...options, groupId: group, autocommit: false, maxWaitTime: 500 });
   const producer = new Producer({ ...options, idempotent: true });
   const probabilities = { false: 1 / 3, true: 2 / 3 };
@@ -72,7 +71,7 @@ async function bareLoop(address: string, group: string): Promise<void> {
 
 /** Gives one event after another. Keys are drawn evenly, which is the worst case for saving state. */
 function source({ keys, late }: Case, delay: number): () => { shop: number; event: object } {
-  const random = generator(1);
+  const random = uniform(1);
   const waiting: { shop: number; event: object }[] = [];
   let labelled = 0;
   return () => {
@@ -105,10 +104,10 @@ async function launch({ workers }: Case, address: string, group: string): Promis
 
 /** The rate of each round but the first, which warms up. */
 async function measure(item: Case, address: string, group: string, events: number, rounds: number): Promise<number[]> {
-  const cluster = new Cluster(address);
-  const producer = new Producer({ ...cluster.options, idempotent: true, transactionalId: group, timeout: 600_000 });
+  const application = new Application(address);
+  const producer = new Producer({ ...application.options, idempotent: true, transactionalId: group, timeout: 600_000 });
   const topic = `${group}-in`;
-  for (const name of [topic, `${group}-out`]) await cluster.create(name, PARTITIONS);
+  for (const name of [topic, `${group}-out`]) await application.create(name, PARTITIONS);
   const next = source(item, events / 2);
   const stop = await launch(item, address, group);
   const rates: number[] = [];
@@ -127,21 +126,21 @@ async function measure(item: Case, address: string, group: string, events: numbe
       await transaction.commit();
       const start = performance.now();
       // The bare loop's offsets stop short of each partition's commit marker.
-      await until("the round is done", async () => (await cluster.lag(group, topic)) <= PARTITIONS, 900);
+      await until("the round is done", async () => (await application.lag(group, topic)) <= PARTITIONS, 900);
       rates.push((1000 * events) / (performance.now() - start));
     }
-    const refused = item.workers > 0 ? await cluster.read(`${group}-dead-letter`) : [];
+    const refused = item.workers > 0 ? await application.read(`${group}-dead-letter`) : [];
     if (refused.length > 0) throw new Error(`${refused.length} events were refused, and so not learned.`);
     return rates.slice(1).sort((a, b) => a - b);
   } finally {
     await stop();
-    disconnect(producer);
-    cluster.close();
+    await producer.close();
+    await application.close();
   }
 }
 
 async function compare(events: number, rounds: number): Promise<void> {
-  const broker = await Broker.start();
+  const [broker] = await Broker.start(1, { heap: "1g" });
   const whole = (rate: number): string => (Math.round(rate / 100) * 100).toLocaleString("en");
   try {
     console.log(

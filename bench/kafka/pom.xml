@@ -1,14 +1,17 @@
-<!-- The jars of the broker that the tests and the benchmark start. -->
+<!-- The jars of the broker that the tests and the benchmark start. KAFKA_VERSION in the environment names another. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>online-newton</groupId>
   <artifactId>test-broker</artifactId>
   <version>1</version>
+  <properties>
+    <kafka.version>4.1.2</kafka.version>
+  </properties>
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
-      <version>4.1.2</version>
+      <version>${kafka.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -1,13 +1,7 @@
 import type { fetchV13, RecordsBatch } from "@platformatic/kafka";
+import type { Fetched } from "./records.js";
 
-/** A record of a topic. */
-export interface Fetched {
-  readonly offset: bigint;
-  /** Milliseconds since 1970. */
-  readonly time: number;
-  readonly key: Buffer | null;
-  readonly value: Buffer | null;
-}
+export type Answer = fetchV13.FetchResponsePartition;
 
 // Bits of a batch's attributes.
 const LOG_APPEND_TIME = 1 << 3;
@@ -21,20 +15,17 @@ function isAbortMarker(batch: RecordsBatch): boolean {
 
 /**
  * The records of a fetch from offset `from` on, less those of aborted transactions, which a broker leaves to its
- * reader. The client's own filter will not do: it lets aborted records through when their marker comes in a later
- * fetch or a producer aborts twice, and it throws on a marker whose transaction began before the fetch.
+ * reader.
  */
 export function committedRecords(
-  {
-    records: batches = [],
-    abortedTransactions,
-  }: Pick<fetchV13.FetchResponsePartition, "records" | "abortedTransactions">,
+  { records: batches, abortedTransactions }: Pick<Answer, "records" | "abortedTransactions">,
   from: bigint,
 ): Fetched[] {
-  const upcoming = [...abortedTransactions].sort((a, b) => Number(b.firstOffset - a.firstOffset));
+  // For an empty list, 1.x gives an array or nothing, and 2.x may give null.
+  const upcoming = (abortedTransactions ?? []).toSorted((a, b) => Number(b.firstOffset - a.firstOffset));
   const aborting = new Set<bigint>();
   const kept: Fetched[] = [];
-  for (const batch of batches) {
+  for (const batch of batches ?? []) {
     const { attributes, producerId, firstOffset } = batch;
     const lastOffset = firstOffset + BigInt(batch.lastOffsetDelta);
     for (let next = upcoming.at(-1); next && next.firstOffset <= lastOffset; next = upcoming.at(-1)) {

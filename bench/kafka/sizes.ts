@@ -6,12 +6,19 @@
  * Each figure is the growth from a further 2,000 keys, or from ten more IDs for each key, so fixed costs drop out.
  */
 import { setTimeout as sleep } from "node:timers/promises";
-import { AdaptiveClassifier, LogisticRegression, type Model, Newton, pipeline, StandardScaler } from "../src/index.js";
-import { settle } from "../src/kafka/settings.js";
-import { Shard } from "../src/kafka/shard.js";
-import type { Sink } from "../src/kafka/topics.js";
-import { recordBytes } from "../src/kafka/writer.js";
-import { generator } from "../test/kafka/stream.js";
+import {
+  AdaptiveClassifier,
+  LogisticRegression,
+  type Model,
+  Newton,
+  pipeline,
+  StandardScaler,
+} from "../../src/index.js";
+import { recordBytes } from "../../src/kafka/client/records.js";
+import type { Sink } from "../../src/kafka/client/writer.js";
+import { settle } from "../../src/kafka/settings.js";
+import { Shard } from "../../src/kafka/shard.js";
+import { uniform } from "../speed/data.js";
 
 const KEYS = 2000;
 const ROWS = 10;
@@ -37,13 +44,13 @@ async function memory(): Promise<number> {
 /** One partition's keys, fed directly. */
 class Probe {
   private readonly shard: Shard;
-  private readonly random: () => number = generator(1);
+  private readonly random: () => number = uniform(1);
 
   constructor(
     create: () => Model,
     private readonly features: number,
   ) {
-    const sink: Sink = { name: "unused", id: "", partitions: 1, leaders: [], room: 1_000_000 };
+    const sink: Sink = { name: "unused", id: "", partitions: 1, replicas: 1, room: 1_000_000 };
     const settings = settle({ brokers: ["unused:0"], input: "in", output: "out", group: "sizes", create });
     this.shard = new Shard(settings, { input: sink, output: sink, state: sink, deadLetter: sink }, 0);
   }

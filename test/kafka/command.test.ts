@@ -1,0 +1,115 @@
+import { load, save } from "online-newton";
+import { describe, expect, test } from "vitest";
+import { until } from "../../bench/kafka/application.js";
+import { Command } from "../../bench/kafka/command.js";
+import { application, flagsFor, lesson, stateOf, texts, useBroker } from "./one-broker.js";
+import release from "./release/state.json";
+
+useBroker();
+
+describe("the command", () => {
+  test("on SIGTERM commits what it has learned and leaves the group", async () => {
+    await application.create("term-in");
+    await application.send(
+      "term-in",
+      Array.from({ length: 60_000 }, (_, i) => lesson(`key-${i % 500}`, i % 7)),
+    );
+    const command = new Command(flagsFor("term"));
+    await until("it is under way", async () => (await application.lag("term", "term-in")) < 60_000);
+    expect(await command.signal("SIGTERM").exited).toBe(0);
+    const done = 60_000 - (await application.lag("term", "term-in"));
+    expect(command.output).toContain(`released at offset ${done}, with events ${done},`);
+    expect(await application.read("term-out")).toHaveLength(done);
+    expect((await application.admin.describeGroups({ groups: ["term"] })).get("term").members.size).toBe(0);
+  });
+
+  test("with --task binary reads each spelling of yes and no, and refuses a third class", async () => {
+    await application.create("binary-in");
+    const labels = [1, "no", "maybe", true, undefined];
+    await application.send(
+      "binary-in",
+      labels.map((label) => ({ key: "a", value: { features: { size: 1 }, label } })),
+    );
+    new Command({ ...flagsFor("binary"), task: "binary" });
+    await application.caughtUp("binary", "binary-in");
+    const answers = (await texts("binary-out")).map((text) => JSON.parse(text));
+    expect(answers.map(({ offset }) => offset)).toEqual([0, 1, 3, 4]);
+    expect(answers[0].probabilities).toEqual({ false: 0.5, true: 0.5 });
+    expect(Object.keys(answers[3].probabilities)).toEqual(["false", "true"]);
+    expect(await texts("binary-dead-letter")).toEqual([expect.stringContaining("maybe")]);
+  });
+});
+
+describe("a state topic that version 0.1.0 wrote", () => {
+  const latest = new Map([...new Map(release.records)].filter(([, value]) => value !== null));
+  const stored = (name) =>
+    load([...latest].flatMap(([key, value]) => (key.split("#")[0] === name ? [value] : [])).join(""));
+
+  /** The topic as it was, beside an input that has as many events, none of which may be read again. */
+  async function replay(group, configs) {
+    await application.create(`${group}-in`, 1, { "retention.ms": "-1" });
+    await application.send(`${group}-in`, Array(release.counts.events).fill({ key: "shop-0", value: "handled" }));
+    await application.create(`${group}-state`, 1, { "cleanup.policy": "compact", ...configs });
+    const inputId = (await application.cluster.topic(`${group}-in`)).id;
+    const records = release.records.map(([key, value]) => ({
+      key,
+      value: key === '["checkpoint"]' ? { ...JSON.parse(value), group, inputId } : (value ?? undefined),
+    }));
+    await application.send(`${group}-state`, records, 1);
+    return records.at(-1);
+  }
+
+  async function compact(topic, checkpoint) {
+    await until("only each key's last record is left", async () => {
+      // The newest segment is never compacted, and only a write starts another.
+      await application.send(topic, [checkpoint]);
+      const keys = (await texts(topic, "key")).filter((key) => key !== checkpoint.key);
+      return keys.length === latest.size - 1;
+    });
+  }
+
+  test.each([
+    ["written", {}],
+    ["compacted", { "segment.ms": "200", "min.cleanable.dirty.ratio": "0.001", "delete.retention.ms": "0" }],
+  ])("as %s, is restored whole and goes on", async (group, configs) => {
+    const checkpoint = await replay(group, configs);
+    if (group === "compacted") await compact(`${group}-state`, checkpoint);
+    const before = await stateOf(group);
+    expect(before).toMatchObject({ waiting: release.waiting, counts: release.counts });
+    for (const [key, chances] of Object.entries(release.predictions)) {
+      const now = release.probes.map((x) => before.models.get(key).predictProbaOne(x).get(true));
+      expect(now).toEqual(chances.map((chance) => expect.closeTo(chance, 12)));
+    }
+
+    // A label for every ID that it knows, and a new row for every model, beside the same in this process.
+    const models = new Map(Object.keys(release.predictions).map((key) => [key, stored(`["model","${key}"]`)]));
+    const events = [];
+    const { time, probes } = release;
+    for (const name of [...latest.keys()].filter((key) => key.startsWith('["id"'))) {
+      const [, key, id] = JSON.parse(name);
+      const { holds } = stored(name);
+      events.push({ key, time, value: { id, label: true } });
+      if (typeof holds !== "string") models.get(key).learnPending(holds, true);
+    }
+    const finished = events.length - release.waiting;
+    const expected = [...models].map(([key, model]) => {
+      events.push({ key, time, value: { features: probes[0], label: false } });
+      const chance = model.predictProbaOne(probes[0]).get(true);
+      model.learnOne(probes[0], false);
+      return chance;
+    });
+    await application.send(`${group}-in`, events);
+    new Command({ ...flagsFor(group), task: "binary" });
+    await application.caughtUp(group, `${group}-in`);
+
+    const after = await stateOf(group);
+    for (const [key, model] of models) expect(save(after.models.get(key)), key).toBe(save(model));
+    expect((await texts(`${group}-out`)).map((text) => JSON.parse(text).probabilities.true)).toEqual(expected);
+    expect(after.waiting).toBe(0);
+    expect(after.counts).toMatchObject({
+      events: release.counts.events + events.length,
+      learned: release.counts.learned + release.waiting,
+      deadLetters: release.counts.deadLetters + finished,
+    });
+  });
+});
