@@ -2,33 +2,13 @@ import { WIDE_RECORD } from "./accessors.js";
 import { EMPTY, withRoom } from "./arrays.js";
 import { MAX_MAGNITUDE, refuse } from "./check.js";
 import { InputError, quote } from "./errors.js";
+import type { Flatten, Flattens, RawRow, Value } from "./input.js";
 import { Layout, positionalLayout } from "./layout.js";
 import { isSet } from "./sets.js";
 
-/** A feature's value. Booleans are 1 and 0. `null`, `undefined` and NaN mean missing. */
-export type Value = number | boolean | string | null | undefined;
-
-/** A row as users hand it in. An array's features are named "0", "1" and so on. */
-export type Features = Readonly<Record<string, Value>> | ReadonlyMap<string, Value> | ArrayLike<Value>;
-
-/**
- * A row as the methods take it: `Features`, or an object typed by an interface. For the adaptive and boosted models
- * it may also hold Dates, nested objects and arrays. The tag keeps out a Promise that was not awaited.
- */
-export type RawRow =
-  | Features
-  | Readonly<Record<string, unknown>>
-  | ReadonlyMap<string, unknown>
-  | (object & { readonly [Symbol.toStringTag]?: never });
+export type { Features, Flatten, Flattens, RawRow, Value } from "./input.js";
 
 const hasOwn = Object.prototype.hasOwnProperty;
-
-/** Turns a row that holds objects into one that does not. */
-export type Flatten = (x: object) => Map<string, unknown>;
-
-export interface Flattens {
-  readonly flatten: Flatten | undefined;
-}
 
 /**
  * A validated row on its way through a model. It is reused and stages rewrite it, so keep no reference to one.

@@ -50,6 +50,7 @@ class Side {
       throw new InputError(
         `The box's ${this.field} is an array of ${this.named.size}, with no place for the feature ${quote(name)}. ` +
           "Pass a longer array, or bounds by name.",
+        { code: "wrong-length", place: { field: name } },
       );
     });
   }
@@ -73,7 +74,9 @@ class Side {
 
 function checkOrder(lower: number | undefined, upper: number | undefined, where: string): void {
   if (lower === undefined || upper === undefined || lower <= upper) return;
-  throw new InputError(`lower must be at most upper${where}, but ${lower} is above ${upper}.`);
+  throw new InputError(`lower must be at most upper${where}, but ${lower} is above ${upper}.`, {
+    code: "invalid-value",
+  });
 }
 
 export class Box extends Domain {
