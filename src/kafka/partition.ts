@@ -56,14 +56,20 @@ export class Partition implements Claim {
   private async work(): Promise<void> {
     const reader = new Reader(this.cluster, this.index);
     const writer = new Writer(this.cluster, this.topics, this.index);
+    const { signal } = this.released;
+    // Only a commit is worth waiting for.
+    const stopReading = (): void => reader.close(signal.reason);
+    signal.addEventListener("abort", stopReading);
     try {
       await writer.open();
+      signal.throwIfAborted();
       const shard = (await this.resume(reader, writer)) ?? (await this.restore(reader, writer));
       await this.commit(writer);
-      while (!this.released.signal.aborted) {
+      while (!signal.aborted) {
         await this.learn(await reader.read(this.topics.input, this.next), shard, writer);
       }
     } finally {
+      signal.removeEventListener("abort", stopReading);
       reader.close();
       writer.close();
     }
@@ -125,10 +131,7 @@ export class Partition implements Claim {
   /** The state from `stateOffset` on. The writer is told where that ended. */
   private async readState(reader: Reader, writer: Writer): Promise<Store> {
     const store = new Store(this.topics.state.name);
-    const end = await reader.readToEnd(this.topics.state, this.stateOffset, (records) => {
-      this.released.signal.throwIfAborted();
-      store.add(records);
-    });
+    const end = await reader.readToEnd(this.topics.state, this.stateOffset, (records) => store.add(records));
     writer.follow(end);
     return store;
   }

@@ -43,7 +43,6 @@ export interface WorkerOptions extends ClusterOptions {
   readonly log?: (message: string) => void;
 }
 
-/** @internal */
 export interface Settings
   extends Required<Pick<WorkerOptions, "input" | "output" | "group" | "state" | "deadLetter" | "create">>,
     Required<Pick<WorkerOptions, "maxKeys" | "sessionTimeout" | "classes" | "log">> {
@@ -76,7 +75,6 @@ const SESSION: Range = {
   words: "a whole number of milliseconds, from one second to 30 minutes",
 };
 
-/** @internal */
 export function checkName(option: string, name: unknown): string {
   if (typeof name === "string" && /^[\w.-]{1,249}$/.test(name)) return name;
   return refuse(setting(option), name, "a name of up to 249 letters, digits, dots, hyphens and underscores");
@@ -91,7 +89,7 @@ function checkDefault(model: Model, label: Label): void {
   }
 }
 
-/** @internal Checks all that can be checked before connecting. */
+/** Checks all that can be checked before connecting. */
 export function settle(options: WorkerOptions): Settings {
   const { create, classes = [], log = () => {} } = checkOptions("runWorker", options, KNOWN);
   const group = checkName("group", options.group);

@@ -2,7 +2,8 @@ import { load, save } from "online-newton";
 import { describe, expect, test } from "vitest";
 import { until } from "../../bench/kafka/application.js";
 import { Command } from "../../bench/kafka/command.js";
-import { application, flagsFor, lesson, stateOf, texts, useBroker } from "./one-broker.js";
+import { MAJORS, program } from "./clients.js";
+import { application, broker, flagsFor, lesson, stateOf, texts, useBroker } from "./one-broker.js";
 import release from "./release/state.json";
 
 useBroker();
@@ -21,6 +22,27 @@ describe("the command", () => {
     expect(command.output).toContain(`released at offset ${done}, with events ${done},`);
     expect(await application.read("term-out")).toHaveLength(done);
     expect((await application.admin.describeGroups({ groups: ["term"] })).get("term").members.size).toBe(0);
+  });
+
+  test("on SIGTERM does not wait for a broker that hangs", async () => {
+    await application.create("hung-in");
+    const command = new Command(flagsFor("hung"));
+    await until("it is reading", () => command.output.includes("restored"));
+    broker.signal("SIGSTOP");
+    const status = await command.signal("SIGTERM").exited.finally(() => broker.signal("SIGCONT"));
+    expect([status, command.output]).toEqual([0, expect.not.stringContaining("timed out")]);
+  });
+
+  test("goes on from its checkpoint when the client changes major", async () => {
+    await application.create("majors-in");
+    for (const major of MAJORS) {
+      await application.send("majors-in", [lesson("a")]);
+      const command = new Command(flagsFor("majors"), {}, program(major));
+      await application.caughtUp("majors", "majors-in");
+      await command.signal("SIGTERM").exited;
+      await application.admin.deleteGroups({ groups: ["majors"] });
+    }
+    expect(await texts("majors-out")).toHaveLength(2);
   });
 
   test("with --task binary reads each spelling of yes and no, and refuses a third class", async () => {

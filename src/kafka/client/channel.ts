@@ -1,5 +1,5 @@
 import type { Cluster, Holder, Role } from "./cluster.js";
-import { isAnswer, retry } from "./failures.js";
+import { isAnswer, KafkaError, retry } from "./failures.js";
 import type { Link, Links } from "./link.js";
 import { addressText } from "./options.js";
 
@@ -10,6 +10,7 @@ const WATCH_MS = 1000;
 /** Sends requests to leaders and coordinators, on connections of its own, and follows them when they move. */
 export class Channel {
   private readonly links: Links;
+  private readonly waiting: Set<(reason: unknown) => void> = new Set();
 
   constructor(
     private readonly cluster: Cluster,
@@ -23,14 +24,18 @@ export class Channel {
    * the next one. The caller starts afresh, which fences it.
    */
   to<Result>(role: Role, request: (link: Link, epoch: number) => Promise<Result>): Promise<Result> {
-    return retry(
-      () => this.attempt(role, request),
-      ({ retriable }) => retriable,
-      PATIENCE_MS,
-    );
+    return new Promise((resolve, reject) => {
+      this.waiting.add(reject);
+      const attempt = (): Promise<Result> => this.attempt(role, request);
+      retry(attempt, ({ retriable }) => retriable, PATIENCE_MS)
+        .then(resolve, reject)
+        .finally(() => this.waiting.delete(reject));
+    });
   }
 
-  close(): void {
+  /** Requests that are under way fail at once, with `reason`. */
+  close(reason: unknown = new KafkaError("Kafka gave no answer in time.")): void {
+    for (const reject of this.waiting) reject(reason);
     this.links.close();
   }
 

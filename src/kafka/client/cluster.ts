@@ -110,16 +110,21 @@ export class Cluster {
       const next = async (): Promise<void> => {
         clearTimeout(timer);
         const broker = untried.shift();
-        if (broker === undefined) return;
+        if (broker === undefined) {
+          // A broker that says "not yet" or "no such topic" is believed over one that says nothing.
+          const answered = failures.find(({ retriable }) => retriable);
+          if (answered || failures.length === count) reject(answered ?? failures[0]);
+          return;
+        }
         timer = setTimeout(next, HEAD_START_MS);
         try {
           resolve(await question(await this.links.to(broker)));
           this.startWith(broker);
         } catch (thrown) {
           const error = this.excuse(thrown);
-          if (!isOutage(error) || (error.answer && !error.retriable)) reject(error);
-          else if (failures.push(error) === count) reject(failures.find(({ answer }) => answer) ?? failures[0]);
-          else next();
+          if (!isOutage(error) || (error.answer && !error.retriable)) return reject(error);
+          failures.push(error);
+          next();
         }
       };
       next();

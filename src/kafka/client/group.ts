@@ -44,10 +44,8 @@ export class Group {
   /** Stays in the group until `signal` aborts, and then leaves it. */
   async attend(signal: AbortSignal): Promise<void> {
     const channel = new Channel(this.cluster, this.settings.sessionTimeout + JOIN_MARGIN_MS);
-    signal.addEventListener("abort", () => channel.close());
-    const log = (message: string): void => {
-      if (!signal.aborted) this.settings.log(`Group: ${message}`);
-    };
+    signal.addEventListener("abort", () => channel.close(signal.reason));
+    const log = (message: string): void => this.settings.log(`Group: ${message}`);
     try {
       await persist(() => this.stay(channel, signal), signal, log);
     } finally {
@@ -110,10 +108,12 @@ export class Group {
   private async leave(): Promise<void> {
     const { memberId, settings } = this;
     if (memberId === "") return;
-    const channel = new Channel(this.cluster, LEAVE_MS);
+    const channel = new Channel(this.cluster);
+    const timer = setTimeout(() => channel.close(), LEAVE_MS);
     await channel
       .to(this.coordinator, (link) => link.send(REQUESTS.leaveGroup, settings.group, [{ memberId }]))
-      .catch((error: Error) => settings.log(`Group: ${error.message}`))
-      .finally(() => channel.close());
+      .catch((error: Error) => settings.log(`Group: ${error.message}`));
+    clearTimeout(timer);
+    channel.close();
   }
 }

@@ -12,18 +12,16 @@ export interface ClusterOptions extends Pick<ConnectionOptions, "tls" | "sasl"> 
   readonly brokers: readonly string[];
 }
 
-/** @internal */
 export interface Address {
   readonly host: string;
   readonly port: number;
 }
 
-/** @internal The options, checked. */
+/** The options, checked. */
 export interface Access extends Omit<ClusterOptions, "brokers"> {
   readonly seeds: readonly Address[];
 }
 
-/** @internal */
 export function addressText({ host, port }: Address): string {
   return isIPv6(host) ? `[${host}]:${port}` : `${host}:${port}`;
 }
@@ -34,7 +32,6 @@ function parseAddress(text: unknown): Address | undefined {
   return (name || isIPv6(ipv6 ?? "")) && port < 2 ** 16 ? { host: name ?? ipv6, port } : undefined;
 }
 
-/** @internal */
 export function checkAccess({ brokers, tls, sasl }: ClusterOptions): Access {
   const seeds = Array.isArray(brokers) ? brokers.map(parseAddress) : [];
   if (seeds.length > 0 && seeds.every((seed) => seed !== undefined)) return { seeds, tls, sasl };

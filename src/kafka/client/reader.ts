@@ -76,8 +76,8 @@ export class Reader {
     return committed >= 0n ? committed : this.offset(topic, ListOffsetTimestamps.EARLIEST);
   }
 
-  close(): void {
-    this.channel.close();
+  close(reason?: unknown): void {
+    this.channel.close(reason);
   }
 
   private end(topic: Topic): Promise<bigint> {
