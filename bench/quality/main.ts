@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { Argument, program } from "commander";
 import { closePeers, peerVersions } from "../speed/sides.js";
 import { late, multiclass, raw, sparse } from "./cases/files.js";
+import { frozen, frozenBoosted } from "./cases/frozen.js";
 import { order, units } from "./cases/invariance.js";
 import { leaks } from "./cases/leaks.js";
 import { memory } from "./cases/memory.js";
@@ -11,7 +12,22 @@ import { intervals, naive } from "./cases/regression.js";
 import { peers, streams } from "./cases/streams.js";
 import { BASELINES } from "./datasets.js";
 
-const CASES = { streams, peers, naive, raw, multiclass, sparse, late, intervals, units, order, leaks, memory };
+const CASES = {
+  streams,
+  peers,
+  naive,
+  raw,
+  multiclass,
+  sparse,
+  late,
+  intervals,
+  units,
+  order,
+  leaks,
+  memory,
+  frozen,
+  "frozen-boosted": frozenBoosted,
+};
 
 const cases = new Argument("[cases...]", "what to measure").choices(Object.keys(CASES));
 program

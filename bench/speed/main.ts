@@ -1,16 +1,33 @@
 /** The speed benchmark: Markdown on standard output, progress on standard error. See docs/performance.md. */
 import { cpus, totalmem, type } from "node:os";
+import { resolve } from "node:path";
 import { Argument, program } from "commander";
 import { adaptive, wide } from "./cases/adaptive.js";
 import { allocation, many, shared } from "./cases/calls.js";
-import { file, long, startup } from "./cases/cli.js";
+import { long, startup } from "./cases/cli.js";
 import { block, example } from "./cases/example.js";
+import { adult, file } from "./cases/files.js";
 import { bundle, grow, memory } from "./cases/size.js";
 import { step } from "./cases/step.js";
 import type { Plan } from "./race.js";
 import { closePeers, peerVersions } from "./sides.js";
 
-const USUAL = { step, example, block, adaptive, wide, shared, many, file, startup, allocation, memory, grow, bundle };
+const USUAL = {
+  step,
+  example,
+  block,
+  adaptive,
+  wide,
+  shared,
+  many,
+  file,
+  adult,
+  startup,
+  allocation,
+  memory,
+  grow,
+  bundle,
+};
 const CASES: Record<string, (plan: Plan) => Promise<string>> = { ...USUAL, long };
 
 const FULL: Plan = { smoke: false, rounds: 21, warmUpSeconds: 0.4, turnSeconds: 0.06 };
@@ -21,12 +38,13 @@ program
   .name("npm run bench --")
   .addArgument(cases.default(Object.keys(USUAL), "all but long"))
   .option("--chart <file>", "write the step case's chart, as SVG")
+  .option("--data <folder>", "the data of bench:quality, for the adult case")
   .option("--smoke", "run at tiny sizes, only to see that the benchmark works")
   .parse();
 const names: string[] = program.processedArgs[0];
-const { chart, smoke } = program.opts<{ chart?: string; smoke?: boolean }>();
+const { chart, data, smoke } = program.opts<{ chart?: string; data?: string; smoke?: boolean }>();
 if (chart && !names.includes("step")) program.error("--chart draws the step case. Add step to the cases.");
-const plan: Plan = { ...(smoke ? SMOKE : FULL), chart };
+const plan: Plan = { ...(smoke ? SMOKE : FULL), chart, data: data && resolve(process.env.INIT_CWD ?? ".", data) };
 
 const memoryGiB = Math.round(totalmem() / 2 ** 30);
 console.log(`${cpus()[0].model}, ${cpus().length} cores, ${memoryGiB} GiB, ${type()} ${process.arch}.`);

@@ -9,6 +9,8 @@ export interface Plan {
   readonly turnSeconds: number;
   /** Where to write the chart of the `step` case. */
   readonly chart?: string;
+  /** The folder of real tables. */
+  readonly data?: string;
 }
 
 /** One measurement for each round. */

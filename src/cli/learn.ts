@@ -1,5 +1,14 @@
 import type { Command } from "commander";
-import { addColumnFlags, addPredictionFlags, addReadingFlags, choice, examples, number } from "./flags.js";
+import {
+  addColumnFlags,
+  addModelFlags,
+  addPredictionFlags,
+  addReadingFlags,
+  addShuffleFlags,
+  choice,
+  examples,
+  number,
+} from "./flags.js";
 import type { LearnFlags } from "./run-learn.js";
 
 export function addLearnCommand(program: Command): void {
@@ -7,10 +16,11 @@ export function addLearnCommand(program: Command): void {
     .command("learn")
     .summary("score and learn each row of a file, and print the metrics")
     .description("Predicts each row, scores the prediction, then learns the row. Prints the metrics.")
-    .argument("[file]", 'CSV, TSV, JSON Lines or LIBSVM, perhaps gzipped; "-" or none for standard input');
+    .argument("[file]", 'CSV, TSV, JSON Lines, Parquet, ARFF or LIBSVM; "-" or none for standard input');
   addColumnFlags(command)
     .option("--by <column>", "learn a model for each value of this column")
-    .optionsGroup("Model (adaptive, with nothing to tune, unless --optimizer is given):")
+    .optionsGroup("Model (with nothing to tune, unless --optimizer is given):");
+  addShuffleFlags(addModelFlags(command))
     .addOption(
       choice("--optimizer <name>", "learn a scaled linear model", ["newton", "sgd", "adagrad", "adam", "nesterov"]),
     )
@@ -21,6 +31,7 @@ export function addLearnCommand(program: Command): void {
     .option("--max-keys <count>", "the most models that --by may make (default: 100000)", number)
     .optionsGroup("Keeping:")
     .option("--save <model>", "save the model at the end, and on SIGINT and SIGTERM")
+    .option("--save-frozen <model>", "save only what predict needs: a small file that holds none of the rows")
     .option("--checkpoint-every <rows>", "also save after every so many rows", number)
     .option("--load <model>", "go on learning from new input")
     .option("--resume", "continue the run that --save names, on the same input")
@@ -33,6 +44,7 @@ export function addLearnCommand(program: Command): void {
       "after",
       examples(
         "online-newton learn sales.csv --target sold",
+        "online-newton learn flowers.csv --target species --model boosted --shuffle --save-frozen model.json",
         "online-newton learn sales.csv --target sold --optimizer newton --lr 1 --eps 1 --json",
         "online-newton learn year.csv.gz --target demand --save model.json --checkpoint-every 100000 --resume",
         "tail -n +1 -f clicks.jsonl | online-newton learn --target clicked --predictions -",

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { quote } from "../core/errors.js";
 import { plural } from "../core/words.js";
 import type { PredictOptions } from "../node/predict-file.js";
-import { addPredictionFlags, addReadingFlags, examples, list } from "./flags.js";
+import { addPredictionFlags, addReadingFlags, examples, list, number } from "./flags.js";
 import { remark, remarkOn } from "./print.js";
 
 export function addPredictCommand(program: Command): void {
@@ -10,8 +10,12 @@ export function addPredictCommand(program: Command): void {
     .command("predict")
     .summary("write a saved model's prediction for each row of a file")
     .description("Writes a line for each row to standard output, with probabilities or an interval. Learns nothing.")
-    .argument("<model>", "a file from learn --save")
+    .argument("<model>", "a file that learn saved")
     .argument("[file]", 'the rows, with or without the target; "-" or none for standard input')
+    .optionsGroup("Model:")
+    .option("--recent", "use the live model, for rows that directly follow the last one learned")
+    .option("--no-recent", "use the frozen model (the default, but for a file of format 1)")
+    .option("--threshold <probability>", "predict the positive class from this probability up", number)
     .optionsGroup("Output:");
   addReadingFlags(addPredictionFlags(command))
     .option("--numeric <columns>", "take these numbers as they are, though their unit differs from the model's", list)
@@ -34,6 +38,12 @@ async function predict(path: string, file: string, flags: PredictOptions): Promi
   const { predictFile } = await import("../node/predict-file.js");
   const { progressBar } = await import("./progress.js");
   const model = await loadTableModel(path);
+  if (flags.recent === undefined && model.isOfFormat1 && model.settings.optimizer === undefined) {
+    remark(
+      `${path} is of format 1, and predicts as it did: with the live model, which leans on the latest labels. ` +
+        "Unless these rows directly follow those, pass --no-recent.",
+    );
+  }
   const bar = await progressBar(() => "", process.stdout.isTTY);
   let said = 0;
   let unlearned = 0;
@@ -48,6 +58,7 @@ async function predict(path: string, file: string, flags: PredictOptions): Promi
       if (unlearned++ > 0) return;
       remark(`The key ${quote(key)}, on line ${line}, has no model. One that has learned nothing answers for it.`);
     },
+    onChange: ({ message }) => remark(message),
     onProgress: bar?.update,
   }).finally(bar?.stop);
   remarkOn(table, said);

@@ -1,30 +1,27 @@
-import { checkNumber, FRACTION, SIZE } from "../core/check.js";
-import { InputError, quote } from "../core/errors.js";
-import { phrase, setting } from "../core/phrase.js";
-import type { Batch, Table } from "../io/table.js";
-import { ForecastLines, type OutputFormat } from "../table/forecast-lines.js";
-import { checkSettings, conflict } from "../table/settings.js";
+import { COUNT, checkNumber, FRACTION, SIZE } from "../core/check.js";
+import { InputError, printable, quote } from "../core/errors.js";
+import { type Phrase, phrase, setting } from "../core/phrase.js";
+import { plural } from "../core/words.js";
+import type { Table } from "../io/table.js";
+import type { ColumnChange } from "../table/column-watch.js";
+import { checkSettings, conflict, settingsOf } from "../table/settings.js";
 import { TableModel } from "../table/table-model.js";
 import { checkOutputs, STANDARD } from "./files.js";
-import { openTableFile, type Progress, type ReadOptions } from "./reading.js";
-import { Sink } from "./sink.js";
+import { type InputOptions, openInput } from "./learning-input.js";
+import type { MemoryGuard } from "./memory.js";
+import type { Progress, ReadOptions } from "./reading.js";
+import { isLimit, Run, type RunOptions } from "./run.js";
 import { type StartOptions, startingPoint } from "./starting-point.js";
 
-export interface LearnOptions extends StartOptions, ReadOptions {
-  /** Also save after every so many rows. */
-  checkpointEvery?: number;
-  /** Where to write each row's prediction, made before the row is learned: a file, or "-" for standard output. */
-  predictions?: string;
-  /** Default: JSON Lines if `predictions` ends in .jsonl, else CSV. */
-  outputFormat?: OutputFormat;
-  /** The coverage of the predictions' intervals. Default: 0.9. */
-  level?: number;
-  /** Stops the run between two rows, and saves it so that it can be resumed. */
-  signal?: AbortSignal;
+export interface LearnOptions extends StartOptions, ReadOptions, InputOptions, RunOptions {
+  /** Where to save the frozen model, once the input has ended. */
+  saveFrozen?: string;
   /** Called before the first row. */
   onStart?: (model: TableModel, table: Table) => void;
   /** Called after each piece of the input. */
   onProgress?: (progress: Progress) => void;
+  /** Called once for each way in which a column has left what the model of `load` had learned. */
+  onChange?: (change: ColumnChange) => void;
 }
 
 export interface LearnResult {
@@ -34,133 +31,116 @@ export interface LearnResult {
   readonly interrupted: boolean;
 }
 
-/** One run over a table: each row's way to the model, the predictions and the saved file. */
-class Run {
-  rows = 0;
-  private readonly output: { sink: Sink; lines: ForecastLines } | undefined;
-
-  constructor(
-    private readonly model: TableModel,
-    private readonly table: Table,
-    private readonly options: LearnOptions,
-  ) {
-    const { predictions, outputFormat, resume, keep = [] } = options;
-    if (predictions === undefined) return;
-    const format = outputFormat ?? (/\.(jsonl|ndjson)$/i.test(predictions) ? "jsonl" : "csv");
-    const terminal = predictions === STANDARD && process.stdout.isTTY === true;
-    const earlier = resume && predictions !== STANDARD ? model.bookmark : undefined;
-    const classCount = earlier?.predictionClasses;
-    const lines = new ForecastLines(model, { format, keep, actual: true, terminal, classCount });
-    const written = earlier?.predictionBytes ?? 0;
-    this.output = { sink: new Sink(predictions, written), lines };
-    if (written === 0) this.output.sink.add(lines.header);
-  }
-
-  /** Learns the rows that have arrived. True if it stopped early, because a checkpoint is due. */
-  take(batch: Batch): boolean {
-    const { model, output } = this;
-    const { checkpointEvery, level } = this.options;
-    while (batch.next()) {
-      // An earlier row's late label is no fault of this row, so it is learned outside the `try`.
-      model.catchUp();
-      try {
-        const forecast = output && model.predict(batch.row, level);
-        model.learn(batch);
-        output?.sink.add(output.lines.line(batch.kept, batch.label, forecast));
-      } catch (error) {
-        batch.reject(error);
-      }
-      this.rows++;
-      if (checkpointEvery !== undefined && this.rows % checkpointEvery === 0) return true;
-    }
-    return false;
-  }
-
-  skip(kept: readonly string[]): void {
-    this.model.skipped++;
-    this.output?.sink.add(this.output.lines.line(kept, undefined, undefined));
-  }
-
-  async flush(): Promise<void> {
-    await this.output?.sink.flush();
-  }
-
-  async save(): Promise<void> {
-    const { save, predictions } = this.options;
-    if (save === undefined) return;
-    const { saveFile } = await import("./model-file.js");
-    await this.output?.sink.persist();
-    const file = predictions === STANDARD ? undefined : this.output;
-    const predictionClasses = this.model.task === "multiclass" ? file?.lines.classes.length : undefined;
-    this.model.bookmark = { ...this.table.position, predictionBytes: file?.sink.bytes, predictionClasses };
-    saveFile(save, this.model);
-  }
-
-  async close(): Promise<void> {
-    await this.flush().finally(() => this.output?.sink.close());
-  }
-}
-
 function check(path: string, options: LearnOptions): void {
-  const { load, save, predictions, checkpointEvery, level } = options;
+  const { load, save, saveFrozen, predictions, checkpointEvery, level, shuffle, seed } = options;
   if (load === undefined) checkSettings(options);
   if (level !== undefined) checkNumber(setting("level"), level, FRACTION);
+  if (seed !== undefined) checkNumber(setting("seed"), seed, COUNT);
+  if (seed !== undefined && !shuffle) throw conflict(phrase`${setting("seed")} needs ${setting("shuffle")}.`);
   if (checkpointEvery !== undefined) checkNumber(setting("checkpointEvery"), checkpointEvery, SIZE);
-  if (checkpointEvery !== undefined && save === undefined)
+  if (checkpointEvery !== undefined && save === undefined) {
     throw conflict(phrase`${setting("checkpointEvery")} needs ${setting("save")}.`);
-  if (save === STANDARD)
-    throw new InputError(phrase`${setting("save")} needs the name of a file.`, { code: "invalid-value" });
-  checkOutputs([path], [save, predictions]);
-  checkOutputs([load], [predictions]);
+  }
+  for (const name of ["save", "saveFrozen"] as const) {
+    if (options[name] !== STANDARD && options[name] !== "") continue;
+    throw new InputError(phrase`${setting(name)} needs the name of a file.`, { code: "invalid-value" });
+  }
+  checkOutputs([path], [save, saveFrozen, predictions]);
+  checkOutputs([load], [saveFrozen, predictions]);
 }
 
 /** The `learn` command: scores and learns each row of a file, or of standard input for "-", in constant memory. */
 export async function learnFile(path: string, options: LearnOptions): Promise<LearnResult> {
   check(path, options);
-  const { load, save, resume, checkpointEvery, predictions, outputFormat, level, signal, ...rest } = options;
-  const { onStart, onProgress, optimizer, lr, eps, forgetting, maxKeys, delay, ...reading } = rest;
+  const lock = options.save === undefined ? undefined : await (await import("./model-lock.js")).lockModel(options.save);
+  try {
+    const result = await learn(path, options, lock && ((model): void => lock.save(model)));
+    if (options.saveFrozen !== undefined && !result.interrupted) {
+      (await import("./model-file.js")).saveFile(options.saveFrozen, result.model.freeze());
+    }
+    return result;
+  } finally {
+    await lock?.release();
+  }
+}
+
+async function learn(path: string, options: LearnOptions, store?: (model: TableModel) => void): Promise<LearnResult> {
+  const { load, save, saveFrozen, resume, checkpointEvery, predictions, outputFormat, level, signal, ...rest } =
+    options;
+  const {
+    onStart,
+    onProgress,
+    onChange,
+    model: kind,
+    drift,
+    optimizer,
+    lr,
+    eps,
+    forgetting,
+    maxKeys,
+    delay,
+    ...reading
+  } = rest;
   const saved = await startingPoint(options);
   const start = resume ? saved?.bookmark : undefined;
-  const { table, share } = await openTableFile(
-    path,
-    {
-      ...reading,
-      schema: saved?.schema,
-      // Words among numbers are more often a mistake than categories, and each would widen Newton's matrix.
-      numbersOnly: optimizer !== undefined && !reading.categorical?.length,
-      track: save !== undefined,
-      resume: start && { records: start.records, digest: start.digest },
-      onSkip: (_error, _line, kept) => run?.skip(kept),
-    },
-    signal,
-  );
-
   let run: Run | undefined;
+  const { table, share, seed } = await openInput(path, reading, {
+    schema: saved?.schema,
+    // Words among numbers are more often a mistake than categories, and each would widen Newton's matrix.
+    numbersOnly: optimizer !== undefined && !reading.categorical?.length,
+    track: save !== undefined,
+    onSkip: (_error, line, kept) => run?.skip(line, kept),
+    start,
+    signal,
+  });
+
   try {
-    const model = saved ?? new TableModel({ schema: table.schema, optimizer, lr, eps, forgetting, maxKeys, delay });
+    const model = saved ?? new TableModel({ schema: table.schema, ...settingsOf(options) });
     model.schema = table.schema;
+    if (start === undefined) model.history.scorecard.startInput();
+    // A shuffle has read every row by now.
+    if (start === undefined && seed !== undefined) model.skipped += table.skipped.count;
     const before = start ? 0 : model.rows;
-    run = new Run(model, table, options);
+    const watch = onChange && saved && start === undefined ? saved.watch() : undefined;
+    const current = new Run(model, { ...options, seed }, watch);
+    run = current;
     onStart?.(model, table);
+
+    const checkpoint = async (): Promise<void> => {
+      if (store === undefined) return;
+      await current
+        .mark((current.isMidRow && Reflect.get(table, "positionBefore")) || table.position)
+        .finally(() => store(model));
+    };
+    let guard: MemoryGuard | undefined;
     let unread = false;
     try {
       for await (const batch of table.batches()) {
-        while (run.take(batch) && !signal?.aborted) await run.save();
-        await run.flush();
-        onProgress?.({ rows: run.rows, share: share() });
+        while (current.take(batch) && !signal?.aborted) {
+          if (current.isAtCheckpoint) await checkpoint();
+          if (!current.hasGrown) continue;
+          guard ??= new (await import("./memory.js")).MemoryGuard();
+          current.checkMemory(guard);
+        }
+        await current.flush();
+        for (const change of watch?.news(false) ?? []) onChange?.(change);
+        onProgress?.({ rows: current.rows, share: share() });
         if (signal?.aborted) break;
       }
+      if (!signal?.aborted) model.finish();
     } catch (error) {
       // When the reader of the predictions leaves, what was learned is still worth saving.
-      unread = (error as NodeJS.ErrnoException).code === "EPIPE" && save !== undefined;
-      if (!signal?.aborted && !unread) throw error;
+      unread = (error as NodeJS.ErrnoException).code === "EPIPE" && store !== undefined;
+      if (!signal?.aborted && !unread) {
+        if (save === undefined || model.rows === 0 || !(isLimit(error) || current.lostOutput)) throw error;
+        await checkpoint();
+        throw withSavedModel(error, model, save, current.lostOutput);
+      }
     }
     const interrupted = signal?.aborted === true || unread;
-    if (!interrupted) {
-      model.finish();
-      if (model.rows === before) throw nothingLearned(table);
-    }
-    await run.save();
+    if (!interrupted && model.rows === before) throw nothingLearned(table);
+    for (const change of watch?.news(true) ?? []) onChange?.(change);
+    await checkpoint();
     return { model, table, interrupted };
   } finally {
     table.close();
@@ -168,9 +148,17 @@ export async function learnFile(path: string, options: LearnOptions): Promise<Le
   }
 }
 
+function withSavedModel(error: unknown, { rows }: TableModel, path: string, lostOutput: boolean): unknown {
+  if (!(error instanceof InputError)) return error;
+  const how: Phrase = lostOutput
+    ? phrase`To go on, add ${setting("resume")} and leave out ${setting("predictions")}.`
+    : phrase`Add ${setting("resume")} to go on from there.`;
+  const message = phrase`${error.phrase} The model of the first ${plural(rows, "row")} is saved in ${printable(path)}. ${how}`;
+  return new InputError(message, { cause: error, code: error.code, place: error.place });
+}
+
 function nothingLearned({ schema, skipped }: Table): InputError {
-  const first = skipped.count > 0 ? ` The first of ${skipped.count} bad rows: ${skipped.messages[0]}` : "";
-  return new InputError(
-    `There is nothing to learn: no good row has a value for the target ${quote(schema.target)}.${first}`,
-  );
+  const first = skipped.count > 0 ? phrase` The first of ${skipped.count} bad rows: ${skipped.messages[0]}` : "";
+  const message = phrase`There is nothing to learn: no good row has a value for the target ${quote(schema.target)}.${first}`;
+  return new InputError(message, { code: "nothing-to-learn" });
 }

@@ -1,7 +1,10 @@
 import { checkNumber, FRACTION } from "../core/check.js";
-import { setting } from "../core/phrase.js";
-import type { Table } from "../io/table.js";
-import { ForecastLines, type OutputFormat } from "../table/forecast-lines.js";
+import { phrase, setting } from "../core/phrase.js";
+import { Scores } from "../core/scores.js";
+import type { Batch, Table } from "../io/table.js";
+import type { ColumnChange, ColumnWatch } from "../table/column-watch.js";
+import { type OutputFormat, PredictionWriter } from "../table/prediction-writer.js";
+import { conflict } from "../table/settings.js";
 import { keyOf, type TableModel } from "../table/table-model.js";
 import { checkOutputs, STANDARD } from "./files.js";
 import { openTableFile, type Progress, type ReadOptions } from "./reading.js";
@@ -14,55 +17,108 @@ export interface PredictOptions extends ReadOptions {
   outputFormat?: OutputFormat;
   /** The coverage of intervals. Default: 0.9. */
   level?: number;
+  /** Use the live model, which leans on the latest labels, and not the frozen one. Default: only for format 1. */
+  recent?: boolean;
+  /** Of two classes, predict the positive one from this probability up. Default: the likelier one. */
+  threshold?: number;
   /** Called before the first row. */
   onStart?: (table: Table) => void;
   /** Called for each row whose key has no model, so that one that has learned nothing answers. */
   onUnlearnedKey?: (key: string, line: number) => void;
+  /** Called once for each way in which a column has left what the model learned. */
+  onChange?: (change: ColumnChange) => void;
   /** Called after each piece of the input. */
   onProgress?: (progress: Progress) => void;
 }
 
+const PROBABILITY = { holds: (value: number): boolean => value >= 0 && value <= 1, words: "a number from 0 to 1" };
+
+function check(model: TableModel, { level, threshold, recent }: PredictOptions): void {
+  if (level !== undefined) checkNumber(setting("level"), level, FRACTION);
+  if (threshold !== undefined) checkNumber(setting("threshold"), threshold, PROBABILITY);
+  if (threshold !== undefined && model.task !== "binary") {
+    throw conflict(
+      phrase`A threshold is for two classes, and this task is ${model.task}. Leave out ${setting("threshold")}.`,
+    );
+  }
+  if (recent && model.model.isFrozen) {
+    throw conflict(phrase`This model is frozen, and has no live one. Leave out ${setting("recent")}.`);
+  }
+}
+
+/** Each row's way from the table to the writer. */
+class Predictor {
+  rows = 0;
+  private readonly scores = new Scores();
+
+  constructor(
+    private readonly model: TableModel,
+    private readonly writer: PredictionWriter,
+    private readonly watch: ColumnWatch | undefined,
+    private readonly options: PredictOptions,
+  ) {
+    if (writer.hasInterval) this.scores.level = options.level ?? 0.9;
+  }
+
+  take(batch: Batch): void {
+    const { model, writer, watch, scores } = this;
+    const { threshold, onUnlearnedKey } = this.options;
+    const keyed = onUnlearnedKey && model.keyed;
+    for (; batch.next(); this.rows++) {
+      try {
+        model.score(batch.row, scores);
+        if (threshold !== undefined) scores.label = scores.probabilityOf(true) >= threshold;
+        writer.write(batch, scores);
+        watch?.add(batch.row);
+        const key = keyed && keyOf(batch.row, keyed);
+        if (key !== undefined && keyed?.get(key) === undefined) onUnlearnedKey?.(key, batch.line);
+      } catch (error) {
+        batch.reject(error);
+      }
+    }
+  }
+}
+
 /** The `predict` command: writes a line for each row of a file, or of standard input for "-". Learns nothing. */
 export async function predictFile(model: TableModel, path: string, options: PredictOptions = {}): Promise<Table> {
-  const {
-    output = STANDARD,
-    outputFormat = "csv",
-    level = 0.9,
-    onStart,
-    onUnlearnedKey,
-    onProgress,
-    ...reading
-  } = options;
-  checkNumber(setting("level"), level, FRACTION);
+  const { output = STANDARD, outputFormat = "csv", level, threshold, recent = model.isOfFormat1, ...rest } = options;
+  const { onStart, onUnlearnedKey, onChange, onProgress, ...reading } = rest;
+  check(model, options);
   checkOutputs([path], [output]);
   const terminal = output === STANDARD && process.stdout.isTTY === true;
-  const lines = new ForecastLines(model, { format: outputFormat, keep: reading.keep ?? [], actual: false, terminal });
+  const writer = new PredictionWriter(model, {
+    format: outputFormat,
+    keep: reading.keep ?? [],
+    actual: false,
+    terminal,
+  });
+  const watch = onChange && model.watch();
+  const predictor = new Predictor(recent ? model : model.freeze(), writer, watch, options);
   const { table, share } = await openTableFile(path, {
     ...reading,
     schema: model.schema,
     drop: [model.schema.target as string],
-    onSkip: (_error, _line, kept) => sink.add(lines.line(kept, undefined, undefined)),
+    onSkip: (_error, line, kept) => writer.write({ kept, label: undefined, line }, undefined),
   });
-  const sink = new Sink(output);
+  let sink: Sink | undefined;
+  const flush = async (): Promise<void> => {
+    sink?.add(writer.take());
+    await sink?.flush();
+  };
   try {
+    sink = new Sink(output);
     onStart?.(table);
-    sink.add(lines.header);
-    let rows = 0;
+    writer.header();
     for await (const batch of table.batches()) {
-      for (; batch.next(); rows++) {
-        try {
-          sink.add(lines.line(batch.kept, undefined, model.predict(batch.row, level)));
-          const key = onUnlearnedKey && model.keyed && keyOf(batch.row, model.keyed);
-          if (key !== undefined && model.keyed?.get(key) === undefined) onUnlearnedKey?.(key, batch.line);
-        } catch (error) {
-          batch.reject(error);
-        }
-      }
-      await sink.flush();
-      onProgress?.({ rows, share: share() });
+      predictor.take(batch);
+      await flush();
+      for (const change of watch?.news(false) ?? []) onChange?.(change);
+      onProgress?.({ rows: predictor.rows, share: share() });
     }
+    for (const change of watch?.news(true) ?? []) onChange?.(change);
     return table;
   } finally {
-    await sink.flush().finally(() => sink.close());
+    table.close();
+    await flush().finally(() => sink?.close());
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { InputError, printable } from "../core/errors.js";
 import { phrase, setting } from "../core/phrase.js";
-import { conflict, SETTINGS, type Settings } from "../table/settings.js";
+import { conflict, SETTINGS, type Settings, settingsOf } from "../table/settings.js";
 import { TableModel } from "../table/table-model.js";
 
 export interface StartOptions extends Settings {
@@ -18,6 +18,11 @@ export async function loadTableModel(path: string): Promise<TableModel> {
   const { loadFile } = await import("./model-file.js");
   const loaded = loadFile<unknown>(path);
   if (loaded instanceof TableModel) return loaded;
+  if (Reflect.get((loaded as object).constructor, "kind") === "TableForecaster") {
+    throw new InputError(`${printable(path)} holds a forecaster, which only the forecast command loads.`, {
+      code: "wrong-kind",
+    });
+  }
   throw new InputError(
     `${printable(path)} holds a bare model, which does not know its target and columns. Use a file that learn saved.`,
     { code: "bare-model" },
@@ -39,13 +44,19 @@ export async function startingPoint(options: StartOptions): Promise<TableModel |
       { code: "cannot-resume" },
     );
   }
+  if (model.model.isFrozen) {
+    const message = phrase`${printable(path)} holds a frozen model, which cannot learn. Use the file of ${setting("save")}.`;
+    throw new InputError(message, { code: "frozen" });
+  }
+  const given = settingsOf(options);
+  // The limit is no part of what was learned, and raising it is how a run that met it goes on.
+  if (given.maxKeys !== undefined && model.keyed !== undefined) model.limitKeys(given.maxKeys);
   for (const name of SETTINGS) {
     const saved = model.settings[name];
-    if (options[name] === undefined || options[name] === saved) continue;
-    const was = saved === undefined ? phrase`without ${setting(name)}` : phrase`with ${setting(name, saved)}`;
-    throw conflict(
-      phrase`${printable(path)} learned ${was}, and a saved model keeps its settings. Leave out ${setting(name)}.`,
-    );
+    if (options[name] === undefined || given[name] === saved) continue;
+    const flag = name === "drift" ? setting(name, false) : setting(name);
+    const was = saved === undefined ? phrase`without ${flag}` : phrase`with ${setting(name, saved)}`;
+    throw conflict(phrase`${printable(path)} learned ${was}, and a saved model keeps its settings. Leave out ${flag}.`);
   }
   return model;
 }

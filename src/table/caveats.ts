@@ -32,22 +32,23 @@ function sorted({ history }: TableModel): Note | undefined {
   return { code: "sorted", phrase: phrase`${harm} If their order means nothing, pass ${setting("shuffle")}.` };
 }
 
-function order(model: TableModel): Note | undefined {
+function order(model: TableModel): Note[] {
   const { history } = model;
   const staleness = history.audit?.staleness();
-  if (staleness === undefined || history.scorecard.rows < LEAST_ORDERED_ROWS || hasDiverged(model)) return undefined;
+  if (staleness === undefined || history.scorecard.rows < LEAST_ORDERED_ROWS || hasDiverged(model)) return [];
   const [live, stale] = [history.inUnits(staleness.live), history.inUnits(staleness.stale)];
-  if (!(stale > ORDER_RATIO * live && staleness.stale - staleness.live > ORDER_ERRORS * staleness.error))
-    return undefined;
-  const { name } = model.metrics[0];
-  const sentences = [
-    "Much of this score comes from the order of the rows:",
-    `on the later rows, ${name} is ${rounded(live)} with the latest labels and ${rounded(stale)} without them.`,
-  ];
+  if (!(stale > ORDER_RATIO * live && staleness.stale - staleness.live > ORDER_ERRORS * staleness.error)) return [];
+  const losses = `${model.metrics[0].name} is ${rounded(live)} with the latest labels and ${rounded(stale)} without them`;
+  const note = {
+    code: "order",
+    phrase: [`Much of this score comes from the order of the rows: on the later rows, ${losses}.`],
+  };
   const { lastLabelLoss } = model.outlook();
-  if (lastLabelLoss !== undefined)
-    sentences.push(`Over all rows, repeating the last label scores ${rounded(lastLabelLoss)}.`);
-  return { code: "order", phrase: [sentences.join(" ")] };
+  if (lastLabelLoss === undefined) return [note];
+  return [
+    note,
+    { code: "last-label", phrase: [`Repeating the last label scores ${rounded(lastLabelLoss)} over all rows.`] },
+  ];
 }
 
 /** A target far from 0 makes the first guess so wrong that it hides all that follows. */
@@ -71,5 +72,5 @@ function firstRow({ task, history, schema, settings, rows: learned }: TableModel
 /** What a reader of the model's metrics should know, lest they mislead. */
 export function caveats(model: TableModel): Note[] {
   const notes = [diverged(model), noFeatures(model), sorted(model) ?? order(model), firstRow(model)];
-  return notes.filter((note) => note !== undefined);
+  return notes.flat().filter((note) => note !== undefined);
 }

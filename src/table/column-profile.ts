@@ -107,6 +107,7 @@ export class ColumnProfile {
     profile.window.restore(state, "window");
     const hashes = state.numbers("hashes");
     for (const [i, row] of state.numbers("arrivals", hashes.length).entries()) profile.arrivals.set(hashes[i], row);
+    state.expect("hashes", profile.arrivals.size === hashes.length, "all different");
     return profile;
   }
 }

@@ -39,7 +39,8 @@ interface Field {
 const LINE_FEED = 10;
 const PLAIN_WORD = /^\w[\w.-]*$/;
 
-function csvText(cell: string, terminal: boolean): string {
+/** Text as a cell of CSV. */
+export function csvText(cell: string, terminal: boolean): string {
   if (PLAIN_WORD.test(cell)) return cell;
   const shown = terminal ? printable(cell) : cell;
   // A spreadsheet runs a cell that starts like a formula, also after a semicolon if it splits on those.

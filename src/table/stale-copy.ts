@@ -82,6 +82,7 @@ export class StaleCopy {
     copy.rows = state.number("rows");
     for (const part of state.parts("parts")) {
       const [chance, rate] = [part.number("chance", RATE), part.number("rate", RATE)];
+      part.expect("key", !copy.parts.has(part.string("key")), "different from the others");
       copy.parts.set(part.string("key"), { model: part.child<Model>("model", base), chance, rate });
     }
     return copy;

@@ -88,6 +88,7 @@ export class TableProfile {
     for (const field of ["rows", "open", "closedAt"] as const) profile[field] = state.number(field, COUNT);
     for (const column of state.parts("columns"))
       profile.columns.set(column.string("feature"), ColumnProfile.restore(column));
+    state.expect("columns", profile.columns.size === state.list("columns").length, "of different features");
     return profile;
   }
 }

@@ -20,11 +20,11 @@ test.each([
   expect(workspace().ok(onPhishing(`--optimizer ${flags}`)).stdout).toContain(`F1: ${f1}%`);
 });
 
-test("--json prints only rows, task and metrics, at full precision", () => {
+test("--json prints rows, task and metrics at full precision", () => {
   const { pipeline, StandardScaler, LogisticRegression, Newton, F1, LogLoss, progressiveValScore } = library;
   const model = pipeline(new StandardScaler(), new LogisticRegression({ optimizer: new Newton({ forgetting: 0.99 }) }));
   const [f1, logLoss] = progressiveValScore(phishing(), model, [new F1(), new LogLoss()], { delay: 7 });
-  expect(workspace().json(onPhishing("--optimizer newton --forgetting 0.99 --delay 7"))).toEqual({
+  expect(workspace().json(onPhishing("--optimizer newton --forgetting 0.99 --delay 7"))).toMatchObject({
     rows: 1250,
     task: "binary",
     metrics: expect.objectContaining({ F1: f1.get(), LogLoss: logLoss.get() }),
@@ -131,7 +131,7 @@ test.each([
 
 test("every command has examples in its help, and every flag stands in the manual", () => {
   const { ok } = workspace();
-  const manual = ["cli", "kafka"].map((page) => readFileSync(`docs/${page}.md`, "utf8")).join();
+  const manual = ["cli", "kafka", "compare"].map((page) => readFileSync(`docs/${page}.md`, "utf8")).join();
   for (const command of ["learn", "predict", "inspect", "compare", "kafka"]) {
     const help = ok(`${command} --help`).stdout;
     expect(help).toMatch(new RegExp(`Examples?:\n.*online-newton ${command}`));

@@ -1,28 +1,12 @@
 import { learnCommands, raceCommands, wabbitCommand } from "../processes.js";
 import type { Plan, Samples } from "../race.js";
-import { atMost, below, figure, median, ratio, table, time } from "../tables.js";
+import { atMost, figure, median, ratio, table, time } from "../tables.js";
 
 const NEWTON = "`learn --optimizer newton`";
 const ADAPTIVE = "`learn`";
 const WABBIT = "Vowpal Wabbit";
 
 const megabytes = (bytes: Samples): string => `${figure(median(bytes) / 1e6)} MB`;
-
-export async function file(plan: Plan): Promise<string> {
-  const rows = plan.smoke ? 2000 : 1e6;
-  const commands = [...learnCommands(rows), wabbitCommand(rows)];
-  const [newton, adaptive, wabbit] = await raceCommands(commands, Math.min(plan.rounds, 9));
-  const cells = ({ cpu, wall, peak }: typeof newton): string[] => [time(cpu), time(wall), megabytes(peak)];
-  return table(
-    `A file of ${rows.toLocaleString("en")} rows and 9 features, whole process`,
-    ["Command", "CPU", "Wall", "Peak memory", `CPU ÷ ${WABBIT}'s`, `Wall ÷ ${WABBIT}'s`],
-    [
-      [NEWTON, ...cells(newton), ratio(newton.cpu, wabbit.cpu, atMost(1.5)), ratio(newton.wall, wabbit.wall, below(1))],
-      [ADAPTIVE, ...cells(adaptive), ratio(adaptive.cpu, wabbit.cpu), ratio(adaptive.wall, wabbit.wall)],
-      [WABBIT, ...cells(wabbit), "", ""],
-    ],
-  );
-}
 
 export async function startup(plan: Plan): Promise<string> {
   const bare = { argv: [process.execPath, "-e", "0"], prints: /^$/ };

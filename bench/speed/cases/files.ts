@@ -1,0 +1,96 @@
+/** From a file to a result, as whole processes, beside Vowpal Wabbit. */
+import { execFileSync } from "node:child_process";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { python } from "../../../scripts/peers.js";
+import { type Command, type Costs, learnCommands, raceCommands, wabbitCommand } from "../processes.js";
+import type { Plan } from "../race.js";
+import { atMost, figure, median, ratio, type Target, table, time } from "../tables.js";
+import { temporary } from "../temporary.js";
+
+const WABBIT = "Vowpal Wabbit";
+const HEADER = ["Command", "CPU", "Wall", "Peak memory", `CPU ÷ ${WABBIT}'s`, `Wall ÷ ${WABBIT}'s`];
+const MAIN = [process.execPath, "dist/cli/main.js"];
+
+const rowsOf = (plan: Plan): number => (plan.smoke ? 2000 : 1e6);
+const race = (commands: Command[], plan: Plan): Promise<Costs[]> => raceCommands(commands, Math.min(plan.rounds, 9));
+
+function line(name: string, { cpu, wall, peak }: Costs, peer?: Costs, ...targets: Target[]): string[] {
+  const ratios = peer ? [ratio(cpu, peer.cpu), ratio(wall, peer.wall, ...targets)] : ["", ""];
+  return [name, time(cpu), time(wall), `${figure(median(peak) / 1e6)} MB`, ...ratios];
+}
+
+function withFlags(command: Command, ...flags: string[]): Command {
+  return { ...command, argv: [...command.argv, ...flags] };
+}
+
+/** A command whose predictions go to the file `$0`, and whose lines there are then counted. */
+function writing(script: string, argv: readonly string[], lines: number): Command {
+  const prints = new RegExp(`^\\s*${lines}$`, "m");
+  return { argv: ["sh", "-c", `${script} && wc -l < "$0"`, temporary("predictions.txt"), ...argv], prints };
+}
+
+/** Each side learns the rows once, untimed, and saves its model. The commands then predict them. */
+function predictCommands(ours: Command, wabbit: Command, rows: number): Command[] {
+  const [model, wabbitModel] = [temporary("model.json"), temporary("model.vw")];
+  for (const { argv } of [withFlags(ours, "--save", model), withFlags(wabbit, "-f", wabbitModel)]) {
+    execFileSync(argv[0], argv.slice(1), { stdio: "pipe" });
+  }
+  const path = ours.argv[ours.argv.indexOf("learn") + 1];
+  return [
+    writing('"$@" > "$0"', [...MAIN, "predict", model, path], rows + 1),
+    writing('"$@" -p "$0"', [...wabbit.argv, "-t", "-i", wabbitModel, "--link", "logistic"], rows),
+  ];
+}
+
+export async function file(plan: Plan): Promise<string> {
+  const rows = rowsOf(plan);
+  const [newton, adaptive] = learnCommands(rows);
+  const wabbit = wabbitCommand(rows);
+  const learning = [newton, withFlags(adaptive, "--no-drift"), adaptive, wabbit];
+  const costs = await race([...learning, ...predictCommands(adaptive, wabbit, rows)], plan);
+  return table(`A file of ${rows.toLocaleString("en")} rows and 9 features, whole process`, HEADER, [
+    line("`learn --optimizer newton`", costs[0], costs[3], atMost(0.9), atMost(0.5)),
+    line("`learn --no-drift`", costs[1], costs[3], atMost(0.9), atMost(0.5)),
+    line("`learn`", costs[2], costs[3], atMost(1.6), atMost(1)),
+    line(`${WABBIT}, learning`, costs[3]),
+    line("`predict` to a file", costs[4], costs[5], atMost(1), atMost(0.6)),
+    line(`${WABBIT}, predicting to a file`, costs[5]),
+  ]);
+}
+
+function repeated(name: string, header: string, lines: readonly string[], rows: number): string {
+  const path = temporary(name);
+  writeFileSync(path, header);
+  for (let left = rows; left > 0; left -= lines.length) appendFileSync(path, `${lines.slice(0, left).join("\n")}\n`);
+  return path;
+}
+
+/** The census table with its categories and missing values. It has no quoted cells. */
+export async function adult(plan: Plan): Promise<string> {
+  if (plan.data === undefined) return "The adult case needs the data folder: pass --data.\n";
+  const rows = rowsOf(plan);
+  const text = gunzipSync(readFileSync(join(plan.data, "raw/adult.csv.gz"))).toString();
+  const [header, ...lines] = text.trimEnd().split(/\r?\n/);
+  const names = header.split(",");
+  const asWabbit = (csv: string): string => {
+    const cells = csv.split(",").map((cell) => cell.trim());
+    const features = cells.flatMap((cell, i) => {
+      if (names[i] === "income" || cell === "?") return [];
+      return `${names[i]}${Number.isNaN(Number(cell)) ? "=" : ":"}${cell}`;
+    });
+    return `${cells[names.indexOf("income")].startsWith(">") ? 1 : -1} | ${features.join(" ")}`;
+  };
+  const ours = [...MAIN, "learn", repeated("adult.csv", `${header}\n`, lines, rows), "--target", "income", "--json"];
+  const data = repeated("adult.vw", "", lines.map(asWabbit), rows);
+  const theirs = [python(), "-m", "vowpalwabbit", "--data", data, "--loss_function", "logistic"];
+  const learn = { argv: ours, prints: new RegExp(`"rows":${rows}\\b`) };
+  const wabbit = { argv: theirs, prints: new RegExp(`number of examples = ${rows}\\b`) };
+  const costs = await race([learn, withFlags(learn, "--no-drift"), wabbit], plan);
+  return table(`The adult table with its categories, repeated to ${rows.toLocaleString("en")} rows`, HEADER, [
+    line("`learn`", costs[0], costs[2], atMost(1.5)),
+    line("`learn --no-drift`", costs[1], costs[2]),
+    line(WABBIT, costs[2]),
+  ]);
+}
