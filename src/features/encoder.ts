@@ -1,23 +1,34 @@
 import { COUNT } from "../core/check.js";
 import type { Row } from "../core/row.js";
-import type { Snapshot, State } from "../core/state.js";
+import { isSet, membersOf } from "../core/sets.js";
+import { type Snapshot, State } from "../core/state.js";
 import type { Change } from "./changes.js";
-import { DenseFeatures } from "./dense.js";
+import { Clip } from "./clip.js";
+import { DENSE_CATEGORY, DenseFeatures, RARE_CATEGORY } from "./dense.js";
+import { CATEGORY, featureKey, featureName, type Kind, NUMBER, WORD } from "./names.js";
 import type { AdaptiveOptions } from "./options.js";
 import { Tail } from "./tail.js";
-import { CATEGORY, type FeatureVector, featureKey, featureName, type Kind, NUMBER, WORD } from "./vector.js";
+import type { FeatureVector } from "./vector.js";
 import { wordsOf } from "./words.js";
 
 /** After the first row, new numbers are dense at once only up to this size. Then they must prove common. */
 const OPEN_SLOTS = 32;
 /** The most dense categories of one field. */
-const FIELD_CATEGORIES = 64;
+export const FIELD_CATEGORIES = 64;
+
+const NUMERAL = /^\s*[+-]?(\d{1,40}(\.\d*)?|\.\d+)(e-\d+|e\+?[0-5]?\d)?\s*$/i;
 
 /** Turns raw rows into a standardized dense part and a sparse tail, and decides which feature goes where. */
 export class Encoder {
   rows = 0;
   readonly dense: DenseFeatures;
   readonly tail: Tail;
+  readonly clip: Clip = new Clip();
+  /**
+   * Set in a model from format version 1, until it next learns, to predict as that version did: with a fixed clip,
+   * no imputed categories, and numerals as categories.
+   */
+  asVersion1 = false;
   /** The fields that the options declare, if any. */
   private readonly declared: ReadonlyMap<string, Kind> | undefined;
 
@@ -35,48 +46,82 @@ export class Encoder {
   encode(row: Row, out: FeatureVector): void {
     const { dense } = this;
     out.reset(dense.size);
+    dense.clear(out);
     const { values } = out;
-    dense.clear(values);
+    const { numberSlots } = dense;
     const indexes = dense.numbers.locate(row.layout);
     let found = 0;
     for (let i = 0; i < indexes.length; i++) {
-      if (indexes[i] >= 0 && !Number.isNaN(row.values[i])) {
-        values[dense.numberSlots[indexes[i]]] = row.values[i];
+      if (indexes[i] < 0) {
+        this.encodeOther(row, i, out);
+      } else if (!Number.isNaN(row.values[i])) {
+        values[numberSlots[indexes[i]]] = row.values[i];
+        found++;
+      } else if (this.holdsNumeral(row, i)) {
+        values[numberSlots[indexes[i]]] = Number(row.textAt(i));
         found++;
       } else {
         this.encodeOther(row, i, out);
       }
     }
-    out.lacksNumber = found < dense.numbers.size;
-    if (out.lacksNumber) dense.flagMissing(values);
-    dense.scales.standardize(values, out.z, dense.size);
+    out.lacksNumber = found < numberSlots.length;
+    if (out.lacksNumber) dense.flagMissingNumbers(out);
+    if (dense.categorical.length > 0 && !this.asVersion1) dense.imputeCategories(out);
+    dense.scales.standardize(out, this.clip.limit);
   }
 
-  /** Takes in a row that `encode` has read, after the weights have learned it. */
+  /** Takes in a row that `encode` has read, after the weights have learned it. Appends to `changes`. */
   learn(row: Row, features: FeatureVector, changes: Change[]): void {
     const { dense } = this;
-    dense.scales.learn(features.values, features.z, features.size, changes);
-    if (features.lacksNumber) dense.countAbsences(features.values);
+    dense.scales.learn(features, changes);
+    if (features.lacksNumber || dense.categorical.length > 0) dense.countLacks(features);
     if (features.hasOtherNumber && dense.room > 0 && dense.size <= OPEN_SLOTS) this.admitAtOnce(row);
     if (features.count > 0) this.learnTail(row, features, changes);
     if (dense.size > features.size) changes.push({ kind: "added", size: dense.size });
+    if (this.asVersion1) this.clip.settle();
+    this.asVersion1 = false;
     this.rows++;
   }
 
   denseName(slot: number): string {
-    const { field, category, missing } = this.dense.column(slot);
+    const { field, category, lacks } = this.dense.column(slot);
     if (category !== undefined) return featureName(CATEGORY, field, category);
-    return missing ? `${field} is missing` : field;
+    return lacks === undefined ? field : `${field} is ${lacks === "dense category" ? "rare" : "missing"}`;
   }
 
-  state(): Snapshot["state"] {
-    return { ...this.options, rows: this.rows, head: this.dense.state(), tail: this.tail.state() };
+  /** The field of a category in the tail. A number or a word stands for itself. */
+  tailFeature(entry: number, name: string): string {
+    if (this.tail.key(entry) === featureKey(NUMBER, name, "")) return name;
+    if (this.options.text.some((field) => name.startsWith(featureName(WORD, field, "")))) return name;
+    const known = this.dense.categorical.find(({ field }) => name.startsWith(featureName(CATEGORY, field, "")));
+    return known?.field ?? name.split("=")[0];
+  }
+
+  /** A copy that encodes as this one does, and is never to learn. */
+  frozenCopy(): Encoder {
+    const copy = new Encoder(this.options);
+    copy.restore(new State(this.state(true), "Encoder", []));
+    return copy;
+  }
+
+  /** A `frozen` state leaves out what only learning needs. */
+  state(frozen = false): Snapshot["state"] {
+    const { options, rows, dense, tail, clip, asVersion1 } = this;
+    return { ...options, rows, asVersion1, clip: clip.state(), dense: dense.state(), tail: tail.state(frozen) };
   }
 
   restore(state: State): void {
     this.rows = state.number("rows", COUNT);
-    this.dense.restore(state.part("head"));
+    this.asVersion1 = state.boolean("asVersion1");
+    this.clip.restore(state.part("clip"));
+    this.dense.restore(state.part("dense"));
     this.tail.restore(state.part("tail"));
+  }
+
+  /** Whether a field of numbers holds one as text, as it does when it comes from a form or a query string. */
+  private holdsNumeral(row: Row, position: number): boolean {
+    const text = row.textAt(position);
+    return text !== undefined && !this.asVersion1 && NUMERAL.test(text);
   }
 
   private encodeOther(row: Row, position: number, out: FeatureVector): void {
@@ -85,33 +130,44 @@ export class Encoder {
     const declared = this.declared?.get(field);
     const text = declared === undefined || Number.isNaN(number) ? row.textAt(position) : String(number);
     if (text === undefined) {
-      if (Number.isNaN(number)) return;
-      out.hasOtherNumber = true;
-      if (number === 0 && !this.isCentred(field)) return;
-      const place = this.push(out, NUMBER, field, "");
-      const entry = out.entries[place];
-      const offset = entry < 0 ? number : number - this.tail.centre(entry);
-      out.raw[place] = number;
-      out.scaled[place] = offset / Math.max(Math.abs(offset), entry < 0 ? 0 : this.tail.scale(entry));
+      if (!Number.isNaN(number)) this.encodeNumber(field, number, out);
     } else if (declared === WORD) {
       for (const word of wordsOf(text)) this.push(out, WORD, field, word);
+    } else if (isSet(text)) {
+      for (const member of membersOf(text)) this.encodeCategory(field, member, out);
+      // A member that is not there is a 0, and nothing to impute.
+      const categories = this.dense.categoriesOf(field);
+      if (categories) out.held[categories.index] = DENSE_CATEGORY;
     } else {
-      const slot = this.dense.categorySlot(field, text);
-      if (slot > 0) out.values[slot] = 1;
-      else this.push(out, CATEGORY, field, text);
+      this.encodeCategory(field, text, out);
     }
   }
 
-  /** A zero adds nothing, unless a centre is taken off it. */
-  private isCentred(field: string): boolean {
+  private encodeNumber(field: string, number: number, out: FeatureVector): void {
     const { tail } = this;
-    const entry = tail.centred ? tail.find(featureKey(NUMBER, field, "")) : -1;
-    return entry >= 0 && tail.centre(entry) !== 0;
+    out.hasOtherNumber = true;
+    // A zero adds nothing, unless a centre is taken off it.
+    if (number === 0 && !tail.centred) return;
+    const key = featureKey(NUMBER, field, "");
+    const entry = tail.find(key);
+    const centre = entry < 0 ? 0 : tail.centre(entry);
+    if (number === 0 && centre === 0) return;
+    const place = out.push(NUMBER, field, "", key, entry);
+    out.raw[place] = number;
+    out.scaled[place] = (number - centre) / Math.max(Math.abs(number - centre), entry < 0 ? 0 : tail.scale(entry)) || 0;
   }
 
-  private push(out: FeatureVector, kind: Kind, field: string, token: string): number {
+  private encodeCategory(field: string, category: string, out: FeatureVector): void {
+    const categories = this.dense.categoriesOf(field);
+    const slot = categories?.slots.get(category);
+    if (slot === undefined) this.push(out, CATEGORY, field, category);
+    else out.values[slot] = 1;
+    if (categories) out.held[categories.index] = slot === undefined ? RARE_CATEGORY : DENSE_CATEGORY;
+  }
+
+  private push(out: FeatureVector, kind: Kind, field: string, token: string): void {
     const key = featureKey(kind, field, token);
-    return out.push(kind, field, token, key, this.tail.find(key));
+    out.push(kind, field, token, key, this.tail.find(key));
   }
 
   /** A table's columns are all there in its first row, while a row too wide to fit is taken to be sparse. */
@@ -133,15 +189,21 @@ export class Encoder {
     for (const [i, field] of fields.entries()) this.dense.scales.begin(first + i, row.values[row.layout.find(field)]);
   }
 
-  private promote(entry: number, slot: number, changes: Change[]): void {
-    const { scales, size } = this.dense;
-    changes.push({ kind: "added", size });
-    changes.push({ kind: "promoted", entry, slot, centre: scales.centre(slot), factor: scales.factor(slot) });
+  private promote(row: Row, field: string, category: string, entry: number, share: number, changes: Change[]): void {
+    const { dense } = this;
+    const { scales } = dense;
+    const imputed = isSet(row.textAt(row.layout.find(field)) ?? "") ? undefined : dense.categoriesOf(field)?.slots;
+    const siblings = [...(imputed?.values() ?? [])].map(
+      (slot) => [slot, -scales.centre(slot) * scales.factor(slot)] as const,
+    );
+    const slot = dense.addFlag({ field, category }, Math.min(share, 1));
+    changes.push({ kind: "added", size: dense.size });
+    changes.push({ kind: "promoted", entry, slot, centre: scales.centre(slot), factor: scales.factor(slot), siblings });
   }
 
   private learnTail(row: Row, features: FeatureVector, changes: Change[]): void {
     const { dense, tail, rows } = this;
-    const { count, entries, kinds, fields, tokens, keys, raw } = features;
+    const { count, entries, kinds, fields, tokens, keys, raw, scaled } = features;
     for (let place = 0; place < count; place++) {
       const entry = entries[place];
       const field = fields[place];
@@ -152,8 +214,8 @@ export class Encoder {
       if (share > 0.5 && dense.room === 0) tail.centreIfFar(entry, changes);
       if (share === 0 || kinds[place] === WORD || dense.room === 0) continue;
       if (kinds[place] === NUMBER) this.admit(row, [field]);
-      else if (dense.categoryCount(field) >= FIELD_CATEGORIES) continue;
-      else this.promote(entry, dense.addFlag({ field, category: tokens[place] }, Math.min(share, 1)), changes);
+      else if ((dense.categoriesOf(field)?.slots.size ?? 0) >= FIELD_CATEGORIES) continue;
+      else this.promote(row, field, tokens[place], entry, share, changes);
       tail.release(entry);
     }
     // New entries come last, because making one may evict another.
@@ -163,7 +225,7 @@ export class Encoder {
       changes.push({
         kind: "entered",
         entry: tail.add(keys[place], raw[place], rows),
-        sign: features.scaled[place] < 0 ? -1 : 1,
+        sign: scaled[place] < 0 ? -1 : 1,
       });
     }
   }

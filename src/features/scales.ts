@@ -1,6 +1,8 @@
 import { EMPTY, withRoom } from "../core/arrays.js";
 import { ROUNDING } from "../core/check.js";
 import type { Change } from "./changes.js";
+import { FARTHEST, NEAR } from "./clip.js";
+import type { FeatureVector } from "./vector.js";
 
 // A slot's numbers stand together.
 const CENTRE = 0;
@@ -13,52 +15,48 @@ const DUE = 5;
 /** The first value, and the distance to the only other one: 0 until there is one, and -1 once there is a third. */
 const FIRST = 6;
 const GAP = 7;
-/** The range of the values that check the warm-up. */
-const LOW = 8;
-const HIGH = 9;
 /** How much the deviation has grown since the warm-up, as far as the weights have followed it. */
-const GROWTH = 10;
-export const STRIDE = 11;
+const GROWTH = 8;
+/** The present window's range, and the count at which it closes. */
+const LOW = 9;
+const HIGH = 10;
+const CLOSES = 11;
+/** The least range above 0 of the windows before, or 0. */
+const NARROWEST = 12;
+/** The last window's highest value while each has stood above the one before, and then `NEVER`. */
+const PEAK = 13;
+export const STRIDE = 14;
 
+/** Past every value, and yet finite, as saved numbers are. */
+const NEVER = 1e300;
 /** For this many values, each is standardized with statistics that include it. Stale ones would be far off. */
 const WARM_UP = 20;
-/** If the next as many lie within this share of a deviation, the warm-up held a wild value, and starts anew. */
-const HUDDLE = 0.25;
-/** A value further out than this many deviations counts as if it stood there. Amounts of money do reach dozens. */
-const CLIP = 40;
-/** A flag's deviation counts as at least this share of its gap, so that a rare one is not blown up. */
+/** The statistics follow about this many values. */
+const MEMORY = 10_000;
+/** A window holds half as many values as came before it, from `WARM_UP` up to this many. */
+const LONGEST_WINDOW = 256;
+/** Chance does not make a window this many times narrower than every earlier one. */
+const COLLAPSE = 16;
+/** A flag's deviation counts as at least this share of its gap, so that a rare one is never clipped. */
 const FLAG_DEVIATION = 0.2;
 /** Weights that followed a deviation for ever would blow up the rounding between two equal columns. */
 const MOST_GROWTH = 1e6;
-/** The statistics follow about this many values. */
-const MEMORY = 10_000;
 
-const trial: Float64Array = /* @__PURE__ */ new Float64Array(STRIDE);
-
-/** Takes `values[slot]` into the statistics at `at`. */
+/** Takes `values[slot]` into the statistics at `at`: Welford's update, of a value winsorized at `FARTHEST`. */
 function include(table: Float64Array, at: number, values: Float64Array, slot: number): void {
   let value = values[slot];
-  if (table[at + COUNT] === 0) table[at + FIRST] = value;
-  if (table[at + GAP] >= 0) {
+  const z = (value - table[at + CENTRE]) * table[at + FACTOR];
+  if (Math.abs(z) > FARTHEST && table[at + COUNT] >= WARM_UP) {
+    value = table[at + CENTRE] + (Math.sign(z) * FARTHEST) / table[at + FACTOR];
+  } else if (table[at + GAP] >= 0) {
+    if (table[at + COUNT] === 0) table[at + FIRST] = value;
     const distance = Math.abs(value - table[at + FIRST]);
     if (distance > 0 && distance !== table[at + GAP]) table[at + GAP] = table[at + GAP] === 0 ? distance : -1;
-  } else if (table[at + COUNT] >= WARM_UP) {
-    const z = (value - table[at + CENTRE]) * table[at + FACTOR];
-    if (Math.abs(z) > CLIP) value = table[at + CENTRE] + (Math.sign(z) * CLIP) / table[at + FACTOR];
   }
   const share = 1 / Math.min(++table[at + COUNT], MEMORY);
   const offset = value - table[at + MEAN];
   table[at + MEAN] += share * offset;
   table[at + VARIANCE] += share * (offset * (value - table[at + MEAN]) - table[at + VARIANCE]);
-}
-
-/** Follows the values after the warm-up, and tells at the last of them whether they belie it. */
-function beliesWarmUp(table: Float64Array, at: number, values: Float64Array, slot: number): boolean {
-  const first = table[at + COUNT] <= WARM_UP + 1;
-  if (first || values[slot] < table[at + LOW]) table[at + LOW] = values[slot];
-  if (first || values[slot] > table[at + HIGH]) table[at + HIGH] = values[slot];
-  const range = (table[at + HIGH] - table[at + LOW]) * table[at + FACTOR];
-  return table[at + COUNT] === 2 * WARM_UP && range > 0 && range < HUDDLE;
 }
 
 function refresh(table: Float64Array, at: number): void {
@@ -68,9 +66,28 @@ function refresh(table: Float64Array, at: number): void {
   table[at + DUE] = table[at + COUNT] + Math.min(table[at + COUNT], MEMORY) / 16;
 }
 
+/** Opens the next window, and tells whether the range has collapsed in this one. */
+function closeWindow(table: Float64Array, at: number): boolean {
+  const range = table[at + HIGH] - table[at + LOW];
+  const narrowest = table[at + NARROWEST];
+  const varies = range > ROUNDING * Math.abs(table[at + HIGH]);
+  if (varies && (narrowest === 0 || range < narrowest)) table[at + NARROWEST] = range;
+  table[at + PEAK] = table[at + LOW] > table[at + PEAK] ? table[at + HIGH] : NEVER;
+  table[at + LOW] = NEVER;
+  table[at + HIGH] = -NEVER;
+  table[at + CLOSES] += Math.min(Math.max(table[at + COUNT] >> 1, WARM_UP), LONGEST_WINDOW);
+  return varies && COLLAPSE * range < narrowest;
+}
+
 /**
- * Standardizes the dense features. After a warm-up each keeps its centre and factor for a while, and the weights
- * are adjusted when these move, so that a moving scale adds no error of its own. Slot 0 is the intercept's.
+ * Standardizes the dense features, z = (x − centre)·factor, by their running mean and deviation. After a warm-up each
+ * keeps its centre and factor for a while, and the weights are restated when these move, so that a moving scale adds
+ * no error of its own. Slot 0 is the intercept's.
+ *
+ * A scale that is too small mends itself within dozens of values. One that is too large, after a wild value in the
+ * warm-up or a change of unit, would silence the feature for long. So a slot starts anew when its range collapses.
+ *
+ * @see Dixon (1960), Simplified Estimation from Censored Normal Samples, for winsorizing
  */
 export class Scales {
   table: Float64Array = EMPTY;
@@ -81,13 +98,13 @@ export class Scales {
 
   /** Takes in a new number's first value. */
   begin(slot: number, value: number): void {
-    this.table.set([value, 0, 1, value, 0, 0, value, 0, 0, 0, 1], STRIDE * slot);
+    this.table.set([value, 0, 1, value, 0, 0, value, 0, 1, value, value, WARM_UP, 0, -NEVER], STRIDE * slot);
   }
 
   /** Adds a feature of zeros and ones that has been 1 in about `share` of the rows. */
   addFlag(slot: number, share: number): void {
     this.addNumber(slot);
-    this.table.set([0, 0, WARM_UP, share, share * (1 - share), 0, 0, 1, 0, 0, 1], STRIDE * slot);
+    this.table.set([0, 0, WARM_UP, share, share * (1 - share), 0, 0, 1, 1, 0, 1, NEVER, 0, NEVER], STRIDE * slot);
     refresh(this.table, STRIDE * slot);
   }
 
@@ -99,46 +116,102 @@ export class Scales {
     return this.table[STRIDE * slot + FACTOR];
   }
 
+  count(slot: number): number {
+    return this.table[STRIDE * slot + COUNT];
+  }
+
   /** The usual size of a standardized value: 1, or less for a rare flag. */
   spread(slot: number): number {
     return Math.sqrt(Math.max(0, this.table[STRIDE * slot + VARIANCE])) * this.factor(slot);
   }
 
-  /** Writes the standardized `values` to `z`. A missing one gives 0. */
-  standardize(values: Float64Array, z: Float64Array, size: number): void {
+  /** Whether the values are whole numbers that have only risen, by 1 or more a row, as row numbers do. */
+  isCounter(slot: number): boolean {
+    const [first, count, high, peak] = [FIRST, COUNT, HIGH, PEAK].map((field) => this.table[STRIDE * slot + field]);
+    const rises = Math.abs(peak) < NEVER && count >= 2 * WARM_UP;
+    return rises && Number.isInteger(first) && Number.isInteger(peak) && Math.max(peak, high) - first >= count - 1;
+  }
+
+  /** Fills `z` from `values`, clipped at `clip` deviations, and lists the far ones. A missing value gives 0. */
+  standardize(features: FeatureVector, clip: number): void {
     const { table } = this;
+    const { values, z, size } = features;
     z[0] = 1;
     for (let slot = 1, at = STRIDE; slot < size; slot++, at += STRIDE) {
-      let scaled = (values[slot] - table[at + CENTRE]) * table[at + FACTOR];
-      if (table[at + COUNT] < WARM_UP || (table[at + FACTOR] === 0 && values[slot] !== table[at + FIRST])) {
-        for (let field = 0; field < STRIDE; field++) trial[field] = table[at + field];
-        include(trial, 0, values, slot);
-        refresh(trial, 0);
-        scaled = (values[slot] - trial[CENTRE]) * trial[FACTOR];
+      z[slot] = (values[slot] - table[at + CENTRE]) * table[at + FACTOR];
+      if (!(Math.abs(z[slot]) <= NEAR) || table[at + FACTOR] === 0 || table[at + COUNT] < WARM_UP) {
+        this.standardizeUnusual(features, slot, clip);
       }
-      z[slot] = Math.abs(scaled) <= CLIP ? scaled : scaled > 0 ? CLIP : scaled < 0 ? -CLIP : 0;
     }
   }
 
-  learn(values: Float64Array, z: Float64Array, size: number, changes: Change[]): void {
+  learn({ values, size }: FeatureVector, changes: Change[]): void {
     const { table } = this;
     for (let slot = 1, at = STRIDE; slot < size; slot++, at += STRIDE) {
-      if (Number.isNaN(values[slot])) continue;
+      const value = values[slot];
+      if (Number.isNaN(value)) continue;
       include(table, at, values, slot);
-      if (table[at + COUNT] <= 2 * WARM_UP && beliesWarmUp(table, at, values, slot)) {
-        this.begin(slot, values[slot]);
-        continue;
-      }
+      if (value < table[at + LOW]) table[at + LOW] = value;
+      if (value > table[at + HIGH]) table[at + HIGH] = value;
+      const count = table[at + COUNT];
       const factor = table[at + FACTOR];
-      const warm = table[at + COUNT] > WARM_UP && factor > 0;
-      if (warm && table[at + COUNT] < table[at + DUE] && table[at + VARIANCE] * factor * factor < 1.2) continue;
-      const centre = table[at + CENTRE];
-      refresh(table, at);
-      const shift = (table[at + CENTRE] - centre) * factor;
-      const stretch = factor / table[at + FACTOR];
-      if (!(warm && table[at + GROWTH] * stretch <= MOST_GROWTH)) continue;
-      table[at + GROWTH] *= stretch;
-      changes.push({ kind: "rescaled", slot, shift, stretch, leap: Math.abs(z[slot]) === CLIP });
+      const current =
+        count > WARM_UP && count < table[at + DUE] && factor > 0 && table[at + VARIANCE] * factor * factor < 1.2;
+      if (!current || count >= table[at + CLOSES]) this.catchUp(values, slot, current, changes);
     }
+  }
+
+  /** Gives a slot this mean and variance of so many values, with no word to any weights. */
+  setMoments(slot: number, count: number, mean: number, variance: number): void {
+    const at = STRIDE * slot;
+    this.table[at + CLOSES] += count - this.table[at + COUNT];
+    this.table.set([count, mean, variance], at + COUNT);
+    refresh(this.table, at);
+  }
+
+  moments(slot: number): [count: number, mean: number, variance: number] {
+    const at = STRIDE * slot;
+    return [this.table[at + COUNT], this.table[at + MEAN], this.table[at + VARIANCE]];
+  }
+
+  private standardizeUnusual(features: FeatureVector, slot: number, clip: number): void {
+    const { table } = this;
+    const { values, z } = features;
+    const at = STRIDE * slot;
+    if (Number.isNaN(values[slot])) {
+      z[slot] = 0;
+      return;
+    }
+    if (table[at + COUNT] < WARM_UP || (table[at + FACTOR] === 0 && values[slot] !== table[at + FIRST])) {
+      const { trial } = features;
+      for (let field = 0; field <= GAP; field++) trial[field] = table[at + field];
+      include(trial, 0, values, slot);
+      refresh(trial, 0);
+      z[slot] = (values[slot] - trial[CENTRE]) * trial[FACTOR];
+    }
+    if (Math.abs(z[slot]) <= (table[at + GAP] > 0 ? 1 / FLAG_DEVIATION : NEAR)) return;
+    features.noteFar(slot);
+    z[slot] = Math.min(Math.max(z[slot], -clip), clip);
+  }
+
+  private catchUp(values: Float64Array, slot: number, current: boolean, changes: Change[]): void {
+    const { table } = this;
+    const at = STRIDE * slot;
+    const centre = table[at + CENTRE];
+    const factor = table[at + FACTOR];
+    const z = (values[slot] - centre) * factor;
+    if (table[at + COUNT] >= table[at + CLOSES] && closeWindow(table, at)) {
+      this.begin(slot, values[slot]);
+      changes.push({ kind: "retired", slot, shift: Math.min(Math.max(z, -FARTHEST), FARTHEST) });
+      return;
+    }
+    if (current) return;
+    refresh(table, at);
+    if (table[at + COUNT] <= WARM_UP || factor === 0) return;
+    const stretch = factor / table[at + FACTOR];
+    if (!(table[at + GROWTH] * stretch <= MOST_GROWTH)) return;
+    table[at + GROWTH] *= stretch;
+    const shift = (table[at + CENTRE] - centre) * factor;
+    changes.push({ kind: "rescaled", slot, shift, stretch, leap: Math.abs(z) >= FARTHEST });
   }
 }

@@ -22,6 +22,22 @@ const WINDOW = 512;
 const CENTRE_SAMPLE = 16;
 const LONGEST_NAME = 80;
 
+function frozenTable(state: State, size: number): Float64Array {
+  const keys = state.list("keys") as number[];
+  state.expect("keys", keys.length === size && keys.every(COUNT.holds), "a whole number for each name");
+  const table = new Float64Array(STRIDE * size);
+  for (let entry = 0; entry < size; entry++) {
+    table[STRIDE * entry + KEY] = keys[entry];
+    table[STRIDE * entry + SCALE] = 1;
+  }
+  const scales = state.numbers("scales");
+  for (let at = 0; at < scales.length; at += 3) {
+    state.expect("scales", scales[at] in keys && scales[at + 2] > 0, "entries, each with a centre and a scale");
+    table.set(scales.subarray(at + 1, at + 3), STRIDE * scales[at] + CENTRE);
+  }
+  return table;
+}
+
 /**
  * The features outside the full matrix, found by a 30-bit hash of their names. Entries are made as they are needed.
  * Once there are `capacity`, a new one takes the place of one that is rarely seen, so IDs do not push words out.
@@ -41,6 +57,10 @@ export class Tail {
   /** The entry with this key, or -1. */
   find(key: number): number {
     return this.entries?.get(key) ?? -1;
+  }
+
+  key(entry: number): number {
+    return this.table[STRIDE * entry + KEY] | 0;
   }
 
   centre(entry: number): number {
@@ -116,8 +136,13 @@ export class Tail {
     this.names[entry] = null;
   }
 
-  state(): Snapshot["state"] {
-    return { names: this.names, entries: this.table.subarray(0, STRIDE * this.size), hand: this.hand };
+  /** A `frozen` state has only each entry's key, and the entry, centre and scale of those that are not plain. */
+  state(frozen: boolean): Snapshot["state"] {
+    const { names, hand } = this;
+    if (!frozen) return { names, entries: this.table.subarray(0, STRIDE * this.size), hand };
+    const scaled = [...names.keys()].filter((entry) => this.centre(entry) !== 0 || this.scale(entry) !== 1);
+    const scales = Float64Array.from(scaled.flatMap((entry) => [entry, this.centre(entry), this.scale(entry)]));
+    return { names, keys: names.map((_, entry) => this.key(entry)), scales };
   }
 
   restore(state: State): void {
@@ -125,13 +150,14 @@ export class Tail {
     const fits = names.length <= this.capacity && names.every((name) => name === null || typeof name === "string");
     state.expect("names", fits, "at most maxTail names or nulls");
     this.size = names.length;
-    this.table = state.numbers("entries", STRIDE * this.size);
-    this.hand = state.number("hand", COUNT) % this.capacity;
+    this.table = state.has("keys") ? frozenTable(state, this.size) : state.numbers("entries", STRIDE * this.size);
+    this.hand = state.has("keys") ? 0 : state.number("hand", COUNT) % this.capacity;
+    if (this.size === 0) return;
     this.entries = new Map();
     for (const [entry, name] of names.entries()) {
       this.names.push(name);
       this.centred ||= this.centre(entry) !== 0;
-      this.entries.set(this.table[STRIDE * entry + KEY] | 0, entry);
+      this.entries.set(this.key(entry), entry);
     }
   }
 
@@ -142,7 +168,7 @@ export class Tail {
       const entry = this.hand;
       this.hand = (entry + 1) % this.capacity;
       if (table[STRIDE * entry + SEEN] <= 1) {
-        entries.delete(table[STRIDE * entry + KEY] | 0);
+        entries.delete(this.key(entry));
         return entry;
       }
       table[STRIDE * entry + SEEN] /= 2;

@@ -1,22 +1,8 @@
 import { EMPTY, withRoom } from "../core/arrays.js";
-import { hashText } from "../core/hash.js";
+import { featureName, type Kind } from "./names.js";
 
-export const NUMBER = 0;
-export const CATEGORY = 1;
-export const WORD = 2;
-export type Kind = typeof NUMBER | typeof CATEGORY | typeof WORD;
-
-const JOINS = ["", "=", ":"];
-
-/** What users see a feature called: `price`, `town=Oslo` or `message:free`. */
-export function featureName(kind: Kind, field: string, token: string): string {
-  return field + JOINS[kind] + token;
-}
-
-/** A key small enough for the engine to keep as an integer. */
-export function featureKey(kind: Kind, field: string, token: string): number {
-  return hashText(token, Math.imul(hashText(field) + kind, 0x9e3779b1)) >>> 2;
-}
+/** Further than this many deviations, a value is no further for any purpose. */
+const HORIZON = 1e6;
 
 /** A row as the filters see it. */
 export class FeatureVector {
@@ -27,6 +13,14 @@ export class FeatureVector {
   /** Whether some dense number is missing, and whether the row has a number that is not dense. */
   lacksNumber = false;
   hasOtherNumber = false;
+  /** For each field that has dense categories, what the row holds in it. */
+  held: Uint8Array = new Uint8Array(0);
+  /** The slots whose values are far from their means, and those values in deviations, before they were clipped. */
+  farCount = 0;
+  readonly farSlots: number[] = [];
+  farValues: Float64Array = EMPTY;
+  /** Room for a slot's statistics as they would be with this row. */
+  readonly trial: Float64Array = new Float64Array(8);
 
   /** How many non-zero features are not dense. Each has a place in the arrays below. */
   count = 0;
@@ -41,11 +35,21 @@ export class FeatureVector {
   scaled: Float64Array = EMPTY;
 
   reset(size: number): void {
-    this.values = withRoom(this.values, size);
-    this.z = withRoom(this.z, size);
+    if (this.z.length < size) {
+      this.values = new Float64Array(2 * size);
+      this.z = new Float64Array(2 * size);
+      this.farValues = new Float64Array(2 * size);
+      this.held = new Uint8Array(2 * size);
+    }
+    this.farCount = 0;
     this.size = size;
     this.count = 0;
     this.hasOtherNumber = false;
+  }
+
+  noteFar(slot: number): void {
+    this.farSlots[this.farCount] = slot;
+    this.farValues[this.farCount++] = Math.min(Math.max(this.z[slot], -HORIZON), HORIZON);
   }
 
   /** Adds a feature that is 1, and returns its place. */

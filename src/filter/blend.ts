@@ -1,6 +1,7 @@
 import type { Snapshot, State } from "../core/state.js";
-import { Covariance, Step, savedFactors } from "../kernel/covariance.js";
+import { Covariance, type Step, savedFactors } from "../kernel/covariance.js";
 
+/** A coefficient's variance before any data, and that of its change from one row to the next. */
 const PRIOR = 0.1;
 const DRIFT = 3e-5;
 
@@ -8,20 +9,20 @@ const DRIFT = 3e-5;
  * Combines the filters: their mean, plus a correction that a small Kalman filter learns from what they predicted
  * before each label was known. Unlike a weighted average, it can also go beyond them, or trust them all less.
  * Its signals are each filter's distance from their mean, and then those of the model's choice.
+ *
+ * @see Granger and Ramanathan (1984), Improved Methods of Combining Forecasts
  */
 export class Blend {
   coefficients: Float64Array;
-  /** The arguments of `learn`. */
-  readonly direction: Float64Array;
-  readonly step: Step = new Step();
-  private covariance = new Covariance();
+  private readonly covariance = new Covariance();
 
+  /** Of the `size` coefficients, the first `drifting` may change with time. */
   constructor(
     readonly members: number,
     readonly size: number,
+    private readonly drifting: number = size,
   ) {
     this.coefficients = new Float64Array(size);
-    this.direction = new Float64Array(size);
     this.covariance.grow(size, PRIOR);
   }
 
@@ -32,18 +33,16 @@ export class Blend {
     return this.coefficients[member] + rest / this.members;
   }
 
-  learn(direction: Float64Array, step: Step): void {
-    this.covariance.newtonStep(this.coefficients, direction, step);
+  learn(signals: Float64Array, step: Step): void {
+    this.covariance.newtonStep(this.coefficients, signals, step);
   }
 
-  /** Lets the best blend change with time. Call it once a row, after `learn`. */
-  drift(): void {
-    this.covariance.diffuse(0, this.size, DRIFT, PRIOR);
-  }
-
-  /** Makes the blend equal to one filter. */
-  follow(member: number): void {
-    this.coefficients.fill(0)[member] = 1;
+  /**
+   * Lets the best blend change with time. Call it once a row, with the number of labels that have come since that
+   * row's prediction. Late labels come in an order of their own, such as all the clicks first, which is no drift.
+   */
+  drift(lag: number): void {
+    this.covariance.diffuse(0, this.drifting, DRIFT / (1 + lag), PRIOR);
   }
 
   state(): Snapshot["state"] {
@@ -52,6 +51,7 @@ export class Blend {
 
   restore(state: State): void {
     this.coefficients = state.numbers("coefficients", this.size);
-    this.covariance = Covariance.of(savedFactors(state, this.size));
+    const { diagonal, upper } = savedFactors(state, this.size);
+    this.covariance.setFactors(diagonal, upper);
   }
 }

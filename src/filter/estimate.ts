@@ -1,7 +1,9 @@
 import { EMPTY, withRoom } from "../core/arrays.js";
 import { Row } from "../core/row.js";
+import { Scores } from "../core/scores.js";
 import type { Change } from "../features/changes.js";
 import { FeatureVector } from "../features/vector.js";
+import { Step } from "../kernel/covariance.js";
 import { Reading } from "./gaussian-filter.js";
 
 /** What scoring a row yields, and learning that row consumes. */
@@ -21,11 +23,19 @@ export class Estimate {
   moderations: Float64Array = EMPTY;
   /** The size of error that a regressor expects on this row. */
   expected = Number.NaN;
+  /** The share of that error's variance which is not owed to clipped values. The row counts by so much. */
+  reliability = Number.NaN;
 
   /** From learning: the row's weight beside the usual one, and its class's index or its target as far as believed. */
   weight = Number.NaN;
   target = Number.NaN;
   readonly changes: Change[] = [];
+
+  /** Room to work in: for the stale copies' scores, for a step of the blend, and for a model's answer. */
+  stale: Float64Array = EMPTY;
+  direction: Float64Array = EMPTY;
+  readonly step: Step = new Step();
+  readonly answer: Scores = new Scores();
 
   /** @see Ensemble.recalls */
   readonly row: Row = new Row();
@@ -38,10 +48,19 @@ export class Estimate {
     if (this.live.length < count) {
       this.live = new Float64Array(count);
       this.steady = new Float64Array(count);
+      this.stale = new Float64Array(2 * count);
       this.probabilities = new Float64Array(count);
     }
     if (this.moderations.length < members) this.moderations = new Float64Array(members);
     if (this.signals.length < count * signals) this.signals = withRoom(this.signals, count * signals);
+    if (this.direction.length < 2 * signals) this.direction = new Float64Array(2 * signals);
+  }
+
+  /** For work that involves no filter, and after which the estimate is no longer any row's. */
+  blank(count: number): this {
+    this.reset(count, 0, 0);
+    this.owner = undefined;
+    return this;
   }
 }
 

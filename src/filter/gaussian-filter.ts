@@ -1,8 +1,9 @@
-import { EMPTY, withRoom } from "../core/arrays.js";
+import { withRoom } from "../core/arrays.js";
 import type { Snapshot, State } from "../core/state.js";
 import type { Change } from "../features/changes.js";
 import type { FeatureVector } from "../features/vector.js";
 import { Covariance, Step, savedFactors } from "../kernel/covariance.js";
+import { TailWeights } from "./tail-weights.js";
 
 /** What a filter believes before any data, as variances in units of the noise. */
 export interface Prior {
@@ -17,14 +18,17 @@ export interface Prior {
 
 /** What a filter makes of a row, and the step that a likelihood then asks of it. */
 export class Reading extends Step {
-  /** The score's mean wᵀz and variance zᵀA⁻¹z, and the tail's part of that variance. */
+  /** The score's mean wᵀz and variance zᵀA⁻¹z, and the tail's part of each. */
   mean = Number.NaN;
   variance = Number.NaN;
+  tailMean = Number.NaN;
   tailVariance = Number.NaN;
+  /** Whether the step says enough to give the row's tail features cells of their own. */
+  isTelling = true;
 }
 
-/** A variance past this holds a weight back no more, so `inflate` leaves it. */
-const LOOSEST = 1000;
+/** A variance past this holds a weight back no more. */
+export const LOOSEST = 1000;
 
 /**
  * A Kalman filter over linear weights: their mean w and their covariance A⁻¹, which is full for the dense features
@@ -32,12 +36,13 @@ const LOOSEST = 1000;
  *
  *     w ← w + gain·A⁻¹z,  A ← A + curvature·zzᵀ
  *
- * where a likelihood gives gain and curvature. Then the weights drift.
+ * where a likelihood gives gain and curvature. Then the weights drift, as a random walk.
+ *
+ * @see Kalman (1960), A New Approach to Linear Filtering and Prediction Problems
  */
 export class GaussianFilter {
   weights: Float64Array = new Float64Array(1);
-  /** A weight and its variance for each entry of the tail. */
-  tail: Float64Array = EMPTY;
+  tail: TailWeights;
   covariance: Covariance = new Covariance();
 
   /** A filter that knows nothing of `size` dense features and so many tail entries. */
@@ -46,50 +51,41 @@ export class GaussianFilter {
     size: number,
     entries: number,
   ) {
+    this.tail = new TailWeights(prior.tail, entries);
     this.covariance.grow(1, prior.intercept);
     this.grow(size);
-    if (entries > 0) this.tail = new Float64Array(2 * entries).map((_, i) => (i % 2) * prior.tail);
   }
 
   /** A feature seen for the first time adds no variance, so that an ID column changes nothing. */
-  read({ z, size, count, entries, scaled }: FeatureVector, reading: Reading): void {
-    const { weights, tail } = this;
+  read(features: FeatureVector, reading: Reading): void {
+    const { z, size } = features;
+    const { weights } = this;
     let mean = 0;
-    let tailVariance = 0;
     for (let slot = 0; slot < size; slot++) mean += weights[slot] * z[slot];
-    for (let i = 0; i < count; i++) {
-      if (entries[i] < 0) continue;
-      mean += tail[2 * entries[i]] * scaled[i];
-      tailVariance += tail[2 * entries[i] + 1] * scaled[i] * scaled[i];
-    }
-    reading.mean = mean;
-    reading.tailVariance = tailVariance;
-    reading.variance = this.covariance.variance(z) + tailVariance;
+    reading.tailMean = 0;
+    reading.tailVariance = 0;
+    if (features.count > 0) this.readTail(features, reading);
+    reading.mean = mean + reading.tailMean;
+    reading.variance = this.covariance.variance(z) + reading.tailVariance;
   }
 
   /** Takes the step of the row last read, then lets the weights drift. */
-  update({ size, count, entries, scaled }: FeatureVector, step: Reading): void {
-    const { covariance, tail, prior } = this;
-    const { gain, curvature, variance } = step;
-    // To the dense weights, the tail's uncertainty is noise.
-    step.curvature = curvature / (1 + curvature * step.tailVariance);
+  update(features: FeatureVector, step: Reading): void {
+    const { covariance, prior } = this;
+    const { curvature } = step;
+    if (features.count > 0) {
+      this.updateTail(features, step);
+      // To the dense weights, the tail's uncertainty is noise.
+      step.curvature = curvature / (1 + curvature * step.tailVariance);
+    }
     covariance.update(this.weights, step);
     step.curvature = curvature;
     if (prior.interceptDrift > 0) covariance.diffuse(0, 1, prior.interceptDrift, Number.POSITIVE_INFINITY);
-    if (prior.drift > 0) covariance.diffuse(1, size, prior.drift, prior.weight);
-
-    for (let i = 0; i < count; i++) {
-      if (entries[i] < 0) continue;
-      const at = 2 * entries[i];
-      const u = tail[at + 1] * scaled[i];
-      tail[at] += gain * u;
-      tail[at + 1] *= Math.max(0, 1 - (curvature * u * scaled[i]) / (1 + curvature * variance));
-      if (tail[at + 1] < prior.tail) tail[at + 1] += prior.drift;
-    }
+    if (prior.drift > 0) covariance.diffuse(1, features.size, prior.drift, prior.weight);
   }
 
-  /** Follows a change of the features that came with the row of this `step`. */
-  apply(change: Change, step: Reading): void {
+  /** Follows a change of the features that came with the row of this `step`. `noise` is the variances' unit. */
+  apply(change: Change, step: Reading, noise: number): void {
     const { weights, tail, prior, covariance } = this;
     if (change.kind === "added") {
       this.grow(change.size);
@@ -100,27 +96,34 @@ export class GaussianFilter {
       weights[0] += shift * weights[slot];
       weights[slot] *= stretch;
       covariance.substitute(slot, shift, stretch);
+    } else if (change.kind === "retired") {
+      const { slot, shift } = change;
+      // The new weight may be as large as the old, and what the old one added to the score is now in doubt.
+      const variance = prior.weight + Math.min((weights[slot] / noise) ** 2 || 0, LOOSEST ** 2);
+      weights[0] += shift * weights[slot];
+      weights[slot] = 0;
+      covariance.substitute(slot, shift, 1);
+      covariance.restart(slot, variance);
+      covariance.diffuse(0, 1, shift * shift * variance, Number.POSITIVE_INFINITY);
     } else if (change.kind === "entered") {
-      const { curvature } = step;
-      const variance = prior.tail / (1 + (prior.tail * curvature) / (1 + curvature * step.variance));
-      this.tail = withRoom(tail, 2 * change.entry + 2);
-      this.tail[2 * change.entry] = step.gain * variance * change.sign;
-      this.tail[2 * change.entry + 1] = variance;
+      tail.reset(change.entry);
+      const variance = prior.tail / (1 + (prior.tail * step.curvature) / (1 + step.curvature * step.variance));
+      if (step.isTelling) tail.set(change.entry, step.gain * variance * change.sign, variance);
     } else if (change.kind === "recentred") {
-      weights[0] += change.shift * tail[2 * change.entry];
-      tail[2 * change.entry] *= change.stretch;
-      tail[2 * change.entry + 1] = prior.tail;
+      weights[0] += change.shift * tail.weight(change.entry);
+      tail.set(change.entry, change.stretch * tail.weight(change.entry), prior.tail);
     } else {
-      weights[0] += tail[2 * change.entry] * change.centre;
-      weights[change.slot] = tail[2 * change.entry] / change.factor;
+      const effect = change.siblings.reduce((sum, [slot, z]) => sum - weights[slot] * z, tail.weight(change.entry));
+      weights[0] += effect * change.centre;
+      weights[change.slot] = effect / change.factor;
+      tail.reset(change.entry);
     }
   }
 
-  /** Multiplies every variance by `factor`, for when their unit, the noise, has proved that much smaller. */
-  inflate(factor: number): void {
-    const { tail } = this;
-    this.covariance.inflate(factor, LOOSEST);
-    for (let at = 1; at < tail.length; at += 2) if (tail[at] < LOOSEST) tail[at] *= factor;
+  /** Multiplies every variance by `factor`, for when their unit has changed, but raises none past `ceiling`. */
+  inflate(factor: number, ceiling: number): void {
+    this.covariance.inflate(factor, ceiling);
+    this.tail.inflate(factor, ceiling);
   }
 
   /** Moves the intercept so that the row last read has this mean. */
@@ -136,22 +139,55 @@ export class GaussianFilter {
   }
 
   /** Takes on another filter's covariance, and its weights times `factor`. */
-  imitate(other: GaussianFilter, factor: number): void {
+  imitate(other: GaussianFilter, factor: number, entries: number): void {
     this.covariance = Covariance.of(other.covariance.factors());
     this.weights = other.weights.map((weight) => factor * weight);
-    this.tail = other.tail.map((value, i) => (i % 2 ? value : factor * value));
+    for (let entry = 0; entry < entries; entry++) {
+      this.tail.set(entry, factor * other.tail.weight(entry), other.tail.variance(entry));
+    }
   }
 
   state(entries: number): Snapshot["state"] {
     const weights = this.weights.subarray(0, this.covariance.size);
-    return { weights, ...this.covariance.factors(), tail: this.tail.subarray(0, 2 * entries) };
+    return { weights, ...this.covariance.factors(), ...this.tail.state(entries) };
   }
 
+  /** Fills a new filter. */
   restore(state: State, size: number, entries: number): void {
     this.weights = state.numbers("weights", size);
-    this.tail = state.numbers("tail", 2 * entries);
-    state.expect("tail", !this.tail.some((value, i) => i % 2 === 1 && value < 0), "free of negative variances");
-    this.covariance = Covariance.of(savedFactors(state, size));
+    this.tail.restore(state, entries);
+    const { diagonal, upper } = savedFactors(state, size);
+    this.covariance.grow(size, 0);
+    this.covariance.setFactors(diagonal, upper);
+  }
+
+  private readTail({ count, entries, scaled }: FeatureVector, reading: Reading): void {
+    const { cells, values } = this.tail;
+    let mean = 0;
+    let variance = 0;
+    for (let i = 0; i < count; i++) {
+      if (entries[i] < 0) continue;
+      const at = cells[entries[i]];
+      mean += values[at] * scaled[i];
+      variance += values[at + 1] * scaled[i] * scaled[i];
+    }
+    reading.tailMean = mean;
+    reading.tailVariance = variance;
+  }
+
+  private updateTail({ count, entries, scaled }: FeatureVector, step: Reading): void {
+    const { tail, prior } = this;
+    const shrinkage = step.curvature / (1 + step.curvature * step.variance);
+    for (let i = 0; i < count; i++) {
+      if (entries[i] < 0) continue;
+      const at = step.isTelling ? tail.own(entries[i]) : tail.cells[entries[i]];
+      if (at === 0) continue;
+      const { values } = tail;
+      const u = values[at + 1] * scaled[i];
+      values[at] += step.gain * u;
+      values[at + 1] *= Math.max(0, 1 - shrinkage * u * scaled[i]);
+      if (values[at + 1] < prior.tail) values[at + 1] += prior.drift;
+    }
   }
 
   private grow(size: number): void {

@@ -1,6 +1,8 @@
-import type { Blend } from "./blend.js";
 import type { Estimate } from "./estimate.js";
 import type { Reading } from "./gaussian-filter.js";
+
+/** With many classes, a row tells of its own, and of those to which it gave more than this probability. */
+const TELLING = 0.1;
 
 /** MacKay's factor: how much a score with this variance shrinks once it is averaged through a sigmoid. */
 function moderation({ variance }: Reading): number {
@@ -35,64 +37,19 @@ export function moderate({ count, readings, moderations }: Estimate, members: nu
   }
 }
 
-/** Sets the blend's signals: for each score, each filter's distance from their mean, then that mean. */
-export function classSignals({ count, readings, moderations, signals, steady }: Estimate, members: number): void {
-  for (let score = 0, at = 0; score < count; score++, at += members + 1) {
-    let sum = 0;
-    for (let i = 0; i < members; i++) {
-      signals[at + i] = moderations[i] * readings[score * members + i].mean;
-      sum += signals[at + i];
-    }
-    steady[score] = signals[at];
-    signals[at + members] = sum / members;
-    for (let i = 0; i < members; i++) signals[at + i] -= signals[at + members];
-  }
+export function logLoss(scores: Float64Array, count: number, actual: number): number {
+  softmax(scores, count);
+  return -Math.log(Math.max(count > 1 ? scores[actual] : actual === 1 ? scores[0] : 1 - scores[0], 1e-15));
 }
 
-/** Writes the blended log-odds to `out`. */
-export function blendClasses(
-  { coefficients, size }: Blend,
-  signals: Float64Array,
-  count: number,
-  out: Float64Array,
-): void {
-  for (let score = 0, at = 0; score < count; score++, at += size) {
-    let sum = signals[at + size - 1];
-    for (let i = 0; i < size; i++) sum += coefficients[i] * signals[at + i];
-    out[score] = sum;
-  }
-}
-
-/** One Newton step for the blend, on the log loss of `signals`. */
-export function learnClassBlend(blend: Blend, signals: Float64Array, estimate: Estimate): void {
-  const { count, probabilities, target: actual } = estimate;
-  const { size, direction, step } = blend;
-  blendClasses(blend, signals, count, probabilities);
-  softmax(probabilities, count);
-  // A heavy row would overshoot, as the log loss is nearly straight where it is badly wrong.
-  const share = Math.min(estimate.weight, 10);
-  if (count === 1) {
-    step.curvature = share * probabilities[0] * (1 - probabilities[0]);
-    step.gain = share * (actual - probabilities[0]);
-    blend.learn(signals, step);
-  } else {
-    const means = new Float64Array(size);
-    for (let i = 0; i < size; i++) {
-      for (let score = 0; score < count; score++) means[i] += probabilities[score] * signals[size * score + i];
-    }
-    // The Hessian is the signals' covariance over the classes. The true class goes last, and takes the step.
-    for (let turn = 1; turn <= count; turn++) {
-      const score = (actual + turn) % count;
-      for (let i = 0; i < size; i++) direction[i] = signals[size * score + i] - means[i];
-      step.curvature = share * probabilities[score];
-      step.gain = score === actual ? share : 0;
-      blend.learn(direction, step);
-    }
-  }
-  blend.drift();
-}
-
-/** Sets each filter's step from its own probability, as a moment-matched logistic update. */
+/**
+ * Sets each filter's step from its own probability p, so that the Gaussian after it has the posterior's first two
+ * moments, as far as MacKay's factor κ gives them:
+ *
+ *     gain = κ·(y − p),  curvature = c / (1 − c·variance),  where c = κ²·p·(1 − p)
+ *
+ * @see MacKay (1992), The Evidence Framework Applied to Classification Networks; Opper (1998), A Bayesian Approach to On-line Learning
+ */
 export function logisticSteps(estimate: Estimate, members: number): void {
   const { count, readings, moderations, probabilities, weight, target: actual } = estimate;
   for (let member = 0; member < members; member++) {
@@ -107,6 +64,7 @@ export function logisticSteps(estimate: Estimate, members: number): void {
       const h = c / (1 - c * step.variance);
       step.gain = kappa * miss;
       step.curvature = h;
+      step.isTelling = count === 1 || Math.abs(miss) > TELLING || score === actual;
       if (weight === 1) continue;
       // Beyond the first copy of a row, curvature is kept in step with the miss, which bounds the move.
       step.curvature = weight < 1 ? weight * h : h + (weight - 1) * Math.max(h, (kappa * kappa * Math.abs(miss)) / 4);

@@ -139,10 +139,27 @@ export class Covariance {
     return this.open().data[this.diagonal + j];
   }
 
-  /** Multiplies by `factor` each entry of D that is below `ceiling`. */
+  /** Multiplies D by `factor`, but raises no entry past `ceiling`. */
   inflate(factor: number, ceiling: number): void {
     const { data } = this.open();
-    for (let at = this.diagonal, end = at + this.size; at < end; at++) if (data[at] < ceiling) data[at] *= factor;
+    for (let at = this.diagonal, end = at + this.size; at < end; at++) {
+      data[at] = Math.min(factor * data[at], Math.max(data[at], ceiling));
+    }
+  }
+
+  /** The lower half of the block of A⁻¹ that these weights have, row by row. Their numbers must rise. */
+  marginal(slots: readonly number[]): Float64Array {
+    const { data } = this.open();
+    const { diagonal, triangle, size } = this;
+    const block = new Float64Array(slots.length * slots.length);
+    const column = new Float64Array(slots.length);
+    for (let k = slots[0]; k < size; k++) {
+      for (let i = 0; i < slots.length && slots[i] <= k; i++) {
+        column[i] = data[triangle + cell(slots[i], k)];
+        for (let j = 0; j <= i; j++) block[i * slots.length + j] += column[i] * data[diagonal + k] * column[j];
+      }
+    }
+    return block;
   }
 
   /**
@@ -157,15 +174,20 @@ export class Covariance {
   }
 
   /**
-   * A⁻¹[j, j] += variance, exactly, in O(j²).
+   * Makes weight j independent of the others, with this variance. Their own covariance stays as it was.
    *
    * @see Agee and Turner (1972), Triangular Decomposition of a Positive Definite Matrix Plus a Symmetric Dyad
    */
-  addVariance(j: number, variance: number): void {
+  restart(j: number, variance: number): void {
     const { data } = this.open();
     const { diagonal, triangle } = this;
-    const x = new Float64Array(j + 1).fill(1, j);
-    for (let k = j, left = variance; k >= 0 && left > 0; k--) {
+    for (let column = j + 1; column < this.size; column++) data[triangle + cell(j, column)] = 0;
+    // Column j's part in the weights before it moves into their own columns, as a rank-one update.
+    const x = new Float64Array(j).map((_, i) => data[triangle + cell(i, j)]);
+    let left = data[diagonal + j];
+    for (let i = 0; i < j; i++) data[triangle + cell(i, j)] = 0;
+    data[diagonal + j] = variance;
+    for (let k = j - 1; k >= 0 && left > 0; k--) {
       const after = data[diagonal + k] + left * x[k] * x[k];
       if (after === 0) continue;
       const pull = (left * x[k]) / after;

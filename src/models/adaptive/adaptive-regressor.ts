@@ -1,39 +1,35 @@
-import { checkNumber, checkOptions, FINITE, FRACTION, MAX_MAGNITUDE } from "../../core/check.js";
+import { checkOptions, MAX_MAGNITUDE } from "../../core/check.js";
 import { type Influence, Regressor } from "../../core/model.js";
-import { type Features, type Row, withRow } from "../../core/row.js";
+import { type Flatten, type RawRow, type Row, withRow } from "../../core/row.js";
+import type { Scores } from "../../core/scores.js";
 import type { Snapshot, State } from "../../core/state.js";
-import { ADAPTIVE_OPTIONS, type AdaptiveOptions, savedOptions } from "../../features/options.js";
-import { Blend } from "../../filter/blend.js";
+import { clippedVariance } from "../../features/clip.js";
+import { ADAPTIVE_OPTIONS, type AdaptiveOptions, savedOptions, withDefaults } from "../../features/options.js";
+import { flattenRecord } from "../../features/records.js";
 import { Ensemble } from "../../filter/ensemble.js";
 import { borrowEstimate, type Estimate, returnEstimate, withEstimate } from "../../filter/estimate.js";
+import { FrozenRule, frozenScores } from "../../filter/frozen-rule.js";
+import { gaussianSteps, squaredLoss } from "../../filter/gaussian.js";
 import type { Prior } from "../../filter/gaussian-filter.js";
-import { FALL, Residuals } from "../../filter/residuals.js";
-import { Combined, type Explanation, strongestOf } from "./explain.js";
+import { Errors, UNBOUNDED } from "../../filter/intervals.js";
+import { type Explanation, LinearScore } from "../../filter/linear-score.js";
+import { followNoise } from "../../filter/noise.js";
+import { Outliers } from "../../filter/outliers.js";
+import { FrozenAdaptiveRegressor } from "./frozen-regressor.js";
+import { EXPECTED, PREDICTION, RegressionBlend, ROWS } from "./regression-blend.js";
 
+/** A steady stream, slow drift, and a level that follows the last target. */
 const PRIORS: readonly Prior[] = [
   { weight: 0.1, intercept: 1e6, tail: 0.3, drift: 0, interceptDrift: 0 },
   { weight: 1, intercept: 1e6, tail: 1, drift: 1e-4, interceptDrift: 0.01 },
   { weight: 1, intercept: 1e6, tail: 1, drift: 0, interceptDrift: 100 },
 ];
-const MEMBERS = 3;
-const SIGNALS = MEMBERS + 1;
 
-/** A target further than this many expected errors from the prediction is believed only that far. */
-const WILD = 8;
-/** Nor is one wild within this many times the filters' own disagreement, as when an hour of the day wraps to 0. */
-const DISAGREEMENT = 2;
-/** So many wild targets in a row on one side are a jump in level. */
-const JUMP = 3;
-/** Each wild target doubles what is believed, and this halves it over 1,000 rows. Those that recur are the data. */
-const FADING = 0.9993;
-/** No target is wild until so many errors are known. */
-const FIRST_ERRORS = 4;
-
-// A forecast is the blend's signals, the last being the latest error, and then:
-const MEAN = SIGNALS;
-const PREDICTION = SIGNALS + 1;
-const EXPECTED = SIGNALS + 2;
-const FORECAST = SIGNALS + 3;
+/** The size of error to expect follows about so many errors: of the live model, and of its stale copies. */
+const LIVE_MEMORY = 100;
+const STALE_MEMORY = 2000;
+/** A filter's variance widens an interval only this far, as the first rows' variance says little. */
+const WIDEST_VARIANCE = 100;
 
 /**
  * A regressor with nothing to tune, for raw rows and targets of any scale or offset. It blends three recursive
@@ -50,38 +46,52 @@ const FORECAST = SIGNALS + 3;
  */
 export class AdaptiveRegressor extends Regressor {
   static readonly kind = "AdaptiveRegressor";
-  private readonly ensemble: Ensemble;
-  private readonly blend = new Blend(MEMBERS, SIGNALS);
-  private readonly errors = new Residuals(MEMBERS);
-  private latestError = 0;
-  /** How many targets in a row have been wild: positive if above the prediction, negative if below. */
-  private wildRun = 0;
-  /** An error up to this size is believed, since wild ones have come close to it. */
-  private reach = 0;
+  /** @internal */
+  readonly ensemble: Ensemble;
+  private readonly blend: RegressionBlend | undefined;
+  private readonly errors = new Errors(LIVE_MEMORY);
+  private readonly staleErrors = new Errors(STALE_MEMORY);
+  private readonly outliers = new Outliers();
 
   constructor(options: AdaptiveOptions = {}) {
     super();
-    this.ensemble = new Ensemble(checkOptions("AdaptiveRegressor", options, ADAPTIVE_OPTIONS), PRIORS);
+    const settled = withDefaults(checkOptions("AdaptiveRegressor", options, ADAPTIVE_OPTIONS));
+    this.ensemble = new Ensemble(settled, PRIORS, squaredLoss);
+    this.blend = settled.drift ? new RegressionBlend(PRIORS.length) : undefined;
   }
 
   /** What one unit of each feature adds to the prediction. */
   get weights(): Map<string, number> {
-    return this.combined().weights();
+    return this.linear("live").weights();
   }
 
   get intercept(): number {
-    return this.combined().intercept();
+    return this.linear("live").intercept();
+  }
+
+  /** @internal */
+  override get flatten(): Flatten {
+    return flattenRecord;
   }
 
   /** The range that holds the target with probability `level`. It is unbounded until a few rows are learned. */
-  override predictInterval(x: Features, level = 0.9): [low: number, high: number] {
-    checkNumber("level", level, FRACTION);
-    return withRow(x, (row) => this.intervalRow(row, level)) ?? [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
+  override predictInterval(x: RawRow, level = 0.9): [low: number, high: number] {
+    return super.predictInterval(x, level) ?? [...UNBOUNDED];
   }
 
   /** Each feature's contribution to the prediction for a row. */
-  explainOne(x: Features): Explanation {
-    return withRow(x, (row) => this.estimated(row, ({ features }) => this.combined().explain(features)));
+  explainOne(x: RawRow): Explanation {
+    return withRow(x, (row) => this.estimated(row, (estimate) => this.explainEstimate(estimate, 0, "live")), this);
+  }
+
+  override freeze(): FrozenAdaptiveRegressor {
+    if (this.isExtended) return super.freeze() as FrozenAdaptiveRegressor;
+    return FrozenAdaptiveRegressor.of(FrozenRule.of(this.ensemble, this.ensemble.stale.mix), this.staleErrors);
+  }
+
+  /** @internal */
+  freezeSteady(): FrozenAdaptiveRegressor {
+    return FrozenAdaptiveRegressor.of(FrozenRule.of(this.ensemble, 0), this.staleErrors);
   }
 
   predictRow(row: Row): number {
@@ -95,7 +105,7 @@ export class AdaptiveRegressor extends Regressor {
   }
 
   override intervalRow(row: Row, level: number): [low: number, high: number] | undefined {
-    const multiple = this.errors.quantile(level);
+    const multiple = this.errors.quantiles.quantile(level);
     if (multiple === undefined) return undefined;
     return this.estimated(row, ({ live, expected }) => [live[0] - multiple * expected, live[0] + multiple * expected]);
   }
@@ -108,109 +118,122 @@ export class AdaptiveRegressor extends Regressor {
     if (weight === 0) return;
     const estimate = borrowEstimate();
     try {
-      this.estimateRow(row, estimate);
+      if (!this.ensemble.recalls(row, estimate)) this.estimateAnew(row, estimate);
       this.learnEstimate(row, estimate, y, weight, memo);
     } finally {
       returnEstimate();
     }
   }
 
-  /** @internal A prediction made before any row was learned says nothing about the model. */
-  memoOf({ signals }: Estimate): Float64Array {
-    return signals.slice(0, this.ensemble.encoder.rows > 0 ? FORECAST : 0);
+  /** @internal */
+  override scoreInto(row: Row, scores: Scores): void {
+    this.scoreAndLearnInto(row, 0, 0, scores);
   }
 
-  /** @internal Learns the row last estimated, whose weight is above 0. */
-  learnEstimate(row: Row, estimate: Estimate, y: number, sampleWeight: number, memo?: Float64Array): void {
-    const { ensemble, errors } = this;
-    const { filters } = ensemble;
-    const { readings, signals: forecast } = estimate;
-    const first = ensemble.encoder.rows === 0;
-    const weight = ensemble.weigh(sampleWeight);
-    if (first) for (const [i, filter] of filters.entries()) filter.shiftTo(y, readings[i]);
-
-    const error = first ? 0 : y - forecast[PREDICTION];
-    const spread = DISAGREEMENT * Math.max(Math.abs(forecast[0]), Math.abs(forecast[1]), Math.abs(forecast[2]));
-    const usual =
-      errors.count < FIRST_ERRORS ? 0 : Math.max(WILD * (1 + 20 / errors.count) * forecast[EXPECTED], spread);
-    const patience = Math.max(usual, this.reach);
-    const wild = patience > 0 && Math.abs(error) > patience;
-    this.wildRun = wild ? (error * this.wildRun > 0 ? this.wildRun : 0) + (error > 0 ? 1 : -1) : 0;
-    this.reach = Math.abs(this.wildRun) === 1 ? 2 * patience : FADING * this.reach;
-    let trust = wild ? patience / Math.abs(error) : 1;
-    let target = wild ? forecast[PREDICTION] + trust * error : y;
-
-    const judged = memo ?? forecast;
-    if (!first && (memo === undefined || memo.length === FORECAST)) {
-      errors.error = y - judged[PREDICTION];
-      errors.believed = target - judged[PREDICTION];
-      errors.expected = judged[EXPECTED];
-      this.judge(judged, weight);
+  /** @internal */
+  override scoreAndLearnInto(row: Row, y: number, weight: number, scores: Scores): void {
+    const estimate = borrowEstimate();
+    try {
+      this.estimateAnew(row, estimate);
+      scores.setValue(estimate.live[0]);
+      if (scores.level > 0) this.errors.quantiles.bound(scores, estimate.expected);
+      if (weight > 0) this.learnEstimate(row, estimate, y, weight);
+    } finally {
+      returnEstimate();
     }
-    if (Math.abs(this.wildRun) === JUMP) {
-      for (const [i, filter] of filters.entries()) {
-        filter.shiftTo(y, readings[i]);
-        filter.restartIntercept(readings[i]);
-      }
-      target = y;
-      trust = 1;
-      this.wildRun = 0;
-      this.latestError = 0;
-    }
-
-    for (let i = 0; i < MEMBERS; i++) {
-      const step = readings[i];
-      step.gain = (weight * (target - step.mean)) / (1 + weight * step.variance);
-      // A row that is only partly believed leaves the filter open to more of its kind.
-      step.curvature = weight * trust;
-    }
-    estimate.weight = weight;
-    estimate.target = target;
-    ensemble.learn(row, estimate);
-    // Otherwise the priors, and the first rows with their large errors, would hold back a precise stream for long.
-    if (errors.hasFallen()) for (const filter of filters) filter.inflate(FALL);
   }
 
+  /** By the weights of `freeze`. */
   override strongest(count = 10): Influence[] {
-    return strongestOf(this.combined().influences(), count);
-  }
-
-  override snapshot(): Snapshot {
-    const { ensemble, blend, errors, latestError, wildRun, reach } = this;
-    const state = { ...ensemble.state(), blend: blend.state(), errors: errors.state(), latestError, wildRun, reach };
-    return { kind: AdaptiveRegressor.kind, state };
-  }
-
-  static restore(state: State): AdaptiveRegressor {
-    const model = new AdaptiveRegressor(savedOptions(state));
-    model.ensemble.restore(state, 1);
-    model.blend.restore(state.part("blend"));
-    model.errors.restore(state.part("errors"));
-    model.latestError = state.number("latestError", FINITE);
-    model.wildRun = state.number("wildRun", FINITE);
-    model.reach = state.number("reach", FINITE);
-    return model;
+    const { ensemble } = this;
+    return FrozenRule.of(ensemble, ensemble.stale.mix, ensemble.encoder).strongest(count);
   }
 
   /** @internal */
   estimateRow(row: Row, estimate: Estimate): void {
     if (this.ensemble.recalls(row, estimate)) return;
-    estimate.reset(1, MEMBERS, FORECAST);
-    this.ensemble.read(row, estimate);
-    const { readings, signals: forecast } = estimate;
-    const { coefficients } = this.blend;
-    const mean = (readings[0].mean + readings[1].mean + readings[2].mean) / MEMBERS;
-    for (let i = 0; i < MEMBERS; i++) forecast[i] = readings[i].mean - mean;
-    forecast[MEMBERS] = this.latestError;
-    let correction = 0;
-    for (let i = 0; i < SIGNALS; i++) correction += coefficients[i] * forecast[i];
-    forecast[MEAN] = mean;
-    forecast[PREDICTION] = Math.min(Math.max(mean + correction, -MAX_MAGNITUDE), MAX_MAGNITUDE);
+    this.estimateAnew(row, estimate);
+    this.ensemble.remember(row, estimate);
+  }
+
+  /** @internal */
+  frozenScores(estimate: Estimate, out: Float64Array): void {
+    frozenScores(this.ensemble, estimate, out);
+  }
+
+  /** @internal */
+  explainEstimate({ features }: Estimate, _score: number, view: "live" | "steady"): Explanation {
+    return this.linear(view).explain(features);
+  }
+
+  /** @internal A prediction made before any row was learned says nothing about the model. */
+  memoOf({ signals }: Estimate): Float64Array {
+    return signals.slice(0, this.ensemble.encoder.rows > 0 ? RegressionBlend.lengthFor(this.ensemble.members) : 0);
+  }
+
+  /** @internal Learns the row last estimated, whose weight is above 0. */
+  learnEstimate(row: Row, estimate: Estimate, y: number, weight: number, memo?: Float64Array): void {
+    const { ensemble, errors, outliers } = this;
+    const { encoder, members } = ensemble;
+    ensemble.weigh(estimate, weight);
+    estimate.target = y;
+    let belief = 1;
+    if (encoder.rows === 0) {
+      this.jumpTo(estimate);
+    } else {
+      const error = y - estimate.live[0];
+      belief = outliers.believe(error, estimate.expected, errors.count);
+      if (belief < 1) estimate.target = estimate.live[0] + belief * error;
+      this.assess(estimate, y, memo);
+      if (outliers.takeJump() && members > 1) {
+        estimate.target = y;
+        belief = 1;
+        this.jumpTo(estimate);
+      }
+    }
+    estimate.weight *= estimate.reliability;
+    gaussianSteps(estimate, members, belief);
+    ensemble.learn(row, estimate);
+    followNoise(ensemble, errors);
+  }
+
+  override snapshot(): Snapshot {
+    const { ensemble, blend, errors, staleErrors, outliers } = this;
+    const parts = { errors: errors.state(), staleErrors: staleErrors.state(), outliers: outliers.state() };
+    return { kind: AdaptiveRegressor.kind, state: { ...ensemble.state(), blend: blend?.state(), ...parts } };
+  }
+
+  static restore(state: State): AdaptiveRegressor {
+    const model = new AdaptiveRegressor(savedOptions(state));
+    model.ensemble.restore(state, 1);
+    model.blend?.restore(state.part("blend"));
+    model.errors.restore(state.part("errors"));
+    model.staleErrors.restore(state.part("staleErrors"));
+    model.outliers.restore(state.part("outliers"));
+    return model;
+  }
+
+  private estimateAnew(row: Row, estimate: Estimate): void {
+    const { ensemble, blend } = this;
+    const { encoder, members } = ensemble;
+    estimate.reset(1, members, RegressionBlend.lengthFor(members));
+    ensemble.read(row, estimate);
+    const { readings, features, signals: forecast } = estimate;
+    const steady = Math.min(Math.max(readings[0].mean, -MAX_MAGNITUDE), MAX_MAGNITUDE);
+    estimate.steady[0] = steady;
+    estimate.live[0] = blend ? blend.predict(estimate) : steady;
     // The error to expect is larger for a row unlike those learned.
-    forecast[EXPECTED] = this.errors.size * Math.sqrt(1 + Math.min(readings[0].variance, 100));
-    estimate.live[0] = forecast[PREDICTION];
-    estimate.steady[0] = readings[0].mean;
-    estimate.expected = forecast[EXPECTED];
+    const usual = this.errors.size * Math.sqrt(1 + Math.min(readings[0].variance, WIDEST_VARIANCE));
+    estimate.expected = usual;
+    estimate.reliability = 1;
+    if (features.farCount > 0 && usual > 0 && !encoder.asVersion1) {
+      const hidden = clippedVariance(features, ensemble.filters[0].weights, usual / Math.sqrt(encoder.rows));
+      estimate.expected = Math.sqrt(usual * usual + hidden);
+      estimate.reliability = (usual / estimate.expected) ** 2;
+    }
+    forecast[PREDICTION] = estimate.live[0];
+    forecast[EXPECTED] = estimate.expected;
+    forecast[ROWS] = encoder.rows;
   }
 
   private estimated<Result>(row: Row, use: (estimate: Estimate) => Result): Result {
@@ -220,30 +243,41 @@ export class AdaptiveRegressor extends Regressor {
     });
   }
 
-  /** Holds the blend to a forecast that was made without the label. */
-  private judge(made: Float64Array, weight: number): void {
-    const { blend, errors } = this;
-    for (let i = 0; i < MEMBERS; i++) errors.ofFilters[i] = errors.error + made[PREDICTION] - made[MEAN] - made[i];
-    errors.add();
-    this.latestError = errors.believed;
-    const unit = Math.max(errors.size, this.reach / WILD);
-    if (unit < 1e-140) return;
-    // The coefficients may have moved since a late label's forecast.
-    let residual = errors.believed + made[PREDICTION] - made[MEAN];
-    for (let i = 0; i < SIGNALS; i++) {
-      residual -= blend.coefficients[i] * made[i];
-      blend.direction[i] = made[i] / unit;
+  /** Holds the errors, the blend, the clip and the stale copies to forecasts that were made without the label. */
+  private assess(estimate: Estimate, y: number, memo: Float64Array | undefined): void {
+    const { ensemble, errors, staleErrors, outliers } = this;
+    const { encoder, stale, members } = ensemble;
+    const { target, features } = estimate;
+    const counted = Math.sqrt(estimate.reliability);
+    if (features.farCount > 0) {
+      encoder.clip.learn(features, ensemble.filters[0].weights, target - estimate.live[0], errors.size);
     }
-    blend.step.curvature = weight;
-    blend.step.gain = (blend.step.curvature * residual) / unit;
-    blend.learn(blend.direction, blend.step);
-    blend.drift();
-    const leader = errors.leader();
-    if (leader >= 0) blend.follow(leader);
+    if (memo === undefined || memo.length === RegressionBlend.lengthFor(members)) {
+      const forecast = memo ?? estimate.signals;
+      errors.add(y - forecast[PREDICTION], forecast[EXPECTED], counted * (target - forecast[PREDICTION]));
+      this.blend?.learn(forecast, estimate, outliers.unit(errors.size) / counted, encoder.rows);
+    }
+    if (stale.samples(encoder.rows)) {
+      const forecast = stale.score(estimate, ensemble.moderations);
+      staleErrors.add(y - forecast, staleErrors.size / counted, counted * (target - forecast));
+    }
   }
 
-  private combined(): Combined {
-    const shares = PRIORS.map((_, speed) => this.blend.share(speed, 1));
-    return new Combined(this.ensemble, 0, shares, this.blend.coefficients[MEMBERS] * this.latestError);
+  /** Moves every filter's level to the estimate's target, and has it learned anew from there. */
+  private jumpTo({ target, readings, live }: Estimate): void {
+    const { filters, encoder } = this.ensemble;
+    for (const [i, filter] of filters.entries()) {
+      filter.shiftTo(target, readings[i]);
+      if (encoder.rows > 0) filter.restartIntercept(readings[i]);
+    }
+    this.blend?.jump(target - live[0]);
+  }
+
+  private linear(view: "live" | "steady"): LinearScore {
+    const { encoder, filters } = this.ensemble;
+    const { blend } = this;
+    if (view === "steady" || blend === undefined) return new LinearScore(encoder, [[filters[0], 1]]);
+    const terms = filters.map((filter, member) => [filter, blend.share(member)] as const);
+    return new LinearScore(encoder, terms, blend.offset);
   }
 }

@@ -1,6 +1,10 @@
 import { checkNumber, type Range, refuse, SIZE } from "../../core/check.js";
 import { InputError, quote } from "../../core/errors.js";
 import { asBoolean, checkLabel, type Label, sameLabel } from "../../core/labels.js";
+import type { Influence } from "../../core/model.js";
+import { phrase, setting } from "../../core/phrase.js";
+import type { Scores } from "../../core/scores.js";
+import type { FrozenRule } from "../../filter/frozen-rule.js";
 
 const LIMIT: Range = {
   holds: (size) => SIZE.holds(size) && size >= 2 && size <= 10_000,
@@ -23,7 +27,8 @@ function usualPair(label: Label): Label[] | undefined {
 
 /** The labels that a classifier knows, in the order of their scores. */
 export class Classes {
-  labels: Label[] = [];
+  /** Replaced, never changed, as `Scores` asks. */
+  labels: readonly Label[] = [];
   /** The index of a label that is only presumed, as 0 is after a first 1, or -1. Any new label takes its place. */
   presumed = -1;
 
@@ -35,8 +40,16 @@ export class Classes {
     if (!Array.isArray(declared)) refuse("classes", declared, "a list of labels");
     for (const label of declared) {
       checkLabel(label);
-      if (this.find(label) < 0) this.labels.push(this.checkRoom(label));
+      if (this.find(label) < 0) this.append(label);
     }
+  }
+
+  static just(labels: readonly Label[]): Classes {
+    return new Classes(labels, Math.max(2, labels.length));
+  }
+
+  copy(): Classes {
+    return Object.assign(new Classes([], this.limit), { labels: this.labels, presumed: this.presumed });
   }
 
   /** One score tells two classes apart. With more, each has its own. */
@@ -57,22 +70,64 @@ export class Classes {
     const known = this.find(label);
     if (known >= 0 && known !== presumed) return known;
     if (presumed >= 0) {
-      labels[presumed] = label;
+      this.labels = labels.with(presumed, label);
       this.presumed = -1;
       return presumed;
     }
     const pair = labels.length === 0 ? usualPair(label) : undefined;
-    if (pair === undefined) return labels.push(this.checkRoom(label)) - 1;
+    if (pair === undefined) return this.append(label);
     this.labels = pair;
     this.presumed = 1 - pair.indexOf(label);
     return 1 - this.presumed;
   }
 
-  private checkRoom(label: Label): Label {
-    if (this.labels.length < this.limit) return label;
+  /** Of two classes: true, 1 or yes, or else the second. */
+  positive(): Label {
+    const { labels } = this;
+    if (labels.length === 2) return labels[asBoolean(labels[0]) === true && asBoolean(labels[1]) === false ? 0 : 1];
+    throw new InputError(`The model knows ${labels.length} classes, not two. Name one, as in weightsFor(label).`, {
+      code: "not-binary",
+    });
+  }
+
+  /** The score that holds a class's log-odds, and the sign that it holds them with. */
+  scoreOf(label: Label): [score: number, sign: number] {
+    const index = this.find(label);
+    if (index < 0) throw new InputError(`The model knows no class ${quote(label)}.`, { code: "unknown-class" });
+    return this.scores > 1 ? [index, 1] : [0, index === 0 ? -1 : 1];
+  }
+
+  /** Turns each score's probability into an answer. */
+  answer(probabilities: Float64Array, scores: Scores): void {
+    const { labels } = this;
+    const out = scores.setClasses(labels);
+    if (labels.length === 2) {
+      out[0] = 1 - probabilities[0];
+      out[1] = probabilities[0];
+    } else {
+      for (let i = 0; i < labels.length; i++) out[i] = labels.length === 1 ? 1 : probabilities[i];
+    }
+    scores.choose();
+  }
+
+  /** A rule's strongest columns. With two classes their weights speak for the positive one. */
+  strongest(rule: FrozenRule, count: number): Influence[] {
+    const { labels } = this;
+    const strongest = rule.strongest(count, labels.length > 2 ? labels : undefined);
+    if (labels.length !== 2) return labels.length < 2 ? [] : strongest;
+    const [, sign] = this.scoreOf(this.positive());
+    return strongest.map((influence) => ({ ...influence, weight: sign * influence.weight }));
+  }
+
+  private append(label: Label): number {
+    const { labels, limit } = this;
+    if (labels.length < limit) {
+      this.labels = [...labels, label];
+      return labels.length;
+    }
     throw new InputError(
-      `The label ${quote(label)} is past the limit of ${this.limit} classes. If the target is a quantity, ` +
-        "learn it as a regression. Otherwise raise maxClasses.",
+      phrase`The label ${quote(label)} is past the limit of ${limit} classes. If the target is a quantity, learn it as a regression. Otherwise raise ${setting("maxClasses")}.`,
+      { code: "too-many-classes" },
     );
   }
 }

@@ -1,0 +1,103 @@
+import { FINITE } from "../core/check.js";
+import type { Label } from "../core/labels.js";
+import type { Influence } from "../core/model.js";
+import type { Row } from "../core/row.js";
+import type { Snapshot, State } from "../core/state.js";
+import { Encoder } from "../features/encoder.js";
+import { savedOptions } from "../features/options.js";
+import type { FeatureVector } from "../features/vector.js";
+import type { Ensemble } from "./ensemble.js";
+import { type Estimate, withEstimate } from "./estimate.js";
+import { columnCosts, type RankedWeights, strongestColumns } from "./importance.js";
+import { type Explanation, LinearScore, scoreOf } from "./linear-score.js";
+import { TailWeights } from "./tail-weights.js";
+
+/** Writes the scores of the row last read, by the mix that a frozen model would now have. */
+export function frozenScores({ stale, members, moderations }: Ensemble, estimate: Estimate, out: Float64Array): void {
+  const { z, size } = estimate.features;
+  const { mix } = stale;
+  for (let score = 0; score < estimate.count; score++) {
+    out[score] = (1 - mix) * moderations[0] * estimate.readings[score * members].mean;
+    if (mix === 0) continue;
+    const weights = stale.slowWeights(score);
+    let slow = estimate.readings[score * members + 1].tailMean;
+    for (let slot = 0; slot < size; slot++) slow += weights[slot] * z[slot];
+    out[score] += mix * moderations[1] * slow;
+  }
+}
+
+function mixOf(ensemble: Ensemble, score: number, mix: number): RankedWeights {
+  const { encoder, filters, members, moderations, stale, noise } = ensemble;
+  const steady = filters[score * members];
+  const slow = mix > 0 ? filters[score * members + 1] : steady;
+  const mixed = new LinearScore(encoder, [
+    [steady, (1 - mix) * moderations[0]],
+    [{ weights: stale.slowWeights(score), tail: slow.tail }, mix > 0 ? mix * moderations[1] : 0],
+  ]);
+  const weights = new Float64Array(encoder.dense.size).map((_, slot) => mixed.denseWeight(slot));
+  const tail = new TailWeights(steady.prior.tail, encoder.tail.size);
+  for (let entry = 0; entry < encoder.tail.size; entry++) {
+    if (steady.tail.cells[entry] + slow.tail.cells[entry] === 0) continue;
+    tail.set(entry, mixed.tailWeight(entry), steady.tail.variance(entry));
+  }
+  return { weights, tail, costs: columnCosts(encoder, weights, steady.covariance, noise) };
+}
+
+/** Fixed weights for each score, on fixed features. It holds no matrix. */
+export class FrozenRule {
+  private constructor(
+    readonly encoder: Encoder,
+    readonly scores: readonly RankedWeights[],
+    private readonly noise: number,
+  ) {}
+
+  /** An ensemble's steady weights, moved by `mix` towards the slow ones. Pass its own encoder for a passing look. */
+  static of(ensemble: Ensemble, mix: number, encoder: Encoder = ensemble.encoder.frozenCopy()): FrozenRule {
+    const scores = Array.from({ length: ensemble.scores }, (_, score) => mixOf(ensemble, score, mix));
+    return new FrozenRule(encoder, scores, ensemble.noise);
+  }
+
+  /** Encodes a row into `features`, and writes its scores to `out`. */
+  score(row: Row, features: FeatureVector, out: Float64Array): void {
+    this.encoder.encode(row, features);
+    for (let i = 0; i < this.scores.length; i++) out[i] = scoreOf(this.scores[i], features);
+  }
+
+  linear(score: number, sign = 1): LinearScore {
+    return new LinearScore(this.encoder, [[this.scores[score], sign]]);
+  }
+
+  explain(row: Row, score: number, sign = 1): Explanation {
+    return withEstimate((estimate) => {
+      const { features } = estimate.blank(1);
+      this.encoder.encode(row, features);
+      return this.linear(score, sign).explain(features);
+    });
+  }
+
+  /** `labels` name the scores, if there are several. */
+  strongest(count: number, labels?: readonly Label[]): Influence[] {
+    return strongestColumns(this.encoder, this.scores, this.noise, count, labels);
+  }
+
+  state(): Snapshot["state"] {
+    const { encoder, noise } = this;
+    const scores = this.scores.map(({ weights, costs, tail }) => {
+      return { weights, costs, tailPrior: tail.values[1], ...tail.state(encoder.tail.size) };
+    });
+    return { ...encoder.state(true), noise, scores };
+  }
+
+  static restore(state: State, count: number): FrozenRule {
+    const encoder = new Encoder(savedOptions(state));
+    encoder.restore(state);
+    const { size } = encoder.dense;
+    state.expect("scores", state.list("scores").length === count, `${count} in number`);
+    const scores = state.parts("scores").map((part) => {
+      const tail = new TailWeights(part.number("tailPrior", FINITE), 0);
+      tail.restore(part, encoder.tail.size);
+      return { weights: part.numbers("weights", size), costs: part.numbers("costs", size), tail };
+    });
+    return new FrozenRule(encoder, scores, state.number("noise", FINITE));
+  }
+}

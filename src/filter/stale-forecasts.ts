@@ -1,0 +1,160 @@
+import { withRoom } from "../core/arrays.js";
+import { COUNT } from "../core/check.js";
+import type { Snapshot, State } from "../core/state.js";
+import type { Change } from "../features/changes.js";
+import type { Estimate } from "./estimate.js";
+import type { GaussianFilter } from "./gaussian-filter.js";
+
+/** The shares of the slow filter, beside the steady one, that a frozen model may have. */
+const MIXES = [0, 0.25, 0.5, 0.75, 1];
+/** Copies are made each time that the rows grow by this share, and at least every so many rows. */
+const GROWTH = 1 / 8;
+const LONGEST_GAP = 65_536;
+/** What each copy leaves of the losses before it. */
+const FADING = 0.6;
+/** Between two copies, about so many rows at most are scored. */
+const SAMPLE = 2048;
+/** The slow filter's weights are averaged over about this share of the gap between copies. */
+const AVERAGING = 0.5;
+
+// Each score has three vectors of weights.
+const STEADY_COPY = 0;
+const SLOW_COPY = 1;
+const SLOW_AVERAGE = 2;
+const VECTORS = 3;
+
+/** The loss of `count` scores on a target. It may overwrite them. */
+export type Loss = (scores: Float64Array, count: number, target: number) => number;
+
+function dot(weights: Float64Array, z: Float64Array, size: number): number {
+  let sum = 0;
+  for (let slot = 0; slot < size; slot++) sum += weights[slot] * z[slot];
+  return sum;
+}
+
+/**
+ * Chooses the weights for rows that come with no fresh labels. The blend follows the latest labels, which is right
+ * for the next row and wrong for later ones, while the steady filter is wrong once the rule has changed. So copies of
+ * the steady and the slow weights are left to grow stale, and each mix of them is scored on the rows that follow.
+ *
+ * @see Tashman (2000), Out-of-Sample Tests of Forecasting Accuracy, for rolling origins
+ */
+export class StaleForecasts {
+  private vectors: Float64Array[] = [];
+  private losses: Float64Array = new Float64Array(MIXES.length);
+  private best = 0;
+  /** The rows between the last copy and the next, and the row count at which that is due. */
+  private gap = 1;
+  private due = 0;
+
+  /** The filters stand score by score, with the steady one first and the slow one, if any, next. */
+  constructor(
+    private readonly filters: readonly GaussianFilter[],
+    private readonly members: number,
+    private readonly loss: Loss,
+  ) {}
+
+  /** The slow filter's share in the best mix. */
+  get mix(): number {
+    return MIXES[this.best];
+  }
+
+  /** A score's slow weights, with the noise of the latest labels averaged out. */
+  slowWeights(score: number): Float64Array {
+    return this.vectors[VECTORS * score + SLOW_AVERAGE] ?? this.slow(score).weights;
+  }
+
+  /** Whether to score the row that has this number. Multiples of the golden ratio fall in step with no season. */
+  samples(row: number): boolean {
+    return this.vectors.length > 0 && (Math.imul(row, 0x9e3779b1) >>> 0) * this.gap < SAMPLE * 2 ** 32;
+  }
+
+  /**
+   * Scores each mix on a row that is about to be learned. `shares` are the members' usual moderations.
+   * Returns the first score by the mix that was best until now.
+   */
+  score(estimate: Estimate, shares: Float64Array): number {
+    const { vectors, losses, members } = this;
+    const { count, readings, stale, probabilities: mixed } = estimate;
+    const { z, size } = estimate.features;
+    const stride = Math.max(1, this.gap / SAMPLE);
+    const rate = Math.min(1, stride / (AVERAGING * this.gap));
+    const other = Math.min(1, members - 1);
+    for (let score = 0, at = 0; score < count; score++, at += VECTORS) {
+      const first = score * members;
+      stale[2 * score] = shares[0] * (dot(vectors[at + STEADY_COPY], z, size) + readings[first].tailMean);
+      stale[2 * score + 1] = shares[other] * (dot(vectors[at + SLOW_COPY], z, size) + readings[first + other].tailMean);
+      const average = vectors[at + SLOW_AVERAGE];
+      const { weights } = this.slow(score);
+      for (let slot = 0; slot < size; slot++) average[slot] += rate * (weights[slot] - average[slot]);
+    }
+    const forecast = stale[0] + this.mix * (stale[1] - stale[0]);
+    for (let i = 0; other > 0 && i < MIXES.length; i++) {
+      for (let at = 0; at < count; at++) mixed[at] = stale[2 * at] + MIXES[i] * (stale[2 * at + 1] - stale[2 * at]);
+      losses[i] += stride * estimate.weight * this.loss(mixed, count, estimate.target);
+    }
+    this.choose();
+    return forecast;
+  }
+
+  /** Follows the changes of a row that has been learned, and makes new copies if that is due. */
+  learn(changes: readonly Change[], rows: number, size: number): void {
+    for (let i = 0; i < changes.length; i++) if (changes[i].kind !== "entered") this.apply(changes[i]);
+    if (rows >= this.due) this.copy(rows, size);
+  }
+
+  /** Drops the copies, for when the scores have got another meaning. */
+  restart(): void {
+    this.vectors = [];
+    this.due = 0;
+  }
+
+  state(size: number): Snapshot["state"] {
+    const vectors = new Float64Array(size * this.vectors.length);
+    for (const [i, vector] of this.vectors.entries()) vectors.set(vector.subarray(0, size), i * size);
+    return { vectors, losses: this.losses, gap: this.gap, due: this.due };
+  }
+
+  restore(state: State, size: number): void {
+    this.gap = Math.max(1, state.number("gap", COUNT));
+    this.due = state.number("due", COUNT);
+    const length = this.due === 0 ? 0 : (VECTORS * this.filters.length) / this.members;
+    const vectors = state.numbers("vectors", length * size);
+    this.vectors = Array.from({ length }, (_, i) => vectors.slice(i * size, (i + 1) * size));
+    this.losses = state.numbers("losses", MIXES.length);
+    this.choose();
+  }
+
+  private slow(score: number): GaussianFilter {
+    return this.filters[score * this.members + Math.min(1, this.members - 1)];
+  }
+
+  private choose(): void {
+    const { losses } = this;
+    this.best = 0;
+    for (let i = 1; i < MIXES.length; i++) if (losses[i] < losses[this.best]) this.best = i;
+  }
+
+  private apply(change: Change): void {
+    for (const [i, weights] of this.vectors.entries()) {
+      if (change.kind === "added") this.vectors[i] = withRoom(weights, change.size);
+      if (change.kind !== "rescaled" && change.kind !== "retired") continue;
+      weights[0] += change.shift * weights[change.slot];
+      weights[change.slot] *= change.kind === "rescaled" ? change.stretch : 0;
+    }
+  }
+
+  private copy(rows: number, size: number): void {
+    const { filters, members, vectors } = this;
+    for (let score = 0, at = 0; score * members < filters.length; score++, at += VECTORS) {
+      const average = this.slowWeights(score).slice(0, size);
+      vectors[at + STEADY_COPY] = filters[score * members].weights.slice(0, size);
+      vectors[at + SLOW_COPY] = average.slice();
+      vectors[at + SLOW_AVERAGE] = average;
+    }
+    this.losses = this.losses.map((loss) => FADING * loss);
+    this.choose();
+    this.gap = Math.min(Math.ceil(GROWTH * rows), LONGEST_GAP);
+    this.due = rows + this.gap;
+  }
+}

@@ -1,0 +1,28 @@
+/** Plain symmetric matrices, row by row, for work that is done once and not for every row. */
+
+/**
+ * Factors a matrix as L E Lᵀ, in place: L below the diagonal, with its ones left out, and E on it. A pivot below
+ * its entry of `floors` is raised to that, which makes a matrix that rounding has left indefinite definite.
+ */
+export function factorize(matrix: Float64Array, floors: Float64Array): void {
+  const size = floors.length;
+  for (let i = 0; i < size; i++) {
+    for (let j = 0; j <= i; j++) {
+      let sum = matrix[i * size + j];
+      for (let k = 0; k < j; k++) sum -= matrix[i * size + k] * matrix[j * size + k] * matrix[k * size + k];
+      matrix[i * size + j] = j < i ? sum / matrix[j * size + j] : Math.max(sum, floors[i]);
+    }
+  }
+}
+
+/** xᵀM⁻¹x, for a matrix that `factorize` has been through. */
+export function inverseForm(factors: Float64Array, x: Float64Array): number {
+  const size = x.length;
+  const solved = x.slice();
+  let form = 0;
+  for (let i = 0; i < size; i++) {
+    for (let k = 0; k < i; k++) solved[i] -= factors[i * size + k] * solved[k];
+    form += (solved[i] * solved[i]) / factors[i * size + i];
+  }
+  return form;
+}
