@@ -7,7 +7,12 @@ import { Accuracy, F1, LogLoss, Precision, Recall } from "../metrics/classificat
 import { MAE, R2, RMSE } from "../metrics/regression.js";
 import { ROCAUC } from "../metrics/roc-auc.js";
 import { Rolling } from "../metrics/rolling.js";
-import { AdaptiveClassifier, AdaptiveRegressor } from "../models/adaptive/index.js";
+import {
+  AdaptiveClassifier,
+  AdaptiveRegressor,
+  FrozenAdaptiveClassifier,
+  FrozenAdaptiveRegressor,
+} from "../models/adaptive/index.js";
 import { Forecaster } from "../models/forecast/index.js";
 import { LabelJoin } from "../models/keyed/join.js";
 import { KeyedClassifier, KeyedRegressor } from "../models/keyed/keyed.js";
@@ -37,6 +42,7 @@ export function builtInClasses(): Restorable[] {
     ...[KeyedClassifier, KeyedRegressor, LabelJoin, JoinEntry],
     ...[ReadOnlyClassifier, ReadOnlyRegressor, FrozenLinearRegression, FrozenLogisticRegression],
     Forecaster,
+    ...[FrozenAdaptiveClassifier, FrozenAdaptiveRegressor],
     TableModel,
     ...[PIPELINE, OneHotEncoder, StandardScaler],
     ...[Newton, SGD, AdaGrad, Adam, NesterovMomentum],
