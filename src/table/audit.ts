@@ -9,6 +9,7 @@ import { KeyField } from "../models/keyed/key.js";
 import { KeyedClassifier, KeyedRegressor } from "../models/keyed/keyed.js";
 import { mix } from "./mix.js";
 import { StaleCopy } from "./stale-copy.js";
+import { type Staleness, stalenessOf, Trial } from "./trial.js";
 
 /** Before this many rows a model is mostly its prior. */
 const FIRST_COPY = 8;
@@ -19,12 +20,10 @@ const COPIES = 2;
 const LONGEST_GAP = 2 ** 18;
 /** Each copy is scored on about this many rows of each gap. */
 const SCORED_ROWS = 1024;
-/** What the sums keep at each copy. */
-const FADE = 0.7;
+/** Older trials would have no say. */
+const TRIALS = 10;
 /** Keeps the sums finite when a model diverges. */
 const LARGEST_LOSS = 1e250;
-
-const SUMS = ["rows", "liveLoss", "weight", "staleLoss", "excess", "squaredExcess"] as const;
 
 export type Keyed = KeyedClassifier | KeyedRegressor;
 
@@ -36,34 +35,15 @@ export function bounded(loss: number): number {
   return Number.isNaN(loss) ? LARGEST_LOSS : Math.min(loss, LARGEST_LOSS);
 }
 
-/** Mean losses of the latest rows: log losses, or squared errors. */
-export interface Staleness {
-  /** Of the model that had every earlier label. */
-  readonly live: number;
-  /** Of frozen copies that had no label of the rows since they were made. */
-  readonly stale: number;
-  /** The standard error of their difference. */
-  readonly error: number;
-}
-
-/**
- * Measures what a frozen model will lose, by freezing copies along the way and scoring them on the rows that follow.
- *
- * The copies see a sample of rows, each weighed by one over its chance (Horvitz and Thompson). Only their excess over
- * the live model is taken from that sample, as the live loss is known for every row and holds most of the noise.
- */
+/** Measures what a frozen model will lose, by freezing copies along the way and scoring them on the rows that follow. */
 export class Audit {
   private copies: StaleCopy[] = [];
+  /** Oldest first. The last ones belong to `copies`. */
+  private trials: Trial[] = [];
   private nextCopy = FIRST_COPY;
-  private rows = 0;
-  private liveLoss = 0;
-  private weight = 0;
-  private staleLoss = 0;
-  private excess = 0;
-  private squaredExcess = 0;
-  /** The weight and the weighted loss that the copies gave the row in hand. */
-  private rowWeight = 0;
-  private rowLoss = 0;
+  /** Each copy's loss on the row in hand, and its weight, which is 0 if the row is not in the copy's sample. */
+  private readonly losses = new Float64Array(COPIES);
+  private readonly weights = new Float64Array(COPIES);
   private readonly keyed: Keyed | undefined;
   private readonly keyField: KeyField | undefined;
   private readonly live: (key: string) => Model;
@@ -81,43 +61,28 @@ export class Audit {
 
   /** Scores the copies on a row that the model has yet to learn. `clock` numbers the row. */
   before(row: Row, key: string, label: Label, clock: number): void {
-    this.rowWeight = 0;
-    this.rowLoss = 0;
     for (let i = 0; i < this.copies.length; i++) {
       const copy = this.copies[i];
       const part = copy.meet(key, this.live);
+      this.weights[i] = 0;
       if (part === undefined || mix(clock, copy.seed) >= part.rate) continue;
-      this.rowWeight += 1 / part.chance;
-      this.rowLoss += this.lossOf(part.model, row, label) / part.chance;
+      this.weights[i] = 1 / part.chance;
+      this.losses[i] = this.lossOf(part.model, row, label);
     }
   }
 
   /** Counts that row, now that the live model has taken it at `loss`, and has learned `learned` rows. */
   after(loss: number, learned: number): void {
-    const { copies, rowWeight, rowLoss } = this;
-    for (let i = 0; i < copies.length; i++) copies[i].pass();
-    if (copies.length > 0) {
-      this.rows++;
-      this.liveLoss += loss;
-    }
-    if (rowWeight > 0) {
-      const excess = rowLoss - rowWeight * loss;
-      this.weight += rowWeight;
-      this.staleLoss += rowLoss;
-      this.excess += excess;
-      this.squaredExcess += excess * excess;
+    const { copies, trials } = this;
+    for (let i = 0; i < copies.length; i++) {
+      copies[i].pass();
+      trials[trials.length - copies.length + i].add(loss, this.losses[i], this.weights[i]);
     }
     if (learned >= this.nextCopy) this.copy(learned);
   }
 
   staleness(): Staleness | undefined {
-    if (this.weight === 0) return undefined;
-    const live = this.liveLoss / this.rows;
-    const corrected = live + this.excess / this.weight;
-    const sampled = this.staleLoss / this.weight;
-    // A wild row of the live model's that falls in the sample is taken away many times over.
-    const stale = Math.max(corrected, Math.min(live, sampled) / 2);
-    return { live, stale, error: Math.sqrt(this.squaredExcess) / this.weight };
+    return stalenessOf(this.trials);
   }
 
   private lossOf(model: Model, row: Row, label: Label): number {
@@ -132,21 +97,21 @@ export class Audit {
     const gap = Math.min(Math.ceil(GROWTH * learned), LONGEST_GAP);
     this.nextCopy = learned + gap;
     this.copies = [...this.copies, StaleCopy.at(learned, this.keyed?.size ?? 1, SCORED_ROWS / gap)].slice(-COPIES);
-    for (const sum of SUMS) this[sum] *= sum === "squaredExcess" ? FADE * FADE : FADE;
+    this.trials = [...this.trials, new Trial()].slice(-TRIALS);
   }
 
   state(): Snapshot["state"] {
-    const sums = Object.fromEntries(SUMS.map((sum) => [sum, this[sum]]));
-    return { ...sums, nextCopy: this.nextCopy, copies: this.copies.map((copy) => copy.state()) };
+    const { nextCopy, copies, trials } = this;
+    return { nextCopy, copies: copies.map((copy) => copy.state()), trials: trials.map((trial) => trial.state()) };
   }
 
   static restore(state: State, model: Model): Audit {
     const audit = new Audit(model);
-    for (const sum of SUMS) audit[sum] = state.number(sum);
+    audit.trials = state.parts("trials").map(Trial.restore);
     audit.nextCopy = state.number("nextCopy", COUNT);
     const base: Class<Model> = model instanceof Classifier ? Classifier : Regressor;
     audit.copies = state.parts("copies").map((copy) => StaleCopy.restore(copy, base));
-    state.expect("copies", audit.copies.length <= COPIES, `at most ${COPIES} copies`);
+    state.expect("copies", audit.copies.length === Math.min(COPIES, audit.trials.length), "those of the last trials");
     return audit;
   }
 }

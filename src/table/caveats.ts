@@ -27,7 +27,7 @@ function noFeatures({ schema }: TableModel): Note | undefined {
 }
 
 function sorted({ history }: TableModel): Note | undefined {
-  if (!history.scorecard.order.isSorted()) return undefined;
+  if (!history.scorecard.isInputSorted()) return undefined;
   const harm = "The rows are sorted by the target, which misleads both the model and its metrics.";
   return { code: "sorted", phrase: phrase`${harm} If their order means nothing, pass ${setting("shuffle")}.` };
 }
@@ -37,7 +37,7 @@ function order(model: TableModel): Note[] {
   const staleness = history.audit?.staleness();
   if (staleness === undefined || history.scorecard.rows < LEAST_ORDERED_ROWS || hasDiverged(model)) return [];
   const [live, stale] = [history.inUnits(staleness.live), history.inUnits(staleness.stale)];
-  if (!(stale > ORDER_RATIO * live && staleness.stale - staleness.live > ORDER_ERRORS * staleness.error)) return [];
+  if (!(stale > ORDER_RATIO * live && staleness.evidence > ORDER_ERRORS)) return [];
   const losses = `${model.metrics[0].name} is ${rounded(live)} with the latest labels and ${rounded(stale)} without them`;
   const note = {
     code: "order",

@@ -15,7 +15,7 @@ const MOST_COUNTED_CHANGES = 10_000;
 
 const COUNTS = ["rows", "changes", "rises", "run"] as const;
 
-/** How each label of one input follows from the one before it. */
+/** How each label follows from the one before it. */
 export class LabelOrder {
   rows = 0;
   private last: Label | undefined = undefined;

@@ -10,7 +10,7 @@ export interface Outlook {
   /** The live model's loss on the last `recentRows` rows. */
   readonly recentLoss?: number;
   readonly recentRows: number;
-  /** The loss of repeating the previous row's label, over the last input. */
+  /** The loss of repeating the previous row's label. */
   readonly lastLabelLoss?: number;
   /** For two classes: the threshold that would have given the best F1, and that F1. */
   readonly threshold?: number;

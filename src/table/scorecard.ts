@@ -16,6 +16,8 @@ export class Scorecard {
   blindLoss = 0;
   informedLoss = 0;
   order: LabelOrder;
+  /** Of the last input alone, once there has been more than one. */
+  private inputOrder: LabelOrder | undefined = undefined;
   /** A ring, in which row i stands at i % LATEST_ROWS. */
   private latest: Float64Array = new Float64Array(0);
 
@@ -28,6 +30,7 @@ export class Scorecard {
     if (at >= this.latest.length) this.latest = withRoom(this.latest, at + 1);
     this.latest[at] = loss;
     this.order.add(label);
+    this.inputOrder?.add(label);
     if (isBlind) {
       this.blindRows++;
       this.blindLoss += loss;
@@ -36,9 +39,12 @@ export class Scorecard {
     }
   }
 
-  /** Order is a property of one input. */
   startInput(): void {
-    this.order = new LabelOrder(this.numeric);
+    if (this.rows > 0) this.inputOrder = new LabelOrder(this.numeric);
+  }
+
+  isInputSorted(): boolean {
+    return (this.inputOrder ?? this.order).isSorted();
   }
 
   get latestRows(): number {
@@ -55,7 +61,15 @@ export class Scorecard {
   state(): Snapshot["state"] {
     const { rows, blindRows, blindLoss, informedLoss } = this;
     const latest = this.latest.subarray(0, Math.min(rows, LATEST_ROWS));
-    return { rows, blindRows, blindLoss, informedLoss, latest, order: this.order.state() };
+    return {
+      rows,
+      blindRows,
+      blindLoss,
+      informedLoss,
+      latest,
+      order: this.order.state(),
+      inputOrder: this.inputOrder?.state(),
+    };
   }
 
   static restore(state: State, numeric: boolean): Scorecard {
@@ -66,6 +80,7 @@ export class Scorecard {
     card.informedLoss = state.number("informedLoss");
     card.latest = state.numbers("latest", Math.min(card.rows, LATEST_ROWS));
     card.order = LabelOrder.restore(state.part("order"), numeric);
+    if (state.has("inputOrder")) card.inputOrder = LabelOrder.restore(state.part("inputOrder"), numeric);
     return card;
   }
 }
