@@ -19,8 +19,8 @@ interface Promotion {
 export type Change =
   /** The dense features now number `size`, the intercept included. */
   | { readonly kind: "added"; readonly size: number }
-  /** A slot has a new scale. A `leap` is one that a wild value has caused. */
-  | (Restating & { readonly kind: "rescaled"; readonly slot: number; readonly leap: boolean })
+  /** A slot has a new scale. */
+  | (Restating & { readonly kind: "rescaled"; readonly slot: number })
   /** What was learned of a slot no longer holds, and it starts anew. Its values now lie about the old z = shift. */
   | { readonly kind: "retired"; readonly slot: number; readonly shift: number }
   /** A feature of the row, whose value is `sign`, has got a tail entry. */

@@ -37,17 +37,20 @@ const MEMORY = 10_000;
 const LONGEST_WINDOW = 256;
 /** Chance does not make a window this many times narrower than every earlier one. */
 const COLLAPSE = 16;
-/** A flag's deviation counts as at least this share of its gap, so that a rare one is never clipped. */
+/** Nor does it put so many values in a row this many deviations to one side. */
+const DISPLACED = 4;
+const DISPLACED_RUN = 100;
+/** A deviation is at least this share of the narrowest range, or of a flag's gap, so that a rare flag is not clipped. */
 const FLAG_DEVIATION = 0.2;
 /** Weights that followed a deviation for ever would blow up the rounding between two equal columns. */
 const MOST_GROWTH = 1e6;
 
-/** Takes `values[slot]` into the statistics at `at`: Welford's update, of a value winsorized at `FARTHEST`. */
+/** Takes `values[slot]` into the statistics at `at`: Welford's update, in which a wild value counts as a far one. */
 function include(table: Float64Array, at: number, values: Float64Array, slot: number): void {
   let value = values[slot];
   const z = (value - table[at + CENTRE]) * table[at + FACTOR];
   if (Math.abs(z) > FARTHEST && table[at + COUNT] >= WARM_UP) {
-    value = table[at + CENTRE] + (Math.sign(z) * FARTHEST) / table[at + FACTOR];
+    value = table[at + CENTRE] + (Math.sign(z) * DISPLACED) / table[at + FACTOR];
   } else if (table[at + GAP] >= 0) {
     if (table[at + COUNT] === 0) table[at + FIRST] = value;
     const distance = Math.abs(value - table[at + FIRST]);
@@ -60,23 +63,32 @@ function include(table: Float64Array, at: number, values: Float64Array, slot: nu
 }
 
 function refresh(table: Float64Array, at: number): void {
-  const deviation = Math.max(Math.sqrt(table[at + VARIANCE]), FLAG_DEVIATION * table[at + GAP]);
+  const deviation = Math.max(
+    Math.sqrt(table[at + VARIANCE]),
+    FLAG_DEVIATION * Math.max(table[at + GAP], table[at + NARROWEST]),
+  );
   table[at + CENTRE] = table[at + MEAN];
   table[at + FACTOR] = deviation > ROUNDING * Math.abs(table[at + MEAN]) && deviation > 1e-150 ? 1 / deviation : 0;
   table[at + DUE] = table[at + COUNT] + Math.min(table[at + COUNT], MEMORY) / 16;
 }
 
-/** Opens the next window, and tells whether the range has collapsed in this one. */
+function isDisplaced(table: Float64Array, at: number): boolean {
+  const distance = Math.max(table[at + LOW] - table[at + CENTRE], table[at + CENTRE] - table[at + HIGH]);
+  return distance * table[at + FACTOR] > DISPLACED;
+}
+
+/** Opens the next window, and tells whether this one's values belie the scale. */
 function closeWindow(table: Float64Array, at: number): boolean {
   const range = table[at + HIGH] - table[at + LOW];
   const narrowest = table[at + NARROWEST];
   const varies = range > ROUNDING * Math.abs(table[at + HIGH]);
+  const belies = varies && (COLLAPSE * range < narrowest || isDisplaced(table, at));
   if (varies && (narrowest === 0 || range < narrowest)) table[at + NARROWEST] = range;
   table[at + PEAK] = table[at + LOW] > table[at + PEAK] ? table[at + HIGH] : NEVER;
   table[at + LOW] = NEVER;
   table[at + HIGH] = -NEVER;
-  table[at + CLOSES] += Math.min(Math.max(table[at + COUNT] >> 1, WARM_UP), LONGEST_WINDOW);
-  return varies && COLLAPSE * range < narrowest;
+  table[at + CLOSES] = table[at + COUNT] + Math.min(Math.max(table[at + COUNT] >> 1, WARM_UP), LONGEST_WINDOW);
+  return belies;
 }
 
 /**
@@ -84,8 +96,8 @@ function closeWindow(table: Float64Array, at: number): boolean {
  * keeps its centre and factor for a while, and the weights are restated when these move, so that a moving scale adds
  * no error of its own. Slot 0 is the intercept's.
  *
- * A scale that is too small mends itself within dozens of values. One that is too large, after a wild value in the
- * warm-up or a change of unit, would silence the feature for long. So a slot starts anew when its range collapses.
+ * A wild value hardly moves the statistics. When a whole window of values lies far to one side, or their range has
+ * collapsed, as after a change of unit or a wild value in the warm-up, the slot starts anew.
  *
  * @see Dixon (1960), Simplified Estimation from Censored Normal Samples, for winsorizing
  */
@@ -145,8 +157,9 @@ export class Scales {
     }
   }
 
-  learn({ values, size }: FeatureVector, changes: Change[]): void {
+  learn({ values, size, farCount, farSlots, farValues }: FeatureVector, changes: Change[]): void {
     const { table } = this;
+    for (let i = 0; i < farCount; i++) if (Math.abs(farValues[i]) > DISPLACED) this.watchRun(STRIDE * farSlots[i]);
     for (let slot = 1, at = STRIDE; slot < size; slot++, at += STRIDE) {
       const value = values[slot];
       if (Number.isNaN(value)) continue;
@@ -174,6 +187,15 @@ export class Scales {
     return [this.table[at + COUNT], this.table[at + MEAN], this.table[at + VARIANCE]];
   }
 
+  /** A far value may begin a run, which then gets a window of its own. */
+  private watchRun(at: number): void {
+    const { table } = this;
+    if (table[at + CLOSES] === NEVER || (table[at + LOW] < NEVER && isDisplaced(table, at))) return;
+    table[at + LOW] = NEVER;
+    table[at + HIGH] = -NEVER;
+    table[at + CLOSES] = table[at + COUNT] + DISPLACED_RUN;
+  }
+
   private standardizeUnusual(features: FeatureVector, slot: number, clip: number): void {
     const { table } = this;
     const { values, z } = features;
@@ -184,7 +206,7 @@ export class Scales {
     }
     if (table[at + COUNT] < WARM_UP || (table[at + FACTOR] === 0 && values[slot] !== table[at + FIRST])) {
       const { trial } = features;
-      for (let field = 0; field <= GAP; field++) trial[field] = table[at + field];
+      for (let field = 0; field < STRIDE; field++) trial[field] = table[at + field];
       include(trial, 0, values, slot);
       refresh(trial, 0);
       z[slot] = (values[slot] - trial[CENTRE]) * trial[FACTOR];
@@ -212,6 +234,6 @@ export class Scales {
     if (!(table[at + GROWTH] * stretch <= MOST_GROWTH)) return;
     table[at + GROWTH] *= stretch;
     const shift = (table[at + CENTRE] - centre) * factor;
-    changes.push({ kind: "rescaled", slot, shift, stretch, leap: Math.abs(z) >= FARTHEST });
+    changes.push({ kind: "rescaled", slot, shift, stretch });
   }
 }

@@ -20,7 +20,7 @@ export class FeatureVector {
   readonly farSlots: number[] = [];
   farValues: Float64Array = EMPTY;
   /** Room for a slot's statistics as they would be with this row. */
-  readonly trial: Float64Array = new Float64Array(8);
+  readonly trial: Float64Array = new Float64Array(16);
 
   /** How many non-zero features are not dense. Each has a place in the arrays below. */
   count = 0;

@@ -37,12 +37,14 @@ export class Blend {
     this.covariance.newtonStep(this.coefficients, signals, step);
   }
 
-  /**
-   * Lets the best blend change with time. Call it once a row, with the number of labels that have come since that
-   * row's prediction. Late labels come in an order of their own, such as all the clicks first, which is no drift.
-   */
-  drift(lag: number): void {
-    this.covariance.diffuse(0, this.drifting, DRIFT / (1 + lag), PRIOR);
+  /** Lets the best blend change with time. Call it once a row, with the row's weight. */
+  drift(weight: number): void {
+    this.covariance.diffuse(0, this.drifting, DRIFT * Math.min(weight, 1), PRIOR);
+  }
+
+  /** Makes the blend equal to one filter. */
+  follow(member: number): void {
+    this.coefficients.fill(0)[member] = 1;
   }
 
   state(): Snapshot["state"] {

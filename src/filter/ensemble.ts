@@ -85,10 +85,13 @@ export class Ensemble {
   }
 
   /** Learns the row last read, by the step in each of its readings. */
-  learn(row: Row, { features, readings, changes }: Estimate): void {
+  learn(row: Row, { features, readings, changes, weight }: Estimate): void {
     const { filters, encoder } = this;
     this.latest = undefined;
-    for (let i = 0; i < filters.length; i++) filters[i].update(features, readings[i]);
+    for (let i = 0; i < filters.length; i++) {
+      readings[i].elapsed = Math.min(weight, 1);
+      filters[i].update(features, readings[i]);
+    }
     if (changes.length > 0) changes.length = 0;
     encoder.learn(row, features, changes);
     for (let at = 0; at < changes.length; at++) {

@@ -25,6 +25,8 @@ export class Reading extends Step {
   tailVariance = Number.NaN;
   /** Whether the step says enough to give the row's tail features cells of their own. */
   isTelling = true;
+  /** How many rows' drift follows the step: less than one after a row that counts little. */
+  elapsed = 1;
 }
 
 /** A variance past this holds a weight back no more. */
@@ -80,8 +82,9 @@ export class GaussianFilter {
     }
     covariance.update(this.weights, step);
     step.curvature = curvature;
-    if (prior.interceptDrift > 0) covariance.diffuse(0, 1, prior.interceptDrift, Number.POSITIVE_INFINITY);
-    if (prior.drift > 0) covariance.diffuse(1, features.size, prior.drift, prior.weight);
+    if (prior.interceptDrift > 0)
+      covariance.diffuse(0, 1, step.elapsed * prior.interceptDrift, Number.POSITIVE_INFINITY);
+    if (prior.drift > 0) covariance.diffuse(1, features.size, step.elapsed * prior.drift, prior.weight);
   }
 
   /** Follows a change of the features that came with the row of this `step`. `noise` is the variances' unit. */
@@ -91,8 +94,6 @@ export class GaussianFilter {
       this.grow(change.size);
     } else if (change.kind === "rescaled") {
       const { slot, shift, stretch } = change;
-      // After a leap in scale, a weight learned on the old range may say less about the new one than the prior does.
-      if (change.leap && covariance.conditionalVariance(slot) * stretch * stretch > prior.weight) return;
       weights[0] += shift * weights[slot];
       weights[slot] *= stretch;
       covariance.substitute(slot, shift, stretch);
@@ -186,7 +187,7 @@ export class GaussianFilter {
       const u = values[at + 1] * scaled[i];
       values[at] += step.gain * u;
       values[at + 1] *= Math.max(0, 1 - shrinkage * u * scaled[i]);
-      if (values[at + 1] < prior.tail) values[at + 1] += prior.drift;
+      if (values[at + 1] < prior.tail) values[at + 1] += step.elapsed * prior.drift;
     }
   }
 

@@ -6,14 +6,14 @@ const LIMIT = 8;
 /** No target is one until so many errors are known. */
 const FIRST_ERRORS = 4;
 /** Each outlier makes room for one this many times as large as what was believed of it. */
-const GROWTH = 2;
-/** That room halves over 10,000 rows. */
-const FADING = 0.99993;
+const GROWTH = 3;
+/** That room halves as the stream's age doubles, and at first over about so many rows. */
+const YOUTH = 1000;
 /** So many outliers in a row on one side are a jump in level. */
 const JUMP = 3;
 
 /**
- * An outlying target is believed only up to a bound, which is Huber's rule. The bound doubles with each outlier, so
+ * An outlying target is believed only up to a bound, which is Huber's rule. The bound grows with each outlier, so
  * that one fault does no harm while large values that recur, such as claims, come to count in full.
  *
  * @see Huber (1964), Robust Estimation of a Location Parameter; West and Harrison (1997), chapter 11, for the jump
@@ -30,7 +30,11 @@ export class Outliers {
     const limit = Math.max(usual, this.bound);
     const isOutlier = limit > 0 && Math.abs(error) > limit;
     this.run = isOutlier ? (error * this.run > 0 ? this.run : 0) + Math.sign(error) : 0;
-    this.bound = Math.abs(this.run) === 1 ? GROWTH * limit : FADING * this.bound;
+    const believed = isOutlier ? limit : Math.abs(error);
+    this.bound -= this.bound / Math.max(count, YOUTH);
+    // The later outliers of a run may be a jump, and make no more room.
+    if (count >= FIRST_ERRORS && believed >= usual && Math.abs(this.run) <= 1)
+      this.bound = Math.max(this.bound, GROWTH * believed);
     return isOutlier ? limit / Math.abs(error) : 1;
   }
 

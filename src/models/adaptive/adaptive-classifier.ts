@@ -16,6 +16,7 @@ import { ClassBlend } from "./class-blend.js";
 import { addClass, centreIntercepts } from "./class-scores.js";
 import { Classes } from "./classes.js";
 import { FrozenAdaptiveClassifier } from "./frozen-classifier.js";
+import { LabelOrder } from "./label-order.js";
 
 export interface AdaptiveClassifierOptions<L extends Label = Label> extends AdaptiveOptions {
   /** The labels known beforehand. Others may still appear, but have probability 0 until they do. */
@@ -58,6 +59,7 @@ export class AdaptiveClassifier<L extends Label = Label> extends Classifier<L | 
   /** @internal */
   readonly known: Classes;
   private readonly blend: ClassBlend | undefined;
+  private readonly order = new LabelOrder();
 
   constructor(options: AdaptiveClassifierOptions<L> = {}) {
     super();
@@ -224,16 +226,11 @@ export class AdaptiveClassifier<L extends Label = Label> extends Classifier<L | 
   /** @internal Learns the row last estimated, whose weight is above 0. */
   learnEstimate(row: Row, estimate: Estimate, actual: number, weight: number, memo?: Float64Array): void {
     const { ensemble, blend } = this;
-    const { members, moderations, stale } = ensemble;
+    const { members, moderations } = ensemble;
     const { rows } = ensemble.encoder;
     if (ensemble.weigh(estimate, weight)) moderate(estimate, members);
     estimate.target = actual;
-    // A late label's memo is of no use if a class has come since.
-    if (blend !== undefined && (memo === undefined || memo.length === blend.size * estimate.count + 1)) {
-      blend.assess(estimate, memo);
-      blend.drift(memo === undefined ? 0 : Math.max(0, rows - memo[memo.length - 1]));
-    }
-    if (blend !== undefined && stale.samples(rows)) stale.score(estimate, moderations);
+    if (blend !== undefined) this.assess(blend, estimate, memo);
     logisticSteps(estimate, members);
     const share = 1 / Math.min(rows + 1, USUAL_ROWS);
     for (let i = 0; i < members; i++) moderations[i] += share * (estimate.moderations[i] - moderations[i]);
@@ -243,7 +240,14 @@ export class AdaptiveClassifier<L extends Label = Label> extends Classifier<L | 
 
   override snapshot(): Snapshot {
     const { labels: classes, limit: maxClasses, presumed } = this.known;
-    const state = { classes, maxClasses, presumed, ...this.ensemble.state(), blend: this.blend?.state() };
+    const state = {
+      classes,
+      maxClasses,
+      presumed,
+      ...this.ensemble.state(),
+      blend: this.blend?.state(),
+      order: this.order.state(classes.length),
+    };
     return { kind: AdaptiveClassifier.kind, state };
   }
 
@@ -256,6 +260,7 @@ export class AdaptiveClassifier<L extends Label = Label> extends Classifier<L | 
     model.known.presumed = presumed;
     model.ensemble.restore(state, model.known.scores);
     model.blend?.restore(state.part("blend"));
+    model.order.restore(state.part("order"), classes.length);
     return model;
   }
 
@@ -274,6 +279,23 @@ export class AdaptiveClassifier<L extends Label = Label> extends Classifier<L | 
     blend?.predict(estimate);
     for (let score = 0; score < count; score++) probabilities[score] = live[score];
     softmax(probabilities, count);
+  }
+
+  /** Holds the blend and the stale copies to forecasts that were made without the label. */
+  private assess(blend: ClassBlend, estimate: Estimate, memo: Float64Array | undefined): void {
+    const { ensemble, order } = this;
+    const { rows } = ensemble.encoder;
+    // A late label's memo is of no use if a class has come since.
+    if (memo !== undefined && memo.length !== blend.size * estimate.count + 1) return;
+    const lag = memo === undefined ? 0 : Math.max(0, rows - memo[memo.length - 1]);
+    order.add(estimate.target, lag);
+    if (order.isSelective) {
+      blend.follow(0);
+    } else {
+      blend.assess(estimate, memo);
+      blend.drift(estimate.weight / (1 + lag));
+    }
+    if (ensemble.stale.samples(rows) && !order.isSorted(rows + 1)) ensemble.stale.score(estimate, ensemble.moderations);
   }
 
   private answer(row: Row, estimate: Estimate): Scores {

@@ -31,6 +31,13 @@ const STALE_MEMORY = 2000;
 /** A filter's variance widens an interval only this far, as the first rows' variance says little. */
 const WIDEST_VARIANCE = 100;
 
+/** An error that some filter foresaw is no outlier, as when an hour of the day wraps to 0. */
+function disagreement({ readings, live }: Estimate, members: number): number {
+  let widest = 0;
+  for (let i = 0; i < members; i++) widest = Math.max(widest, Math.abs(readings[i].mean - live[0]));
+  return widest / 4;
+}
+
 /**
  * A regressor with nothing to tune, for raw rows and targets of any scale or offset. It blends three recursive
  * least-squares filters that expect different speeds of drift.
@@ -182,7 +189,7 @@ export class AdaptiveRegressor extends Regressor {
       this.jumpTo(estimate);
     } else {
       const error = y - estimate.live[0];
-      belief = outliers.believe(error, estimate.expected, errors.count);
+      belief = outliers.believe(error, Math.max(estimate.expected, disagreement(estimate, members)), errors.count);
       if (belief < 1) estimate.target = estimate.live[0] + belief * error;
       this.assess(estimate, y, memo);
       if (outliers.takeJump() && members > 1) {

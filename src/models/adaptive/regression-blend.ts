@@ -63,7 +63,7 @@ export class RegressionBlend {
     step.curvature = weight;
     step.gain = (weight * residual) / unit;
     blend.learn(direction, step);
-    blend.drift(Math.max(0, rows - forecast[ROWS]));
+    blend.drift(weight / (1 + Math.max(0, rows - forecast[ROWS])));
   }
 
   /** Follows a jump of the filters by `distance`. */

@@ -52,7 +52,8 @@ function ensemble({ head, logWeights, ...state }: Fields, earned: number): Field
 }
 
 export function adaptiveClassifier(state: Fields): Fields {
-  return ensemble(state, 0);
+  const classes = new Float64Array(2 * (state.classes as unknown[]).length);
+  return { ...ensemble(state, 0), order: { classes, last: 0, run: 0 } };
 }
 
 export function adaptiveRegressor({ latestError, wildRun, reach, ...state }: Fields): Fields {
