@@ -6,7 +6,16 @@ import { openTable } from "../io/open.js";
 import { checkOutputs, STANDARD, writeText } from "../node/files.js";
 import { type OpenedTable, openTableFile, type ReadOptions } from "../node/reading.js";
 import { Race, type RaceOptions, type Results, renderReport } from "../report/index.js";
-import { failures, metricCells, standing, verdict } from "../report/wording.js";
+import {
+  failures,
+  lossName,
+  marginName,
+  metricCells,
+  outlookCells,
+  shownMetrics,
+  standing,
+  verdict,
+} from "../report/wording.js";
 import { aligned, remark, remarkOn } from "./print.js";
 import { progressBar } from "./progress.js";
 
@@ -20,28 +29,30 @@ async function openPhishing(options: ReadOptions): Promise<OpenedTable> {
 }
 
 function asText(results: Results): string {
-  const { learners, rows, caveats } = results;
+  const { learners, rows, recentRows = 0, caveats } = results;
+  const [loss, ...others] = shownMetrics(results);
   const table = aligned(
     [
-      ["", "Learner", ...learners[0].metrics.map(({ name }) => name), "vs baseline"],
-      ...learners.map((learner, place) => [
-        learner.status === "ok" ? String(place + 1) : "–",
-        learner.name,
-        ...metricCells(results, learner),
-        standing(results, learner),
-      ]),
+      ["", "Learner", loss, "Frozen", "Latest", ...others, marginName(results)],
+      ...learners.map((learner, place) => {
+        const [live, ...rest] = metricCells(results, learner);
+        const rank = learner.status === "ok" ? String(place + 1) : "–";
+        return [rank, learner.name, live, ...outlookCells(results, learner), ...rest, standing(results, learner)];
+      }),
     ],
     2,
   );
+  const terms = `Frozen is the ${lossName(results)} to expect from predict, and Latest that of the last ${plural(recentRows, "row")}.`;
   const problems = failures(results).map((parts) => parts.join(" "));
-  return [...table, "", `${plural(rows, "row")}. ${verdict(results)}`, ...problems, ...caveats].join("\n");
+  return [...table, "", `${plural(rows, "row")}. ${verdict(results)}`, terms, ...problems, ...caveats].join("\n");
 }
 
-function asJson({ rows, task, learners, caveats }: Results): string {
-  const ranking = learners.map(({ name, status, problem, rows, metrics }) => {
-    return { name, status, problem, rows, metrics: Object.fromEntries(metrics.map((one) => [one.name, one.value])) };
+function asJson({ rows, recentRows, task, learners, caveats }: Results): string {
+  const ranking = learners.map(({ name, status, problem, rows, metrics, expectedLoss, recentLoss }) => {
+    const values = Object.fromEntries(metrics.map((one) => [one.name, one.value]));
+    return { name, status, problem, rows, metrics: values, expectedLoss, recentLoss };
   });
-  return JSON.stringify({ rows, task, learners: ranking, caveats });
+  return JSON.stringify({ rows, task, learners: ranking, caveats, recentRows });
 }
 
 export async function runCompare(file: string | undefined, flags: CompareFlags): Promise<void> {

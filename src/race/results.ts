@@ -18,6 +18,31 @@ export interface Results {
   readonly caveats: readonly string[];
   /** What was inferred or skipped, in sentences. */
   readonly notes: readonly string[];
+  /** The settings that the learners were given. */
+  readonly settings?: readonly string[];
+  /** The rows that each learner's `recentLoss` covers. */
+  readonly recentRows?: number;
+  /** For a model with a key column. */
+  readonly keys?: KeyResults;
+}
+
+export interface KeyResults {
+  readonly by: string;
+  readonly count: number;
+  /** The key with the most rows. The features shown are those of its model. */
+  readonly largest: string;
+  /** A key with fewer rows than this is not ranked, as its loss is mostly luck. */
+  readonly fewestRows: number;
+  /** The lowest loss first. With few keys these are all of them, and `worst` is empty. */
+  readonly best: readonly KeyResult[];
+  /** The highest loss first. */
+  readonly worst: readonly KeyResult[];
+}
+
+export interface KeyResult {
+  readonly key: string;
+  readonly rows: number;
+  readonly loss: number;
 }
 
 export interface LearnerResult extends Curves {
@@ -30,6 +55,10 @@ export interface LearnerResult extends Curves {
   readonly rows: number;
   /** Its log loss, or its RMSE in a regression. */
   readonly loss: number;
+  /** The loss to expect of its frozen view, on rows that come without labels. */
+  readonly expectedLoss?: number;
+  /** Its loss on the latest rows. */
+  readonly recentLoss?: number;
   /** The loss comes first. */
   readonly metrics: readonly { readonly name: string; readonly value: number; readonly percent: boolean }[];
   readonly strongest: readonly { readonly feature: string; readonly weight: number; readonly strength: number }[];
@@ -39,6 +68,35 @@ export interface LearnerResult extends Curves {
   readonly confusion?: ConfusionMatrix;
   /** A uniform sample of a regression's rows. */
   readonly sample?: readonly (readonly [actual: number, predicted: number])[];
+  /** Where the positive class is rare. */
+  readonly precisionRecall?: PrecisionRecall;
+  /** For a boosted model, how its prediction moves with each of its strongest fields. */
+  readonly dependence?: readonly Dependence[];
+}
+
+/** What comes of calling a row positive from this probability up. */
+export interface OperatingPoint {
+  readonly threshold: number;
+  readonly precision: number;
+  readonly recall: number;
+}
+
+export interface PrecisionRecall {
+  /** By rising recall. */
+  readonly curve: readonly OperatingPoint[];
+  /** The point with the best F1. */
+  readonly best: OperatingPoint;
+  /** The positive class's share of the rows, which is the precision of a guess. */
+  readonly prevalence: number;
+}
+
+/** The mean prediction with one field set to each of some values, and the others as they came. */
+export interface Dependence {
+  readonly field: string;
+  /** The class whose probability this is, where there are more than two. */
+  readonly label?: string;
+  /** Rising numbers, or categories. */
+  readonly points: readonly { readonly value: number | string; readonly prediction: number }[];
 }
 
 /** The loss at each checkpoint, or null where no row was scored. */

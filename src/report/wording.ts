@@ -18,27 +18,72 @@ export function lossName({ task }: Results): string {
   return task === "regression" ? "RMSE" : "log loss";
 }
 
+const BASELINES = new Map([
+  ["Baseline", "the baseline"],
+  ["Last label", "repeating the last label"],
+]);
+
+export function isBaseline({ name }: LearnerResult): boolean {
+  return BASELINES.has(name);
+}
+
+/** The better of the baselines, which is the one to beat. */
 export function baselineOf({ learners }: Results): LearnerResult | undefined {
-  return learners.find(({ name }) => name === "Baseline");
+  return learners.find(isBaseline);
+}
+
+export function percent(share: number): string {
+  return `${(100 * share).toFixed(1)}%`;
 }
 
 /** How a learner fared beside the baseline, or else what became of it. */
 export function standing(results: Results, learner: LearnerResult): string {
   const baseline = baselineOf(results);
   if (learner.status !== "ok") return learner.status;
-  if (baseline === undefined || baseline === learner || baseline.loss === 0) return "";
+  if (baseline === undefined || isBaseline(learner) || baseline.loss === 0) return "";
   const ratio = learner.loss / baseline.loss;
   if (ratio >= 2) return `${ratio.toFixed(1)}× worse`;
-  const percent = 100 * Math.abs(1 - ratio);
-  if (percent < 0.05) return "no better";
-  return `${percent.toFixed(percent < 1 || percent > 99 ? 1 : 0)}% ${ratio > 1 ? "worse" : "better"}`;
+  const gap = 100 * Math.abs(1 - ratio);
+  if (gap < 0.05) return "no better";
+  return `${gap.toFixed(gap < 1 || gap > 99 ? 1 : 0)}% ${ratio > 1 ? "worse" : "better"}`;
+}
+
+/** The heading of the column of `standing`. */
+export function marginName(results: Results): string {
+  const baseline = baselineOf(results);
+  return baseline === undefined ? "" : `vs ${baseline.name.toLowerCase()}`;
+}
+
+/** Average precision earns its column only where the positive class is rare. */
+function shown({ learners }: Results, { metrics }: LearnerResult): LearnerResult["metrics"] {
+  const isRare = learners.some(({ precisionRecall }) => precisionRecall !== undefined);
+  return metrics.filter(({ name }) => isRare || name !== "AveragePrecision");
+}
+
+/** The headings of `metricCells`. */
+export function shownMetrics(results: Results): string[] {
+  return shown(results, results.learners[0]).map(({ name }) => (name === "AveragePrecision" ? "AvgPrec" : name));
 }
 
 /** A learner's metrics, as the ranked table shows them. */
-export function metricCells(results: Results, { metrics, rows }: LearnerResult): string[] {
+export function metricCells(results: Results, learner: LearnerResult): string[] {
+  const metrics = shown(results, learner);
   // Metrics of a part of the stream do not compare with the others'.
-  if (rows < results.rows) return metrics.map(() => "–");
+  if (learner.rows < results.rows) return metrics.map(() => "–");
   return metrics.map(({ value, percent }) => (percent ? `${(100 * value).toFixed(2)}%` : figure(value)));
+}
+
+/** The loss to expect from `predict` and the loss on the latest rows, as the ranked table shows them. */
+export function outlookCells(results: Results, { expectedLoss, recentLoss, rows }: LearnerResult): string[] {
+  return [expectedLoss, recentLoss].map((loss) => (loss === undefined || rows < results.rows ? "–" : figure(loss)));
+}
+
+/** A learner's loss, and its margin over the baseline. */
+export function score(results: Results, learner: LearnerResult): string {
+  const margin = standing(results, learner);
+  const baseline = BASELINES.get(baselineOf(results)?.name ?? "");
+  const compared = margin !== "" && learner.status === "ok" ? `, ${margin} than ${baseline}` : "";
+  return `${lossName(results)} ${figure(learner.metrics[0].value)}${compared}`;
 }
 
 /** What went wrong, as a heading and a reason. Learners that failed alike share one. */
@@ -53,10 +98,8 @@ export function failures({ learners }: Results): [heading: string, reason: strin
 /** The outcome in a sentence. */
 export function verdict(results: Results): string {
   const [best] = results.learners;
-  const score = `${lossName(results)} ${figure(best.metrics[0].value)}`;
   if (results.rows === 0) return "No row has been scored.";
-  if (results.learners.length === 1) return `${best.name} scores ${score}.`;
-  if (best === baselineOf(results)) return `No learner beats the baseline, which ignores the features: ${score}.`;
-  const margin = standing(results, best);
-  return `${best.name} leads with ${score}${margin && `, ${margin} than the baseline`}.`;
+  if (results.learners.length === 1) return `${best.name} scores ${score(results, best)}.`;
+  if (!isBaseline(best)) return `${best.name} leads with ${score(results, best)}.`;
+  return `No learner beats ${BASELINES.get(best.name)}, which ignores the features: ${score(results, best)}.`;
 }

@@ -9,12 +9,21 @@ export function themed(variable: string): () => string {
   return () => getComputedStyle(document.documentElement).getPropertyValue(variable);
 }
 
+interface Axis extends Span {
+  readonly label: string;
+  readonly format?: (tick: number) => string;
+}
+
+function labelsOf({ format }: Axis, ticks: readonly number[]): string[] {
+  return format ? ticks.map((tick) => format(tick)) : tickLabels(ticks);
+}
+
 /** All that a chart shows. */
 export interface Drawing {
   /** What it shows, for those who cannot see it. */
   readonly description: string;
-  readonly x: Span & { readonly label: string; readonly whole?: boolean; readonly format?: (x: number) => string };
-  readonly y: Span & { readonly label: string };
+  readonly x: Axis & { readonly whole?: boolean };
+  readonly y: Axis;
   /** Each series' look. The chart is rebuilt when their labels change. */
   readonly series: readonly uPlot.Series[];
   /** The x values, rising, and then each series' y values. */
@@ -23,6 +32,8 @@ export interface Drawing {
   readonly bands?: readonly uPlot.Band[];
   /** Whether to draw the line on which x equals y. */
   readonly diagonal?: boolean;
+  /** A point to single out. */
+  readonly mark?: { readonly x: number; readonly y: number; readonly label: string };
   /** The heading and lines of the tooltip of the x value at `index`. */
   readonly tooltip?: (index: number) => [string, Child[][]];
   /** The same figures as a table. */
@@ -73,12 +84,11 @@ export class Chart {
       label: () => this.drawing[name].label,
       font: FONT,
       labelFont: FONT,
-      labelSize: 20,
+      labelSize: this.drawing[name].label === "" ? 0 : 20,
       stroke: themed("--muted"),
       grid: { stroke: themed("--grid"), width: 1 },
       ticks: { show: false },
-      values: (_, ticks) =>
-        name === "x" && x.format ? ticks.map(this.drawing.x.format ?? x.format) : tickLabels(ticks),
+      values: (_, ticks) => labelsOf(this.drawing[name], ticks),
     });
     const wholeSteps = Array.from({ length: 13 }, (_, power) => [1, 2, 5].map((digit) => digit * 10 ** power)).flat();
     return {
@@ -98,7 +108,11 @@ export class Chart {
           ...(y.log && { splits: (_, __, low, high) => logTicks(low, high), filter: (_, ticks) => ticks }),
         },
       ],
-      hooks: { drawAxes: [(plot) => this.drawDiagonal(plot)], setCursor: [(plot) => this.moveTooltip(plot)] },
+      hooks: {
+        drawAxes: [(plot) => this.drawDiagonal(plot)],
+        draw: [(plot) => this.drawMark(plot)],
+        setCursor: [(plot) => this.moveTooltip(plot)],
+      },
     };
   }
 
@@ -112,6 +126,33 @@ export class Chart {
     ctx.moveTo(bbox.left, bbox.top + bbox.height);
     ctx.lineTo(bbox.left + bbox.width, bbox.top);
     ctx.stroke();
+    ctx.restore();
+  }
+
+  private drawMark(plot: uPlot): void {
+    const { mark } = this.drawing;
+    if (mark === undefined) return;
+    const { ctx, bbox } = plot;
+    ctx.save();
+    ctx.translate(plot.valToPos(mark.x, "x", true), plot.valToPos(mark.y, "y", true));
+    ctx.scale(devicePixelRatio, devicePixelRatio);
+    ctx.setLineDash([]);
+    ctx.font = `600 ${FONT}`;
+    ctx.lineWidth = 4;
+    ctx.lineJoin = "round";
+    ctx.strokeStyle = themed("--card")();
+    ctx.fillStyle = themed("--alert")();
+    ctx.beginPath();
+    ctx.arc(0, 0, 5, 0, 2 * Math.PI);
+    ctx.stroke();
+    ctx.fill();
+    // The label goes to the side that has room.
+    const onLeft = plot.valToPos(mark.x, "x", true) > bbox.left + bbox.width / 2;
+    ctx.textAlign = onLeft ? "right" : "left";
+    ctx.textBaseline = "middle";
+    const [dx, dy] = onLeft ? [-9, 12] : [9, mark.y > 0.9 * this.drawing.y.high ? 12 : -12];
+    ctx.strokeText(mark.label, dx, dy);
+    ctx.fillText(mark.label, dx, dy);
     ctx.restore();
   }
 

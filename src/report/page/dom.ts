@@ -32,17 +32,42 @@ export function table(head: readonly Child[], rows: readonly (readonly Child[])[
   );
 }
 
-/** A box for what may be wider than a phone, which the keyboard can scroll too. */
+/** A box for what may be wider than a phone. It says so when it is, and the keyboard can scroll it too. */
 export function scroller(label: string): HTMLElement {
-  return element("div", { class: "scroller", tabindex: "0", role: "group", "aria-label": label });
+  const box = element("div", { class: "scroller", tabindex: "0", role: "group", "aria-label": label });
+  const mark = (): void => {
+    const beyond = box.scrollWidth - box.clientWidth;
+    box.classList.toggle("scrolls", beyond > 1);
+    box.classList.toggle("more", beyond - box.scrollLeft > 1);
+  };
+  // The sign changes the box's height, which must not happen while sizes are being reported.
+  const sizes = new ResizeObserver(() => requestAnimationFrame(mark));
+  new MutationObserver(() => {
+    sizes.disconnect();
+    for (const node of [box, ...box.children]) sizes.observe(node);
+  }).observe(box, { childList: true });
+  box.addEventListener("scroll", mark);
+  return box;
+}
+
+export function code(text: string): HTMLElement {
+  return element("code", {}, text);
+}
+
+/** A row of cards under a heading. */
+export function band(title: string, aside: Child, ...cards: HTMLElement[]): HTMLElement {
+  const head = element("div", { class: "band-head" }, element("h2", {}, title), aside);
+  return element("section", { class: "band" }, head, element("div", { class: "cards" }, ...cards));
 }
 
 /** A card with a heading and a line that says how to read it. */
 export class Card {
   readonly root: HTMLElement;
+  readonly title = element("h3");
   readonly hint = element("p", { class: "hint" });
 
   constructor(title: string, ...body: Child[]) {
-    this.root = element("section", { class: "card" }, element("h3", {}, title), this.hint, ...body);
+    fill(this.title, title);
+    this.root = element("section", { class: "card" }, this.title, this.hint, ...body);
   }
 }

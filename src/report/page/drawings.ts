@@ -1,24 +1,29 @@
 /** What each chart shows of a run. */
 
 import { plural } from "../../core/words.js";
-import type { CalibrationBin, Curves, LearnerResult, Results } from "../../race/results.js";
-import { figure, lossName, whole } from "../wording.js";
+import type {
+  CalibrationBin,
+  Curves,
+  Dependence,
+  LearnerResult,
+  OperatingPoint,
+  PrecisionRecall,
+  Results,
+} from "../../race/results.js";
+import { figure, lossName, percent, whole } from "../wording.js";
 import { type Drawing, themed } from "./chart.js";
 import { colourOf, dashOf, tag } from "./palette.js";
-import { lossSpan, scatterSpan } from "./scales.js";
+import { lossSpan, padded, type Span, scatterSpan } from "./scales.js";
 
 /** A chart's table has about this many rows. */
 const FIGURE_ROWS = 10;
 /** A share of fewer rows is noise that would look like a finding, so only the table has it. */
 const FEWEST_IN_BIN = 5;
+const SHARES: Span = { low: -0.02, high: 1.02, log: false };
 
 function evenlySpaced(length: number): number[] {
   const count = Math.min(FIGURE_ROWS, length);
   return Array.from({ length: count }, (_, i) => Math.round(((i + 1) * length) / count) - 1);
-}
-
-function percent(share: number): string {
-  return `${(100 * share).toFixed(1)}%`;
 }
 
 export function lossDrawing(results: Results, learners: readonly LearnerResult[], curve: keyof Curves): Drawing {
@@ -38,7 +43,7 @@ export function lossDrawing(results: Results, learners: readonly LearnerResult[]
     series: learners.map(({ name }) => ({
       label: name,
       stroke: themed(colourOf(name)),
-      width: name === "Adaptive" ? 2.75 : 1.75,
+      width: name === "Adaptive" || name === "Boosted" ? 2.5 : 1.75,
       dash: dashOf(name).map((length) => length * devicePixelRatio),
       points: { show: false },
       pxAlign: false,
@@ -59,14 +64,13 @@ export function lossDrawing(results: Results, learners: readonly LearnerResult[]
 
 export function calibrationDrawing({ positive }: Results, name: string, bins: readonly CalibrationBin[]): Drawing {
   const colour = themed(colourOf(name));
-  const span = { low: -0.02, high: 1.02, log: false };
   const rows = bins.reduce((sum, bin) => sum + bin.rows, 0);
   const gap = bins.reduce((sum, bin) => sum + (bin.rows / rows) * Math.abs(bin.predicted - bin.observed), 0);
   const points = bins.filter((bin) => bin.rows >= FEWEST_IN_BIN);
   return {
     description: `Calibration of ${name}: predicted and observed shares differ by ${percent(gap)} on average.`,
-    x: { ...span, label: positive === undefined ? "probability of the predicted class" : "predicted probability" },
-    y: { ...span, label: positive === undefined ? "share that was right" : "observed share" },
+    x: { ...SHARES, label: positive === undefined ? "probability of the predicted class" : "predicted probability" },
+    y: { ...SHARES, label: positive === undefined ? "share that was right" : "observed share" },
     series: [{ label: name, stroke: colour, width: 2, pxAlign: false, points: { show: true, size: 8, fill: colour } }],
     data: [points.map((bin) => bin.predicted), points.map((bin) => bin.observed)],
     diagonal: true,
@@ -96,5 +100,56 @@ export function scatterDrawing(name: string, sample: NonNullable<LearnerResult["
     data: [pairs.map((pair) => pair[0]), pairs.map((pair) => pair[1])],
     diagonal: true,
     figures: { head: ["Actual", "Predicted"], rows: evenlySpaced(pairs.length).map((i) => pairs[i].map(figure)) },
+  };
+}
+
+export function precisionRecallDrawing(name: string, { curve, best, prevalence }: PrecisionRecall): Drawing {
+  const cells = ({ threshold, precision, recall }: OperatingPoint): string[] => [
+    figure(threshold),
+    percent(precision),
+    percent(recall),
+  ];
+  const [threshold, precision, recall] = cells(best);
+  const look = { pxAlign: false, points: { show: false } };
+  return {
+    description: `Precision against recall for ${name}. The best F1 is at the threshold ${threshold}, with precision ${precision} and recall ${recall}.`,
+    x: { ...SHARES, label: "recall" },
+    y: { ...SHARES, label: "precision" },
+    series: [
+      { ...look, label: name, stroke: themed(colourOf(name)), width: 2 },
+      { ...look, label: "A guess", stroke: themed("--muted"), dash: [4 * devicePixelRatio, 4 * devicePixelRatio] },
+    ],
+    data: [curve.map((point) => point.recall), curve.map((point) => point.precision), curve.map(() => prevalence)],
+    mark: { x: best.recall, y: best.precision, label: `threshold ${threshold}` },
+    tooltip: (index) => {
+      const [from, ...shares] = cells(curve[index]);
+      return [`Threshold ${from}`, ["Precision", "Recall"].map((share, i) => [share, shares[i]])];
+    },
+    figures: {
+      head: ["Threshold", "Precision", "Recall"],
+      rows: evenlySpaced(curve.length).map((i) => cells(curve[i])),
+    },
+  };
+}
+
+/** One stretch for all the fields, so that their effects compare. */
+export function dependenceSpan(fields: readonly Dependence[]): Span {
+  const predictions = fields.flatMap(({ points }) => points.map(({ prediction }) => prediction));
+  return padded(Math.min(...predictions), Math.max(...predictions));
+}
+
+/** For a field of numbers. */
+export function dependenceDrawing(name: string, { field, points }: Dependence, y: Drawing["y"]): Drawing {
+  const values = points.map(({ value }) => Number(value));
+  const cells = points.map(({ prediction }, i) => [figure(values[i]), figure(prediction)]);
+  const colour = themed(colourOf(name));
+  return {
+    description: `Line chart of the ${y.label} against ${field}, from ${cells[0][1]} to ${cells[cells.length - 1][1]}.`,
+    x: { ...padded(values[0], values[values.length - 1]), label: "" },
+    y,
+    series: [{ label: name, stroke: colour, width: 2, pxAlign: false, points: { show: true, size: 4, fill: colour } }],
+    data: [values, points.map(({ prediction }) => prediction)],
+    tooltip: (index) => [`At ${cells[index][0]}`, [[y.label, cells[index][1]]]],
+    figures: { head: ["Value", "Prediction"], rows: evenlySpaced(cells.length).map((i) => cells[i]) },
   };
 }

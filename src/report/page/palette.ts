@@ -1,13 +1,15 @@
 import { element } from "./dom.js";
 
-/** Each learner's line. The dashes tell them apart without colour; style.css has the colours, by position. */
-const LINES: readonly { name: string; dash: number[] }[] = [
-  { name: "Adaptive", dash: [] },
-  { name: "Newton", dash: [] },
-  { name: "SGD", dash: [8, 3] },
-  { name: "AdaGrad", dash: [8, 3, 2, 3] },
-  { name: "Adam", dash: [4, 3] },
-  { name: "Baseline", dash: [1.5, 3] },
+/** Each learner's line. The dashes tell them apart without colour; theme.css has the colours, by number. */
+const LINES: readonly { name: string; colour: number; dash: number[] }[] = [
+  { name: "Adaptive", colour: 0, dash: [] },
+  { name: "Boosted", colour: 6, dash: [] },
+  { name: "Newton", colour: 1, dash: [] },
+  { name: "SGD", colour: 2, dash: [8, 3] },
+  { name: "AdaGrad", colour: 3, dash: [8, 3, 2, 3] },
+  { name: "Adam", colour: 4, dash: [4, 3] },
+  { name: "Baseline", colour: 5, dash: [1.5, 3] },
+  { name: "Last label", colour: 5, dash: [5, 2] },
 ];
 
 /** A learner's place in legends, which is the same whatever its rank. Other names look like the first. */
@@ -20,7 +22,7 @@ export function placeOf(learner: string): number {
 
 /** The name of the CSS variable that holds a learner's colour. */
 export function colourOf(learner: string): string {
-  return `--line-${placeOf(learner)}`;
+  return `--line-${LINES[placeOf(learner)].colour}`;
 }
 
 export function dashOf(learner: string): number[] {

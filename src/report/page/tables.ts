@@ -1,31 +1,7 @@
 /** The parts of the page that are text. */
-import type { ConfusionMatrix, LearnerResult, Results } from "../../race/results.js";
-import { baselineOf, failures, figure, metricCells, standing, whole } from "../wording.js";
-import { type Child, element, table } from "./dom.js";
-import { colourOf, tag } from "./palette.js";
-
-export function rankingTable(results: Results): HTMLElement {
-  const { learners } = results;
-  const raced = baselineOf(results) !== undefined;
-  const longest = Math.max(...learners.filter(({ status }) => status === "ok").map(({ loss }) => loss));
-  const line = (learner: LearnerResult, place: number): Child[] => {
-    const sound = learner.status === "ok";
-    const rank = raced && element("span", { class: "rank" }, sound ? String(place + 1) : "–");
-    const tone = !sound ? "failed" : learner.loss < (baselineOf(results)?.loss ?? 0) ? "better" : "worse";
-    const [loss, ...rest] = metricCells(results, learner);
-    const badge = raced ? [element("span", { class: `badge ${tone}` }, standing(results, learner))] : [];
-    const style = `width: ${(100 * learner.loss) / (longest || 1)}%; background: var(${colourOf(learner.name)})`;
-    const bar = raced && element("span", { class: "track" }, sound && element("span", { class: "bar", style }));
-    const score = element("span", { class: "score" }, bar, element("strong", {}, loss));
-    return [element("span", {}, rank, tag(learner.name)), score, ...badge, ...rest];
-  };
-  const [loss, ...rest] = learners[0].metrics.map(({ name }) => name);
-  return table(["Learner", loss, ...(raced ? ["vs baseline"] : []), ...rest], learners.map(line));
-}
-
-export function problemItems(results: Results): HTMLElement[] {
-  return failures(results).map(([heading, reason]) => element("li", {}, element("strong", {}, heading), ` ${reason}`));
-}
+import type { ConfusionMatrix, KeyResult } from "../../race/results.js";
+import { figure, whole } from "../wording.js";
+import { element, table } from "./dom.js";
 
 /** A whole percentage that never rounds a few rows to none, or most to all. */
 function shareOf(count: number, rows: number): string {
@@ -56,15 +32,18 @@ export function confusionTable({ classes, counts }: ConfusionMatrix): HTMLElemen
   );
 }
 
-export function featureItems({ strongest }: LearnerResult): HTMLElement[] {
-  return strongest.map(({ feature, weight, strength }) => {
-    const length = (100 * strength) / (strongest[0].strength || 1);
-    return element(
-      "li",
-      {},
-      element("span", { class: "name" }, feature),
-      element("span", { class: "weight" }, `${weight < 0 ? "−" : "+"}${figure(Math.abs(weight))}`),
-      element("span", { class: weight < 0 ? "bar lowers" : "bar raises", style: `width: ${length}%` }),
-    );
-  });
+export function keyTable(keys: readonly KeyResult[], lossName: string): HTMLElement {
+  const lines = keys.map(({ key, rows, loss }) => [key, whole(rows), figure(loss)]);
+  return table(["Key", "Rows", lossName], lines);
+}
+
+/** A line of a list of bars. `share` is the bar's length, and `tone` its class. */
+export function barItem(name: string, amount: string, share: number, tone: string): HTMLElement {
+  return element(
+    "li",
+    {},
+    element("span", { class: "name" }, name),
+    element("span", { class: "weight" }, amount),
+    element("span", { class: `bar ${tone}`, style: `width: ${100 * share}%` }),
+  );
 }
