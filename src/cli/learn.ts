@@ -29,6 +29,7 @@ export function addLearnCommand(program: Command): void {
     .option("--forgetting <number>", "what newton keeps of its past at each row, such as 0.99", number)
     .option("--delay <rows>", "learn each label this many rows after its own", number)
     .option("--max-keys <count>", "the most models that --by may make (default: 100000)", number)
+    .option("--max-classes <count>", "the most classes that the target may have (default: 100)", number)
     .optionsGroup("Keeping:")
     .option("--save <model>", "save the model at the end, and on SIGINT and SIGTERM")
     .option("--save-frozen <model>", "save only what predict needs: a small file that holds none of the rows")

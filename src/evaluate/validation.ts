@@ -9,6 +9,7 @@ import { Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
 import { logLossOf } from "../metrics/classification.js";
 import { Metric } from "../metrics/metric.js";
+import { Outcomes } from "../metrics/outcomes.js";
 import { DueQueue } from "./due-queue.js";
 
 interface Waiting {
@@ -34,6 +35,9 @@ export class Validation {
   private readonly board: Scoreboard;
   private readonly waiting = new DueQueue<Waiting>();
   private readonly scratch = new Row();
+  /** The rows that the metrics have yet to see, within `inBlocks`. */
+  private outcomes: Outcomes | undefined = undefined;
+  private isHolding = false;
 
   constructor(
     readonly model: Model,
@@ -57,6 +61,18 @@ export class Validation {
   /** The log loss or the squared error of `scores`. */
   loss(y: Label): number {
     return this.classifies ? logLossOf(y, this.scores) : (this.scores.value - (y as number)) ** 2;
+  }
+
+  /** Runs `learning`, during which the library's own metrics may lag behind, as they take their rows a block at a time. */
+  inBlocks<Result>(learning: () => Result): Result {
+    this.isHolding = this.classifies && this.onScore === undefined;
+    if (this.isHolding) this.outcomes ??= new Outcomes();
+    try {
+      return learning();
+    } finally {
+      this.release();
+      this.isHolding = false;
+    }
   }
 
   /** Predicts a row, and leaves it as it was. */
@@ -129,6 +145,16 @@ export class Validation {
 
   private score(y: Label): void {
     this.rows++;
-    if (this.board.add(y, this.scores)) this.onScore?.(y);
+    const outcomes = this.isHolding ? this.outcomes : undefined;
+    const isHeld = outcomes?.add(y, this.scores);
+    if (outcomes !== undefined && (!isHeld || outcomes.isFull)) this.release();
+    if (!isHeld && this.board.add(y, this.scores)) this.onScore?.(y);
+  }
+
+  private release(): void {
+    const { outcomes } = this;
+    if (!outcomes?.count) return;
+    for (const metric of this.metrics) metric.updateMany(outcomes);
+    outcomes.clear();
   }
 }

@@ -3,6 +3,7 @@ import { asBoolean, checkLabel, type Label, probabilityOf, sameLabel } from "../
 import { FALSE_AND_TRUE, type Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
 import { checkProbability, isPositive, type Prediction, positiveScore, predictedLabel } from "./metric.js";
+import { FALSE_NEGATIVE, FALSE_POSITIVE, type Outcomes, TRUE_NEGATIVE, TRUE_POSITIVE } from "./outcomes.js";
 import { type BinaryOptions, MeanMetric, positiveOption, SumsMetric, savedPositive } from "./sums.js";
 
 function ratio(part: number, whole: number): number {
@@ -30,15 +31,16 @@ export class Accuracy extends SumsMetric {
     this.sums[sameLabel(y, scores.label as Label) ? 1 : 0]++;
   }
 
+  /** @internal */
+  override updateMany({ totals }: Outcomes): void {
+    this.sums[0] += totals[FALSE_POSITIVE] + totals[FALSE_NEGATIVE];
+    this.sums[1] += totals[TRUE_POSITIVE] + totals[TRUE_NEGATIVE];
+  }
+
   static restore(state: State): Accuracy {
     return new Accuracy().restored(state);
   }
 }
-
-// The cells of a confusion matrix: 2 for a positive label, plus 1 for a positive prediction.
-const FALSE_POSITIVE = 1;
-const FALSE_NEGATIVE = 2;
-const TRUE_POSITIVE = 3;
 
 abstract class ConfusionMetric extends SumsMetric {
   readonly needs = "label";
@@ -63,6 +65,12 @@ abstract class ConfusionMetric extends SumsMetric {
   override updateFrom(y: Label, scores: Scores): void {
     const { name, positive } = this;
     this.sums[(isPositive(name, y, positive) ? 2 : 0) + (isPositive(name, scores.label as Label, positive) ? 1 : 0)]++;
+  }
+
+  /** @internal */
+  override updateMany(outcomes: Outcomes): void {
+    if (this.positive !== undefined) super.updateMany(outcomes);
+    else for (let cell = 0; cell < 4; cell++) this.sums[cell] += outcomes.totals[cell];
   }
 
   /** @internal */
@@ -166,6 +174,14 @@ export class LogLoss extends MeanMetric {
   /** @internal */
   override updateFrom(y: Label, scores: Scores): void {
     this.include(logLossOf(y, scores), 1);
+  }
+
+  /** @internal */
+  override updateMany({ count, cells, probabilities }: Outcomes): void {
+    for (let i = 0; i < count; i++) {
+      const probability = clipped(probabilities[i]);
+      this.include(-Math.log(cells[i] >= FALSE_NEGATIVE ? probability : 1 - probability), 1);
+    }
   }
 
   static restore(state: State): LogLoss {

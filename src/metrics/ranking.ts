@@ -4,6 +4,7 @@ import type { Label } from "../core/labels.js";
 import type { Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
 import { isPositive, Metric, type Prediction, positiveScore } from "./metric.js";
+import type { Outcomes } from "./outcomes.js";
 import { NEGATIVE, POSITIVE, SCORE, STRIDE, sorted } from "./points.js";
 import { type BinaryOptions, positiveOption } from "./sums.js";
 
@@ -30,6 +31,13 @@ export abstract class RankingMetric extends Metric {
   /** @internal */
   override updateFrom(y: Label, scores: Scores): void {
     this.include(isPositive(this.name, y, this.positive), scores.probabilityOf(this.positive ?? true), 1);
+  }
+
+  /** @internal */
+  override updateMany(outcomes: Outcomes): void {
+    const { count, cells, probabilities } = outcomes;
+    if (this.positive !== undefined) super.updateMany(outcomes);
+    else for (let i = 0; i < count; i++) this.append(probabilities[i], 1 - (cells[i] >> 1), cells[i] >> 1);
   }
 
   /** @internal */
@@ -67,12 +75,15 @@ export abstract class RankingMetric extends Metric {
     if (typeof score !== "number" || !(Math.abs(score) <= MAX_MAGNITUDE)) {
       refuse("The prediction", score, "a score or a Map of probabilities");
     }
-    if (weight === 0) return;
+    if (weight > 0) this.append(score, positive ? 0 : weight, positive ? weight : 0);
+  }
+
+  private append(score: number, negative: number, positive: number): void {
     if (this.length >= STRIDE * CAPACITY) this.makeRoom();
     if (this.length + STRIDE > this.points.length) this.points = withRoom(this.points, this.length + STRIDE);
     this.points[this.length + SCORE] = score;
-    this.points[this.length + NEGATIVE] = positive ? 0 : weight;
-    this.points[this.length + POSITIVE] = positive ? weight : 0;
+    this.points[this.length + NEGATIVE] = negative;
+    this.points[this.length + POSITIVE] = positive;
     this.length += STRIDE;
   }
 

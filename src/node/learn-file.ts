@@ -1,16 +1,16 @@
 import { COUNT, checkNumber, FRACTION, SIZE } from "../core/check.js";
-import { InputError, printable, quote } from "../core/errors.js";
-import { type Phrase, phrase, setting } from "../core/phrase.js";
-import { plural } from "../core/words.js";
+import { InputError, quote } from "../core/errors.js";
+import { phrase, setting } from "../core/phrase.js";
 import type { Table } from "../io/table.js";
 import type { ColumnChange } from "../table/column-watch.js";
 import { checkSettings, conflict, settingsOf } from "../table/settings.js";
 import { TableModel } from "../table/table-model.js";
 import { checkOutputs, STANDARD } from "./files.js";
 import { type InputOptions, openInput } from "./learning-input.js";
+import { isLimit, withRunsRemedy, withSavedModel } from "./limits.js";
 import type { MemoryGuard } from "./memory.js";
 import type { Progress, ReadOptions } from "./reading.js";
-import { isLimit, Run, type RunOptions } from "./run.js";
+import { Run, type RunOptions } from "./run.js";
 import { type StartOptions, startingPoint } from "./starting-point.js";
 
 export interface LearnOptions extends StartOptions, ReadOptions, InputOptions, RunOptions {
@@ -78,6 +78,7 @@ async function learn(path: string, options: LearnOptions, store?: (model: TableM
     eps,
     forgetting,
     maxKeys,
+    maxClasses,
     delay,
     ...reading
   } = rest;
@@ -128,13 +129,14 @@ async function learn(path: string, options: LearnOptions, store?: (model: TableM
         if (signal?.aborted) break;
       }
       if (!signal?.aborted) model.finish();
-    } catch (error) {
+    } catch (thrown) {
+      const error = withRunsRemedy(thrown);
       // When the reader of the predictions leaves, what was learned is still worth saving.
       unread = (error as NodeJS.ErrnoException).code === "EPIPE" && store !== undefined;
       if (!signal?.aborted && !unread) {
         if (save === undefined || model.rows === 0 || !(isLimit(error) || current.lostOutput)) throw error;
         await checkpoint();
-        throw withSavedModel(error, model, save, current.lostOutput);
+        throw withSavedModel(error, model.rows, save);
       }
     }
     const interrupted = signal?.aborted === true || unread;
@@ -146,15 +148,6 @@ async function learn(path: string, options: LearnOptions, store?: (model: TableM
     table.close();
     await run?.close();
   }
-}
-
-function withSavedModel(error: unknown, { rows }: TableModel, path: string, lostOutput: boolean): unknown {
-  if (!(error instanceof InputError)) return error;
-  const how: Phrase = lostOutput
-    ? phrase`To go on, add ${setting("resume")} and leave out ${setting("predictions")}.`
-    : phrase`Add ${setting("resume")} to go on from there.`;
-  const message = phrase`${error.phrase} The model of the first ${plural(rows, "row")} is saved in ${printable(path)}. ${how}`;
-  return new InputError(message, { cause: error, code: error.code, place: error.place });
 }
 
 function nothingLearned({ schema, skipped }: Table): InputError {

@@ -1,4 +1,3 @@
-import { InputError } from "../core/errors.js";
 import { Scores } from "../core/scores.js";
 import type { Position } from "../io/options.js";
 import type { Batch } from "../io/table.js";
@@ -6,6 +5,7 @@ import type { ColumnWatch } from "../table/column-watch.js";
 import { type OutputFormat, PredictionWriter } from "../table/prediction-writer.js";
 import type { TableModel } from "../table/table-model.js";
 import { STANDARD } from "./files.js";
+import { withRunsRemedy } from "./limits.js";
 import type { MemoryGuard } from "./memory.js";
 import { Sink } from "./sink.js";
 
@@ -32,11 +32,6 @@ interface Context {
 /** Memory is looked at after so many rows, or sooner, when so many keys or classes have come. */
 const ROWS_PER_CHECK = 4096;
 const PARTS_PER_CHECK = 16;
-
-/** Whether an error is the crossing of a limit on the whole model, which says nothing against the rows so far. */
-export function isLimit(error: unknown): error is InputError {
-  return error instanceof InputError && (error.code.startsWith("too-many-") || error.code === "out-of-memory");
-}
 
 /** One run over a table: each row's way to the model and to the predictions. */
 export class Run {
@@ -85,6 +80,10 @@ export class Run {
 
   /** Learns the rows that have arrived. True if it stopped early, because it `isAtCheckpoint` or `hasGrown`. */
   take(batch: Batch): boolean {
+    return this.model.validation.inBlocks(() => this.learnRows(batch));
+  }
+
+  private learnRows(batch: Batch): boolean {
     const { model, writer, watch } = this;
     const isLate = Boolean(model.settings.delay);
     this.isMidRow = true;
@@ -98,7 +97,7 @@ export class Run {
         model.learn(batch);
         writer?.write(batch, isScoredApart ? this.scores : model.validation.scores);
       } catch (error) {
-        batch.reject(error);
+        batch.reject(withRunsRemedy(error));
       }
       this.rows++;
       if (this.isAtCheckpoint || this.hasGrown) {

@@ -12,6 +12,14 @@ export function isWatched(row: number): boolean {
   return window < FIRST_WINDOWS || window % SPACING === 0;
 }
 
+const DOUBLE = /* @__PURE__ */ new DataView(new ArrayBuffer(8));
+
+/** The logarithm of a number's size to within 0.03, read off its bits, as only factors of 2 and more count. */
+function roughLog(value: number): number {
+  DOUBLE.setFloat64(0, value);
+  return ((DOUBLE.getInt32(0) & 0x7fffffff) / 2 ** 20 - 1022.957) * Math.LN2;
+}
+
 const FIELDS = ["rows", "present", "numbers", "logSum", "squaredLogSum", "words", "unseen"] as const;
 
 /** What one column held over some rows. */
@@ -45,7 +53,7 @@ export class Tally {
   addNumber(value: number): void {
     this.present++;
     if (value === 0) return;
-    const log = Math.log(Math.abs(value));
+    const log = roughLog(value);
     this.numbers++;
     this.logSum += log;
     this.squaredLogSum += log * log;

@@ -47,11 +47,23 @@ export interface Settings {
   forgetting?: number;
   /** The most models that a key column may make. */
   maxKeys?: number;
+  /** The most classes that the target may have. Default: 100. */
+  maxClasses?: number;
   /** Each label comes this many rows after its own. */
   delay?: number;
 }
 
-export const SETTINGS = ["model", "drift", "optimizer", "lr", "eps", "forgetting", "maxKeys", "delay"] as const;
+export const SETTINGS = [
+  "model",
+  "drift",
+  "optimizer",
+  "lr",
+  "eps",
+  "forgetting",
+  "maxKeys",
+  "maxClasses",
+  "delay",
+] as const;
 
 /** The refusal of options that do not go together. */
 export function conflict(message: Phrase): InputError {
@@ -122,7 +134,8 @@ export function defaultModel({ task, text, classes, maxClasses }: Shape, { drift
 
 function singleModel(schema: Schema, settings: Settings): Model {
   if (settings.optimizer === undefined) {
-    return defaultModel({ task: schema.task as Task, text: textFields(schema), classes: schema.classes }, settings);
+    const [task, { classes }, { maxClasses }] = [schema.task as Task, schema, settings];
+    return defaultModel({ task, text: textFields(schema), classes, maxClasses }, settings);
   }
   if (schema.task === "multiclass") {
     throw conflict([

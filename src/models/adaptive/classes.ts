@@ -36,7 +36,7 @@ export class Classes {
     declared: readonly Label[],
     readonly limit: number,
   ) {
-    checkNumber("maxClasses", limit, LIMIT);
+    checkNumber(setting("maxClasses"), limit, LIMIT);
     if (!Array.isArray(declared)) refuse("classes", declared, "a list of labels");
     for (const label of declared) {
       checkLabel(label);

@@ -1,0 +1,75 @@
+import { expect, test } from "vitest";
+import { Row } from "../../src/core/row.js";
+import { Validation } from "../../src/evaluate/validation.js";
+import { AdaptiveClassifier, AveragePrecision, F1, LogLoss, ROCAUC, save, TableModel } from "../../src/index.js";
+import { openTable } from "../../src/io/index.js";
+import { sorted } from "../../src/metrics/points.js";
+import { learnFile } from "../../src/node/index.js";
+import { csv, random, workspace } from "../cli/run.js";
+import { normal } from "./support.js";
+
+const LABELS = {
+  binary: (score) => (score > 1 ? "yes" : "no"),
+  multiclass: (score) => (score > 1 ? "high" : score < -1 ? "low" : "mid"),
+  regression: (score) => score.toFixed(2),
+};
+
+test.each([
+  ["binary", {}],
+  ["binary", { optimizer: "newton" }],
+  ["binary", { delay: 5, drift: false }],
+  ["multiclass", { drift: false }],
+  ["regression", {}],
+])("a file learned in blocks gives the bits of its rows learned one by one: %s, %j", async (task, settings) => {
+  const next = random(7);
+  // Enough rows for the ranking metrics to merge theirs.
+  const rows = Array.from({ length: 17_500 }, (_, i) => {
+    const [a, b] = [normal(next), normal(next)];
+    return { a: a.toFixed(3), b: i % 50 ? b.toFixed(3) : "", y: i % 97 ? LABELS[task](a - b + normal(next)) : "" };
+  });
+  const text = csv(rows);
+  const { model } = await learnFile(`${workspace({ "a.csv": text }).cwd}/a.csv`, { target: "y", ...settings });
+  const table = await openTable([text], { target: "y", numbersOnly: "optimizer" in settings });
+  const single = new TableModel({ schema: table.schema, ...settings });
+  for await (const batch of table.batches()) while (batch.next()) single.learn(batch);
+  single.finish();
+  expect(save(model) === save(single)).toBe(true);
+});
+
+test("metrics with a positive class of their own, and rows of other classes, count the same in blocks", () => {
+  const [plain, held] = [0, 1].map(() => {
+    const metrics = [
+      new LogLoss(),
+      new F1({ positive: false }),
+      new ROCAUC({ positive: false }),
+      new AveragePrecision(),
+    ];
+    return new Validation(new AdaptiveClassifier({ classes: [false, true] }), metrics);
+  });
+  const teach = (validation) => {
+    const [next, row] = [random(2), new Row()];
+    for (let i = 0; i < 1500; i++) {
+      const x = normal(next);
+      row.read({ x });
+      const y = x > normal(next);
+      validation.learn(row, i % 400 === 7 ? Number(y) : y, 1);
+    }
+  };
+  teach(plain);
+  held.inBlocks(() => teach(held));
+  expect(held.metrics.map(save)).toEqual(plain.metrics.map(save));
+});
+
+test.each([
+  ["evenly spread", (u) => u],
+  ["gathered at 0 and 1", (u) => 1 / (1 + Math.exp(80 * (u - 0.5)))],
+  ["of every size and sign", (u, i) => (i % 2 ? 1 : -1) * 10 ** (424 * u - 324)],
+  ["mostly equal", (u) => Math.round(3 * u)],
+])("points whose scores are %s come in the order of a plain sort", (_, score) => {
+  const next = random(1);
+  const scores = Array.from({ length: 5000 }, (_, i) => score(next(), i) + 0);
+  const counts = new Map();
+  for (const value of scores.toSorted((a, b) => a - b)) counts.set(value, (counts.get(value) ?? 0) + 1);
+  const points = Float64Array.from(scores.flatMap((value) => [value, 1, 2]));
+  expect([...sorted(points)]).toEqual([...counts].flatMap(([value, count]) => [value, count, 2 * count]));
+});
