@@ -1,7 +1,7 @@
 /** A CSV as cells of text, for the cases that learn an altered copy of it. */
 import { readFileSync, writeFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
-import Papa from "papaparse";
+import { parse } from "csv-parse/sync";
 import { temporary } from "../speed/temporary.js";
 import type { Dataset } from "./datasets.js";
 
@@ -14,7 +14,7 @@ const path: string = temporary("altered.csv");
 
 export function readGrid(dataset: Dataset): Grid {
   const text = gunzipSync(readFileSync(dataset.path)).toString();
-  const [header, ...rows] = Papa.parse<string[]>(text, { delimiter: ",", skipEmptyLines: true }).data;
+  const [header, ...rows] = parse(text, { skipEmptyLines: true });
   return { header, rows };
 }
 

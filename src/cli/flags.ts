@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { FORMATS } from "../io/options.js";
 
 /** A decimal number. `Number` alone would read "" as 0 and "0x10" as 16. */
 export function number(text: string): number {
@@ -31,17 +32,20 @@ export function addColumnFlags(command: Command): Command {
 
 /** The flags that say how a file is written. Their names are those of `openTable`'s options. */
 export function addReadingFlags(command: Command): Command {
-  const formats = ["csv", "tsv", "jsonl", "libsvm"];
   return command
     .optionsGroup("Reading:")
-    .addOption(choice("--format <format>", "the input's format, if its name or first line misleads", formats))
-    .option("--delimiter <character>", 'the character between cells, or "tab" (default: detected)')
+    .addOption(choice("--format <format>", "the input's format, if its name or first line misleads", FORMATS))
+    .option("--delimiter <character>", 'the character between cells, "tab" or "spaces" (default: detected)')
+    .option("--no-quotes", "quotes are characters like any other")
+    .setOptionValue("quotes", undefined)
     .option("--encoding <name>", "such as windows-1252 or utf-16le (default: utf-8)")
     .option("--skip-rows <count>", "lines to pass over before the header", number)
     .option("--columns <names>", "the column names of a file with no header", list)
     .addOption(choice("--decimal <mark>", "the decimal mark, where the numbers leave it open", [".", ","]))
     .addOption(choice("--date-order <order>", "where the dates leave it open", ["dmy", "mdy", "ymd"]))
     .option("--missing <words>", "more spellings of a missing value", list)
+    .option("--no-default-missing", '"NA", "null" and the like are categories or classes like any other')
+    .setOptionValue("defaultMissing", undefined)
     .addOption(choice("--on-error <action>", "what a bad row does (default: stop)", ["stop", "skip"]));
 }
 

@@ -50,7 +50,7 @@ async function predict(path: string, file: string, flags: PredictOptions): Promi
   const table = await predictFile(model, file, {
     ...flags,
     // A live pipe may never end, so its notes cannot wait for that.
-    onStart({ notes }): void {
+    onStart({ codedNotes: notes }): void {
       said = notes.length;
       notes.forEach(remark);
     },

@@ -10,13 +10,13 @@ export function remark(message: string | Phrase | Note | Error): void {
 }
 
 /** Says what the reader inferred after its first `said` notes, and which rows it skipped. */
-export function remarkOn({ notes, skipped }: Table, said = 0): void {
-  notes.slice(said).forEach(remark);
+export function remarkOn({ codedNotes, skipped }: Table, said = 0): void {
+  codedNotes.slice(said).forEach(remark);
   if (skipped.count === 0) return;
   remark(
     `Skipped ${plural(skipped.count, "bad row")}${skipped.count > skipped.messages.length ? ", among them" : ""}:`,
   );
-  for (const message of skipped.messages) remark(`  ${message}`);
+  for (const error of skipped.errors) remark(["  ", ...error.phrase]);
 }
 
 /** Lines of columns: the first `textColumns` set to the left, and the rest to the right. */

@@ -61,7 +61,7 @@ export async function runCompare(file: string | undefined, flags: CompareFlags):
   checkOutputs([file], [report]);
   const bar = await progressBar(() => "");
   const { table, share } = await (file === undefined ? openPhishing(reading) : openTableFile(file, reading));
-  const said = table.notes.length;
+  const said = table.codedNotes.length;
   let results: Results;
   try {
     const race = new Race(table, { lr, eps, forgetting, delay });
@@ -70,7 +70,7 @@ export async function runCompare(file: string | undefined, flags: CompareFlags):
       process.exitCode = 130;
       table.close();
     });
-    table.notes.forEach(remark);
+    table.codedNotes.forEach(remark);
     results = await race.run(() => bar?.update({ rows: race.rows, share: share() }));
   } finally {
     bar?.stop();

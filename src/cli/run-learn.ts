@@ -61,8 +61,8 @@ export async function runLearn(file: string, flags: LearnFlags): Promise<void> {
     signal,
     onStart(model, table): void {
       recorder = reporting && new reporting.Recorder(model);
-      said = table.notes.length;
-      table.notes.forEach(remark);
+      said = table.codedNotes.length;
+      table.codedNotes.forEach(remark);
       if (options.resume && model.bookmark) remark(`Resuming after ${plural(model.bookmark.records, "row")}.`);
       status = () => String(model.metrics[0]);
     },

@@ -1,109 +1,109 @@
+import { InputError } from "../core/errors.js";
+import { phrase, setting } from "../core/phrase.js";
 import { plural } from "../core/words.js";
-import { Binder } from "./binder.js";
-import { declaredMissing, fold, missingTest } from "./cells.js";
-import { CsvRecords } from "./csv.js";
-import { Digest } from "./digest.js";
-import { type Header, readHeader } from "./header.js";
-import { describe, inferSchema } from "./infer.js";
-import { JsonRecords } from "./jsonl.js";
-import { LIBSVM_TARGET, LibsvmRecords } from "./libsvm.js";
-import { Feed, type Lines } from "./lines.js";
-import { plainNumber } from "./numbers.js";
-import type { Format, Source, TableOptions } from "./options.js";
+import { BlockReader } from "./block-reader.js";
+import { Binder } from "./cells/binder.js";
+import { surveyDates } from "./cells/dates.js";
+import { fold } from "./cells/spelling.js";
+import { isParquet } from "./formats/detect.js";
+import { sparseColumns } from "./formats/libsvm.js";
+import type { Input, Surveyed } from "./formats/records.js";
+import { checkSparseness, surveyText } from "./formats/text.js";
+import { describe } from "./infer/describe.js";
+import { inferSchema } from "./infer/schema.js";
+import { Notes } from "./notes.js";
+import type { Position, Source, TableOptions } from "./options.js";
 import { checkTableOptions } from "./options-check.js";
-import { AbsentColumn, locate, Problem } from "./problems.js";
-import type { Records, Sample } from "./records.js";
-import { reachText, takeSample } from "./sampling.js";
+import { BadRow, locate, ReadError } from "./problems.js";
 import { parseSchema, type Schema } from "./schema.js";
 import { OpenTable, type Table } from "./table.js";
+import { Digest, isWordwise } from "./text/digest.js";
+import { LineSource } from "./text/line-source.js";
+import { ByteSource, inUtf8 } from "./text/source.js";
 
-const EXTENSIONS: [RegExp, Format][] = [
-  [/\.csv(?:\.gz)?$/i, "csv"],
-  [/\.(?:tsv|tab)(?:\.gz)?$/i, "tsv"],
-  [/\.(?:jsonl?|ndjson)(?:\.gz)?$/i, "jsonl"],
-  [/\.(?:libsvm|svm|svmlight)(?:\.gz)?$/i, "libsvm"],
-];
-
-const LIBSVM_START = /^(?:[^\s,;]+[ \t]+)?(?:qid|\d+):[-+.\deE]+(?:[ \t]|$)/;
-
-function formatOf(text: string, { format, name = "", delimiter }: TableOptions): Format {
-  // UTF-16 with no byte-order mark is valid UTF-8, in which every other character is NUL.
-  if (/^.?\0[^\0]\0/s.test(text)) {
-    throw new Problem("this is not utf-8 text. Pass --encoding, such as utf-16le, or save it as CSV in UTF-8.");
-  }
-  const named = format ?? EXTENSIONS.find(([extension]) => extension.test(name))?.[1];
-  if (named !== undefined || delimiter !== undefined) return named ?? "csv";
-  if (/^\s*(?:\[\s*)?\{/.test(text)) return "jsonl";
-  // A LIBSVM line whose features are all 0 is a bare label.
-  const lines = text.split("\n").map((line) => line.trim());
-  return LIBSVM_START.test(lines.find((line) => !/^(?:#|[-+.\d]*$)/.test(line)) ?? "") ? "libsvm" : "csv";
+async function surveySource(source: ByteSource, options: TableOptions, notes: Notes): Promise<Surveyed> {
+  const [signature, chunks] = await source.open();
+  if (!isParquet(signature, options))
+    return surveyText(new LineSource(inUtf8(chunks, options.encoding)), options, notes);
+  checkSparseness("parquet", options);
+  const { surveyParquet } = await import("./formats/parquet.js");
+  return surveyParquet(source, chunks, options, notes);
 }
 
-function headerAdvice({ cells, rival }: Header): string {
-  if (rival !== undefined) return ` If the header is on line ${rival}, pass --skip-rows ${rival - 1}.`;
-  if (cells.length === 1)
-    return " Pass --delimiter if another character separates them, or --skip-rows after a long title.";
-  const numbers = cells.some((cell) => !Number.isNaN(plainNumber(cell)));
-  return numbers ? " If there is no header, name the columns with --columns." : "";
-}
-
-function findHeader(lines: Lines, format: Format, options: TableOptions, notes: Set<string>): Header | undefined {
-  if (format !== "csv" && format !== "tsv") return undefined;
-  const header = readHeader(lines, options, format === "tsv");
-  const above = header.line - 1;
-  if (above > 0 && options.skipRows === undefined) notes.add(`Passed over ${plural(above, "line")} above the header.`);
-  return header;
-}
-
-function newSchema(records: Records, sample: Sample, options: TableOptions, notes: Set<string>): Schema {
-  const remarks = new Set<string>();
-  const sparse = records instanceof LibsvmRecords;
-  const schema = inferSchema(sample, records.closed || sparse, sparse ? { ...options, drop: [] } : options, remarks);
-  if (sparse) Object.assign(schema, { sparse, columns: records.columns(options.drop, options.numbersOnly) });
-  for (const note of [...describe(schema), ...remarks]) notes.add(note);
+function newSchema(survey: Surveyed, options: TableOptions, notes: Notes): Schema {
+  const remarks = new Notes();
+  const { indexes } = survey;
+  const schema = inferSchema(survey, indexes ? { ...options, drop: [] } : options, remarks);
+  if (indexes) Object.assign(schema, { sparse: true, columns: sparseColumns(indexes, options) });
+  describe(schema, notes);
+  for (const { code, phrase, field } of remarks.list) notes.add(code, phrase, field);
   return schema;
 }
 
-/** The header is hashed too: the same rows under other names are another input. */
-function newDigest(header: Header | undefined): Digest {
-  const digest = new Digest();
-  const names = header?.cells.map(fold).join("\n") ?? "";
-  digest.add(names, 0, names.length);
-  return digest;
+/** Passes over the records before a position without reading their cells. */
+async function passOver(input: Input, digest: Digest, position: Position): Promise<void> {
+  let count = 0;
+  while (count < position.records) {
+    if (input.advance()) {
+      input.hash(digest);
+      count++;
+    } else if (!(await input.fill())) break;
+  }
+  if (count === position.records && digest.toString() === position.digest) return;
+  const reason = count < position.records ? `it ends after ${count} of` : "it differs in";
+  throw new ReadError(
+    "other-input",
+    phrase`this is not the input of the run to resume: ${reason} the ${plural(position.records, "row")} already read. To go on learning from new input, pass ${setting("load")} without ${setting("resume")}.`,
+  );
 }
 
-async function start(feed: Feed, name: string, given: TableOptions): Promise<Table> {
-  const notes = new Set<string>();
+async function start(source: ByteSource, given: TableOptions): Promise<BlockReader> {
+  const notes = new Notes();
   const saved = given.schema && parseSchema(given.schema);
-  await reachText(feed, given);
-  const format = formatOf(feed.lines.head(100, 10_000).text, given);
-  const sparse = format === "libsvm";
-  if (saved !== undefined && (saved.sparse === true) !== sparse) {
-    throw new Problem(`the model was ${sparse ? "not " : ""}learned from LIBSVM, and this is ${format}.`);
-  }
-  const target = saved?.target ?? given.target ?? (sparse ? LIBSVM_TARGET : undefined);
-  const options = { ...given, target };
-  const header = findHeader(feed.lines, format, options, notes);
-  const newRecords = (into: Set<string>): Records => {
-    if (header !== undefined) return new CsvRecords(header, options, into);
-    return sparse ? new LibsvmRecords(target as string, missingTest(declaredMissing(options))) : new JsonRecords();
-  };
-  const records = newRecords(notes);
-  const sample = await takeSample(feed, records, newRecords(new Set()), options);
+  const survey = await surveySource(source, given, notes);
+  const options = { ...given, target: survey.target };
+  let binder: Binder;
   try {
-    const schema = saved ?? newSchema(records, sample, options, notes);
-    const binder = new Binder(schema, { sample, closed: records.closed, delimiter: header?.delimiter }, options, notes);
-    const digest = options.track || options.resume ? newDigest(header) : undefined;
-    const table = new OpenTable({ name, feed, records, binder, digest, notes, options });
-    if (options.resume !== undefined) await table.resume(options.resume);
-    return table;
+    binder = new Binder(saved ?? newSchema(survey, options, notes), survey, options, notes);
   } catch (error) {
-    throw header && error instanceof AbsentColumn ? new Problem(error.message + headerAdvice(header)) : error;
+    throw error instanceof InputError && error.code === "absent-column" ? (survey.explain?.(error) ?? error) : error;
+  }
+  const input = survey.connect(binder);
+  const { track, resume } = options;
+  const digest = track || resume ? new Digest(isWordwise(resume?.digest)) : undefined;
+  // The same rows under other names are another input.
+  digest?.addText(survey.heading.map(fold).join("\n"));
+  if (digest && resume) await passOver(input, digest, resume);
+  const position = digest && { records: resume?.records ?? 0, digest: digest.toString() };
+  const dateOrders = binder.kept.map((name) => {
+    return surveyDates(survey.sample.get(name)?.filter((cell) => /^\d\d?[-/.]\d\d?[-/.]/.test(cell)) ?? []).orders;
+  });
+  const opening = {
+    schema: structuredClone(binder.schema),
+    notes: [...notes.list],
+    unit: survey.unit,
+    position,
+    dateOrders,
+  };
+  return new BlockReader({ opening, input, binder, digest, source });
+}
+
+/** Opens an input as blocks, to be read in this thread. */
+export async function openBlocks(from: Source, options: TableOptions): Promise<BlockReader> {
+  const source = new ByteSource(from);
+  try {
+    checkTableOptions(options);
+    return await start(source, { ...options, name: options.name ?? "input" });
+  } catch (error) {
+    source.release();
+    throw error instanceof ReadError || error instanceof BadRow
+      ? locate(error, { file: options.name ?? "input" })
+      : error;
   }
 }
 
 /**
- * Opens CSV, TSV, JSON Lines or LIBSVM, plain or gzipped, and infers the task and the columns' types
+ * Opens CSV, TSV, JSON Lines, LIBSVM, ARFF or Parquet, plain or gzipped, and infers the task and the columns' types
  * from its first rows. The rest is read as it is asked for, in constant memory.
  *
  * @example
@@ -117,12 +117,5 @@ async function start(feed: Feed, name: string, given: TableOptions): Promise<Tab
  * ```
  */
 export async function openTable(source: Source, options: TableOptions = {}): Promise<Table> {
-  const feed = new Feed(source, options?.encoding);
-  try {
-    checkTableOptions(options);
-    return await start(feed, options.name ?? "input", options);
-  } catch (error) {
-    feed.close();
-    throw error instanceof Problem ? locate(error, options.name ?? "input") : error;
-  }
+  return new OpenTable(await openBlocks(source, options), options);
 }

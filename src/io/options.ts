@@ -1,10 +1,12 @@
 import type { DateOrder, Decimal, Schema, Task } from "./schema.js";
 
-/** A Node stream, a web stream, or any other sequence of bytes or text. Gzip is recognised. */
+/** A `Blob` or `File`, a Node stream, a web stream, or any other sequence of bytes or text. Gzip is recognised. */
 export type Source =
-  ReadableStream<Uint8Array | string> | AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
+  Blob | ReadableStream<Uint8Array | string> | AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
 
-export type Format = "csv" | "tsv" | "jsonl" | "libsvm";
+export const FORMATS = ["csv", "tsv", "jsonl", "libsvm", "arff", "parquet"] as const;
+
+export type Format = (typeof FORMATS)[number];
 
 /** How many records of an input have been consumed, and a hash of them. */
 export interface Position {
@@ -12,14 +14,15 @@ export interface Position {
   digest: string;
 }
 
-/** Messages name an option by its command-line flag: `--skip-rows` is `skipRows`. */
 export interface TableOptions {
   /** The input's name in messages. Its extension gives the format. */
   name?: string | undefined;
   /** Default: from the extension, or else from the first line. */
   format?: Format | undefined;
-  /** One character, or "tab". Default: whichever of comma, semicolon, tab and bar fits. */
+  /** One character, "tab", or "spaces" for aligned columns. Default: whichever of the usual ones fits. */
   delimiter?: string | undefined;
+  /** False if quotes are characters like any other. */
+  quotes?: boolean | undefined;
   /** A label that `TextDecoder` knows. Default: UTF-8. */
   encoding?: string | undefined;
   /** Lines to pass over before the header. */
@@ -32,6 +35,8 @@ export interface TableOptions {
   dateOrder?: DateOrder | undefined;
   /** More spellings of a missing value. */
   missing?: readonly string[] | undefined;
+  /** False if "NA", "null" and the like are words like any other in categories, classes and text. */
+  defaultMissing?: boolean | undefined;
   /** The column to predict. LIBSVM needs none. */
   target?: string | undefined;
   task?: Task | undefined;

@@ -1,34 +1,73 @@
-import { InputError, printable, quote } from "../core/errors.js";
+import { InputError, type Place, printable, quote } from "../core/errors.js";
+import { type Phrase, phrase, setting } from "../core/phrase.js";
 
-/**
- * A fault that has yet to be placed in a file. The message of one that spoils a single row has no
- * final full stop, since the table adds how to skip such rows.
- */
-export class Problem extends InputError {
-  constructor(
-    message: string,
-    readonly column?: string,
-    readonly line?: number,
-  ) {
-    super(message);
+export type Wording = string | Phrase;
+
+/** A fault that ends the reading, and has yet to be placed in a file. */
+export class ReadError extends InputError {
+  constructor(code: string, message: Wording, place: Place = {}) {
+    super(message, { code, place });
   }
+}
+
+/** "a, b, or c" */
+export function alternatives(choices: readonly Wording[]): Phrase {
+  return choices.flatMap((choice, i) => phrase`${i === 0 ? "" : i === choices.length - 1 ? ", or " : ", "}${choice}`);
+}
+
+/** A fault that spoils a single row. Its remedies stay apart, since skipping the row may be one more. */
+export class BadRow extends InputError {
+  constructor(
+    code: string,
+    readonly fault: string,
+    readonly remedies: readonly Wording[],
+    field?: string,
+  ) {
+    super(phrase`${fault}. ${alternatives(remedies)}.`, { code, place: field === undefined ? {} : { field } });
+  }
+}
+
+/** The remedy of passing a setting. */
+export function pass(...parts: Parameters<typeof setting>): Phrase {
+  return phrase`pass ${setting(...parts)}`;
 }
 
 /** A column that is asked for and that the input lacks. */
-export class AbsentColumn extends Problem {
-  constructor(what: string, columns: Iterable<string>) {
-    super(`${what}. The columns are ${list([...columns], 200)}.`);
-  }
+export function absentColumn(what: Wording, columns: Iterable<string>): ReadError {
+  return new ReadError("absent-column", phrase`${what}. The columns are ${list([...columns], 200)}.`);
 }
 
 /** The error that a user sees: where, what, and what to do. */
-export function locate(error: Error, file: string, line?: number, advice = ""): InputError {
-  const problem = error instanceof Problem ? error : undefined;
-  const place = [printable(file)];
-  const at = problem?.line ?? line;
-  if (at !== undefined) place.push(`line ${at}`);
-  if (problem?.column !== undefined) place.push(`column ${quote(problem.column)}`);
-  return new InputError(`${place.join(", ")}: ${error.message}${advice}`, { cause: error });
+export function locate(error: InputError, where: Place, message: Phrase = error.phrase): InputError {
+  const place = { ...where, ...error.place };
+  const { file, line, row, field } = place;
+  const parts = [
+    file === undefined ? [] : printable(file),
+    line === undefined ? [] : `line ${line}`,
+    row === undefined ? [] : `row ${row}`,
+    field === undefined ? [] : `column ${quote(field)}`,
+  ].flat();
+  const prefix = parts.length > 0 ? `${parts.join(", ")}: ` : "";
+  return new InputError([prefix, ...message], { cause: error, code: error.code, place });
+}
+
+/** Locates a row's fault. If it stops the run, the message says how to skip such rows. */
+export function locateRow(error: InputError, where: Place, skipped: boolean): InputError {
+  if (skipped) return locate(error, where);
+  const skip = setting("onError", "skip");
+  if (!(error instanceof BadRow)) return locate(error, where, phrase`${error.phrase} ${skip} passes over such rows.`);
+  return locate(error, where, phrase`${error.fault}. ${alternatives([...error.remedies, phrase`pass ${skip}`])}.`);
+}
+
+/** An `InputError` as plain data, which can cross threads. */
+export type Refusal = Pick<InputError, "code" | "phrase" | "place">;
+
+export function toRefusal({ code, phrase, place }: InputError): Refusal {
+  return { code, phrase, place };
+}
+
+export function fromRefusal({ code, phrase, place }: Refusal): InputError {
+  return new InputError(phrase, { code, place });
 }
 
 /** Names or values for a message, cut short when there are many. */

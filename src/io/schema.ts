@@ -42,6 +42,8 @@ export interface Schema {
   sparse?: boolean;
   numbersOnly?: boolean;
   missing?: string[];
+  /** False if "NA" and the like are words like any other in categories, classes and text. */
+  defaultMissing?: boolean;
   /** The decimal mark that the input had, for later files that leave it open. */
   decimal?: Decimal;
 }
@@ -85,15 +87,20 @@ const SCHEMA_CHECKS: Record<keyof Schema, Check> = {
   sparse: optional(isBoolean),
   numbersOnly: optional(isBoolean),
   missing: optional(isStrings),
+  defaultMissing: optional(isBoolean),
   decimal: optional(oneOf(DECIMALS)),
 };
 
+function invalid(message: string): InputError {
+  return new InputError(message, { code: "invalid-schema" });
+}
+
 function checkedCopy<T>(data: unknown, checks: Record<keyof T, Check>, what: string): T {
-  if (typeof data !== "object" || data === null) throw new InputError(`${what} is not an object.`);
+  if (typeof data !== "object" || data === null) throw invalid(`${what} is not an object.`);
   const copy: Record<string, unknown> = {};
   for (const [key, check] of Object.entries<Check>(checks)) {
     const value: unknown = Reflect.get(data, key);
-    if (!check(value)) throw new InputError(`${what} has no valid "${key}".`);
+    if (!check(value)) throw invalid(`${what} has no valid "${key}".`);
     if (value !== undefined) copy[key] = Array.isArray(value) ? [...value] : value;
   }
   return copy as T;
@@ -106,10 +113,10 @@ export function parseSchema(data: unknown): Schema {
     checkedCopy<Column>(column, COLUMN_CHECKS, `The schema's column ${index + 1}`),
   );
   if ((schema.target === undefined) !== (schema.task === undefined)) {
-    throw new InputError("The schema needs both a target and a task, or neither.");
+    throw invalid("The schema needs both a target and a task, or neither.");
   }
   const names = columnNames(schema);
-  if (new Set(names).size < names.length) throw new InputError("The schema names a column twice.");
+  if (new Set(names).size < names.length) throw invalid("The schema names a column twice.");
   return schema;
 }
 

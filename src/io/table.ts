@@ -1,15 +1,17 @@
-import { InputError } from "../core/errors.js";
+import { InputError, word } from "../core/errors.js";
 import type { Row } from "../core/row.js";
-import { plural } from "../core/words.js";
-import type { Binder } from "./binder.js";
-import type { Digest } from "./digest.js";
-import type { Feed, Lines } from "./lines.js";
+import { type Block, newBlock } from "./block.js";
+import type { Blocks } from "./block-reader.js";
+import type { TableNote } from "./notes.js";
 import type { Position, TableOptions } from "./options.js";
-import { locate, Problem } from "./problems.js";
-import type { Records } from "./records.js";
-import type { Schema } from "./schema.js";
+import { fromRefusal, locateRow } from "./problems.js";
+import type { DateOrder, Schema } from "./schema.js";
+import { digestText, isWordwise } from "./text/digest.js";
+import { type TimeReader, timeReader } from "./time-reader.js";
+import { Unpacker } from "./unpacker.js";
 
 const KEPT_MESSAGES = 5;
+const NO_BLOCK = /* @__PURE__ */ newBlock(0, 0);
 
 /** A boolean for a binary task, true when positive. A string for multiclass, and a number for regression. */
 export type TableLabel = boolean | string | number;
@@ -23,6 +25,7 @@ export interface Batch {
   /** Undefined when the target is missing. */
   readonly label: TableLabel | undefined;
   readonly weight: number;
+  /** In Parquet, which has no lines, the number of the row. */
   readonly line: number;
   /** The cells of the `keep` columns, in a new array for each row. */
   readonly kept: readonly string[];
@@ -36,167 +39,224 @@ export interface Table extends AsyncIterable<TableExample> {
   readonly schema: Schema;
   /** What was inferred and done, for the user to read. Later rows may add to it. */
   readonly notes: string[];
+  /** @internal The same notes, with their codes and settings. */
+  readonly codedNotes: readonly TableNote[];
   /** The bad rows passed over, and the messages of the first few. */
-  readonly skipped: { readonly count: number; readonly messages: readonly string[] };
+  readonly skipped: {
+    readonly count: number;
+    readonly messages: readonly string[];
+    /** @internal */
+    readonly errors: readonly InputError[];
+  };
   /** The rows so far that had no target. Iteration leaves them out, and `batches` does not. */
   readonly unlabelled: number;
   /** The records consumed so far, good and bad. Needs `track` or `resume`. */
   readonly position: Position;
+  /** @internal The position just before the current record. */
+  readonly positionBefore: Position;
+  /** @internal The share of the input that has been read, if its size is known. */
+  readonly share: number | undefined;
   batches(): AsyncGenerator<Batch, void>;
+  /** @internal `Batch.reject`, for a row that was read earlier. */
+  rejectAt(error: unknown, line: number, kept: readonly string[]): void;
+  /** @internal Reads the cells of the `keep` column at this index as moments. */
+  timeReader(index: number, savedOrder?: DateOrder): TimeReader;
   /** Releases the source. A read that is waiting ends as if the input had. */
   close(): void;
 }
 
-export interface Parts {
-  name: string;
-  feed: Feed;
-  records: Records;
-  binder: Binder;
-  digest: Digest | undefined;
-  notes: Set<string>;
-  options: TableOptions;
-}
-
+/** A cursor over an input's blocks, which applies each change when it reaches its record. */
 export class OpenTable implements Table, Batch {
   readonly schema: Schema;
-  readonly skipped = { count: 0, messages: [] as string[] };
+  readonly codedNotes: TableNote[];
+  readonly skipped: { count: number; messages: string[]; errors: InputError[] } = {
+    count: 0,
+    messages: [],
+    errors: [],
+  };
   readonly row: Row;
   unlabelled = 0;
-  private consumed = 0;
+  kept: readonly string[] = [];
+  private readonly unpacker = new Unpacker();
+  private readonly keptCount: number;
+  private block: Block = NO_BLOCK;
+  private lastLine = 0;
+  /** The current record in the block, the next change, and the record that it belongs to. */
+  private index = -1;
+  private change = 0;
+  private changeAt = -1;
+  /** The positions at the end of the block before, and one record earlier. */
+  private earlier: [last: Position, before: Position] | undefined;
   private closed = false;
   private started = false;
-  private readonly lines: Lines;
-  private readonly read: (lines: Lines) => void;
 
-  constructor(private readonly parts: Parts) {
-    this.schema = parts.binder.schema;
-    this.row = parts.binder.example.row;
-    this.lines = parts.feed.lines;
-    this.read = parts.records.bind(parts.binder);
+  constructor(
+    private readonly blocks: Blocks,
+    private readonly options: TableOptions,
+  ) {
+    const { schema, notes, position } = blocks.opening;
+    this.schema = schema;
+    this.codedNotes = [...notes];
+    this.row = this.unpacker.row;
+    this.keptCount = options.keep?.length ?? 0;
+    this.earlier = position && [position, position];
+    // Programs compare and print what they know: the count and the messages.
+    Object.defineProperty(this.skipped, "errors", { enumerable: false });
   }
 
   get notes(): string[] {
-    return [...this.parts.notes];
+    return this.codedNotes.map((note) => word(note.phrase));
+  }
+
+  get share(): number | undefined {
+    return this.blocks.share;
   }
 
   get position(): Position {
-    if (this.parts.digest === undefined) throw new InputError("A table has a position only with the option track.");
-    return { records: this.consumed, digest: this.parts.digest.toString() };
+    return this.positionAt(this.index);
+  }
+
+  get positionBefore(): Position {
+    return this.positionAt(this.index - 1);
   }
 
   get label(): TableLabel | undefined {
-    return this.parts.binder.example.label;
+    return this.unpacker.label(this.index, this.schema.task);
   }
 
   get weight(): number {
-    return this.parts.binder.example.weight;
+    return this.block.weights[this.index];
   }
 
   get line(): number {
-    return this.parts.records.line;
-  }
-
-  get kept(): readonly string[] {
-    return this.parts.binder.example.kept;
+    return this.index < 0 ? this.lastLine : this.block.lines[this.index];
   }
 
   next(): boolean {
-    const { binder } = this.parts;
-    while (this.advance()) {
+    const { block, keptCount } = this;
+    while (this.index + 1 < block.count && !this.closed) {
+      const index = ++this.index;
+      if (keptCount > 0) this.kept = block.kept.slice(index * keptCount, (index + 1) * keptCount);
+      if (index === this.changeAt && !this.applyChanges()) continue;
       try {
-        binder.example.clear();
-        this.read(this.lines);
-        binder.finish();
+        this.unpacker.next();
       } catch (error) {
         this.reject(error);
         continue;
       }
-      if (binder.example.label === undefined) this.unlabelled++;
+      if (Number.isNaN(block.labels[index])) this.unlabelled++;
       return true;
     }
     return false;
   }
 
   reject(error: unknown): void {
+    this.rejectAt(error, this.line, this.kept);
+  }
+
+  rejectAt(error: unknown, line: number, kept: readonly string[]): void {
     if (!(error instanceof InputError)) throw error;
-    const { name, options } = this.parts;
-    const finished = error.message.endsWith(".");
-    if (options.onError !== "skip") {
-      throw locate(
-        error,
-        name,
-        this.line,
-        finished ? " --on-error skip passes over such rows." : ", or pass --on-error skip.",
-      );
-    }
-    const located = locate(error, name, this.line, finished ? "" : ".");
-    // The list of remedies has lost its last item, and with it the "or".
-    if (!finished) located.message = located.message.replace(/, (?=[^,."]*(?:"[^"]*")?\.$)/, ", or ");
-    if (this.skipped.count++ < KEPT_MESSAGES) this.skipped.messages.push(located.message);
-    options.onSkip?.(located, this.line, this.kept);
+    const { name = "input", onError } = this.options;
+    this.skip(locateRow(error, { file: name, [this.blocks.opening.unit]: line }, onError === "skip"), line, kept);
+  }
+
+  timeReader(index: number, savedOrder?: DateOrder): TimeReader {
+    const { options } = this;
+    return timeReader(options.keep?.[index] ?? "", this.blocks.opening.dateOrders[index], options, savedOrder);
   }
 
   async *batches(): AsyncGenerator<Batch, void> {
-    if (this.started) throw new InputError("A table can be read only once. Open it again.");
+    if (this.started) throw new InputError("A table can be read only once. Open it again.", { code: "already-read" });
     this.started = true;
     try {
-      do yield this;
-      while (await this.fill());
+      for (let more = true; more && !this.closed; ) {
+        const { index } = this;
+        yield this;
+        // Rows that a caller has left come again, unless it reads none.
+        if (this.index === index) while (this.next());
+        if (this.index + 1 === this.block.count) more = await this.load();
+      }
     } finally {
       this.close();
     }
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<TableExample, void> {
-    if (this.schema.target === undefined) throw new InputError("Iterating over a table needs the option target.");
+    if (this.schema.target === undefined) {
+      throw new InputError("Iterating over a table needs the option target.", { code: "missing-option" });
+    }
     for await (const batch of this.batches()) {
       while (batch.next()) {
-        if (batch.label === undefined) continue;
+        const { label, weight } = batch;
+        if (label === undefined) continue;
         const x = Object.fromEntries(batch.row.entries());
-        yield this.schema.weight === undefined ? [x, batch.label] : [x, batch.label, batch.weight];
+        yield this.schema.weight === undefined && weight === 1 ? [x, label] : [x, label, weight];
       }
     }
   }
 
   close(): void {
     this.closed = true;
-    this.parts.feed.close();
+    this.blocks.close();
   }
 
-  /** Passes over the records before a position without reading their cells. */
-  async resume({ records, digest }: Position): Promise<void> {
-    while (this.consumed < records && (this.advance() || (await this.fill())));
-    if (this.consumed === records && this.position.digest === digest) return;
-    const reason = this.consumed < records ? `it ends after ${this.consumed} of` : "it differs in";
-    throw new Problem(
-      `this is not the input of the run to resume: ${reason} the ${plural(records, "row")} already read. ` +
-        "To go on learning from new input, pass --load without --resume.",
-    );
-  }
-
-  private advance(): boolean {
-    const { lines } = this;
-    try {
-      if (this.closed || !this.parts.records.advance(lines)) return false;
-    } catch (error) {
-      throw this.placed(error);
+  private positionAt(index: number): Position {
+    if (this.earlier === undefined) {
+      throw new InputError("A table has a position only with the option track.", { code: "missing-option" });
     }
-    this.consumed++;
-    this.parts.digest?.add(lines.text, lines.start, lines.end + 1);
+    if (index < 0) return this.earlier[-1 - index];
+    const [{ records, digest }] = this.earlier;
+    const { digests } = this.block;
+    return {
+      records: records + index + 1,
+      digest: digestText(isWordwise(digest), digests[2 * index], digests[2 * index + 1]),
+    };
+  }
+
+  /** False if the record is bad. */
+  private applyChanges(): boolean {
+    const { changes } = this.block;
+    const at = this.changeAt;
+    let error: InputError | undefined;
+    for (; this.changeAt === at; this.changeAt = changes[this.change]?.at ?? -1) {
+      const { change } = changes[this.change++];
+      if (change.kind === "shape") this.unpacker.reshape(change.names, change.texts);
+      else if (change.kind === "column") this.schema.columns[change.index] = change.column;
+      else if (change.kind === "class") this.schema[change.side] = change.name;
+      else if (change.kind === "note") this.codedNotes.push(change.note);
+      else error = fromRefusal(change.refusal);
+    }
+    if (error !== undefined) this.skip(error, this.line, this.kept);
+    return error === undefined;
+  }
+
+  private skip(error: InputError, line: number, kept: readonly string[]): void {
+    if (this.options.onError !== "skip") throw error;
+    if (this.skipped.count++ < KEPT_MESSAGES) {
+      this.skipped.messages.push(error.message);
+      this.skipped.errors.push(error);
+    }
+    this.options.onSkip?.(error, line, kept);
+  }
+
+  /** Moves on to the next block. False if there is none. */
+  private async load(): Promise<boolean> {
+    if (this.changeAt >= 0) this.applyChanges();
+    this.earlier &&= [this.position, this.positionBefore];
+    this.lastLine = this.line;
+    this.index = -1;
+    this.block = NO_BLOCK;
+    let block: Block | undefined;
+    try {
+      block = this.closed ? undefined : await this.blocks.next();
+    } catch (error) {
+      if (!this.closed) throw error;
+    }
+    if (block === undefined) return false;
+    this.block = block;
+    this.unpacker.load(block);
+    this.change = 0;
+    this.changeAt = block.changes[0]?.at ?? -1;
     return true;
-  }
-
-  private async fill(): Promise<boolean> {
-    if (this.lines.complete || this.closed) return false;
-    try {
-      await this.parts.feed.fill();
-    } catch (error) {
-      if (!this.closed) throw this.placed(error);
-    }
-    return !this.closed;
-  }
-
-  private placed(error: unknown): unknown {
-    return error instanceof Problem ? locate(error, this.parts.name) : error;
   }
 }

@@ -151,7 +151,7 @@ async function learn(path: string, options: LearnOptions, store?: (model: TableM
 }
 
 function nothingLearned({ schema, skipped }: Table): InputError {
-  const first = skipped.count > 0 ? phrase` The first of ${skipped.count} bad rows: ${skipped.messages[0]}` : "";
+  const first = skipped.count > 0 ? phrase` The first of ${skipped.count} bad rows: ${skipped.errors[0].phrase}` : "";
   const message = phrase`There is nothing to learn: no good row has a value for the target ${quote(schema.target)}.${first}`;
   return new InputError(message, { code: "nothing-to-learn" });
 }

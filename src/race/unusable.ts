@@ -1,15 +1,13 @@
-import { quote } from "../core/errors.js";
 import type { Row } from "../core/row.js";
 import { Transformer } from "../core/transformer.js";
-import { LIKE_AN_ID } from "../io/infer-column.js";
 import type { Table } from "../io/table.js";
 
 /**
  * The columns of free text and of IDs. To a one-hot encoder nearly every cell of theirs is a new category, which
  * teaches a linear learner nothing and slows the whole race until the encoder is full.
  */
-export function unusableColumns({ schema, notes }: Table): string[] {
-  const isId = (name: string): boolean => notes.includes(`Column ${quote(name)} ${LIKE_AN_ID}.`);
+export function unusableColumns({ schema, codedNotes }: Table): string[] {
+  const isId = (name: string): boolean => codedNotes.some(({ code, field }) => code === "id-column" && field === name);
   return schema.columns
     .filter(({ name, type }) => type === "text" || (type === "category" && isId(name)))
     .map(({ name }) => name);

@@ -35,6 +35,10 @@ class ShuffledTable extends RowCodec {
     return this.source.notes;
   }
 
+  get codedNotes(): Table["codedNotes"] {
+    return this.source.codedNotes;
+  }
+
   get skipped(): Table["skipped"] {
     return this.source.skipped;
   }
@@ -79,7 +83,7 @@ class ShuffledTable extends RowCodec {
   }
 
   reject(error: unknown): void {
-    (this.source as unknown as Batch).reject(error);
+    this.source.rejectAt(error, this.line, this.kept);
   }
 
   async *batches(): AsyncGenerator<Batch, void> {

@@ -19,8 +19,8 @@ function loadedBy(...words) {
 
 test("learn loads the report and the saver only when asked to, and never Kafka", () => {
   const plain = loadedBy("learn", PHISHING, "--target", "is_phishing");
-  expect(plain).toContain("src/io/csv.ts");
-  expect(plain).not.toMatch(/src\/(report|snapshot|kafka|datasets)\/|domains\/|cli-progress|platformatic/);
+  expect(plain).toContain("src/io/formats/csv.ts");
+  expect(plain).not.toMatch(/src\/(report|snapshot|kafka|datasets)\/|domains\/|cli-progress|parquet|platformatic/);
   const full = loadedBy("learn", PHISHING, "--target", "is_phishing", "--save", "m.json", "--report", "r.html");
   expect(full).toMatch(/src\/report\//);
   expect(full).toMatch(/src\/snapshot\//);

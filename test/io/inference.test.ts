@@ -213,7 +213,9 @@ describe("dates", () => {
 
   test("ambiguous dates are left out with a note, until --date-order decides", async () => {
     const file = columnFile(["01/02/2024", "03/04/2024"]);
-    expect(await read(file)).toMatchObject({ notes: expect.stringMatching(/left out.*--date-order dmy or mdy/) });
+    expect(await read(file)).toMatchObject({
+      notes: expect.stringMatching(/left out.*--date-order dmy or --date-order mdy/),
+    });
     expect((await read(file)).rows).toEqual([{}, {}]);
     expect((await read(file, { dateOrder: "dmy" })).rows[0]["x:month"]).toBe("Feb");
     expect((await read(file, { dateOrder: "mdy" })).rows[0]["x:month"]).toBe("Jan");
@@ -291,8 +293,11 @@ describe("with a saved schema", () => {
   });
 
   test.each([
-    ["soon,true,1,7,0", /is not a date. Fix the cell, set --date-order, or pass --on-error/],
-    ["2024-01-31,maybe,1,7,0", /is not true or false. Fix the cell, or pass --on-error/],
+    ["soon,true,1,7,0", /is not a date. Fix the cell, declare it with --missing soon, or pass --on-error/],
+    [
+      "2024-01-31,maybe,1,7,0",
+      /is not true or false. Fix the cell, declare it with --missing maybe, or pass --on-error/,
+    ],
     ["2024-01-31,true,1,7,2", /Fix the cell, learn a new model with --task/],
   ])("the error for %s advises no flag that it would overrule", async (line, message) => {
     const { schema } = await read(TEXT);

@@ -1,11 +1,19 @@
 import { openTable, type Source, type TableOptions } from "online-newton/stream";
+import { worded } from "../../src/cli/wording.js";
+import { printable } from "../../src/core/errors.js";
 
 export function bytes(text: string): Uint8Array {
   return new TextEncoder().encode(text);
 }
 
-/** Reads a whole input with the target "y". A string is given as UTF-8 bytes. */
-export async function read(input: string | Source, options: TableOptions = {}) {
+/** Reads a whole input with the target "y". A string is given as UTF-8 bytes. Messages name flags. */
+export function read(input: string | Source, options: TableOptions = {}) {
+  return readAll(input, options).catch((error) => {
+    throw Object.assign(error, { message: printable(worded(error)) });
+  });
+}
+
+async function readAll(input: string | Source, options: TableOptions) {
   const table = await openTable(typeof input === "string" ? [bytes(input)] : input, { target: "y", ...options });
   const rows: Record<string, number | string>[] = [];
   const labels = [];
@@ -17,7 +25,7 @@ export async function read(input: string | Source, options: TableOptions = {}) {
       lines.push(batch.line);
     }
   }
-  return { table, rows, labels, lines, schema: table.schema, notes: table.notes.join("\n") };
+  return { table, rows, labels, lines, schema: table.schema, notes: table.codedNotes.map(worded).join("\n") };
 }
 
 /** A file with the cells in column "x", and a target of alternating 0 and 1. */

@@ -37,7 +37,7 @@ describe("bad rows", () => {
   test("a model's refusal follows the same policy, and a fault of the program does not", async () => {
     for await (const batch of (await openTable(["x\n1\n"], { name: "f" })).batches()) {
       if (batch.next())
-        expect(() => batch.reject(new InputError("Too big."))).toThrow(/^f, line 2: Too big. --on-error/);
+        expect(() => batch.reject(new InputError("Too big."))).toThrow(/^f, line 2: Too big. onError: "skip"/);
     }
     const table = await openTable(["x\n1\n"], { onError: "skip" });
     for await (const batch of table.batches()) {
@@ -93,7 +93,7 @@ describe("an input is refused", () => {
     ],
     ["a quote that the next cell's closes", 'x,y\n"a,1\n"b",0\n"c,1\n', {}, /line 2: a quote opens here/],
     ["gzip that is cut short", [gzipSync(columnFile(times(50, String))).subarray(0, 60)], {}, /gzip data is damaged/],
-    ["an unknown encoding", "x,y\n", { encoding: "klingon" }, /--encoding "klingon" is unknown/],
+    ["an unknown encoding", "x,y\n", { encoding: "klingon" }, /encoding "klingon" is unknown/],
     ["a long delimiter", "x,y\n", { delimiter: "::" }, /--delimiter must be/],
     ["an unknown task", "x,y\n", { task: "ranking" }, /--task must be one of "binary"/],
     ["a misspelt option", "x,y\n", { traget: "y" }, /no option "traget"/],
@@ -226,7 +226,7 @@ describe("resuming", () => {
 });
 
 test.each([
-  ["abc,1", "Fix the cell, declare it with --missing, or name the column in --categorical."],
+  ["abc,1", 'Fix the cell, declare it with missing: ["abc"], or pass categorical: ["x"].'],
   ['"a, b"', 'Fix the row that starts "a, b".'],
 ])("the remedies for the skipped row %s are alternatives", async (line, remedies) => {
   const { table } = await read(`x,y\n1,0\n2,1\n${line}\n`, { onError: "skip" });

@@ -1,0 +1,216 @@
+import { quote } from "../../core/errors.js";
+import { phrase, setting } from "../../core/phrase.js";
+import { plural } from "../../core/words.js";
+import type { Binder } from "../cells/binder.js";
+import type { Draft } from "../cells/draft.js";
+import type { Field } from "../cells/field.js";
+import { commonest, fold } from "../cells/spelling.js";
+import type { Sample } from "../cells/survey.js";
+import type { Notes } from "../notes.js";
+import type { TableOptions } from "../options.js";
+import { BadRow } from "../problems.js";
+import { CellCache } from "../text/cell-cache.js";
+import type { Lines } from "../text/lines.js";
+import { SPACES, Tokenizer } from "../text/tokenizer.js";
+import { checkHeader, nameColumns, startsWithUnits } from "./csv-columns.js";
+import type { Header } from "./header.js";
+import { reach, startsAsComment } from "./header-row.js";
+import { Records } from "./records.js";
+
+const TOTALS = /^(?:(?:grand |sub)?totals?|sum):?$/i;
+const SPACE = 32;
+const POINT = 46;
+
+/** The column in which a row calls itself a row of totals, with nothing before it, or -1. */
+function totalsColumn(cells: readonly string[]): number {
+  const first = cells.findIndex((cell) => cell !== "");
+  return TOTALS.test(cells[first]) ? first : -1;
+}
+
+/** The records of CSV, TSV and other delimited text, below the header. */
+export class CsvRecords extends Records {
+  override readonly closed = true;
+  private readonly tokenizer: Tokenizer;
+  /** The header's cells, each above its column. */
+  private readonly headings: readonly string[];
+  private names: (string | undefined)[] = [];
+  private fields: (Field | undefined)[] = [];
+  private caches: CellCache[] = [];
+  /** First cells that have been seen to start an ordinary row. */
+  private readonly ordinary = new CellCache();
+  /** The number of cells in most rows, with the empty ones that trailing separators make. */
+  private usualLength = 0;
+  private lastColumnHasBlanks = false;
+  private unitsLine = 0;
+  /** A first record that holds a word among numbers, which may be a unit. */
+  private doubtfulLine = 0;
+  private metComment = false;
+  /** The columns in which "Total" is a value like any other. */
+  private readonly holdingTotals = new Set<number>();
+
+  constructor(
+    private readonly header: Header,
+    private readonly options: TableOptions,
+    private readonly notes: Notes,
+  ) {
+    super();
+    this.headings = header.rowNames ? ["", ...header.cells] : header.cells;
+    this.tokenizer = new Tokenizer(header.delimiter, options.quotes);
+    this.tokenizer.width = this.headings.length;
+  }
+
+  advance(lines: Lines): boolean {
+    while (this.tokenizer.advance(lines)) {
+      this.line = this.tokenizer.line;
+      if (this.line !== this.unitsLine && !(startsAsComment(lines) && this.isComment(lines))) return true;
+    }
+    return false;
+  }
+
+  sample(lines: Lines): Sample {
+    const { header, headings, options } = this;
+    const width = reach(headings);
+    let firstLine = 0;
+    const rows = this.goodRecords(lines, () => {
+      const cells = this.tokenizer.cells(lines);
+      this.checkShape(cells, width, headings.length);
+      firstLine ||= this.line;
+      return cells;
+    });
+    if (rows.length > 1 && totalsColumn(rows[rows.length - 1]) >= 0) rows.pop();
+    const declared = new Set(options.categorical?.map(fold));
+    for (const [index, name] of headings.entries()) {
+      if (declared.has(fold(name)) || rows.some((cells) => TOTALS.test(cells[index]))) this.holdingTotals.add(index);
+    }
+    const units = startsWithUnits(rows, options);
+    if (units !== "no") rows.shift();
+    if (units === "maybe") this.doubtfulLine = firstLine;
+    if (units === "yes") {
+      this.unitsLine = firstLine;
+      this.notes.add("units-row", `Passed over line ${firstLine} as a row of units.`);
+    }
+    const columns = headings.map((_, index) => rows.map((cells) => cells[index] ?? ""));
+    if (!header.rowNames) checkHeader(header, columns, options);
+    this.names = nameColumns(header, headings, columns, options, this.notes);
+    const { length } = this.names;
+    this.usualLength = Math.max(length, commonest(rows.map((cells) => cells.length)) ?? 0);
+    this.lastColumnHasBlanks = rows.some((cells) => cells.length === this.usualLength && cells[length - 1] === "");
+    return new Map(this.names.flatMap((name, index) => (name === undefined ? [] : [[name, columns[index]]])));
+  }
+
+  bind(binder: Binder, lines: Lines): () => void {
+    const { tokenizer } = this;
+    const { draft } = binder;
+    this.fields = this.names.map((name) => (name === undefined ? undefined : binder.field(name)));
+    this.caches = this.names.map(() => new CellCache());
+    const kept = binder.kept.map((name) => this.names.indexOf(name));
+    return () => {
+      if (tokenizer.flaw !== undefined) throw tokenizer.flaw;
+      for (let i = 0; i < kept.length; i++) {
+        if (kept[i] < tokenizer.count) draft.kept[i] = tokenizer.text(lines.bytes, kept[i]);
+      }
+      if (!this.isOrdinary(lines)) this.checkRow(lines);
+      try {
+        this.readCells(lines, draft);
+      } catch (error) {
+        if (!(error instanceof BadRow) || this.line !== this.doubtfulLine) throw error;
+        const remedies = [...error.remedies, "remove the line if it is a row of units"];
+        throw new BadRow(error.code, error.fault, remedies, error.place.field);
+      }
+    };
+  }
+
+  /** Makes a string only of a cell that is neither a plain number nor one that its column has held before. */
+  private readCells({ bytes, view }: Lines, draft: Draft): void {
+    const { fields, caches, tokenizer } = this;
+    const { starts, ends, numbers } = tokenizer;
+    const literal = tokenizer.escaped.length === 0;
+    for (let i = 0; i < fields.length; i++) {
+      const field = fields[i];
+      if (field === undefined) continue;
+      if (field.takes(numbers[i]) && !(field.doubtsPoints && bytes[ends[i] - 4] === POINT)) {
+        field.put(numbers[i]);
+        continue;
+      }
+      const cache = caches[i];
+      const repeats = field.repeats && literal;
+      const known = repeats ? cache.find(view, starts[i], ends[i]) : -1;
+      if (known >= 0) {
+        field.put(cache.values[known]);
+        continue;
+      }
+      const lessons = draft.lessons.length;
+      const value = field.parse(tokenizer.text(bytes, i));
+      const lasts = draft.lessons.length === lessons && !(field.feature.isText && value < 0);
+      if (repeats && lasts) cache.add(view, starts[i], ends[i], value);
+      field.put(value);
+    }
+  }
+
+  /** Whether the record has the usual cells, and starts as neither the header nor a row of totals can. */
+  private isOrdinary({ bytes, view }: Lines): boolean {
+    const { tokenizer, fields, headings } = this;
+    const { count, starts, ends, numbers } = tokenizer;
+    if (count !== this.usualLength) return false;
+    for (let i = fields.length; i < count; i++) if (starts[i] !== ends[i]) return false;
+    let first = 0;
+    while (starts[first] === ends[first]) first++;
+    const heading = headings[first];
+    if (!Number.isNaN(numbers[first]) && bytes[starts[first]] !== heading.charCodeAt(0)) return true;
+    if (first === 0 && this.ordinary.find(view, starts[0], ends[0]) >= 0) return true;
+    const text = tokenizer.text(bytes, first);
+    if (text === "" || text === heading || TOTALS.test(text)) return false;
+    if (first === 0) this.ordinary.add(view, starts[0], ends[0], 0);
+    return true;
+  }
+
+  /** A line that starts as a comment does is a row if it fits the table, unless it follows the style of earlier ones. */
+  private isComment({ bytes, start }: Lines): boolean {
+    const { tokenizer, headings, header } = this;
+    const fits =
+      tokenizer.flaw === undefined && tokenizer.count >= reach(headings) && tokenizer.count <= headings.length + 1;
+    const spaced = bytes[start + 1] <= SPACE || bytes[start + 1] === bytes[start];
+    if (fits && !(spaced && (header.commented || header.delimiter === SPACES))) return false;
+    if (!spaced && tokenizer.count > 1 && !header.commented) return false;
+    if (!this.metComment)
+      this.notes.add("comments", `Passed over comments among the rows, the first on line ${this.line}.`);
+    this.metComment = true;
+    return true;
+  }
+
+  private checkRow(lines: Lines): void {
+    const cells = this.tokenizer.cells(lines);
+    const { length } = this.fields;
+    this.checkShape(cells, length, length);
+    // An empty last cell hides a cell too many or too few: it may be a trailing separator, or not be one.
+    const shifted = cells.length > this.usualLength ? this.lastColumnHasBlanks : cells[length - 1] === "";
+    if (shifted && cells.length !== this.usualLength) throw this.wrongWidth(cells, this.usualLength, "most rows have");
+    const totals = totalsColumn(cells);
+    if (totals < 0 || this.holdingTotals.has(totals)) return;
+    const keep = phrase`keep it with ${setting("categorical", [this.headings[totals]])}`;
+    throw new BadRow("totals-row", "this looks like a row of totals", ["Remove it", keep]);
+  }
+
+  private checkShape(cells: string[], least: number, most: number): void {
+    if (
+      this.header.cells.every((name, index) => name === (cells[index] ?? "")) &&
+      reach(cells) <= this.header.cells.length
+    ) {
+      throw new BadRow("repeated-header", "the header stands here again", ["Remove the line"]);
+    }
+    if (cells.length >= least && reach(cells) <= most) return;
+    throw this.wrongWidth(cells, least, this.header.rowNames ? "most rows have" : "the header has");
+  }
+
+  private wrongWidth(cells: string[], expected: number, source: string): BadRow {
+    const { delimiter } = this.header;
+    const sizes = `the row has ${plural(cells.length, "cell")} and ${source} ${expected}`;
+    if (cells.length < expected) {
+      const field = this.headings[cells.length] || undefined;
+      return new BadRow("wrong-width", sizes, [`Fix the row that starts ${quote(cells[0])}`], field);
+    }
+    const numbers = delimiter === "," ? " (a decimal comma or a thousands separator too)" : "";
+    const mark = delimiter === SPACES ? "a space" : quote(delimiter);
+    return new BadRow("wrong-width", sizes, [`Quote each cell that holds ${mark}${numbers}`]);
+  }
+}
