@@ -48,7 +48,7 @@ export class Estimate {
     if (this.live.length < count) {
       this.live = new Float64Array(count);
       this.steady = new Float64Array(count);
-      this.stale = new Float64Array(2 * count);
+      this.stale = new Float64Array(3 * count);
       this.probabilities = new Float64Array(count);
     }
     if (this.moderations.length < members) this.moderations = new Float64Array(members);

@@ -13,12 +13,14 @@ import { type Explanation, LinearScore, scoreOf } from "./linear-score.js";
 import { TailWeights } from "./tail-weights.js";
 
 /** Writes the scores of the row last read, by the mix that a frozen model would now have. */
-export function frozenScores({ stale, members, moderations }: Ensemble, estimate: Estimate, out: Float64Array): void {
+export function frozenScores(ensemble: Ensemble, estimate: Estimate, out: Float64Array): void {
+  const { stale, filters, members, moderations } = ensemble;
   const { z, size } = estimate.features;
   const { mix } = stale;
   for (let score = 0; score < estimate.count; score++) {
-    out[score] = (1 - mix) * moderations[0] * estimate.readings[score * members].mean;
-    if (mix === 0) continue;
+    out[score] = (1 - Math.abs(mix)) * moderations[0] * estimate.readings[score * members].mean;
+    if (mix < 0) out[score] -= mix * moderations[0] * filters[score * members].weights[0];
+    if (mix <= 0) continue;
     const weights = stale.slowWeights(score);
     let slow = estimate.readings[score * members + 1].tailMean;
     for (let slot = 0; slot < size; slot++) slow += weights[slot] * z[slot];
@@ -31,10 +33,11 @@ function mixOf(ensemble: Ensemble, score: number, mix: number): RankedWeights {
   const steady = filters[score * members];
   const slow = mix > 0 ? filters[score * members + 1] : steady;
   const mixed = new LinearScore(encoder, [
-    [steady, (1 - mix) * moderations[0]],
+    [steady, (1 - Math.abs(mix)) * moderations[0]],
     [{ weights: stale.slowWeights(score), tail: slow.tail }, mix > 0 ? mix * moderations[1] : 0],
   ]);
   const weights = new Float64Array(encoder.dense.size).map((_, slot) => mixed.denseWeight(slot));
+  if (mix < 0) weights[0] = moderations[0] * steady.weights[0];
   const tail = new TailWeights(steady.prior.tail, encoder.tail.size);
   for (let entry = 0; entry < encoder.tail.size; entry++) {
     if (steady.tail.cells[entry] + slow.tail.cells[entry] === 0) continue;
@@ -51,7 +54,7 @@ export class FrozenRule {
     private readonly noise: number,
   ) {}
 
-  /** An ensemble's steady weights, moved by `mix` towards the slow ones. Pass its own encoder for a passing look. */
+  /** An ensemble's steady weights, moved by a `mix` of `StaleForecasts`. Pass its own encoder for a passing look. */
   static of(ensemble: Ensemble, mix: number, encoder: Encoder = ensemble.encoder.frozenCopy()): FrozenRule {
     const scores = Array.from({ length: ensemble.scores }, (_, score) => mixOf(ensemble, score, mix));
     return new FrozenRule(encoder, scores, ensemble.noise);

@@ -1,8 +1,8 @@
 import { FINITE } from "../core/check.js";
 import type { Snapshot, State } from "../core/state.js";
 
-/** The usual weight is that of about the last 1,000 rows. */
-const FADING = 0.999;
+/** The usual weight is that of about the last 10,000 rows. */
+const FADING = 0.9999;
 /** A change of unit rescales every variance, so it waits until the usual weight is off by this factor. */
 const SLACK = 2;
 

@@ -5,8 +5,8 @@ import type { Change } from "../features/changes.js";
 import type { Estimate } from "./estimate.js";
 import type { GaussianFilter } from "./gaussian-filter.js";
 
-/** The shares of the slow filter, beside the steady one, that a frozen model may have. */
-const MIXES = [0, 0.25, 0.5, 0.75, 1];
+/** How far a frozen model may stand from the steady filter: towards the slow one, or if negative towards a constant. */
+const MIXES = [0, 0.25, 0.5, 0.75, 1, -0.25, -0.5, -0.75, -1];
 /** Copies are made each time that the rows grow by this share, and at least every so many rows. */
 const GROWTH = 1 / 8;
 const LONGEST_GAP = 65_536;
@@ -14,8 +14,10 @@ const LONGEST_GAP = 65_536;
 const FADING = 0.6;
 /** Between two copies, about so many rows at most are scored. */
 const SAMPLE = 2048;
-/** The slow filter's weights are averaged over about this share of the gap between copies. */
-const AVERAGING = 0.5;
+/** A mix that saves this share of the loss is taken by half. */
+const DOUBT = 0.05;
+/** After the mixes' losses comes that of the steady filter itself, which is never stale. */
+const FRESH = MIXES.length;
 
 // Each score has three vectors of weights.
 const STEADY_COPY = 0;
@@ -32,17 +34,27 @@ function dot(weights: Float64Array, z: Float64Array, size: number): number {
   return sum;
 }
 
+/** A mix of the steady, the slow and the constant score that stand together from `at` on. */
+function mixed(scores: Float64Array, at: number, mix: number): number {
+  return scores[at] + Math.abs(mix) * (scores[at + (mix < 0 ? 2 : 1)] - scores[at]);
+}
+
 /**
  * Chooses the weights for rows that come with no fresh labels. The blend follows the latest labels, which is right
  * for the next row and wrong for later ones, while the steady filter is wrong once the rule has changed. So copies of
  * the steady and the slow weights are left to grow stale, and each mix of them is scored on the rows that follow.
+ * Mixes with the steady intercept alone serve where there are too few rows for so many features.
+ *
+ * One period says little of the next, so the best mix must beat even the steady filter that went on learning, and is
+ * taken as far as it does. After a real change it wins by much. Where the steady copy only went astray, it does not.
  *
  * @see Tashman (2000), Out-of-Sample Tests of Forecasting Accuracy, for rolling origins
  */
 export class StaleForecasts {
+  /** Where a frozen model stands on the scale of `MIXES`. */
+  mix = 0;
   private vectors: Float64Array[] = [];
-  private losses: Float64Array = new Float64Array(MIXES.length);
-  private best = 0;
+  private losses: Float64Array = new Float64Array(FRESH + 1);
   /** The rows between the last copy and the next, and the row count at which that is due. */
   private gap = 1;
   private due = 0;
@@ -54,12 +66,7 @@ export class StaleForecasts {
     private readonly loss: Loss,
   ) {}
 
-  /** The slow filter's share in the best mix. */
-  get mix(): number {
-    return MIXES[this.best];
-  }
-
-  /** A score's slow weights, with the noise of the latest labels averaged out. */
+  /** A score's slow weights, averaged over about one gap to take out the noise of the latest labels. */
   slowWeights(score: number): Float64Array {
     return this.vectors[VECTORS * score + SLOW_AVERAGE] ?? this.slow(score).weights;
   }
@@ -75,23 +82,25 @@ export class StaleForecasts {
    */
   score(estimate: Estimate, shares: Float64Array): number {
     const { vectors, losses, members } = this;
-    const { count, readings, stale, probabilities: mixed } = estimate;
+    const { count, readings, stale, probabilities: scores } = estimate;
     const { z, size } = estimate.features;
     const stride = Math.max(1, this.gap / SAMPLE);
-    const rate = Math.min(1, stride / (AVERAGING * this.gap));
+    const rate = stride / this.gap;
     const other = Math.min(1, members - 1);
     for (let score = 0, at = 0; score < count; score++, at += VECTORS) {
       const first = score * members;
-      stale[2 * score] = shares[0] * (dot(vectors[at + STEADY_COPY], z, size) + readings[first].tailMean);
-      stale[2 * score + 1] = shares[other] * (dot(vectors[at + SLOW_COPY], z, size) + readings[first + other].tailMean);
+      stale[3 * score] = shares[0] * (dot(vectors[at + STEADY_COPY], z, size) + readings[first].tailMean);
+      stale[3 * score + 1] = shares[other] * (dot(vectors[at + SLOW_COPY], z, size) + readings[first + other].tailMean);
+      stale[3 * score + 2] = shares[0] * vectors[at + STEADY_COPY][0];
       const average = vectors[at + SLOW_AVERAGE];
       const { weights } = this.slow(score);
       for (let slot = 0; slot < size; slot++) average[slot] += rate * (weights[slot] - average[slot]);
     }
-    const forecast = stale[0] + this.mix * (stale[1] - stale[0]);
-    for (let i = 0; other > 0 && i < MIXES.length; i++) {
-      for (let at = 0; at < count; at++) mixed[at] = stale[2 * at] + MIXES[i] * (stale[2 * at + 1] - stale[2 * at]);
-      losses[i] += stride * estimate.weight * this.loss(mixed, count, estimate.target);
+    const forecast = mixed(stale, 0, this.mix);
+    if (other === 0) return forecast;
+    for (let i = 0; i <= FRESH; i++) {
+      for (let at = 0; at < count; at++) scores[at] = i < FRESH ? mixed(stale, 3 * at, MIXES[i]) : estimate.steady[at];
+      losses[i] += stride * estimate.weight * this.loss(scores, count, estimate.target);
     }
     this.choose();
     return forecast;
@@ -121,7 +130,7 @@ export class StaleForecasts {
     const length = this.due === 0 ? 0 : (VECTORS * this.filters.length) / this.members;
     const vectors = state.numbers("vectors", length * size);
     this.vectors = Array.from({ length }, (_, i) => vectors.slice(i * size, (i + 1) * size));
-    this.losses = state.numbers("losses", MIXES.length);
+    this.losses = state.numbers("losses", FRESH + 1);
     this.choose();
   }
 
@@ -131,8 +140,10 @@ export class StaleForecasts {
 
   private choose(): void {
     const { losses } = this;
-    this.best = 0;
-    for (let i = 1; i < MIXES.length; i++) if (losses[i] < losses[this.best]) this.best = i;
+    let best = 0;
+    for (let i = 1; i < FRESH; i++) if (losses[i] < losses[best]) best = i;
+    const saved = losses[FRESH] - losses[best];
+    this.mix = saved > 0 ? (MIXES[best] * saved) / (saved + DOUBT * losses[best]) || 0 : 0;
   }
 
   private apply(change: Change): void {

@@ -12,6 +12,8 @@ const SIGNALS = 4;
 
 /** The targets' mean follows about this many. */
 const MEMORY = 10_000;
+/** The filters know little at first, so predictions start out this far along the way back to that mean. */
+const FIRST_SHRINKAGE = 0.6;
 
 /**
  * A regressor's blend. Besides the filters it weighs the latest error, which tells when errors come in runs, and the
@@ -24,6 +26,7 @@ export class RegressionBlend {
 
   constructor(private readonly members: number) {
     this.blend = new Blend(members, members + 2, members + 1);
+    this.blend.coefficients[members + 1] = FIRST_SHRINKAGE;
   }
 
   /** The length of a forecast by so many filters. */

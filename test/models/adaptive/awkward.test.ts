@@ -1,0 +1,4 @@
+import { AdaptiveClassifier, AdaptiveRegressor } from "online-newton";
+import { testAwkwardStreams } from "../awkward.js";
+
+testAwkwardStreams(AdaptiveRegressor, AdaptiveClassifier);
