@@ -10,6 +10,7 @@ import { leaks } from "./cases/leaks.js";
 import { memory } from "./cases/memory.js";
 import { intervals, naive } from "./cases/regression.js";
 import { peers, streams } from "./cases/streams.js";
+import { tables } from "./cases/tables.js";
 import { BASELINES } from "./datasets.js";
 
 const CASES = {
@@ -25,6 +26,7 @@ const CASES = {
   order,
   leaks,
   memory,
+  tables,
   frozen,
   "frozen-boosted": frozenBoosted,
 };

@@ -13,6 +13,12 @@ import {
   FrozenAdaptiveClassifier,
   FrozenAdaptiveRegressor,
 } from "../models/adaptive/index.js";
+import {
+  BoostedClassifier,
+  BoostedRegressor,
+  FrozenBoostedClassifier,
+  FrozenBoostedRegressor,
+} from "../models/boosted/index.js";
 import { Forecaster } from "../models/forecast/index.js";
 import { LabelJoin } from "../models/keyed/join.js";
 import { KeyedClassifier, KeyedRegressor } from "../models/keyed/keyed.js";
@@ -43,6 +49,7 @@ export function builtInClasses(): Restorable[] {
     ...[ReadOnlyClassifier, ReadOnlyRegressor, FrozenLinearRegression, FrozenLogisticRegression],
     Forecaster,
     ...[FrozenAdaptiveClassifier, FrozenAdaptiveRegressor],
+    ...[BoostedClassifier, BoostedRegressor, FrozenBoostedClassifier, FrozenBoostedRegressor],
     TableModel,
     ...[PIPELINE, OneHotEncoder, StandardScaler],
     ...[Newton, SGD, AdaGrad, Adam, NesterovMomentum],

@@ -3,6 +3,8 @@ import {
   Adam,
   AdaptiveClassifier,
   AdaptiveRegressor,
+  BoostedClassifier,
+  BoostedRegressor,
   ball,
   box,
   InverseScaling,
@@ -49,6 +51,20 @@ export const MODELS = [
   {
     name: "AdaptiveRegressor out of room",
     make: () => new AdaptiveRegressor({ maxDense: 2, maxTail: 6 }),
+    words: true,
+  },
+  { name: "BoostedClassifier", make: () => new BoostedClassifier({ text: ["note"] }), words: true },
+  { name: "BoostedClassifier of four classes", make: () => new BoostedClassifier(), words: true, classes: 4 },
+  { name: "BoostedRegressor", make: () => new BoostedRegressor({ text: ["note"] }), words: true },
+  { name: "BoostedRegressor with a full window", make: () => new BoostedRegressor({ maxRows: 32 }), words: true },
+  {
+    name: "BoostedClassifier that samples its rows",
+    make: () => new BoostedClassifier({ maxRows: 32, drift: false }),
+    words: true,
+  },
+  {
+    name: "keyed BoostedRegressor",
+    make: () => keyed({ by: "shop", create: () => new BoostedRegressor() }),
     words: true,
   },
   {

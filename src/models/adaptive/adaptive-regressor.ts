@@ -26,8 +26,8 @@ const PRIORS: readonly Prior[] = [
 ];
 
 /** The size of error to expect follows about so many errors: of the live model, and of its stale copies. */
-const LIVE_MEMORY = 100;
-const STALE_MEMORY = 2000;
+export const LIVE_MEMORY = 100;
+export const STALE_MEMORY = 2000;
 /** A filter's variance widens an interval only this far, as the first rows' variance says little. */
 const WIDEST_VARIANCE = 100;
 
@@ -56,7 +56,8 @@ export class AdaptiveRegressor extends Regressor {
   /** @internal */
   readonly ensemble: Ensemble;
   private readonly blend: RegressionBlend | undefined;
-  private readonly errors = new Errors(LIVE_MEMORY);
+  /** @internal */
+  readonly errors: Errors = new Errors(LIVE_MEMORY);
   private readonly staleErrors = new Errors(STALE_MEMORY);
   private readonly outliers = new Outliers();
 

@@ -1,0 +1,137 @@
+import { COUNT } from "../core/check.js";
+import type { Snapshot, State } from "../core/state.js";
+import type { Cells } from "./cells.js";
+import type { Forest } from "./forest.js";
+import { Grower, MOST_ROWS } from "./grower.js";
+import { LiveForest } from "./live-forest.js";
+import { Random } from "./random.js";
+import { liveForestState, restoreLiveForest, restorePlan } from "./saving.js";
+import { type Outcome, Window } from "./window.js";
+
+/** The first forest is begun at this row. */
+const FIRST_FOREST = 12;
+/** The next is due after this share of the window's rows, and later if they are many, as each then adds little. */
+const RENEWAL = 0.12;
+const MANY_ROWS = 32_768;
+/** So many of the latest forests are averaged. */
+const FORESTS = 2;
+/** A step costs as much as this many rows before it has looked at any. */
+const OVERHEAD = 200;
+
+/** The window, the latest forests, and the one that is being grown a little with each row. */
+export class Grove {
+  readonly window: Window;
+  /** The oldest first. */
+  forests: LiveForest[] = [];
+  /** The same forests without what their leaves have learned since. */
+  asGrown: Forest[] = [];
+  private grower: Grower | undefined = undefined;
+  private rows = 0;
+  /** How many more rows until the next forest is begun. */
+  private wait: number = FIRST_FOREST;
+
+  /** Without `drift` the window is an even sample of all rows, and not the latest ones. */
+  constructor(
+    maxRows: number,
+    private readonly classifies: boolean,
+    private readonly drift: boolean,
+  ) {
+    this.window = new Window(maxRows);
+  }
+
+  /** Makes ready for rows with `count` scores. What was learned of one score is of no use for three. */
+  widen(count: number): void {
+    if (count === this.window.starts.length) return;
+    if (this.window.starts.length === 1) this.clear();
+    this.window.widen(count);
+  }
+
+  /** Starts anew from the latest `count` rows. */
+  forget(count: number): void {
+    this.window.keepLatest(count);
+    this.clear();
+  }
+
+  /** Learns a row that the forests have just read. A forest that is begun now gets `trees` trees. */
+  learn(cells: Cells, outcome: Outcome, sampleWeight: number, trees: number): void {
+    this.widen(outcome.count);
+    const { window, forests } = this;
+    for (let i = 0; i < forests.length; i++) forests[i].learn(outcome, this.classifies);
+    this.rows++;
+    // Each forest scales the weights anew, so the window keeps them as they came.
+    outcome.weight = sampleWeight;
+    if (!window.isFull) window.push(cells, outcome);
+    // A growing forest needs its rows to stay, so a full window is closed for those few calls.
+    else if (this.grower === undefined) this.renew(cells, outcome);
+    if (this.wait > 0) this.wait--;
+    if (this.wait === 0 && this.grower === undefined) {
+      window.retireFields();
+      const plan = { seed: this.rows, size: window.size, width: window.columns.length, count: outcome.count, trees };
+      this.grower = new Grower(window, plan, this.classifies);
+    }
+    if (this.grower !== undefined) this.grow(this.grower);
+  }
+
+  state(): Snapshot["state"] {
+    const { rows, wait, grower } = this;
+    const growing = grower && { ...grower.plan, steps: grower.steps };
+    return { rows, wait, window: this.window.state(), forests: this.forests.map(liveForestState), growing };
+  }
+
+  /** A forest that was growing is not saved, but grown again to where it was. */
+  restore(state: State, count: number): void {
+    const { window, classifies } = this;
+    this.rows = state.number("rows", COUNT);
+    this.wait = state.number("wait", COUNT);
+    window.restore(state.part("window"));
+    state.expect(
+      "window",
+      window.starts.length === (window.size > 0 ? count : window.starts.length),
+      "as wide as the model",
+    );
+    const isClass = (target: number): boolean => COUNT.holds(target) && target < Math.max(count, 2);
+    state.expect("window", !classifies || window.targets.every(isClass), "of the model's classes");
+    this.keep(state.parts("forests").map((part) => restoreLiveForest(part, count)));
+    if (!state.has("growing")) return;
+    const growing = state.part("growing");
+    const grower = new Grower(window, restorePlan(growing, window), classifies);
+    const steps = growing.number("steps", COUNT);
+    while (grower.steps < steps && !grower.isDone) grower.advance();
+    growing.expect("steps", !grower.isDone, "fewer than the forest takes");
+    this.grower = grower;
+  }
+
+  /** @see Vitter (1985), Random Sampling with a Reservoir */
+  private renew(cells: Cells, outcome: Outcome): void {
+    const { window } = this;
+    if (this.drift) {
+      window.push(cells, outcome);
+      return;
+    }
+    const row = Math.floor(new Random(this.rows).next() * this.rows);
+    if (row < window.size) window.replace(row, cells, outcome);
+  }
+
+  /** One full-sized tree's worth of work, which is several steps while the window is small. */
+  private grow(grower: Grower): void {
+    const { size } = grower.plan;
+    if (grower.steps === 0) this.wait = Math.ceil(FIRST_FOREST + size * (RENEWAL + size / MANY_ROWS));
+    for (let steps = Math.max(1, Math.floor(MOST_ROWS / (size + OVERHEAD))); steps > 0 && !grower.isDone; steps--)
+      grower.advance();
+    if (!grower.isDone) return;
+    const grown = grower.harvest();
+    this.grower = undefined;
+    this.keep(grown ? [...this.forests, new LiveForest(grown.forest, grown.precisions)] : []);
+  }
+
+  private keep(forests: LiveForest[]): void {
+    this.forests = forests.slice(-FORESTS);
+    this.asGrown = this.forests.map(({ forest }) => forest);
+  }
+
+  private clear(): void {
+    this.keep([]);
+    this.grower = undefined;
+    this.wait = Math.max(FIRST_FOREST - this.window.size, 0);
+  }
+}

@@ -1,0 +1,179 @@
+import { FlatTrees, NODE } from "../kernel/tree-kernel.js";
+import { Bins } from "./bins.js";
+import { type Field, Forest } from "./forest.js";
+import { type Leaves, Logistic, type Objective, Softmax, Squared } from "./objectives.js";
+import { Random } from "./random.js";
+import { growTree, type Tree } from "./tree.js";
+import type { Window } from "./window.js";
+
+/** What a forest is to be grown from. With the window, which holds those rows still meanwhile, it settles every bit. */
+export type Plan = {
+  readonly seed: number;
+  /** The window's first so many rows, fields and scores. */
+  readonly size: number;
+  readonly width: number;
+  readonly count: number;
+  readonly trees: number;
+};
+
+/** Splits are sought among a share of the rows and fields, drawn anew for each tree, and at most so many. */
+const ROW_SHARE = 0.6;
+export const MOST_ROWS = 4096;
+const FIELD_SHARE = 0.7;
+const MOST_FIELDS = 32;
+const FEWEST_FIELDS = 3;
+/** How much a field's gain so far counts in that draw, beside the mean gain that every field is granted. */
+const FAVOUR = 2;
+const LEAVES = 16;
+const DEPTH = 10;
+/** This share of the trees try only a few thresholds of each field. */
+const COARSE_SHARE = 0.5;
+
+/** Newton boosting in steps of about equal work: one for each field's bins, and then one for each tree. */
+export class Grower {
+  steps = 0;
+  private readonly random: Random;
+  private readonly table: Uint8Array;
+  private readonly bins: Bins[] = [];
+  /** The fields with more than one bin in use, and the share of each bin of every field. */
+  private readonly varied: number[] = [];
+  private readonly shares: Float64Array[] = [];
+  private readonly gains: Float64Array;
+  private readonly trees: (Omit<Tree, "leafOf"> & Leaves)[] = [];
+  private objective: Objective | undefined = undefined;
+
+  constructor(
+    private readonly window: Window,
+    readonly plan: Plan,
+    private readonly classifies: boolean,
+  ) {
+    this.random = new Random(plan.seed);
+    this.table = new Uint8Array(plan.size * plan.width);
+    this.gains = new Float64Array(plan.width);
+  }
+
+  get stepsInAll(): number {
+    return this.plan.width + 1 + this.plan.trees;
+  }
+
+  get isDone(): boolean {
+    return this.steps === this.stepsInAll || (this.steps >= this.plan.width && this.varied.length === 0);
+  }
+
+  advance(): void {
+    const { window, plan, objective } = this;
+    if (this.steps < plan.width) this.binField(this.steps);
+    else if (objective !== undefined) this.addTree(objective);
+    else if (!this.classifies) this.objective = new Squared(window, plan.size);
+    else this.objective = plan.count > 1 ? new Softmax(window, plan.size, plan.count) : new Logistic(window, plan.size);
+    this.steps++;
+  }
+
+  /** The trees in one array, over just the fields that they use. There are none if no field varies. */
+  harvest(): { forest: Forest; precisions: Float32Array } | undefined {
+    const { trees, objective, gains } = this;
+    if (objective === undefined) return undefined;
+    const used = this.varied.filter((field) => gains[field] > 0);
+    const slotOf = new Int32Array(this.plan.width);
+    for (const [slot, field] of used.entries()) slotOf[field] = slot;
+    const nodes = joined(
+      Int32Array,
+      trees.map((tree) => tree.nodes),
+    );
+    const roots = new Int32Array(trees.length);
+    for (let tree = 0, root = 0, firstLeaf = 0; tree < trees.length; tree++) {
+      const end = root + 2 * trees[tree].leaves - 1;
+      for (let at = NODE * root; at < NODE * end; at += NODE) {
+        nodes[at] = (nodes[at + 2] | nodes[at + 3]) === 0 ? nodes[at] + (firstLeaf << 16) : slotOf[nodes[at]];
+        nodes[at + 1] += root;
+      }
+      roots[tree] = root;
+      root = end;
+      firstLeaf += trees[tree].leaves;
+    }
+    // A step of `rate` times the best one takes this share of a split's gain.
+    const taken = objective.rate * (2 - objective.rate);
+    const fields = used.map((field): Field => {
+      return {
+        name: this.window.fields.names[field],
+        bins: this.bins[field],
+        shares: this.shares[field],
+        gain: taken * gains[field],
+      };
+    });
+    const [values, covers, precisions] = (["values", "covers", "precisions"] as const).map((part) =>
+      joined(
+        Float32Array,
+        trees.map((tree) => tree[part]),
+      ),
+    );
+    const { biases, unit } = objective;
+    return {
+      forest: new Forest({ fields, trees: new FlatTrees(nodes, roots), values, covers, biases, unit }),
+      precisions,
+    };
+  }
+
+  private binField(field: number): void {
+    const { size, width } = this.plan;
+    const { table } = this;
+    const cells = this.window.columns[field];
+    const bins = Bins.of(cells, size, this.random.next());
+    const counts = new Float64Array(bins.count);
+    for (let row = 0; row < size; row++) {
+      const bin = bins.binAt(cells, row);
+      table[row * width + field] = bin;
+      counts[bin]++;
+    }
+    this.bins.push(bins);
+    this.shares.push(counts.map((count) => count / size));
+    if (!counts.includes(size)) this.varied.push(field);
+  }
+
+  private addTree(objective: Objective): void {
+    const { table, bins, random, plan } = this;
+    const rows = random.subset(plan.size, Math.min(ROW_SHARE, MOST_ROWS / plan.size));
+    objective.aim(rows, random);
+    const sample = { table, width: plan.width, bins, pairs: objective.pairs, rows, fields: this.chooseFields() };
+    const tree = growTree(
+      sample,
+      objective.penalties,
+      LEAVES,
+      DEPTH,
+      random.next() < COARSE_SHARE ? random : undefined,
+    );
+    const { nodes, leaves, gains } = tree;
+    this.trees.push({ nodes, leaves, gains, ...objective.step(tree) });
+    for (let node = 0; node < gains.length; node++) if (gains[node] > 0) this.gains[nodes[NODE * node]] += gains[node];
+  }
+
+  /**
+   * A weighted draw without replacement, in which a field that has gained much is likelier.
+   * @see Efraimidis and Spirakis (2006)
+   */
+  private chooseFields(): number[] {
+    const { varied, gains, random } = this;
+    const wanted = Math.min(Math.max(Math.ceil(FIELD_SHARE * varied.length), FEWEST_FIELDS), MOST_FIELDS);
+    if (wanted >= varied.length) return varied;
+    const mean = gains.reduce((sum, gain) => sum + gain) / varied.length || 1;
+    const keys = gains.map((gain) => -Math.log(1 - random.next()) / (mean + FAVOUR * gain));
+    return varied
+      .slice()
+      .sort((a, b) => keys[a] - keys[b])
+      .slice(0, wanted)
+      .sort((a, b) => a - b);
+  }
+}
+
+function joined<Numbers extends Int32Array | Float32Array>(
+  Type: new (length: number) => Numbers,
+  parts: readonly Numbers[],
+): Numbers {
+  const whole = new Type(parts.reduce((length, part) => length + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    whole.set(part, at);
+    at += part.length;
+  }
+  return whole;
+}

@@ -1,0 +1,62 @@
+import { softmax } from "../filter/logistic.js";
+import type { Cells } from "./cells.js";
+import { type Forest, STAGES } from "./forest.js";
+import { START_SHARE } from "./objectives.js";
+import type { Outcome } from "./window.js";
+
+/** A leaf's value is taken to have this variance, over its precision. */
+const DOUBT = 0.1;
+/** Where a row is badly wrong its Hessian is near 0, so it counts as at least this share of the gradient. */
+const DAMPING = 0.25;
+
+/** A forest whose leaves go on learning: each row moves those that it reaches, by a diagonal Newton step. */
+export class LiveForest {
+  /** For each stage, the row's scores by the leaves as they are now. */
+  readonly scores: Float64Array;
+  private isStale = true;
+  private readonly expected: Float64Array;
+
+  constructor(
+    readonly forest: Forest,
+    readonly precisions: Float32Array,
+    readonly values: Float32Array = forest.grown.values.slice(),
+  ) {
+    this.scores = new Float64Array(forest.scores.length);
+    this.expected = new Float64Array(forest.count);
+  }
+
+  read(cells: Cells): void {
+    if (this.forest.read(cells) || this.isStale) this.forest.sum(this.values, this.scores);
+    this.isStale = false;
+  }
+
+  /** Learns the row that was last read. */
+  learn({ target, weight, steady }: Outcome, classifies: boolean): void {
+    const { forest, values, precisions, expected } = this;
+    const { count, leaves } = forest;
+    if (forest.grown.unit === 0 || (classifies && target >= Math.max(count, 2))) return;
+    const last = (STAGES.length - 1) * count;
+    for (let score = 0; score < count; score++)
+      expected[score] = START_SHARE * steady[score] + this.scores[last + score];
+    if (classifies) softmax(expected, count);
+    for (let score = 0; score < count; score++) {
+      const actual = count === 1 ? target : Number(score === target);
+      const gradient = (weight * (actual - expected[score])) / forest.grown.unit;
+      const hessian = classifies ? weight * expected[score] * (1 - expected[score]) : weight;
+      if (classifies && Math.abs(gradient) < NEGLIGIBLE) continue;
+      let variance = 0;
+      for (let tree = 0; tree < leaves.length; tree++) variance += DOUBT / precisions[leaves[tree] * count + score];
+      const step =
+        (DOUBT * gradient) / (1 + Math.max(hessian, classifies ? Math.abs(gradient) * DAMPING : 0) * variance);
+      for (let tree = 0; tree < leaves.length; tree++) {
+        const at = leaves[tree] * count + score;
+        values[at] += step / precisions[at];
+        precisions[at] += hessian;
+      }
+    }
+    this.isStale = true;
+  }
+}
+
+/** A class that a row all but rules out, and rightly, is not worth a pass over the leaves. */
+const NEGLIGIBLE = 1e-3;
