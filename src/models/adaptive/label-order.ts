@@ -19,7 +19,7 @@ export class LabelOrder {
   private run = 0;
 
   add(actual: number, lag: number): void {
-    if (2 * actual >= this.classes.length) this.classes = withRoom(this.classes, 4 * actual);
+    if (2 * actual >= this.classes.length) this.classes = withRoom(this.classes, 2 * actual + 2);
     const { classes } = this;
     const count = ++classes[2 * actual];
     this.run = actual === this.last ? this.run + 1 : 1;
