@@ -53,7 +53,7 @@ async function passOver(input: Input, digest: Digest, position: Position): Promi
   const reason = count < position.records ? `it ends after ${count} of` : "it differs in";
   throw new ReadError(
     "other-input",
-    phrase`this is not the input of the run to resume: ${reason} the ${plural(position.records, "row")} already read. To go on learning from new input, pass ${setting("load")} without ${setting("resume")}.`,
+    phrase`this is not the input of the run to resume: ${reason} the ${plural(position.records, "row")} already read. To go on learning from new input, use ${setting("load")} without ${setting("resume")}.`,
   );
 }
 

@@ -27,9 +27,9 @@ export class BadRow extends InputError {
   }
 }
 
-/** The remedy of passing a setting. */
-export function pass(...parts: Parameters<typeof setting>): Phrase {
-  return phrase`pass ${setting(...parts)}`;
+/** The remedy of using a setting. The verb fits a flag, an option and a control. */
+export function use(...parts: Parameters<typeof setting>): Phrase {
+  return phrase`use ${setting(...parts)}`;
 }
 
 /** A column that is asked for and that the input lacks. */
@@ -56,7 +56,7 @@ export function locateRow(error: InputError, where: Place, skipped: boolean): In
   if (skipped) return locate(error, where);
   const skip = setting("onError", "skip");
   if (!(error instanceof BadRow)) return locate(error, where, phrase`${error.phrase} ${skip} passes over such rows.`);
-  return locate(error, where, phrase`${error.fault}. ${alternatives([...error.remedies, phrase`pass ${skip}`])}.`);
+  return locate(error, where, phrase`${error.fault}. ${alternatives([...error.remedies, phrase`use ${skip}`])}.`);
 }
 
 /** An `InputError` as plain data, which can cross threads. */

@@ -1,15 +1,5 @@
-import {
-  accessSync,
-  type BigIntStats,
-  constants,
-  createReadStream,
-  existsSync,
-  fstatSync,
-  realpathSync,
-  statSync,
-} from "node:fs";
+import { accessSync, type BigIntStats, constants, existsSync, fstatSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import type { Readable } from "node:stream";
 import { getSystemErrorMap } from "node:util";
 import { InputError, printable } from "../core/errors.js";
 import { replaceFile } from "./replace.js";
@@ -45,26 +35,15 @@ export function onFile<Result>(verb: Verb, path: string, action: () => Result): 
   }
 }
 
-export interface Input {
-  /** What messages call it. */
-  readonly name: string;
-  readonly stream: Readable;
-  /** Its size in bytes, unless it is a pipe. */
-  readonly size: number | undefined;
-}
-
-/** Opens a file, or standard input for "-". */
-export function openFile(path: string): Input {
-  if (path === STANDARD) {
-    const input = fstatSync(0);
-    return { name: "standard input", stream: process.stdin, size: input.isFile() ? input.size : undefined };
-  }
+/** The bytes in a file, or in standard input for "-", unless it is a pipe. Refuses what cannot be read. */
+export function inputSize(path: string): number | undefined {
   const stats = onFile("read", path, () => {
+    if (path === STANDARD) return fstatSync(0);
     accessSync(path, constants.R_OK);
     return statSync(path);
   });
   if (stats.isDirectory()) throw fileError("read", path, "it is a folder");
-  return { name: path, stream: createReadStream(path), size: stats.isFile() ? stats.size : undefined };
+  return stats.isFile() ? stats.size : undefined;
 }
 
 /** The path with its symbolic links followed, whether or not the file exists yet. */

@@ -1,9 +1,10 @@
-import type { ReadStream } from "node:fs";
+import { createReadStream } from "node:fs";
 import { addAbortSignal } from "node:stream";
-import { openTable } from "../io/open.js";
+import { openBlocks, openTable } from "../io/open.js";
 import type { TableOptions } from "../io/options.js";
-import type { Table } from "../io/table.js";
-import { openFile } from "./files.js";
+import { OpenTable, type Table } from "../io/table.js";
+import { FileSource } from "./file-source.js";
+import { inputSize, STANDARD } from "./files.js";
 
 /** How far a run has come. */
 export interface Progress {
@@ -24,15 +25,32 @@ export interface OpenedTable {
   share(): number | undefined;
 }
 
+/** From this many bytes on, parsing takes longer than a thread takes to start. Packed bytes hold more rows. */
+const LARGE_FILE = 6_000_000;
+const LARGE_PACKED_FILE = 1_000_000;
+
+async function openRegularFile(path: string, size: number, given: TableOptions, signal?: AbortSignal): Promise<Table> {
+  const { onSkip, ...options } = { ...given, name: path };
+  const large = size >= (/\.(?:gz|parquet|pq)$/i.test(path) ? LARGE_PACKED_FILE : LARGE_FILE);
+  const blocks =
+    large && (await import("node:os")).availableParallelism() > 1
+      ? await (await import("./read-thread.js")).openOnThread({ path, size, options }, signal)
+      : undefined;
+  return new OpenTable(blocks ?? (await openBlocks(new FileSource(path, size, signal), options)), {
+    ...options,
+    onSkip,
+  });
+}
+
 /** Opens a file, or standard input for "-", as a table. An abort ends the reading with an error. */
 export async function openTableFile(path: string, options: TableOptions, signal?: AbortSignal): Promise<OpenedTable> {
-  const { name, stream, size } = openFile(path);
-  if (signal) addAbortSignal(signal, stream);
-  try {
-    const table = await openTable(stream, { ...options, name, live: size === undefined });
-    return { table, share: () => (size ? (stream as ReadStream).bytesRead / size : undefined) };
-  } catch (error) {
-    stream.destroy();
-    throw error;
+  const size = inputSize(path);
+  if (path !== STANDARD && size !== undefined) {
+    const table = await openRegularFile(path, size, options, signal);
+    return { table, share: () => table.share };
   }
+  const [name, stream] = path === STANDARD ? ["standard input", process.stdin] : [path, createReadStream(path)];
+  if (signal) addAbortSignal(signal, stream);
+  const table = await openTable(stream, { ...options, name, live: size === undefined });
+  return { table, share: () => (size ? stream.bytesRead / size : undefined) };
 }

@@ -97,7 +97,7 @@ describe("a file gives the clean file's rows", () => {
 
 describe("an ambiguous file gets a message that names the cause and the flag", () => {
   test.each([
-    ["a title as wide as the table", `a,b,c,d\n${CLEAN}`, /header is on line 2, pass --skip-rows 1/],
+    ["a title as wide as the table", `a,b,c,d\n${CLEAN}`, /header is on line 2, use --skip-rows 1/],
     ["no header", CLEAN.replace(/^.*\n/, ""), /no header.*--columns/],
     ["an unusual separator", write((cells) => cells.join("^")), /--delimiter/],
     ["a lone unit", belowHeader(",EUR,,"), /line 2, column "price".*row of units.*--on-error skip/],
@@ -121,7 +121,7 @@ describe("an ambiguous file gets a message that names the cause and the flag", (
     ["a cell too many before a blank last one", "y,a,b\n1,2,\n0,3,4\n1,1,234,\n", /line 4: the row has 4 cells/],
     ["a cell too few before a trailing separator", "y,a,b,\n1,2,3,\n0,3,4,\n1,5,\n", /line 4: the row has 3 cells/],
     ["a cell too many under a trailing separator", "y,a,\n1,2,\n0,3,\n1,1,234\n", /line 4: the row has 3 cells/],
-    ["bytes that are not UTF-8", [Buffer.from(CLEAN, "latin1")], /not utf-8 text. Pass --encoding/],
+    ["bytes that are not UTF-8", [Buffer.from(CLEAN, "latin1")], /not utf-8 text. Use --encoding/],
     ["UTF-16", [Buffer.from(`\uFEFF${CLEAN}`, "utf16le")], /--encoding.*utf-16le/],
     ["UTF-16 with no mark", [Buffer.from("x,y\n1,0\n", "utf16le")], /--encoding.*utf-16le/],
   ])("for %s", async (_, input, message) => {

@@ -293,10 +293,10 @@ describe("with a saved schema", () => {
   });
 
   test.each([
-    ["soon,true,1,7,0", /is not a date. Fix the cell, declare it with --missing soon, or pass --on-error/],
+    ["soon,true,1,7,0", /is not a date. Fix the cell, declare it with --missing soon, or use --on-error/],
     [
       "2024-01-31,maybe,1,7,0",
-      /is not true or false. Fix the cell, declare it with --missing maybe, or pass --on-error/,
+      /is not true or false. Fix the cell, declare it with --missing maybe, or use --on-error/,
     ],
     ["2024-01-31,true,1,7,2", /Fix the cell, learn a new model with --task/],
   ])("the error for %s advises no flag that it would overrule", async (line, message) => {

@@ -10,7 +10,7 @@ const BAD = "id,price,y\na,1,1\nb,12 EUR,0\nc,3\nd,4,0\n";
 
 describe("bad rows", () => {
   test("one stops the run with file, line, column and remedy", async () => {
-    const message = /^sales.csv, line 3, column "price": "12 EUR" is not a number. Fix .*, or pass --on-error skip.$/;
+    const message = /^sales.csv, line 3, column "price": "12 EUR" is not a number. Fix .*, or use --on-error skip.$/;
     await expect(read(BAD, { name: "sales.csv" })).rejects.toThrow(message);
   });
 
@@ -226,7 +226,7 @@ describe("resuming", () => {
 });
 
 test.each([
-  ["abc,1", 'Fix the cell, declare it with missing: ["abc"], or pass categorical: ["x"].'],
+  ["abc,1", 'Fix the cell, declare it with missing: ["abc"], or use categorical: ["x"].'],
   ['"a, b"', 'Fix the row that starts "a, b".'],
 ])("the remedies for the skipped row %s are alternatives", async (line, remedies) => {
   const { table } = await read(`x,y\n1,0\n2,1\n${line}\n`, { onError: "skip" });

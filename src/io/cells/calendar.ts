@@ -1,7 +1,7 @@
 import { quote } from "../../core/errors.js";
 import { type Phrase, phrase, setting } from "../../core/phrase.js";
 import { calendarNames, HOURS, MONTHS, WEEKDAYS, weekdayOf } from "../../features/dates.js";
-import { alternatives, BadRow, pass, ReadError } from "../problems.js";
+import { alternatives, BadRow, ReadError, use } from "../problems.js";
 import type { Column, DateOrder } from "../schema.js";
 import { asMissing, type Context, retyping } from "./context.js";
 import { parseMoment, surveyDates } from "./dates.js";
@@ -12,7 +12,7 @@ export function dateOrders(orders: readonly DateOrder[]): Phrase {
 }
 
 export function openDateOrder(column: string, orders: readonly DateOrder[]): ReadError {
-  const message = phrase`the dates do not show which part is the day. Pass ${dateOrders(orders)}.`;
+  const message = phrase`the dates do not show which part is the day. Use ${dateOrders(orders)}.`;
   return new ReadError("ambiguous-date", message, { field: column });
 }
 
@@ -21,7 +21,7 @@ export function notADate(column: string, cell: string, settled: boolean, others:
   const { orders } = surveyDates([cell]);
   const fault = `${quote(cell)} ${orders.length > 0 ? "has its day and month in another order" : "is not a date"}`;
   const cure =
-    orders.length > 0 && !settled ? [alternatives(orders.map((order) => pass("dateOrder", order)))] : asMissing(cell);
+    orders.length > 0 && !settled ? [alternatives(orders.map((order) => use("dateOrder", order)))] : asMissing(cell);
   return new BadRow("not-a-date", fault, ["Fix the cell", ...cure, ...others], column);
 }
 

@@ -2,7 +2,7 @@ import { printable } from "../../core/errors.js";
 import { type Phrase, phrase, setting } from "../../core/phrase.js";
 import type { Notes } from "../notes.js";
 import type { TableOptions } from "../options.js";
-import { pass } from "../problems.js";
+import { use } from "../problems.js";
 import type { Column, Schema } from "../schema.js";
 import type { Draft } from "./draft.js";
 import type { Missing } from "./missing.js";
@@ -36,5 +36,5 @@ export function asMissing(cell: string): Phrase[] {
 
 /** The remedies that change a column's type, unless a saved schema has fixed it. */
 export function retyping(options: TableOptions, column: string, ...settings: ("drop" | "categorical")[]): Phrase[] {
-  return options.schema ? [] : settings.map((option) => pass(option, [column]));
+  return options.schema ? [] : settings.map((option) => use(option, [column]));
 }

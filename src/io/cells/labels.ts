@@ -44,7 +44,7 @@ function binaryReader({ schema, draft, options, notes }: Context, column: string
       throw new BadRow(
         "third-class",
         `${quote(cell)} is a third value in a target that has ${quote(negative)} and ${quote(positive)}`,
-        ["Fix the cell", options.schema ? phrase`learn a new model with ${tasks}` : phrase`pass ${tasks}${instead}`],
+        ["Fix the cell", options.schema ? phrase`learn a new model with ${tasks}` : phrase`use ${tasks}${instead}`],
         column,
       );
     }
@@ -79,7 +79,7 @@ function multiclassReader({ schema, draft, options, notes }: Context, column: st
     const remedies = [
       "Fix the cell",
       ...asMissing(cell),
-      phrase`${options.schema ? "learn a new model with" : "pass"} ${task}`,
+      phrase`${options.schema ? "learn a new model with" : "use"} ${task}`,
     ];
     throw new BadRow("not-a-class", `${quote(cell)} is not a whole number like the other classes`, remedies, column);
   });
@@ -105,7 +105,7 @@ export function classReader(context: Context, column: string): CellReader {
 export function noteMissingLabels({ schema, options, notes, missingLabels }: Context): void {
   if (missingLabels.size === 0) return;
   const counts = [...missingLabels].map(([cell, count]) => `${quote(cell)} in ${plural(count, "row")}`).join(" and ");
-  const remedy = phrase`${options.schema ? "learn a new model with" : "pass"} ${setting("defaultMissing", false)}`;
+  const remedy = phrase`${options.schema ? "learn a new model with" : "use"} ${setting("defaultMissing", false)}`;
   const message = phrase`The target is ${counts}, which counts as missing. If that is a class, ${remedy}.`;
   notes.add("missing-labels", message, schema.target);
 }

@@ -1,6 +1,6 @@
 import { quote } from "../../core/errors.js";
 import { type Phrase, phrase, setting } from "../../core/phrase.js";
-import { BadRow, pass } from "../problems.js";
+import { BadRow, use } from "../problems.js";
 import type { Decimal } from "../schema.js";
 import { asMissing } from "./context.js";
 import type { CellReader } from "./field.js";
@@ -63,7 +63,7 @@ export function numberReader(column: string, style: NumberStyle, others: readonl
     }
     if (Number.isNaN(value)) {
       const marks = decimal === "," ? "point, where the column has commas" : "comma, where a point is expected";
-      const remedies = ["Fix the cell", ...(settled ? others : [pass("decimal", decimal === "," ? "." : ",")])];
+      const remedies = ["Fix the cell", ...(settled ? others : [use("decimal", decimal === "," ? "." : ",")])];
       throw new BadRow("wrong-decimal", `${quote(cell)} has a decimal ${marks}`, remedies, column);
     }
     if (number.unit !== unit && (number.unit !== "" || (unit === "%" && value !== 0))) {

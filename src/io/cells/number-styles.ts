@@ -77,7 +77,7 @@ export class NumberStyles {
     );
     if (cell === undefined) return;
     if (!cells.every((other) => other.includes("."))) throw ambiguity(name, cell);
-    const message = phrase`Read points in numbers as decimal marks. If they separate thousands, pass ${setting("decimal", ",")}`;
+    const message = phrase`Read points in numbers as decimal marks. If they separate thousands, use ${setting("decimal", ",")}`;
     this.notes.add("decimal-point", message);
   }
 
@@ -89,7 +89,7 @@ export class NumberStyles {
     const [before, now] = units.map((text) => (text === "" ? "bare numbers" : `numbers in ${quote(text)}`));
     throw new ReadError(
       "wrong-unit",
-      phrase`the model learned from ${before}, and these are ${now}. Convert them, or pass ${setting("numeric", [name])} to take them as they are, with 12% as 0.12.`,
+      phrase`the model learned from ${before}, and these are ${now}. Convert them, or use ${setting("numeric", [name])} to take them as they are, with 12% as 0.12.`,
       { field: name },
     );
   }

@@ -52,7 +52,7 @@ export function checkHeader({ cells, line }: Header, columns: readonly string[][
   if (numbers.length > 0 ? recurring === 0 && countsOn(numbers) : words < 3 || 2 * recurring <= words) return;
   throw new ReadError(
     "no-header",
-    phrase`there seems to be no header: ${list(cells, 4)} is a row like the others. Name the ${cells.length} columns with ${setting("columns")}, or pass ${setting("skipRows", line - 1)} if these are their names.`,
+    phrase`there seems to be no header: ${list(cells, 4)} is a row like the others. Name the ${cells.length} columns with ${setting("columns")}, or use ${setting("skipRows", line - 1)} if these are their names.`,
     { line },
   );
 }

@@ -6,7 +6,7 @@ import {
   parquetRead,
   parquetSchema,
 } from "hyparquet";
-import { quote } from "../../core/errors.js";
+import { InputError, quote } from "../../core/errors.js";
 import { DAY_MS } from "../../features/dates.js";
 import type { Binder } from "../cells/binder.js";
 import type { Sample } from "../cells/survey.js";
@@ -47,7 +47,7 @@ async function decoding<Result>(action: Promise<Result>): Promise<Result> {
   try {
     return await action;
   } catch (error) {
-    if (!(error instanceof Error) || "errno" in error || error.name === "AbortError") throw error;
+    if (!(error instanceof Error) || error instanceof InputError || error.name === "AbortError") throw error;
     throw new ReadError(
       "damaged-parquet",
       `this cannot be read as Parquet (${quote(error.message)}). Copy or write the file again.`,

@@ -19,9 +19,9 @@ import type { Records, Surveyed } from "./records.js";
 
 function headerAdvice({ cells, rival, line }: Header): Phrase {
   if (line === 0) return [];
-  if (rival !== undefined) return phrase` If the header is on line ${rival}, pass ${setting("skipRows", rival - 1)}.`;
+  if (rival !== undefined) return phrase` If the header is on line ${rival}, use ${setting("skipRows", rival - 1)}.`;
   if (cells.length === 1) {
-    return phrase` Pass ${setting("delimiter")} if another character separates them, or ${setting("skipRows")} after a long title.`;
+    return phrase` Use ${setting("delimiter")} if another character separates them, or ${setting("skipRows")} after a long title.`;
   }
   const numbers = cells.some((cell) => !Number.isNaN(plainNumber(cell)));
   return numbers ? phrase` If there is no header, name the columns with ${setting("columns")}.` : [];

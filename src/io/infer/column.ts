@@ -112,7 +112,7 @@ function inferDates(name: string, cells: readonly string[], options: TableOption
   const dateOrder = options.dateOrder ?? (orders.length === 1 ? orders[0] : undefined);
   if (dateOrder !== undefined) return { name, type: "date", dateOrder };
   const open = cells.find((cell) => !parseMoment(cell) && parseMoment(cell, orders[0]));
-  const remark = phrase`is left out: its dates, such as ${quote(open)}, do not show which part is the day. Pass ${dateOrders(orders)} to use them`;
+  const remark = phrase`is left out: its dates, such as ${quote(open)}, do not show which part is the day. Use ${dateOrders(orders)} to use them`;
   return remarked(name, "ignored", "ambiguous-date", remark);
 }
 

@@ -18,7 +18,7 @@ const TYPE_TITLES: Record<ColumnType, string> = {
 function describeTask({ task, positive, negative, classes = [], classCodes }: Schema): Wording {
   if (task === "regression") return "regression";
   if (task === "multiclass") {
-    const other = classCodes ? phrase` (pass ${setting("task", "regression")} if they are amounts)` : "";
+    const other = classCodes ? phrase` (use ${setting("task", "regression")} if they are amounts)` : "";
     return phrase`multiclass, with the classes ${list(classes)} in the first rows${other}`;
   }
   if (positive === undefined) {

@@ -100,7 +100,7 @@ function noteMissingCode(name: string, cells: readonly string[], missing: Missin
   const count = cells.filter((cell) => cell === "NA").length;
   if (count === 0 || !missing.word("NA") || missing.declared("NA")) return;
   if (!missing.words(cells).every((cell) => SHORT_CODE.test(cell))) return;
-  const message = phrase`Column ${quote(name)} is "NA" in ${count} of the first ${plural(cells.length, "row")}, which counts as missing. If that is a category, pass ${setting("defaultMissing", false)}.`;
+  const message = phrase`Column ${quote(name)} is "NA" in ${count} of the first ${plural(cells.length, "row")}, which counts as missing. If that is a category, use ${setting("defaultMissing", false)}.`;
   notes.add("missing-category", message, name);
 }
 
@@ -109,7 +109,7 @@ function refuseWords({ columns }: Schema): void {
   if (words.length === 0) return;
   throw new ReadError(
     "numbers-only",
-    phrase`${list(words)} ${words.length > 1 ? "hold" : "holds"} words, and this model takes only numbers. Leave out ${setting("optimizer")} to use the adaptive model, or pass ${setting("categorical", words)} or ${setting("drop", words)}.`,
+    phrase`${list(words)} ${words.length > 1 ? "hold" : "holds"} words, and this model takes only numbers. Leave out ${setting("optimizer")} to use the adaptive model, or use ${setting("categorical", words)} or ${setting("drop", words)}.`,
   );
 }
 

@@ -45,7 +45,7 @@ export function noteSentinels(columns: ReadonlyMap<string, readonly string[]>, n
       names.length === 1
         ? `Column ${quote(names[0])} holds`
         : `${plural(names.length, "column")} (${list(names)}) hold`;
-    const message = phrase`${where} ${code} again and again, far from the other values. If it stands for a missing value, pass ${setting("missing", [code])}.`;
+    const message = phrase`${where} ${code} again and again, far from the other values. If it stands for a missing value, use ${setting("missing", [code])}.`;
     notes.add("sentinel", message, names.length === 1 ? names[0] : undefined);
   }
 }

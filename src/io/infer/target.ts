@@ -88,7 +88,7 @@ function wordTask(name: string, cells: readonly string[]): Task {
   if (size > MOST_CLASSES && 2 * size > cells.length) {
     throw new ReadError(
       "too-many-classes",
-      phrase`the target has ${size} different values in ${cells.length} rows, such as ${quote(cells[0])}. Check ${setting("target")}, or pass ${setting("task", "multiclass")} if these are classes.`,
+      phrase`the target has ${size} different values in ${cells.length} rows, such as ${quote(cells[0])}. Check ${setting("target")}, or use ${setting("task", "multiclass")} if these are classes.`,
       { field: name },
     );
   }
@@ -134,7 +134,7 @@ export function inferTarget(name: string, cells: readonly string[], options: Tab
   if (task === "regression") {
     const few = inferred && new Set(numeric).size <= MOST_CODES && numeric.every((cell) => /^-?\d+$/.test(cell));
     if (few) {
-      const message = phrase`The target's few whole numbers are read as amounts. If they are classes, pass ${setting("task", "multiclass")}.`;
+      const message = phrase`The target's few whole numbers are read as amounts. If they are classes, use ${setting("task", "multiclass")}.`;
       notes.add("few-amounts", message, name);
     }
     return { task };

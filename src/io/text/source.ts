@@ -8,7 +8,7 @@ export type Chunk = Uint8Array | string;
 export type Chunks = AsyncIterableIterator<Chunk>;
 
 /** Large chunks are cut to this many bytes or characters, so that no batch holds up its caller. */
-const CHUNK_SIZE = 1 << 18;
+export const CHUNK_SIZE: number = 1 << 18;
 const SIGNATURE_SIZE = 16;
 
 /** Bytes that can be read in any order, as a `Blob`'s can. */
@@ -104,7 +104,7 @@ async function peek(chunks: Chunks): Promise<[signature: Uint8Array, chunks: Chu
 const OTHER_ENCODINGS = phrase`${setting("encoding", "windows-1252")} or ${setting("encoding", "utf-16le")}`;
 
 export function wrongEncoding(encoding: string, advice = OTHER_ENCODINGS): ReadError {
-  return new ReadError("wrong-encoding", phrase`this is not ${encoding} text. Pass ${advice}, or save it in UTF-8.`);
+  return new ReadError("wrong-encoding", phrase`this is not ${encoding} text. Use ${advice}, or save it in UTF-8.`);
 }
 
 function decoderFor(encoding: string): InstanceType<typeof TextDecoder> {

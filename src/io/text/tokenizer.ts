@@ -1,6 +1,6 @@
 import { phrase, setting } from "../../core/phrase.js";
 import { plural } from "../../core/words.js";
-import { BadRow, pass, ReadError } from "../problems.js";
+import { BadRow, ReadError, use } from "../problems.js";
 import { decimalAt, EXACT_DIGITS, POWERS_OF_TEN } from "./decimal.js";
 import { countCharacters, type Lines, MAX_LINE, textOf } from "./lines.js";
 
@@ -236,7 +236,7 @@ export class Tokenizer {
     this.flaw = new BadRow(
       "stray-quote",
       "text follows a closing quote",
-      fits() ? [...remedies, pass("quotes", false)] : remedies,
+      fits() ? [...remedies, use("quotes", false)] : remedies,
     );
     return true;
   }
@@ -248,13 +248,13 @@ export class Tokenizer {
     this.flaw = new BadRow(
       "stray-quote",
       `a quote opens here and closes on line ${this.line + this.breaks}, though each line between looks like a whole row`,
-      ["Quote each of the two cells and double the quote inside it", pass("quotes", false)],
+      ["Quote each of the two cells and double the quote inside it", use("quotes", false)],
     );
   }
 
   private unclosed(limit: string): ReadError {
     const bare = setting("quotes", false);
-    const message = phrase`a quote opens here and never closes ${limit}. Close it, or pass ${bare} if quotes are ordinary characters here.`;
+    const message = phrase`a quote opens here and never closes ${limit}. Close it, or use ${bare} if quotes are ordinary characters here.`;
     return new ReadError("open-quote", message, { line: this.line });
   }
 }

@@ -1,0 +1,35 @@
+/** The entry of the thread that decompresses and parses a large file. `read-thread.ts` is the other end. */
+import { on } from "node:events";
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { InputError } from "../core/errors.js";
+import type { Block } from "../io/block.js";
+import { emptyBlock } from "../io/block-reader.js";
+import { openBlocks } from "../io/open.js";
+import { toRefusal } from "../io/problems.js";
+import { FileSource } from "./file-source.js";
+import type { ReadJob, Report } from "./read-thread.js";
+
+/** The blocks in shared memory that are filled in turn. They bound how far the reading runs ahead. */
+const RING = 16;
+
+const port = parentPort as MessagePort;
+const send = (report: Report): void => port.postMessage(report);
+
+async function serve({ path, size, options }: ReadJob): Promise<void> {
+  const reader = await openBlocks(new FileSource(path, size), options);
+  send({ kind: "opening", opening: reader.opening });
+  const freed = on(port, "message");
+  const ring: Block[] = [];
+  for (let turn = 0; ; turn++) {
+    if (turn < RING) ring.push(emptyBlock(SharedArrayBuffer));
+    else await freed.next();
+    const block = await reader.next(ring[turn % RING]);
+    send({ kind: "block", block, share: reader.share });
+    if (block === undefined) return;
+  }
+}
+
+serve(workerData).catch((error) => {
+  if (!(error instanceof InputError)) throw error;
+  send({ kind: "refusal", refusal: toRefusal(error) });
+});
