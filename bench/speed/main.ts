@@ -7,6 +7,7 @@ import { allocation, many, shared } from "./cases/calls.js";
 import { long, startup } from "./cases/cli.js";
 import { block, example } from "./cases/example.js";
 import { adult, file } from "./cases/files.js";
+import { saving } from "./cases/saving.js";
 import { bundle, grow, memory } from "./cases/size.js";
 import { step } from "./cases/step.js";
 import type { Plan } from "./race.js";
@@ -28,7 +29,7 @@ const USUAL = {
   grow,
   bundle,
 };
-const CASES: Record<string, (plan: Plan) => Promise<string>> = { ...USUAL, long };
+const CASES: Record<string, (plan: Plan) => Promise<string>> = { ...USUAL, long, saving };
 
 const FULL: Plan = { smoke: false, rounds: 21, warmUpSeconds: 0.4, turnSeconds: 0.06 };
 const SMOKE: Plan = { smoke: true, rounds: 1, warmUpSeconds: 0.005, turnSeconds: 0.002 };
@@ -36,7 +37,7 @@ const SMOKE: Plan = { smoke: true, rounds: 1, warmUpSeconds: 0.005, turnSeconds:
 const cases = new Argument("[cases...]", "what to measure").choices(Object.keys(CASES));
 program
   .name("npm run bench --")
-  .addArgument(cases.default(Object.keys(USUAL), "all but long"))
+  .addArgument(cases.default(Object.keys(USUAL), "all but long and saving"))
   .option("--chart <file>", "write the step case's chart, as SVG")
   .option("--data <folder>", "the data of bench:quality, for the adult case")
   .option("--smoke", "run at tiny sizes, only to see that the benchmark works")
