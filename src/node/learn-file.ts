@@ -109,9 +109,7 @@ async function learn(path: string, options: LearnOptions, store?: (model: TableM
 
     const checkpoint = async (): Promise<void> => {
       if (store === undefined) return;
-      await current
-        .mark((current.isMidRow && Reflect.get(table, "positionBefore")) || table.position)
-        .finally(() => store(model));
+      await current.mark(current.isMidRow ? table.positionBefore : table.position).finally(() => store(model));
     };
     let guard: MemoryGuard | undefined;
     let unread = false;

@@ -37,7 +37,7 @@ export async function openInput(
   const { table } = await openTableFile(path, { ...reading, ...own, track }, signal);
   try {
     const mixed = await shuffled(table, { seed, resume, spill: new SpillFile() });
-    return { table: mixed, share: () => Reflect.get(mixed, "share"), seed };
+    return { table: mixed, share: () => mixed.share, seed };
   } catch (error) {
     // The first rows of a sorted file do not show all its classes. Nothing is learned yet, so it can be read anew.
     const isMulticlass = error instanceof InputError && error.code === "third-class" && namesOnlyMulticlass(error);

@@ -1,4 +1,5 @@
 import { checkNumber, FRACTION } from "../core/check.js";
+import { score } from "../core/model.js";
 import { phrase, setting } from "../core/phrase.js";
 import { Scores } from "../core/scores.js";
 import type { Batch, Table } from "../io/table.js";
@@ -66,11 +67,13 @@ class Predictor {
     const keyed = onUnlearnedKey && model.keyed;
     for (; batch.next(); this.rows++) {
       try {
-        model.score(batch.row, scores);
+        const { row } = batch;
+        // Before the model may rewrite the row, which spares a copy.
+        watch?.add(row);
+        const key = keyed && keyOf(row, keyed);
+        score(model.model, row, scores);
         if (threshold !== undefined) scores.label = scores.probabilityOf(true) >= threshold;
         writer.write(batch, scores);
-        watch?.add(batch.row);
-        const key = keyed && keyOf(batch.row, keyed);
         if (key !== undefined && keyed?.get(key) === undefined) onUnlearnedKey?.(key, batch.line);
       } catch (error) {
         batch.reject(error);

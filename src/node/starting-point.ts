@@ -38,15 +38,15 @@ export async function startingPoint(options: StartOptions): Promise<TableModel |
   const path = resume && save !== undefined && existsSync(save) ? save : load;
   if (path === undefined) return undefined;
   const model = await loadTableModel(path);
+  if (model.model.isFrozen) {
+    const message = phrase`${printable(path)} holds a frozen model, which cannot learn. Use the file of ${setting("save")}.`;
+    throw new InputError(message, { code: "frozen" });
+  }
   if (resume && model.bookmark === undefined) {
     throw new InputError(
       phrase`${printable(path)} does not record how far its input was read. Leave out ${setting("resume")}.`,
       { code: "cannot-resume" },
     );
-  }
-  if (model.model.isFrozen) {
-    const message = phrase`${printable(path)} holds a frozen model, which cannot learn. Use the file of ${setting("save")}.`;
-    throw new InputError(message, { code: "frozen" });
   }
   const given = settingsOf(options);
   // The limit is no part of what was learned, and raising it is how a run that met it goes on.

@@ -29,7 +29,7 @@ function noFeatures({ schema }: TableModel): Note | undefined {
 function sorted({ history }: TableModel): Note | undefined {
   if (!history.scorecard.isInputSorted()) return undefined;
   const harm = "The rows are sorted by the target, which misleads both the model and its metrics.";
-  return { code: "sorted", phrase: phrase`${harm} If their order means nothing, pass ${setting("shuffle")}.` };
+  return { code: "sorted", phrase: phrase`${harm} If their order means nothing, use ${setting("shuffle")}.` };
 }
 
 function order(model: TableModel): Note[] {

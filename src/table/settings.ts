@@ -12,6 +12,7 @@ import type { Metric } from "../metrics/metric.js";
 import { MAE, R2, RMSE } from "../metrics/regression.js";
 import { ROCAUC } from "../metrics/roc-auc.js";
 import { AdaptiveClassifier, AdaptiveRegressor } from "../models/adaptive/index.js";
+import { BoostedClassifier, BoostedRegressor } from "../models/boosted/index.js";
 import { keyed } from "../models/keyed/keyed.js";
 import { CAPACITY } from "../models/keyed/models.js";
 import { LinearRegression } from "../models/linear/linear-regression.js";
@@ -126,10 +127,12 @@ export interface Shape {
 }
 
 /** The model that needs no tuning, of the kind that the settings choose. Binary labels reach it as booleans. */
-export function defaultModel({ task, text, classes, maxClasses }: Shape, { drift }: Settings): Model {
+export function defaultModel({ task, text, classes, maxClasses }: Shape, { model, drift }: Settings): Model {
   const options = { text, ...(drift === false && { drift }) };
-  if (task === "regression") return new AdaptiveRegressor(options);
-  return new AdaptiveClassifier({ ...options, classes: task === "binary" ? [false, true] : classes, maxClasses });
+  const isBoosted = model === "boosted";
+  if (task === "regression") return new (isBoosted ? BoostedRegressor : AdaptiveRegressor)(options);
+  const known = { classes: task === "binary" ? [false, true] : classes, maxClasses };
+  return new (isBoosted ? BoostedClassifier : AdaptiveClassifier)({ ...options, ...known });
 }
 
 function singleModel(schema: Schema, settings: Settings): Model {
@@ -140,7 +143,7 @@ function singleModel(schema: Schema, settings: Settings): Model {
   if (schema.task === "multiclass") {
     throw conflict([
       ...phrase`The target has more than two classes, and ${setting("optimizer")} learns two classes or a number. `,
-      ...phrase`Leave ${setting("optimizer")} out, or pass ${setting("task", "regression")} if they are amounts.`,
+      ...phrase`Leave ${setting("optimizer")} out, or use ${setting("task", "regression")} if they are amounts.`,
     ]);
   }
   const optimizer = optimizerFor(settings.optimizer, settings);

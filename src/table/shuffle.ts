@@ -15,7 +15,7 @@ export interface ShuffleOptions extends DeckOptions {
 const BATCH_ROWS = 4096;
 
 /** A table that has been read to its end, dealing its rows from a deck. */
-class ShuffledTable extends RowCodec {
+class ShuffledTable extends RowCodec implements Table, Batch {
   private total = 0;
   private dealt = 0;
   private batchEnd = 0;
@@ -83,7 +83,19 @@ class ShuffledTable extends RowCodec {
   }
 
   reject(error: unknown): void {
+<<<<<<< Updated upstream
     this.source.rejectAt(error, this.line, this.kept);
+=======
+    this.rejectAt(error, this.line, this.kept);
+  }
+
+  rejectAt(error: unknown, line: number, kept: readonly string[]): void {
+    this.source.rejectAt(error, line, kept);
+  }
+
+  timeReader(...column: Parameters<Table["timeReader"]>): ReturnType<Table["timeReader"]> {
+    return this.source.timeReader(...column);
+>>>>>>> Stashed changes
   }
 
   async *batches(): AsyncGenerator<Batch, void> {
@@ -117,7 +129,7 @@ export async function shuffled(table: Table, { resume, ...options }: ShuffleOpti
   const mixed = new ShuffledTable(table, new Deck(options));
   try {
     await mixed.fill(resume);
-    return mixed as unknown as Table;
+    return mixed;
   } catch (error) {
     mixed.close();
     throw error;

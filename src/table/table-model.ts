@@ -8,6 +8,7 @@ import { Scores } from "../core/scores.js";
 import type { Data, Saveable, Snapshot, State } from "../core/state.js";
 import { Validation } from "../evaluate/validation.js";
 import { list } from "../io/problems.js";
+import { RecordReader } from "../io/record-reader.js";
 import { parseSchema, type Schema, type Task } from "../io/schema.js";
 import { AveragePrecision } from "../metrics/average-precision.js";
 import type { Metric } from "../metrics/metric.js";
@@ -66,6 +67,7 @@ export class TableModel implements Saveable {
   /** What stands for the metrics of a frozen model. */
   private results: FinalResults | undefined = undefined;
   private readonly scratch = new Row();
+  private reader: RecordReader | undefined = undefined;
 
   constructor(options: TableModelOptions) {
     const { schema, model, watch, ...rest } = checkOptions("TableModel", options, ["schema", "watch", ...SETTINGS]);
@@ -119,7 +121,23 @@ export class TableModel implements Saveable {
     return this.settings.delay ? String(this.validation.settling?.x.get(this.keyed.by)) : this.key;
   }
 
-  /** Scores a row and learns it, at once or after the delay. A row without a target is only counted. */
+  /** Predicts a raw record, such as a JSON or CSV parser gives, as the `predict` command would with this model. */
+  predictOne(record: object, level = 0.9): Forecast {
+    return this.predict(this.records.features(record), level);
+  }
+
+  /** Scores and learns a raw record as the `learn` command would. `y` stands for a target that the record lacks. */
+  learnOne(record: object, y?: Label): void {
+    if (this.results !== undefined) refuseFrozen();
+    this.learn(this.records.example(y === undefined ? record : withField(record, this.schema.target as string, y)));
+  }
+
+  private get records(): RecordReader {
+    if (this.reader?.schema !== this.schema) this.reader = new RecordReader(this.schema);
+    return this.reader;
+  }
+
+  /** Scores a table's row and learns it, at once or after the delay. A row without a target is only counted. */
   learn({ row, label, weight }: TableRow): void {
     const { validation, history, keyed } = this;
     const { delay } = this.settings;
@@ -196,9 +214,7 @@ export class TableModel implements Saveable {
   /** Starts to compare new rows with those learned so far, to find the columns that have changed. */
   watch(): ColumnWatch {
     const profile = this.history.profile?.settled() ?? new TableProfile();
-    return new ColumnWatch(profile, this.schema.sparse === true, (record) =>
-      refuse("The row", record, "a table's row"),
-    );
+    return new ColumnWatch(profile, this.schema.sparse === true, (record) => this.records.features(record));
   }
 
   /** @internal */
@@ -219,6 +235,11 @@ export class TableModel implements Saveable {
     const { positive, negative } = this.schema;
     const other = label ? negative : positive;
     return (label ? positive : negative) ?? (other === undefined ? String(label) : `not ${other}`);
+  }
+
+  /** A few words for a log. `save` writes the state. */
+  toJSON(): object {
+    return { kind: TableModel.kind, target: this.schema.target, rows: this.rows };
   }
 
   snapshot(): Snapshot {
@@ -246,6 +267,12 @@ export class TableModel implements Saveable {
     state.expect("metrics", restored.metrics.length > 0, "one or more");
     return restored;
   }
+}
+
+function withField(record: object, name: string, value: Label): object {
+  if (record instanceof Map) return new Map(record).set(name, value);
+  // The reader refuses what is no record.
+  return Object.prototype.toString.call(record) === "[object Object]" ? { ...record, [name]: value } : record;
 }
 
 /** @internal A row's key, as a keyed model names it. */
