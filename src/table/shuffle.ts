@@ -83,9 +83,6 @@ class ShuffledTable extends RowCodec implements Table, Batch {
   }
 
   reject(error: unknown): void {
-<<<<<<< Updated upstream
-    this.source.rejectAt(error, this.line, this.kept);
-=======
     this.rejectAt(error, this.line, this.kept);
   }
 
@@ -95,7 +92,6 @@ class ShuffledTable extends RowCodec implements Table, Batch {
 
   timeReader(...column: Parameters<Table["timeReader"]>): ReturnType<Table["timeReader"]> {
     return this.source.timeReader(...column);
->>>>>>> Stashed changes
   }
 
   async *batches(): AsyncGenerator<Batch, void> {
