@@ -1,8 +1,8 @@
-/** A day-ahead demand forecast with 90% intervals, on two made-up years in which demand jumps half-way. */
-import { AdaptiveRegressor } from "online-newton";
+/** A week-ahead demand forecast with 90% intervals, on two made-up years in which demand jumps half-way. */
+import { Forecaster } from "online-newton";
 
-const WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 const DAYS = 730;
+const HORIZON = 7;
 
 let seed = 1;
 function random(): number {
@@ -10,25 +10,30 @@ function random(): number {
   return seed / 2_147_483_647;
 }
 
-const model = new AdaptiveRegressor();
+// Promotions are planned, so they are known ahead. The weather is known only so far.
+const plan = Array.from({ length: DAYS + HORIZON }, () => ({ promotion: random() < 0.1 }));
+const forecaster = new Forecaster<Date>({ horizon: HORIZON, knownAhead: ["promotion"] });
+
 let covered = 0;
+let scored = 0;
 for (let day = 0; day < DAYS; day++) {
-  const weekday = WEEKDAYS[day % 7];
+  const date = new Date(Date.UTC(2024, 0, 1 + day));
   const celsius = 12 - 10 * Math.cos((2 * Math.PI * day) / 365) + 6 * random();
-  const x = { weekday, celsius, promotion: random() < 0.1 };
+  const usual = (day < DAYS / 2 ? 200 : 260) + 4 * celsius + (date.getUTCDay() === 6 ? 80 : 0);
+  const sold = Math.round(usual + (plan[day].promotion ? 50 : 0) + 20 * (random() + random() - 1));
 
-  const forecast = model.predictOne(x);
-  const [low, high] = model.predictInterval(x, 0.9);
-
-  const level = day < DAYS / 2 ? 200 : 260;
-  const noise = 20 * (random() + random() - 1);
-  const sold = Math.round(level + 4 * celsius + (weekday === "Sat" ? 80 : 0) + (x.promotion ? 50 : 0) + noise);
-  model.learnOne(x, sold);
-
-  if (low <= sold && sold <= high) covered++;
-  if (day >= DAYS - 7) {
-    console.log(`${weekday}: forecast ${forecast.toFixed(0)} (${low.toFixed(0)} to ${high.toFixed(0)}), sold ${sold}`);
+  for (const { lower, upper } of forecaster.forecast({ future: [plan[day]] }).slice(0, 1)) {
+    scored++;
+    if (lower <= sold && sold <= upper) covered++;
   }
+  forecaster.learnOne(date, sold, { ...plan[day], celsius });
 }
-console.log(`The intervals held ${((100 * covered) / DAYS).toFixed(1)}% of the days.`);
-console.log(`A degree adds ${model.weights.get("celsius")?.toFixed(1)} sales.`);
+
+for (const { time, prediction, lower, upper } of forecaster.forecast({ future: plan.slice(DAYS) })) {
+  console.log(
+    `${time.toUTCString().slice(0, 11)}: ${prediction.toFixed(0)} (${lower.toFixed(0)} to ${upper.toFixed(0)})`,
+  );
+}
+const [promoted, plain] = [true, false].map((promotion) => forecaster.forecast({ future: [{ promotion }] })[0]);
+console.log(`The day-ahead intervals held ${((100 * covered) / scored).toFixed(1)}% of the days.`);
+console.log(`A promotion adds ${(promoted.prediction - plain.prediction).toFixed(0)} sales.`);

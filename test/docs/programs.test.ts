@@ -13,11 +13,10 @@ test("npm start prints River's F1 beside the adaptive model's, as the README sho
   expect(readFileSync("README.md", "utf8")).toContain(printed);
 });
 
-test("the demand forecast finds most of the 4 sales per degree, and its intervals hold about 90% of the days", () => {
+test("the demand forecast finds the 50 sales of a promotion, and its intervals hold about 90% of the days", () => {
   const printed = run("examples/demand.ts");
   expect(Math.abs(Number(/held (.*)%/.exec(printed)[1]) - 90)).toBeLessThan(3);
-  // The temperature moves slowly, so the drifting intercept takes a share of its effect.
-  expect(Math.abs(Number(/adds (.*) sales/.exec(printed)[1]) - 4)).toBeLessThan(0.8);
+  expect(Math.abs(Number(/adds (.*) sales/.exec(printed)[1]) - 50)).toBeLessThan(5);
 });
 
 test("the click server learns from clicks and from their absence, and survives bad requests", async () => {

@@ -1,8 +1,9 @@
 import type { Part } from "./memory.js";
 
-/** How many independent errors are remembered, and how many the prior standing is worth. */
+/** How many independent errors are remembered. */
 const MEMORY = 150;
-const PRIOR_WORTH = 10;
+/** The first errors were made when no season was known, so they fade a little faster than in a plain mean. */
+const FADING = 1.3;
 /** No one error counts for more than this many usual ones. */
 const LARGEST_LOSS = 10;
 /** Keeps the ratio of two losses finite when one is 0. */
@@ -19,11 +20,12 @@ export class Blend implements Part {
   private readonly losses: Float64Array;
   private count = 0;
 
-  /** `overlap` is how many errors in a row amount to one independent error. */
+  /** `overlap` is how many errors in a row amount to one independent error. The prior is worth `priorWorth` of those. */
   constructor(
     size: number,
     private readonly overlap: number,
     private readonly sharpness: number,
+    private readonly priorWorth: number,
   ) {
     this.weights = new Float64Array(size);
     this.standing = new Float64Array(size);
@@ -37,8 +39,7 @@ export class Blend implements Part {
   /** Scores the forecasts that stand from `at` on, in units of `scale`. */
   score(forecasts: Float64Array, at: number, actual: number, scale: number): void {
     const { losses } = this;
-    // Twice a plain mean's rate, so that a young series forgets its start, when no season was known.
-    const rate = Math.max(1 / (MEMORY * this.overlap), 2 / (++this.count + 1));
+    const rate = Math.max(1 / (MEMORY * this.overlap), FADING / (this.count++ + FADING));
     for (let i = 0; i < losses.length; i++) {
       losses[i] += rate * (Math.min(Math.abs(actual - forecasts[at + i]) / scale, LARGEST_LOSS) - losses[i]);
     }
@@ -49,7 +50,7 @@ export class Blend implements Part {
     const { losses, standing, weights } = this;
     const size = losses.length;
     const evidence = Math.min(this.count / this.overlap, MEMORY);
-    const own = evidence / (evidence + PRIOR_WORTH);
+    const own = this.count / (this.count + this.priorWorth * this.overlap);
     let best = Number.POSITIVE_INFINITY;
     for (let i = 0; i < size; i++) if (losses[i] < best) best = losses[i];
     const unit = own / (best + LEAST_LOSS);

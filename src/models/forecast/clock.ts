@@ -13,7 +13,8 @@ export class Clock {
   /** Whether the times tell the day and the hour, or are plain numbers. */
   readonly isClock: boolean;
   readonly given: Step | undefined;
-  private readonly unit: number;
+  /** The grid's units in one of the user's. */
+  readonly unit: number;
   private readonly zone: Zone | undefined;
 
   constructor(
@@ -32,13 +33,16 @@ export class Clock {
     return this.zone ? this.zone.wall(time * this.unit) : time * this.unit;
   }
 
+  instant(wall: number): number {
+    return (this.zone ? this.zone.instant(wall) : wall) / this.unit;
+  }
+
   /** The `count` times after the latest row, and how many steps each is after the grid's `latest`. */
   next(step: Step, latest: number, last: number, count: number): { times: number[]; aheads: number[] } {
     const { zone, unit } = this;
     const counts = Array.from({ length: count }, (_, i) => i + 1);
     if (zone === undefined || step.size > HOUR) {
-      const walls = counts.map((ahead) => after(step, latest, ahead));
-      const times = walls.map((wall) => (zone ? zone.instant(wall) : wall) / unit);
+      const times = counts.map((ahead) => this.instant(after(step, latest, ahead)));
       // 0.1 + 0.2 is to be 0.3.
       return { times: times.map((time) => (time % 1 === 0 ? time : Number(time.toPrecision(15)))), aheads: counts };
     }

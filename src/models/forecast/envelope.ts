@@ -1,8 +1,7 @@
 import type { Part } from "./memory.js";
 
-/** How many widths of the envelope a value may stand outside it. */
-const REACH = 2;
-const LEAST_ROWS = 8;
+/** How many widths of the envelope a value may stand outside it: more while it rests on few values. */
+const reachAfter = (count: number): number => 2 + 400 / count ** 2;
 
 /**
  * The range of a series, against glitches. A value far outside it is cut back, but widens it all the same, so that a
@@ -25,8 +24,8 @@ export class Envelope implements Part {
     const rate = this.count === 0 ? 1 : 1 / this.memory;
     this.low = Math.min(value, low + rate * (value - low));
     this.high = Math.max(value, high + rate * (value - high));
-    if (this.count++ < LEAST_ROWS || high === low) return value;
-    const reach = REACH * (high - low);
+    if (this.count++ < 3 || high === low) return value;
+    const reach = reachAfter(this.count) * (high - low);
     return Math.max(low - reach, Math.min(high + reach, value));
   }
 }

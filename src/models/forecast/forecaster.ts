@@ -75,6 +75,18 @@ export class Forecaster<Time extends Date | number = Date | number> {
     return this.started?.timeline.series.columnNames ?? [];
   }
 
+  /** @internal A step's usual length, in the times' own unit. */
+  get stepSize(): number {
+    return this.started ? this.started.timeline.step.size / this.started.clock.unit : 0;
+  }
+
+  /** @internal Up to `count` of the latest steps, with NaN for those that had no value. */
+  recent(count: number): { time: number; value: number }[] {
+    if (this.started === undefined) return [];
+    const { clock, timeline } = this.started;
+    return timeline.recent.steps(timeline.step, count).map(([wall, value]) => ({ time: clock.instant(wall), value }));
+  }
+
   /** Learns the value at a time later than the last. `null`, `undefined` and NaN are missing values. */
   learnOne(time: Time, value: number | null | undefined, x?: RawRow): void {
     const at = this.checkTime(time);
@@ -87,12 +99,14 @@ export class Forecaster<Time extends Date | number = Date | number> {
     );
   }
 
-  /** @internal Learns a checked row. False if it falls in the step of an earlier row, and is passed over. */
-  learnAt(time: number, isDate: boolean, value: number, entries: Entries): boolean {
+  /** @internal Learns a checked row. Returns how many steps on it is: 0 if it is passed over. */
+  learnAt(time: number, isDate: boolean, value: number, entries: Entries): number {
     const { clock, timeline } = this.started ?? this.start(time, isDate);
     this.last = time;
     if (value < 0) this.wasNegative = true;
-    return timeline.learn(clock.wall(time), value, entries);
+    // The order in which a row lists its columns must not change the result.
+    const sorted = entries.length > 1 ? [...entries].sort(([a], [b]) => (a < b ? -1 : 1)) : entries;
+    return timeline.learn(clock.wall(time), value, sorted);
   }
 
   /** The forecasts of the steps after the last time learned. There are none until a value has been. */

@@ -7,12 +7,17 @@ import { Spread } from "./spread.js";
 
 /** None, half or all of the regression's correction compete, and the regression has to earn its place. */
 const SHARES = 3;
-const SHARE_PRIOR: Float64Array = /* @__PURE__ */ Float64Array.of(1, 1.02, 1.1);
+/** How much worse each share is taken to be at first, and after how many errors that has halved. */
+const HANDICAPS = [0, 0.3, 0.8];
+const HANDICAP_FADES = 50;
 /** The shares' errors are much alike, so a small difference between them says more than between simple forecasts. */
 const SIMPLE_SHARPNESS = 3;
 const SHARE_SHARPNESS = 8;
+/** How many independent errors the prior standings are worth. On short series an average beats the leader. */
+const SIMPLE_PRIOR = 25;
+const SHARE_PRIOR = 10;
 /** The variance of a signal's weight at first, and the share of that by which it drifts in a step. */
-const WEIGHT_PRIOR = 0.06;
+const WEIGHT_PRIOR = 0.1;
 const WEIGHT_DRIFT = 1e-5;
 
 /** Where things stand in a waiting forecast's record. The signals follow the simple forecasts. */
@@ -31,6 +36,7 @@ export class Lead implements Part {
   /** The expected size of an error, whatever its phase. */
   size = 0;
   private readonly shares: Blend;
+  private readonly sharePrior: Float64Array = new Float64Array(SHARES);
   /** The forecasts that wait for their values, by their target step. */
   private readonly waiting: Float64Array;
   private readonly width: number;
@@ -41,8 +47,8 @@ export class Lead implements Part {
     period: number,
   ) {
     this.reach = trendReach(ahead);
-    this.blend = new Blend(panel.forecasts, ahead, SIMPLE_SHARPNESS);
-    this.shares = new Blend(SHARES, ahead, SHARE_SHARPNESS);
+    this.blend = new Blend(panel.forecasts, ahead, SIMPLE_SHARPNESS, SIMPLE_PRIOR);
+    this.shares = new Blend(SHARES, ahead, SHARE_SHARPNESS, SHARE_PRIOR);
     this.spread = new Spread(period, ahead);
     this.width = SIMPLE + panel.forecasts + panel.signals;
     this.waiting = new Float64Array(ahead * this.width);
@@ -54,7 +60,9 @@ export class Lead implements Part {
 
   weigh(prior: Float64Array): void {
     this.blend.weigh(prior);
-    this.shares.weigh(SHARE_PRIOR);
+    const left = HANDICAP_FADES / (HANDICAP_FADES + this.spread.count);
+    for (let i = 0; i < SHARES; i++) this.sharePrior[i] = 1 + left * HANDICAPS[i];
+    this.shares.weigh(this.sharePrior);
   }
 
   /** The share of the regression's correction that is trusted, in expected errors. */

@@ -6,6 +6,9 @@ export function phaseOf(step: number, period: number, size: number): number {
   return size === period ? step % size : Math.floor((((step + 0.5) % period) * size) / period);
 }
 
+/** In units of the usual news. */
+const LARGEST_NEWS = 4;
+
 export interface ProfileShape {
   readonly period: number;
   /** The share of a cycle's news that is taken in, once there have been enough cycles to average. */
@@ -33,6 +36,9 @@ export class Profile implements Part {
   private readonly served: Float64Array;
   /** The sum of the latest `size` values. */
   private total = 0;
+  /** The mean absolute news at phases that had been seen before, and how many such there have been. */
+  private news = 0;
+  private revisits = 0;
 
   constructor({ period, rate, width = 0, parent }: ProfileShape) {
     this.period = period;
@@ -46,7 +52,7 @@ export class Profile implements Part {
   }
 
   learned(): readonly string[] {
-    return ["settled", "counts", "total", ...(this.width > 0 ? ["served"] : [])];
+    return ["settled", "counts", "total", "news", "revisits", ...(this.width > 0 ? ["served"] : [])];
   }
 
   at(step: number): number {
@@ -72,6 +78,7 @@ export class Profile implements Part {
     if (now < size - 1) return;
     this.settled.fill(0);
     this.counts.fill(0);
+    this.revisits = 0;
     const span = Math.min(size, now + 1 - size);
     const slopeAt = (last: number): number =>
       (history.sum(last - span + 1, last) - history.sum(last - size - span + 1, last - size)) / (size * (span + 1));
@@ -95,7 +102,11 @@ export class Profile implements Part {
   private settle(history: History, step: number, level: number): void {
     const phase = phaseOf(step, this.period, this.size);
     const news = history.at(step) - level - (this.parent?.at(step) ?? 0) - this.settled[phase];
-    this.settled[phase] += Math.max(this.rate, 1 / ++this.counts[phase]) * news;
+    const count = ++this.counts[phase];
+    if (count > 1) this.news += (Math.abs(news) - this.news) / Math.min(++this.revisits, 50);
+    // A holiday, or a shift of the level, is no part of the season.
+    const most = count > 1 ? LARGEST_NEWS * this.news : Number.POSITIVE_INFINITY;
+    this.settled[phase] += Math.max(this.rate, 1 / count) * Math.max(-most, Math.min(most, news));
   }
 
   /** Two moving averages round the circle, which make a triangular kernel. */

@@ -1,5 +1,5 @@
 import type { Data, State } from "../../core/state.js";
-import { type Step, stepsBetween } from "./calendar.js";
+import { after, type Step, stepsBetween } from "./calendar.js";
 import type { Entries } from "./columns.js";
 
 const isEntry = (entry: unknown): boolean =>
@@ -23,18 +23,27 @@ export class Recent {
     this.entries.shift();
   }
 
-  /** A value for each step, carried through the gaps, from after the last gap that is too long for that. */
-  onGrid(step: Step): number[] {
-    let filled: number[] = [];
-    for (const [i, value] of this.values.entries()) {
-      const steps = i === 0 ? 1 : stepsBetween(step, this.times[i - 1], this.times[i]);
-      if (steps > Recent.ROWS / 4) filled = [];
-      const last = filled.at(-1);
-      for (let gap = 1; gap < steps && last !== undefined; gap++) filled.push(last);
-      const next = Number.isNaN(value) ? last : value;
-      if (steps > 0 && next !== undefined) filled.push(next);
+  /** The time and value of up to `count` of the latest steps, with NaN in the gaps. They begin at a row. */
+  steps(step: Step, count: number): [time: number, value: number][] {
+    const { times, values } = this;
+    const steps: [number, number][] = [];
+    for (let i = times.length - 1; i >= 0; i--) {
+      const apart = steps.length === 0 ? 1 : stepsBetween(step, times[i], steps[steps.length - 1][0]);
+      if (steps.length + apart > count) break;
+      for (let gap = apart - 1; gap > 0; gap--) steps.push([after(step, times[i], gap), Number.NaN]);
+      if (apart > 0) steps.push([times[i], values[i]]);
     }
-    return filled.slice(-2 * Recent.ROWS);
+    return steps.reverse();
+  }
+
+  /** A value for each step, carried through the gaps. */
+  filled(step: Step): number[] {
+    const filled: number[] = [];
+    for (const [, value] of this.steps(step, 2 * Recent.ROWS)) {
+      const next = Number.isNaN(value) ? filled.at(-1) : value;
+      if (next !== undefined) filled.push(next);
+    }
+    return filled;
   }
 
   state(): Record<string, Data> {

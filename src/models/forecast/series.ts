@@ -145,6 +145,7 @@ export class Series implements Part {
   private bounds(level: number): [number, number][] {
     let widest = 0;
     return this.leads.map(({ spread, size }) => {
+      if (this.magnitude === 0) return [0, 0];
       const below = size * Math.min(0, spread.quantile((1 - level) / 2));
       const above = size * Math.max(0, spread.quantile((1 + level) / 2));
       widest = Math.max(widest, above - below);

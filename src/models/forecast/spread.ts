@@ -8,7 +8,9 @@ const FINEST = 0.25;
 const BIN_WIDTH = 0.25;
 /** How many errors the histogram remembers, and how many its prior is worth. */
 const MEMORY = 1000;
-const PRIOR = 12;
+const PRIOR = 15;
+/** An error counts for its phase as at most this many times what was expected. */
+const LARGEST_RATIO = 10;
 
 const edge = (bin: number): number => FINEST * Math.sinh((bin - BINS / 2) * BIN_WIDTH);
 
@@ -24,10 +26,13 @@ const PRIOR_SHARES: Float64Array = /* @__PURE__ */ Float64Array.from(
  * the season, and a remainder whose distribution is kept as a histogram, so that bounds may be lopsided.
  */
 export class Spread implements Part {
-  private count = 0;
+  /** How many errors it has seen. */
+  count = 0;
   /** The mean absolute error, lately and in the long run. */
   private recent = 0;
   private usual = 0;
+  /** The mean factor of the phases that the recent errors fell in, so that a rush hour does not widen the next ones. */
+  private recentFactor = 1;
   private readonly byPhase: Float64Array;
   private readonly visits: Float64Array;
   private readonly histogram: Float64Array = new Float64Array(BINS);
@@ -41,13 +46,17 @@ export class Spread implements Part {
   }
 
   learned(): readonly string[] {
-    return ["count", "recent", "usual", "byPhase", "visits", "histogram"];
+    return ["count", "recent", "usual", "recentFactor", "byPhase", "visits", "histogram"];
   }
 
   /** The expected size of an error, whatever its phase. While errors are few it leans on `prior`. */
   size(prior: number): number {
     const own = this.count / (this.count + this.overlap);
-    return (own * (this.recent + this.usual)) / 2 + (1 - own) * prior;
+    return own * this.seen + (1 - own) * prior;
+  }
+
+  private get seen(): number {
+    return (this.recent / this.recentFactor + this.usual) / 2;
   }
 
   factorAt(step: number): number {
@@ -57,19 +66,22 @@ export class Spread implements Part {
 
   /** Takes in an error at `step`, for which the size `expected` was foreseen, its phase's factor included. */
   update(step: number, error: number, expected: number): void {
-    const { histogram, byPhase } = this;
+    const { histogram, byPhase, seen } = this;
     const bin = Math.floor(Math.asinh(error / expected / FINEST) / BIN_WIDTH + BINS / 2);
     histogram[Math.max(0, Math.min(BINS - 1, bin))]++;
     // Forgetting in batches spares a pass over the bins on most rows.
     if (++this.count % 50 === 0) for (let i = 0; i < BINS; i++) histogram[i] *= 1 - 50 / MEMORY;
     const size = Math.abs(error);
     const young = 2 / (this.count + 1);
-    this.usual += Math.max(young, 1 / 300) * (size - this.usual);
-    this.recent += Math.max(young, 1 / Math.max(20, this.period)) * (size - this.recent);
-    if (byPhase.length === 1 || !(this.usual > 0)) return;
+    // Far forecasts overlap, so it takes more of their errors to show a change.
+    const quick = Math.max(young, 1 / Math.max(20, this.period, 3 * this.overlap));
+    this.usual += Math.max(young, 1 / Math.max(300, 20 * this.overlap)) * (size - this.usual);
+    this.recent += quick * (size - this.recent);
+    this.recentFactor += quick * (this.factorAt(step) - this.recentFactor);
+    if (byPhase.length === 1 || !(seen > 0)) return;
     const phase = phaseOf(step, this.period, byPhase.length);
-    const ratio = (2 * size) / (this.recent + this.usual);
-    byPhase[phase] += Math.max(0.02, 1 / (++this.visits[phase] + 6)) * (ratio - byPhase[phase]);
+    const ratio = Math.min(size / seen, LARGEST_RATIO * Math.max(1, byPhase[phase]));
+    byPhase[phase] += Math.max(0.02, 1 / (++this.visits[phase] + 4)) * (ratio - byPhase[phase]);
   }
 
   /** The error, in expected sizes, that the given share of errors stays below. */

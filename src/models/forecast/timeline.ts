@@ -23,13 +23,13 @@ export class Timeline {
   step: Step;
   seasons: readonly number[];
   series: Series;
+  recent: Recent = new Recent();
   /** The time of the latest step, and how many steps have passed since the last value. */
   latest = 0;
   idle = 0;
   /** Where the grid has the latest step. */
   private grid = 0;
   private count = 0;
-  private recent: Recent = new Recent();
 
   constructor(
     private readonly options: ForecasterOptions,
@@ -41,17 +41,17 @@ export class Timeline {
     this.series = this.newSeries();
   }
 
-  /** Learns a row, whose value may be NaN. False if it falls in the step of an earlier row, and is passed over. */
-  learn(time: number, value: number, entries: Entries): boolean {
+  /** Learns a row, whose value may be NaN. Returns how many steps on it is: 0 if it is passed over. */
+  learn(time: number, value: number, entries: Entries): number {
     const { recent } = this;
     recent.push(time, value, entries);
     if (!this.revise(++this.count)) return this.place(time, value, entries, this.count === 1);
     this.series = this.newSeries();
-    let placed = false;
+    let steps = 0;
     for (const [i, past] of recent.times.entries()) {
-      placed = this.place(past, recent.values[i], recent.entries[i], i === 0);
+      steps = this.place(past, recent.values[i], recent.entries[i], i === 0);
     }
-    return placed;
+    return steps;
   }
 
   state(): Record<string, Data> {
@@ -81,16 +81,16 @@ export class Timeline {
     return new Series(this.options.horizon, this.seasons, this.options.knownAhead ?? []);
   }
 
-  private place(time: number, value: number, entries: Entries, isFirst: boolean): boolean {
+  private place(time: number, value: number, entries: Entries, isFirst: boolean): number {
     const { step } = this;
     const steps = isFirst ? 1 : stepsBetween(step, this.grid, time);
-    if (steps < 1) return false;
+    if (steps < 1) return 0;
     const expected = this.grid + steps * step.size;
     this.grid = isFirst || steps > 1 || step.closed > 0 ? time : expected + PULL * (time - expected);
     this.latest = time;
     // Step numbers must stay exact, however far a time leaps.
     this.idle = Math.min(this.idle + steps, 2 ** 40);
-    if (Number.isNaN(value)) return true;
+    if (Number.isNaN(value)) return steps;
     // A few values before a gap that is longer than they are would only spoil the first seasons.
     const { length } = this.series;
     if (length > 0 && length < (this.seasons[0] ?? 0) && this.idle > Math.max(length, this.seasons[0])) {
@@ -98,7 +98,7 @@ export class Timeline {
     }
     this.series.learn(this.series.length === 0 ? 1 : this.idle, value, entries);
     this.idle = 0;
-    return true;
+    return steps;
   }
 
   /** Looks again at the step and the seasons, if that is due. True if the grid or the seasons have changed. */
@@ -121,7 +121,6 @@ export class Timeline {
     const known = moved ? [] : this.seasons;
     // Starting again forgets all but the recent rows, which is a loss once there are others.
     const due = count > Recent.ROWS ? count % Recent.ROWS === 0 && known.length === 0 : count >= 12 && count % 4 === 0;
-    const found = due ? inferSeasons(this.recent.onGrid(this.step)) : [];
-    return found.length > 0 ? found : known;
+    return due ? inferSeasons(this.recent.filled(this.step)) : known;
   }
 }

@@ -24,6 +24,17 @@ function profilesFor(seasons: readonly number[]): Profile[] {
   return profiles;
 }
 
+function eighthPower(value: number): number {
+  const fourth = value * value * (value * value);
+  return fourth * fourth * Math.sign(value);
+}
+
+/** A forecast from the scale of the root. Growth goes on along its tangent: compounded, one steep rise would explode. */
+function unrooted(level: number, change: number, shape: number): number {
+  if (level * change <= 0) return eighthPower(level + change + shape);
+  return eighthPower(level + shape) * (1 + (8 * change) / level);
+}
+
 /**
  * The series on one scale, with its simple forecasts: every smoother, with no season and under every profile.
  * On the scale of the eighth root, sums are nearly products and means nearly medians, as with logarithms, but 0 is a
@@ -81,9 +92,8 @@ export class View implements Part {
       const { levels, trends } = this.smoothers[set];
       const shape = this.shapeAt(set, target);
       for (let i = 0; i < SMOOTHERS; i++) {
-        const value = levels[i] + reach[i] * trends[i] + shape;
-        const fourth = value * value * (value * value);
-        into[next++] = this.rooted ? fourth * fourth * Math.sign(value) : value;
+        const change = reach[i] * trends[i];
+        into[next++] = this.rooted ? unrooted(levels[i], change, shape) : levels[i] + change + shape;
       }
     }
   }

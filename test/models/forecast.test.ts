@@ -1,0 +1,272 @@
+import { Forecaster, save } from "online-newton";
+import { describe, expect, test } from "vitest";
+import { Random } from "../support/random.js";
+
+const [HOUR, DAY] = [3_600_000, 86_400_000];
+const START = Date.UTC(2024, 0, 1);
+const range = (count, make = (i) => i) => Array.from({ length: count }, (_, i) => make(i));
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+const days = (count) => range(count, (i) => new Date(START + i * DAY));
+const hours = (count) => range(count, (i) => new Date(START + i * HOUR));
+const stamps = (forecaster) => forecaster.forecast().map(({ time }) => time.toISOString().slice(0, 16));
+
+function random() {
+  const source = new Random(1);
+  return { uniform: () => source.uniform(), normal: () => source.normal() };
+}
+
+/** The mean absolute value of standard normal noise, which no forecast can beat. */
+const NOISE = Math.sqrt(2 / Math.PI);
+
+function taught(times, value = () => 10, options = {}) {
+  const forecaster = new Forecaster({ horizon: 3, ...options });
+  for (const [i, time] of times.entries()) forecaster.learnOne(time, value(i));
+  return forecaster;
+}
+
+/** Each forecast of the last step of the horizon that was made in the second half, with what came. */
+function backtest(times, values, options, columns = []) {
+  const forecaster = new Forecaster(options);
+  const { horizon, knownAhead } = options;
+  return times.slice(0, -horizon).flatMap((time, i) => {
+    forecaster.learnOne(time, values[i], columns[i]);
+    if (i < times.length / 2) return [];
+    const step = forecaster.forecast({ future: knownAhead && columns.slice(i + 1, i + 1 + horizon) }).at(-1);
+    const actual = values[i + horizon];
+    return { ...step, error: Math.abs(actual - step.prediction), held: step.lower <= actual && actual <= step.upper };
+  });
+}
+
+const mae = (steps) => mean(steps.map(({ error }) => error));
+const coverage = (steps) => mean(steps.map(({ held }) => Number(held)));
+
+describe("the calendar", () => {
+  const utc = (count, make) => range(count, (i) => new Date(Date.UTC(...make(i))));
+  test.each([
+    ["15 minutes", utc(9, (i) => [2024, 0, 1, 0, 15 * i]), [96, 672], "2024-01-01T02:15", "2024-01-01T02:45"],
+    ["1 hour", hours(9).filter((_, i) => i !== 1 && i !== 2), [24, 168], "2024-01-01T09:00", "2024-01-01T11:00"],
+    ["1 day", days(59), [7, 365.25], "2024-02-29T00:00", "2024-03-02T00:00"],
+    ["1 business day", days(11).filter((day) => day.getUTCDay() % 6), [5, 261], "2024-01-12T00:00", "2024-01-16T00:00"],
+    ["1 week", utc(9, (i) => [2024, 0, 1 + 7 * i]), [52], "2024-03-04T00:00", "2024-03-18T00:00"],
+    ["4 weeks", utc(6, (i) => [2024, 0, 1 + 28 * i]), [13], "2024-06-17T00:00", "2024-08-12T00:00"],
+    ["1 month", utc(2, (i) => [2023, 1 + i, 1]), [12], "2023-04-01T00:00", "2023-06-01T00:00"],
+    ["1 month", utc(14, (i) => [2023, 1 + i, 0]), [12], "2024-03-31T00:00", "2024-05-31T00:00"],
+    ["1 quarter", utc(6, (i) => [2023, 3 * i, 15, 9]), [4], "2024-07-15T09:00", "2025-01-15T09:00"],
+    ["1 year", utc(6, (i) => [2018 + i, 0, 1]), [], "2024-01-01T00:00", "2026-01-01T00:00"],
+  ])("a step of %s is found, with its seasons and next times", (step, times, seasons, first, third) => {
+    const forecaster = taught(times);
+    expect(forecaster.step).toBe(step);
+    expect(forecaster.seasons.map(Math.round)).toEqual(seasons.map(Math.round));
+    expect(stamps(forecaster)).toEqual([first, expect.any(String), third]);
+  });
+
+  test("a sensor's jittered times have a round step, and keep their season", () => {
+    const { uniform } = random();
+    const times = range(400, (i) => new Date(START + i * HOUR + Math.round((uniform() - 0.5) * 0.4 * HOUR)));
+    const forecaster = taught(times, (i) => (i % 24 === 17 ? 50 : 10));
+    expect(forecaster.step).toBe("1 hour");
+    expect(forecaster.forecast().map(({ prediction }) => Math.round(prediction))).toEqual([10, 50, 10]);
+  });
+
+  test("plain numbers get their season from the values, and Unix times from the clock", () => {
+    const { normal } = random();
+    const plain = taught(
+      range(100, (i) => i / 10),
+      (i) => 10 * (i % 9) + normal(),
+    );
+    expect([plain.step, plain.seasons]).toEqual([0.1, [9]]);
+    expect(plain.forecast().map(({ time }) => time)).toEqual([10, 10.1, 10.2]);
+    const unix = taught(range(5, (i) => 1.7e9 + 3600 * i));
+    expect([unix.seasons, unix.forecast()[0].time]).toEqual([[24, 168], 1.7e9 + 18_000]);
+  });
+
+  test("a given step and seasons hold from the first row", () => {
+    const forecaster = taught([new Date("2024-01-31")], () => 5, { step: "month", seasons: [6] });
+    expect(stamps(forecaster)).toEqual(["2024-02-29T00:00", "2024-03-31T00:00", "2024-04-30T00:00"]);
+    expect(forecaster.seasons).toEqual([6]);
+  });
+
+  test("a series that turns from hours to quarters of an hour is followed", () => {
+    const times = [...hours(100), ...range(100, (i) => new Date(START + (100 + i / 4) * HOUR))];
+    expect(taught(times).step).toBe("15 minutes");
+  });
+
+  test("gaps and missing values keep the season in phase, however long", () => {
+    const steps = [...range(70).filter((i) => i % 10 > 0), ...range(3, (i) => 7_000_000 + i)];
+    const value = (i) => (i % 11 === 5 ? null : steps[i] % 7 === 4 ? 50 : 10);
+    const forecaster = taught(
+      steps.map((step) => new Date(START + step * DAY)),
+      value,
+    );
+    const [before, peak, later] = forecaster.forecast().map(({ prediction }) => prediction);
+    expect(Math.max(Math.abs(before - 10), Math.abs(peak - 50), Math.abs(later - 10))).toBeLessThan(4);
+  });
+});
+
+describe("the clock's change", () => {
+  // New York's clocks went forward at 07:00 UTC on 10 March 2024, and back at 06:00 UTC on 3 November.
+  const behind = (time) => (time >= Date.UTC(2024, 2, 10, 7) && time < Date.UTC(2024, 10, 3, 6) ? 4 : 5) * HOUR;
+  const midnights = (count) => days(count).map((day) => new Date(+day + behind(+day + 4 * HOUR)));
+  const timeZone = "America/New_York";
+
+  test("local midnights are one day apart, and a zone keeps the next ones at midnight", () => {
+    const value = (i) => (i % 7 === 0 ? 50 : 10);
+    const forecaster = taught(midnights(315), value);
+    expect(forecaster.step).toBe("1 day");
+    expect(forecaster.forecast()[0].prediction).toBeCloseTo(50, 0);
+    expect(stamps(taught(midnights(68), value, { timeZone }))).toEqual([
+      "2024-03-09T05:00",
+      "2024-03-10T05:00",
+      "2024-03-11T04:00",
+    ]);
+  });
+
+  test.each([
+    ["spring", Date.UTC(2024, 1, 20)],
+    ["autumn", Date.UTC(2024, 9, 15)],
+  ])("an hourly season follows the wall clock in %s: at once with a zone, and soon without", (_, start) => {
+    const times = range(24 * 36, (i) => new Date(start + i * HOUR));
+    const values = times.map((time) => (((time - behind(+time)) / HOUR) % 24 === 8 ? 50 : 10));
+    const zoned = backtest(times, values, { horizon: 12, timeZone });
+    expect(Math.max(...zoned.map(({ error }) => error))).toBeLessThan(2);
+    expect(zoned.map(({ time }) => time)).toEqual(times.slice(-zoned.length));
+    expect(mae(backtest(times, values, { horizon: 12 }).slice(-48))).toBeLessThan(0.5);
+  });
+});
+
+describe("forecasts", () => {
+  test("the first ones are near the first value, with room around it", () => {
+    expect(new Forecaster({ horizon: 3 }).forecast()).toEqual([]);
+    for (const { prediction, lower, upper } of taught(days(1), () => 500).forecast()) {
+      expect(prediction).toBeCloseTo(500);
+      expect([lower < 450, upper > 550]).toEqual([true, true]);
+    }
+  });
+
+  test.each([
+    ["a weekly season", (i) => 50 + 5 * (i % 7)],
+    ["a trend below zero", (i) => -2 * i],
+    ["a season that grows with its trend", (i) => (100 + i) * (1 + (i % 7) / 10)],
+    ["a level that leaps", (i) => (i < 140 ? 10 : 1000)],
+    ["a glitch", (i) => (i === 140 ? 1e9 : 10)],
+  ])("%s is forecast nearly as well as its noise allows", (_, signal) => {
+    const { normal } = random();
+    const values = range(320, (i) => signal(i) + normal());
+    expect(mae(backtest(days(320), values, { horizon: 4 }))).toBeLessThan(1.35 * NOISE);
+  });
+
+  test("a random walk's intervals widen as the root of the horizon, and hold the share asked for", () => {
+    const { normal } = random();
+    let level = 0;
+    const values = range(3000, () => (level += normal()));
+    const steps = backtest(range(3000), values, { horizon: 4 });
+    expect(mae(steps)).toBeLessThan(1.08 * 2 * NOISE);
+    expect(Math.abs(coverage(steps) - 0.9)).toBeLessThan(0.03);
+    const forecaster = taught(range(3000), (i) => values[i], { horizon: 16 });
+    const widths = (options) => forecaster.forecast(options).map(({ lower, upper }) => upper - lower);
+    expect(widths()).toEqual(widths().sort((a, b) => a - b));
+    expect(Math.abs(widths()[15] / widths()[0] - 4)).toBeLessThan(1.3);
+    // The normal quartile over its 95th percentile.
+    expect(widths({ level: 0.5 })[0] / widths()[0]).toBeCloseTo(0.6745 / 1.6449, 1);
+  });
+
+  test("intervals are wide at a noisy hour, and narrow at the others", () => {
+    const { normal } = random();
+    const values = range(24 * 120, (i) => 100 + (i % 24 === 8 ? 10 : 1) * normal());
+    const steps = backtest(hours(values.length), values, { horizon: 2 });
+    const [rush, calm] = [8, 3].map((hour) => steps.filter(({ time }) => time.getUTCHours() === hour));
+    expect(coverage(rush)).toBeGreaterThan(0.8);
+    expect(mean(calm.map(({ lower, upper }) => upper - lower))).toBeLessThan(5);
+  });
+
+  test("a steep rise early in a short series is not compounded", () => {
+    const values = [56, 72, 61, 79, 133, 106, 127, 161, 130, 235, 192, 133, 274, 727, 663];
+    const { prediction } = taught(range(15), (i) => values[i], { horizon: 12 }).forecast()[11];
+    // A line from the first value through the highest reaches about 1,400.
+    expect(prediction).toBeLessThan(2000);
+  });
+
+  test("nothing is negative until a value has been", () => {
+    const falling = (i) => 58 - 2 * i;
+    const lowest = (count) =>
+      Math.min(
+        ...taught(days(count), falling)
+          .forecast()
+          .flatMap((step) => [step.prediction, step.lower]),
+      );
+    expect(lowest(30)).toBe(0);
+    expect(lowest(32)).toBeLessThan(-8);
+  });
+
+  test("columns known ahead explain what the past cannot", () => {
+    const { normal, uniform } = random();
+    const columns = range(400, () => ({ price: 8 + 4 * uniform(), day: uniform() < 0.1 ? "holiday" : "plain" }));
+    const values = columns.map(({ price, day }) => 200 - 10 * price - (day === "holiday" ? 60 : 0) + normal());
+    const steps = backtest(days(400), values, { horizon: 3, knownAhead: ["price", "day"] }, columns);
+    expect(mae(steps)).toBeLessThan(1.25 * NOISE);
+  });
+
+  test("a column known only so far helps when it leads the series", () => {
+    const { normal } = random();
+    const columns = range(600, () => ({ orders: 5 * normal() }));
+    const values = range(600, (i) => 50 + (columns[i - 2]?.orders ?? 0) + normal());
+    expect(mae(backtest(days(600), values, { horizon: 2 }, columns))).toBeLessThan(1.3 * NOISE);
+  });
+
+  test.each([0, 1e-90, 1e99])("values of the size %s give finite, ordered bounds", (size) => {
+    const { normal } = random();
+    for (const { lower, prediction, upper } of taught(days(80), () => size * normal()).forecast()) {
+      expect([Number.isFinite(upper - lower), lower <= prediction, prediction <= upper]).toEqual([true, true, true]);
+    }
+  });
+});
+
+describe("state", () => {
+  const { normal } = random();
+  const rows = hours(90)
+    .filter((_, i) => i % 13 !== 1)
+    .map((time, i) => [
+      time,
+      i % 17 === 3 ? null : 5 * (i % 24) + normal(),
+      { price: normal(), sky: "abc"[i % 3], wind: i > 40 ? normal() : null },
+    ]);
+  const options = { horizon: 5, knownAhead: ["price"], timeZone: "Asia/Kolkata" };
+
+  test("its size stops growing", () => {
+    const size = (count) => save(taught(days(count), () => normal())).length;
+    expect(size(2400) / size(800)).toBeLessThan(1.01);
+  });
+
+  const last = rows.at(-1)[0];
+  const next = new Date(+last + HOUR);
+  test.each([
+    [[last, 1], /2024-01-04T17:00:00.000Z is repeated/],
+    [[rows[3][0], 1], /is earlier than the last one/],
+    [[new Date("soon"), 1], /valid Date/],
+    [["2024-02-01", 1], /valid Date/],
+    [[+next, 1], /a Date, as the earlier times were/],
+    [[next, "12"], /The value must be/],
+    [[next, -1, { price: Number.POSITIVE_INFINITY }], /"price"/],
+  ])("learnOne(%j) is refused, and changes nothing", (row, message) => {
+    const forecaster = new Forecaster(options);
+    for (const earlier of rows) forecaster.learnOne(...earlier);
+    const before = save(forecaster);
+    expect(() => forecaster.learnOne(...row)).toThrow(message);
+    expect(save(forecaster)).toBe(before);
+  });
+
+  test.each([
+    { horizon: 0 },
+    { horizon: 1e9 },
+    { step: "fortnight" },
+    { seasons: [1] },
+    { timeZone: "Mars" },
+    { knownAhead: "a" },
+  ])("the option %j is refused by name", (option) =>
+    expect(() => new Forecaster({ horizon: 1, ...option })).toThrow(Object.keys(option)[0]),
+  );
+
+  test("a future value of an undeclared column is refused", () => {
+    expect(() => taught(days(3)).forecast({ future: [{ price: 1 }] })).toThrow(/"price".*knownAhead/);
+  });
+});
