@@ -9,6 +9,7 @@ import { order, units } from "./cases/invariance.js";
 import { leaks } from "./cases/leaks.js";
 import { memory } from "./cases/memory.js";
 import { intervals, naive } from "./cases/regression.js";
+import { series } from "./cases/series.js";
 import { peers, streams } from "./cases/streams.js";
 import { tables } from "./cases/tables.js";
 import { BASELINES } from "./datasets.js";
@@ -29,6 +30,7 @@ const CASES = {
   tables,
   frozen,
   "frozen-boosted": frozenBoosted,
+  series,
 };
 
 const cases = new Argument("[cases...]", "what to measure").choices(Object.keys(CASES));
