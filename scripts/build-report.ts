@@ -15,6 +15,7 @@ function bundle(entry: string): string {
 /** Each page's script and styles, and the module of src/report that holds them. */
 const PAGES: [script: string, style: string, module: string][] = [
   ["src/report/page/main.ts", "src/report/page/style.css", "src/report/page.generated.ts"],
+  ["src/report/forecast/main.ts", "src/report/forecast/style.css", "src/report/forecast.generated.ts"],
 ];
 
 /** Inlines each page's script and styles in a module, so that writing a report needs no files and no uPlot. */

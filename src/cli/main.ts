@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addCompareCommand } from "./compare.js";
 import { examples } from "./flags.js";
+import { addForecastCommand } from "./forecast.js";
 import { addInspectCommand } from "./inspect.js";
 import { addKafkaCommand } from "./kafka.js";
 import { addLearnCommand } from "./learn.js";
@@ -29,6 +30,7 @@ addLearnCommand(program);
 addPredictCommand(program);
 addInspectCommand(program);
 addCompareCommand(program);
+addForecastCommand(program);
 addKafkaCommand(program);
 
 let reported: unknown;

@@ -39,6 +39,7 @@ import { Constant, InverseScaling, Optimal } from "../optim/schedulers.js";
 import { SGD } from "../optim/sgd.js";
 import { OneHotEncoder } from "../preprocess/one-hot-encoder.js";
 import { StandardScaler } from "../preprocess/standard-scaler.js";
+import { TableForecaster } from "../table/series/table-forecaster.js";
 import { TableModel } from "../table/table-model.js";
 
 /** Everything that `load` knows by itself. A function, so that a bundle without `load` keeps none of it. */
@@ -47,7 +48,7 @@ export function builtInClasses(): Restorable[] {
     ...[AdaptiveClassifier, AdaptiveRegressor, LinearRegression, LogisticRegression, Pending],
     ...[KeyedClassifier, KeyedRegressor, LabelJoin, JoinEntry],
     ...[ReadOnlyClassifier, ReadOnlyRegressor, FrozenLinearRegression, FrozenLogisticRegression],
-    Forecaster,
+    ...[Forecaster, TableForecaster],
     ...[FrozenAdaptiveClassifier, FrozenAdaptiveRegressor],
     ...[BoostedClassifier, BoostedRegressor, FrozenBoostedClassifier, FrozenBoostedRegressor],
     TableModel,

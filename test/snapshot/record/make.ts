@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ReadOnlyClassifier, ReadOnlyRegressor } from "../../../src/core/model.js";
 import * as on from "../../../src/index.js";
+import { forecastFile } from "../../../src/node/forecast-file.js";
 import { type LearnOptions, learnFile } from "../../../src/node/index.js";
 import { ASKED, LEARNED } from "./rows.js";
 import { type Diet, teach } from "./use.js";
@@ -39,6 +40,20 @@ async function fromTable(variant: string, diet: Diet, options: LearnOptions): Pr
     writeFileSync(input, `a,b,shop,note,y\n${lines.join("\n")}\n`);
     await learnFile(input, { target: "y", save, ...options });
     return { name: `TableModel${variant}`, text: readFileSync(save, "utf8"), diet };
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** What `online-newton forecast --save` writes. */
+async function fromSeries(): Promise<Sample> {
+  const folder = mkdtempSync(join(tmpdir(), "samples-"));
+  const input = join(folder, "rows.csv");
+  const lines = LEARNED.map(({ x, amount }, i) => [`${2000 + i}-01-31`, "north", x.a, amount].join());
+  try {
+    writeFileSync(input, `day,shop,a,y\n${lines.join("\n")}\n`);
+    const { model } = await forecastFile(input, { time: "day", target: "y", by: "shop", horizon: 2 }, () => {});
+    return taught(model);
   } finally {
     rmSync(folder, { recursive: true });
   }
@@ -122,6 +137,7 @@ export async function makeSamples(): Promise<Sample[]> {
     await fromTable("", WORDS, { text: ["note"] }),
     await fromTable("-multiclass", SIZES, { drop: ["shop", "note"] }),
     table,
+    await fromSeries(),
     // As a checkpoint is: with labels that are still out.
     taught(on.load(table.text, { as: on.TableModel }), WORDS, "-waiting"),
   ];

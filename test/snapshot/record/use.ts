@@ -15,6 +15,7 @@ import {
 import { JoinEntry } from "../../../src/models/keyed/ledger.js";
 import { Domain } from "../../../src/optim/domains/domain.js";
 import { Loss } from "../../../src/optim/losses.js";
+import { TableForecaster } from "../../../src/table/series/table-forecaster.js";
 import { ASKED, type SampleRow } from "./rows.js";
 
 /** How a sample reads the rows. */
@@ -78,6 +79,8 @@ function answer(value: unknown, sample: SampleRow, diet: Diet): unknown {
 
 function answers(value: unknown, diet: Diet): unknown {
   if (value instanceof Metric) return [value.name, value.get()];
+  if (value instanceof TableForecaster)
+    return [...value.series].map(([key, one]) => [key, value.writeTime(one, one.last), one.forecaster.forecast()]);
   // Spread, for all the fields that `toJSON` leaves out.
   if (value instanceof Pending) return { ...value };
   if (value instanceof JoinEntry)

@@ -1,0 +1,64 @@
+import { basename } from "node:path";
+import { InputError } from "../core/errors.js";
+import { plural } from "../core/words.js";
+import { checkOutputs, STANDARD, writeText } from "../node/files.js";
+import { type ForecastFileOptions, forecastFile } from "../node/forecast-file.js";
+import { errorTable, forecastVerdict, gridOf, naiveName } from "../report/forecast-wording.js";
+import { csvText } from "../table/prediction-writer.js";
+import type { ForecastResults } from "../table/series/results.js";
+import { aligned, remark, remarkOn } from "./print.js";
+import { progressBar } from "./progress.js";
+import { worded } from "./wording.js";
+
+export type ForecastFlags = ForecastFileOptions & { json?: boolean; report?: string };
+
+/** Six digits past those that the whole interval shares, and so none that are only rounding. */
+function rounded(value: number, width: number): string {
+  const shared = width > 0 ? Math.max(0, Math.floor(Math.log10(Math.abs(value) / width))) : 0;
+  return String(Number(value.toPrecision(Math.min(15, 6 + shared))));
+}
+
+function asCsv({ by, time, series }: ForecastResults): string {
+  const text = (cell: string): string => csvText(cell, process.stdout.isTTY === true);
+  const head = [...(by === undefined ? [] : [by]), time, "prediction", "lower", "upper"].map(text);
+  const rows = series.flatMap(({ key, forecast }) =>
+    forecast.map(({ time, prediction, lower, upper }) => [
+      ...(key === undefined ? [] : [text(key)]),
+      text(String(time)),
+      ...[prediction, lower, upper].map((value) => rounded(value, upper - lower)),
+    ]),
+  );
+  return [head, ...rows].join("\n");
+}
+
+function summary({ series, errors }: ForecastResults): string[] {
+  const rows = series.reduce((sum, one) => sum + one.rows, 0);
+  const grids = [...new Set(series.map(gridOf))];
+  const several = series.length > 1 ? ` of ${series.length.toLocaleString("en-US")} series` : "";
+  const grid = grids.length === 1 ? grids[0] : "steps or seasons that differ between them";
+  const naive = naiveName(series);
+  const table = errors.length > 0 ? aligned(errorTable(errors, naive), 0) : [];
+  return [`Learned ${plural(rows, "row")}${several} at ${grid}.`, forecastVerdict(errors, naive), ...table];
+}
+
+export async function runForecast(file: string | undefined, flags: ForecastFlags): Promise<void> {
+  const { json, report, ...options } = flags;
+  const path = file ?? STANDARD;
+  if (file === undefined && process.stdin.isTTY) throw new InputError("Name a file, or pipe one in.");
+  for (const name of ["report", "save"] as const) {
+    if (flags[name] === STANDARD) throw new InputError(`--${name} needs the name of a file.`);
+  }
+  checkOutputs([path], [options.save, report]);
+  checkOutputs([options.load], [report]);
+  const bar = await progressBar(() => "");
+  const run = await forecastFile(path, options, (progress) => bar?.update(progress)).finally(() => bar?.stop());
+  const { model, table, forecasts, results, notes } = run;
+  notes.forEach(remark);
+  remarkOn(table, table.codedNotes.length);
+  console.log(json ? JSON.stringify(results) : asCsv(results));
+  if (!json) for (const line of summary(results)) remark(line);
+  if (report === undefined) return;
+  const { renderForecastReport } = await import("../report/forecast-html.js");
+  const title = path === STANDARD ? "Standard input" : basename(path);
+  writeText(report, renderForecastReport(model, forecasts, results, title, notes.map(worded)));
+}
