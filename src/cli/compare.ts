@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import { addColumnFlags, addReadingFlags, examples, number } from "./flags.js";
+import { addColumnFlags, addReadingFlags, addShuffleFlags, examples, number } from "./flags.js";
 import type { CompareFlags } from "./run-compare.js";
 
 export function addCompareCommand(program: Command): void {
   const command = program
     .command("compare")
-    .summary("race six learners over a file, and rank them")
+    .summary("race seven learners over a file, and rank them")
     .description(
-      "Races the adaptive model, Newton, SGD, AdaGrad, Adam and a naive baseline in one pass, and ranks them.",
+      "Races the adaptive and boosted models, Newton, SGD, AdaGrad, Adam and a baseline in one pass, and ranks them.",
     )
     .argument("[file]", 'as for learn; "-" for standard input, or none for the built-in Phishing data');
   addColumnFlags(command)
@@ -16,6 +16,10 @@ export function addCompareCommand(program: Command): void {
     .option("--eps <number>", "Newton's eps", number)
     .option("--forgetting <number>", "what Newton keeps of its past at each row, such as 0.99", number)
     .option("--delay <rows>", "all learn each label this many rows after its own", number)
+    .option("--max-classes <count>", "the most classes that the target may have (default: 100)", number)
+    .option("--no-drift", "tell the adaptive and boosted models that the order of the rows means nothing")
+    .setOptionValue("drift", undefined);
+  addShuffleFlags(command)
     .optionsGroup("Output:")
     .option("--json", "print the ranking as JSON")
     .option("--report <html>", "write a page of charts that opens offline");

@@ -1,10 +1,12 @@
 import { basename } from "node:path";
 import { InputError, quote } from "../core/errors.js";
+import { phrase, setting } from "../core/phrase.js";
 import { plural } from "../core/words.js";
 import { phishing } from "../datasets/index.js";
 import { openTable } from "../io/open.js";
 import { checkOutputs, STANDARD, writeText } from "../node/files.js";
-import { type OpenedTable, openTableFile, type ReadOptions } from "../node/reading.js";
+import { type InputOptions, openInput } from "../node/learning-input.js";
+import type { OpenedTable, ReadOptions } from "../node/reading.js";
 import { Race, type RaceOptions, type Results, renderReport } from "../report/index.js";
 import {
   failures,
@@ -16,16 +18,19 @@ import {
   standing,
   verdict,
 } from "../report/wording.js";
+import { conflict } from "../table/settings.js";
+import { shuffled } from "../table/shuffle.js";
 import { aligned, remark, remarkOn } from "./print.js";
 import { progressBar } from "./progress.js";
+import { worded } from "./wording.js";
 
-export type CompareFlags = ReadOptions & RaceOptions & { json?: boolean; report?: string };
+export type CompareFlags = ReadOptions & InputOptions & RaceOptions & { json?: boolean; report?: string };
 
-async function openPhishing(options: ReadOptions): Promise<OpenedTable> {
+async function openPhishing({ shuffle, seed, ...options }: ReadOptions & InputOptions): Promise<OpenedTable> {
   remark('No file was named, so this is the built-in Phishing data. Name "-" for standard input.');
   const lines = phishing().map(([x, y]) => `${JSON.stringify({ ...x, is_phishing: y })}\n`);
   const table = await openTable(lines, { target: "is_phishing", ...options, name: "Phishing" });
-  return { table, share: () => undefined };
+  return { table: shuffle ? await shuffled(table, { seed }) : table, share: () => undefined };
 }
 
 function asText(results: Results): string {
@@ -37,7 +42,7 @@ function asText(results: Results): string {
       ...learners.map((learner, place) => {
         const [live, ...rest] = metricCells(results, learner);
         const rank = learner.status === "ok" ? String(place + 1) : "–";
-        return [rank, learner.name, live, ...outlookCells(results, learner), ...rest, standing(results, learner)];
+        return [rank, learner.name, live, ...outlookCells(learner), ...rest, standing(results, learner)];
       }),
     ],
     2,
@@ -56,22 +61,25 @@ function asJson({ rows, recentRows, task, learners, caveats }: Results): string 
 }
 
 export async function runCompare(file: string | undefined, flags: CompareFlags): Promise<void> {
-  const { json, report, lr, eps, forgetting, delay, ...reading } = flags;
-  if (report === STANDARD) throw new InputError("--report needs the name of a file.");
+  const { json, report, lr, eps, forgetting, delay, drift, maxClasses, ...reading } = flags;
+  const { shuffle, seed } = reading;
+  if (seed !== undefined && !shuffle) throw conflict(phrase`${setting("seed")} needs ${setting("shuffle")}.`);
+  if (report === STANDARD || report === "") throw new InputError("--report needs the name of a file.");
   checkOutputs([file], [report]);
   const bar = await progressBar(() => "");
-  const { table, share } = await (file === undefined ? openPhishing(reading) : openTableFile(file, reading));
+  const { table, share } = await (file === undefined ? openPhishing(reading) : openInput(file, reading));
   const said = table.codedNotes.length;
   let results: Results;
   try {
-    const race = new Race(table, { lr, eps, forgetting, delay });
+    const race = new Race(table, { lr, eps, forgetting, delay, drift, maxClasses });
     // A long race is often decided early, so Ctrl+C ends the input and ranks the rows so far.
     process.once("SIGINT", () => {
       process.exitCode = 130;
       table.close();
     });
     table.codedNotes.forEach(remark);
-    results = await race.run(() => bar?.update({ rows: race.rows, share: share() }));
+    await race.learnAll(() => bar?.update({ rows: race.rows, share: share() }));
+    results = race.results({ words: worded, settings: { shuffle, seed } });
   } finally {
     bar?.stop();
     table.close();

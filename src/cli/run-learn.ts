@@ -72,8 +72,12 @@ export async function runLearn(file: string, flags: LearnFlags): Promise<void> {
   remarkOn(result.table, said);
   printResult(result, flags);
   if (report !== undefined && reporting !== undefined && recorder !== undefined) {
+    const { shuffle, seed } = options;
     const title = file === STANDARD ? "standard input" : basename(file);
-    writeText(report, reporting.renderReport(recorder.results(result.table), title));
+    writeText(
+      report,
+      reporting.renderReport(recorder.results(result.table, { words: worded, settings: { shuffle, seed } }), title),
+    );
   }
   // A write that a stalled reader never takes would keep the process alive.
   if (signal.aborted && process.stdout.writableLength > 0) process.exit();

@@ -1,5 +1,6 @@
 import type { Label } from "../core/labels.js";
-import type { CalibrationBin, ConfusionMatrix } from "./results.js";
+import type { AveragePrecision } from "../metrics/average-precision.js";
+import type { CalibrationBin, ConfusionMatrix, PrecisionRecall } from "./results.js";
 
 const BINS = 10;
 
@@ -19,6 +20,18 @@ export class Calibration {
       .filter(({ rows }) => rows > 0)
       .map(({ probabilities, hits, rows }) => ({ predicted: probabilities / rows, observed: hits / rows, rows }));
   }
+}
+
+const CURVE_POINTS = 100;
+
+/** The metric's curve, thinned to a bounded number of points that hold the best one. */
+export function precisionRecallOf(metric: AveragePrecision, prevalence: number): PrecisionRecall | undefined {
+  const points = metric.curve();
+  if (points.length === 0) return undefined;
+  const best = points.reduce((a, b) => (b.f1 > a.f1 ? b : a));
+  const step = Math.ceil(points.length / CURVE_POINTS);
+  const curve = points.filter((point, i) => point === best || (points.length - 1 - i) % step === 0);
+  return { curve, best, prevalence };
 }
 
 const COUNTED_CLASSES = 128;
@@ -59,28 +72,5 @@ export class Confusion {
     const { places } = this;
     if (places.size < COUNTED_CLASSES && !places.has(label)) places.set(label, places.size);
     return places.get(label) ?? COUNTED_CLASSES;
-  }
-}
-
-const SAMPLE_SIZE = 500;
-
-/**
- * A uniform sample of predictions, by reservoir sampling. Taking every nth row instead would fall in step with
- * hours and weekdays. The seed is fixed, so all learners show the same rows.
- */
-export class Sample {
-  private readonly pairs: [actual: number, predicted: number][] = [];
-  private rows = 0;
-  private random = 1;
-
-  add(actual: number, predicted: number): void {
-    this.random = (Math.imul(this.random, 1664525) + 1013904223) >>> 0;
-    const place = this.rows < SAMPLE_SIZE ? this.rows : Math.floor((this.random / 2 ** 32) * (this.rows + 1));
-    if (place < SAMPLE_SIZE) this.pairs[place] = [actual, predicted];
-    this.rows++;
-  }
-
-  read(): [actual: number, predicted: number][] {
-    return this.pairs.slice();
   }
 }

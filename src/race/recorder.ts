@@ -1,66 +1,61 @@
-import { printable } from "../core/errors.js";
+import { word } from "../core/errors.js";
 import type { Label } from "../core/labels.js";
 import { plural } from "../core/words.js";
 import type { Table } from "../io/table.js";
-import { logLoss } from "../metrics/classification.js";
+import { AveragePrecision } from "../metrics/average-precision.js";
+import { caveats } from "../table/caveats.js";
 import { hasDiverged } from "../table/summary.js";
 import type { TableModel } from "../table/table-model.js";
-import { Calibration, Confusion, Sample } from "./diagnostics.js";
+import { dependenceOn, type SampledRow } from "./dependence.js";
+import { Calibration, Confusion, precisionRecallOf } from "./diagnostics.js";
+import { STRONGEST, shownFeatures } from "./features.js";
+import { KeyLosses } from "./key-losses.js";
 import { curveGrid, LossCurve } from "./loss-curve.js";
-import type { LearnerResult, Results } from "./results.js";
+import { notesOn, type Presentation, settingNames, shortened } from "./names.js";
+import { Reservoir } from "./reservoir.js";
+import type { LearnerResult, PrecisionRecall, Results } from "./results.js";
 
 const NAMES = {
   adaptive: "Adaptive",
+  boosted: "Boosted",
   newton: "Newton",
   sgd: "SGD",
   adagrad: "AdaGrad",
   adam: "Adam",
   nesterov: "Nesterov",
 };
-const STRONGEST = 8;
-const MOST_NOTES = 40;
-const LONGEST_NAME = 100;
+/** A class is rare up to this share of the rows. A threshold of one half then misses much of it. */
+const RARE = 1 / 4;
+const SAMPLED_PREDICTIONS = 500;
+const SAMPLED_ROWS = 200;
 
-function shortened(name: string): string {
-  return printable(name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name);
-}
-
-function notesOn({ notes, unlabelled, skipped }: Table): string[] {
-  return [
-    ...notes.slice(0, MOST_NOTES),
-    ...(notes.length > MOST_NOTES ? [`And ${plural(notes.length - MOST_NOTES, "more note")}.`] : []),
-    ...(unlabelled > 0 ? [`Passed over ${plural(unlabelled, "row")} without a target.`] : []),
-    skipped.count === 0 ? "No bad rows." : `Skipped ${plural(skipped.count, "bad row")}, starting with:`,
-    ...skipped.messages,
-  ];
-}
-
-/** Watches a `TableModel` from now on, and keeps what a report shows of it, in constant memory. */
+/** Watches a `TableModel` from now on, and keeps what a report shows of it, in memory that does not grow with the rows. */
 export class Recorder {
   /** What a loaded model had learned before. */
   private readonly earlierRows: number;
   private readonly curve: LossCurve;
+  private readonly keys: KeyLosses;
   private readonly calibration = new Calibration();
   private readonly confusion = new Confusion();
-  private readonly sample = new Sample();
-  /** The rows that are predicted before any label is known. */
-  private readonly blindRows: number;
-  /** A regression's squared errors, on those rows and on all later ones. */
-  private readonly errors = { blind: 0, later: 0 };
+  private readonly sample = new Reservoir<[actual: number, predicted: number]>(SAMPLED_PREDICTIONS);
+  private readonly inputs = new Reservoir<SampledRow>(SAMPLED_ROWS);
+  private positives = 0;
 
   constructor(
     private readonly learner: TableModel,
-    readonly name: string = NAMES[learner.settings.optimizer ?? "adaptive"],
+    readonly name: string = NAMES[learner.settings.optimizer ?? learner.settings.model ?? "adaptive"],
   ) {
     const { validation, task } = learner;
     const { onScore } = validation;
+    const finish = task === "regression" ? Math.sqrt : (mean: number): number => mean;
     this.earlierRows = validation.rows;
-    this.blindRows = this.earlierRows > 0 ? 0 : learner.settings.delay || 1;
-    this.curve = new LossCurve(task === "regression" ? Math.sqrt : (mean) => mean);
+    this.curve = new LossCurve(finish);
+    this.keys = new KeyLosses(finish);
     validation.onScore = (y) => {
       onScore?.(y);
       this.record(y);
     };
+    if (this.hasTrees) learner.onRow = (row) => this.inputs.offer(() => new Map(row.entries()));
   }
 
   /** The rows learned while it watched. */
@@ -69,74 +64,97 @@ export class Recorder {
   }
 
   /** The run so far, for `renderReport`. `table` is what the model is learning. */
-  results(table: Table): Results {
+  results(table: Table): Results;
+  /** @internal */
+  results(table: Table, presentation: Presentation): Results;
+  results(table: Table, { words, settings }: Presentation = { words: word }): Results {
     const { learner, rows, earlierRows } = this;
+    const { target = "", by, weight } = learner.schema;
     const { checkpoints, window } = curveGrid(rows);
     const result = this.learnerResult(rows);
     const problem = "Its errors are far larger than the spread of the target.";
     const loaded = `The model had already learned ${plural(earlierRows, "row")}. The table counts those too; the charts do not.`;
     return {
       task: learner.task,
-      target: shortened(learner.schema.target ?? ""),
+      target: shortened(target),
       ...(learner.task === "binary" && { positive: shortened(learner.spell(true)) }),
       rows,
       window: Math.min(window, rows),
+      recentRows: learner.outlook().recentRows,
       checkpoints,
       learners: [hasDiverged(learner) ? { ...result, status: "diverged", problem } : result],
-      caveats: this.caveats(),
-      notes: [...(earlierRows > 0 ? [loaded] : []), ...notesOn(table)],
+      ...(by !== undefined && { keys: this.keys.read(shortened(by), shortened) }),
+      settings: settingNames({ ...learner.settings, by, weight, ...settings }, words),
+      caveats: caveats(learner).map(({ phrase }) => words(phrase)),
+      notes: [...(earlierRows > 0 ? [loaded] : []), ...notesOn(table, words)],
     };
   }
 
-  /** @internal A target far from 0 makes the first guess so wrong that it hides all that follows. */
-  caveats(): string[] {
-    const { blindRows, errors, rows, name } = this;
-    if (rows <= blindRows || errors.blind <= errors.later) return [];
-    const first = blindRows === 1 ? "the first row" : `the first ${plural(blindRows, "row")}`;
-    const later = Number(Math.sqrt(errors.later / (rows - blindRows)).toPrecision(4));
-    return [
-      `Most of ${name}'s squared error is from ${first}, before any label was known. Its RMSE since is ${later}.`,
-    ];
-  }
-
   /** @internal The curves run as far as `rows`, where a race has got to. */
-  learnerResult(rows: number): LearnerResult {
+  learnerResult(rows: number, interim = false): LearnerResult {
     const { learner } = this;
     const nameOf = (label: Label): string => shortened(learner.spell(label));
     const { sparse, numbersOnly } = learner.schema;
-    const influences = learner.model.strongest(STRONGEST).filter(({ strength }) => strength > 0);
+    const { expectedLoss, recentLoss } = learner.outlook();
+    const precisionRecall = this.precisionRecall();
     return {
       name: this.name,
       status: "ok",
       rows: this.rows,
       loss: this.curve.total,
+      ...(expectedLoss !== undefined && { expectedLoss }),
+      ...(recentLoss !== undefined && { recentLoss }),
       metrics: learner.metrics.map((metric) => ({ name: metric.name, value: metric.get(), percent: metric.percent })),
-      strongest: influences.map(({ feature, label, weight, strength }) => ({
-        feature: shortened(feature) + (label === undefined ? "" : ` → ${nameOf(label)}`),
-        weight,
-        strength,
-      })),
+      ...this.features(nameOf, interim),
       standardized: learner.settings.optimizer !== undefined && !(sparse && !numbersOnly),
       ...this.curve.read(rows),
       ...(learner.task === "regression"
         ? { sample: this.sample.read() }
         : { calibration: this.calibration.read(), confusion: this.confusion.read(nameOf) }),
+      ...(precisionRecall && { precisionRecall }),
     };
   }
 
+  private get hasTrees(): boolean {
+    return this.learner.settings.model === "boosted";
+  }
+
+  /** Each key has features of its own, so the key with the most rows stands for them. */
+  private features(
+    nameOf: (label: Label) => string,
+    interim: boolean,
+  ): Pick<LearnerResult, "strongest" | "dependence"> {
+    const { keyed, model, schema } = this.learner;
+    const key = this.keys.largest;
+    const frozen = ((key === undefined ? undefined : keyed?.get(key)) ?? model).freeze();
+    const influences = frozen.strongest(STRONGEST).filter(({ strength }) => strength > 0);
+    const strongest = shownFeatures(influences, schema, this.hasTrees, nameOf);
+    if (!this.hasTrees || interim) return { strongest };
+    const rows = this.inputs.read().filter((row) => keyed === undefined || String(row.get(keyed.by)) === key);
+    const columns = influences.map(({ feature }) => feature);
+    return { strongest, dependence: dependenceOn(columns, frozen, rows, schema, nameOf) };
+  }
+
+  private precisionRecall(): PrecisionRecall | undefined {
+    const metric = this.learner.metrics.find((one) => one instanceof AveragePrecision);
+    const prevalence = this.positives / this.rows;
+    return metric && prevalence <= RARE ? precisionRecallOf(metric, prevalence) : undefined;
+  }
+
   private record(y: Label): void {
-    const { prediction, probabilities } = this.learner.validation;
-    if (probabilities === undefined) {
-      const error = ((prediction as number) - (y as number)) ** 2;
-      this.curve.add(this.rows, error);
-      this.errors[this.rows <= this.blindRows ? "blind" : "later"] += error;
-      this.sample.add(y as number, prediction as number);
+    const { validation, task, scoredKey } = this.learner;
+    const { scores } = validation;
+    const loss = validation.loss(y);
+    this.curve.add(this.rows, loss);
+    if (scoredKey !== undefined) this.keys.add(scoredKey, loss);
+    if (task === "regression") {
+      this.sample.offer(() => [y as number, scores.value]);
       return;
     }
-    this.curve.add(this.rows, logLoss(y, probabilities));
-    this.confusion.add(y, prediction as Label);
+    if (y === true) this.positives++;
+    this.confusion.add(y, scores.label as Label);
     // Among many classes, calibration is that of the likeliest.
-    const event = this.learner.task === "binary" ? true : (prediction as Label);
-    this.calibration.add(probabilities.get(event) ?? 0, y === event);
+    const event = task === "binary" ? true : (scores.label as Label);
+    this.calibration.add(scores.probabilityOf(event), y === event);
   }
 }

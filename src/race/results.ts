@@ -61,6 +61,7 @@ export interface LearnerResult extends Curves {
   readonly recentLoss?: number;
   /** The loss comes first. */
   readonly metrics: readonly { readonly name: string; readonly value: number; readonly percent: boolean }[];
+  /** Of the frozen model. A weight is 0 where a feature's effect has no one direction. */
   readonly strongest: readonly { readonly feature: string; readonly weight: number; readonly strength: number }[];
   /** Whether those weights are for a standard deviation of their feature, rather than for a unit. */
   readonly standardized: boolean;
@@ -95,7 +96,7 @@ export interface Dependence {
   readonly field: string;
   /** The class whose probability this is, where there are more than two. */
   readonly label?: string;
-  /** Rising numbers, or categories. */
+  /** Rising numbers, or the categories with the highest and lowest predictions. */
   readonly points: readonly { readonly value: number | string; readonly prediction: number }[];
 }
 

@@ -1,4 +1,5 @@
 import type { Row } from "../core/row.js";
+import type { Snapshot, State } from "../core/state.js";
 import { Transformer } from "../core/transformer.js";
 import type { Table } from "../io/table.js";
 
@@ -7,14 +8,16 @@ import type { Table } from "../io/table.js";
  * teaches a linear learner nothing and slows the whole race until the encoder is full.
  */
 export function unusableColumns({ schema, codedNotes }: Table): string[] {
-  const isId = (name: string): boolean => codedNotes.some(({ code, field }) => code === "id-column" && field === name);
+  const ids = new Set(codedNotes.filter(({ code }) => code === "id-column").map(({ field }) => field));
   return schema.columns
-    .filter(({ name, type }) => type === "text" || (type === "category" && isId(name)))
+    .filter(({ name, type }) => type === "text" || (type === "category" && ids.has(name)))
     .map(({ name }) => name);
 }
 
-/** Makes some features missing. */
+/** Makes some features missing. Its snapshot serves `freeze`, and `load` does not know it. */
 export class Withhold extends Transformer {
+  static readonly kind = "Withhold";
+
   constructor(private readonly names: readonly string[]) {
     super();
   }
@@ -24,5 +27,13 @@ export class Withhold extends Transformer {
       const position = row.layout.find(name);
       if (position >= 0) row.setAt(position, undefined);
     }
+  }
+
+  override snapshot(): Snapshot {
+    return { kind: Withhold.kind, state: { names: [...this.names] } };
+  }
+
+  static restore(state: State): Withhold {
+    return new Withhold(state.names("names"));
   }
 }

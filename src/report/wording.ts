@@ -74,8 +74,8 @@ export function metricCells(results: Results, learner: LearnerResult): string[] 
 }
 
 /** The loss to expect from `predict` and the loss on the latest rows, as the ranked table shows them. */
-export function outlookCells(results: Results, { expectedLoss, recentLoss, rows }: LearnerResult): string[] {
-  return [expectedLoss, recentLoss].map((loss) => (loss === undefined || rows < results.rows ? "–" : figure(loss)));
+export function outlookCells({ expectedLoss, recentLoss, status }: LearnerResult): string[] {
+  return [expectedLoss, recentLoss].map((loss) => (loss === undefined || status !== "ok" ? "–" : figure(loss)));
 }
 
 /** A learner's loss, and its margin over the baseline. */

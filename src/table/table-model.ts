@@ -60,6 +60,8 @@ export class TableModel implements Saveable {
   bookmark: Bookmark | undefined = undefined;
   /** @internal */
   readonly keyed: Keyed | undefined;
+  /** @internal Is shown each row that has a label, before the model may rewrite it. */
+  onRow: ((row: Row) => void) | undefined = undefined;
   /** The rows given so far, which is the clock of delayed labels. */
   private clock = 0;
   private seen: Set<string>;
@@ -148,6 +150,7 @@ export class TableModel implements Saveable {
     if (label === undefined) {
       this.unlabelled++;
     } else {
+      this.onRow?.(row);
       const isBlind = keyed === undefined ? validation.rows === 0 : keyed.get(this.key) === undefined;
       if (delay) validation.postpone(row, label, weight, this.clock + 1, this.clock + delay);
       else validation.learn(row, label, weight);

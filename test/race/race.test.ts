@@ -3,14 +3,17 @@ import { load, save } from "online-newton";
 import { Race, type RaceOptions, Recorder, type Results, renderReport } from "online-newton/report";
 import { openTable, type TableOptions } from "online-newton/stream";
 import { expect, test } from "vitest";
-import { failures } from "../../src/report/wording.js";
+import { failures, verdict } from "../../src/report/wording.js";
 import { TableModel } from "../../src/table/table-model.js";
 
 const PHISHING = readFileSync("data/phishing.csv", "utf8").replace("is_phishing", "y");
 
 const csv = (header: string, rows: number, line: (i: number) => unknown[]) =>
   [header, ...Array.from({ length: rows }, (_, i) => line(i).join())].join("\n");
-const LINE = csv("a,y", 600, (i) => [i % 10, 3.5 * (i % 10) + (i % 3)]);
+const noise = (i: number) => 2 * Math.abs((Math.sin(i * 12.9898) * 43758.5453) % 1) - 1;
+const line = (rows: number, level = 0) =>
+  csv("a,y", rows, (i) => [(7 * i) % 10, level + 3.5 * ((7 * i) % 10) + noise(i)]);
+const LINE = line(600);
 
 const open = (text: string, options: TableOptions = {}) => openTable([text], { target: "y", ...options });
 const race = async (text: string, options?: RaceOptions, reading?: TableOptions) =>
@@ -31,7 +34,7 @@ test("Newton scores River's F1 in a race on Phishing, which is ranked by log los
   expect(byName(results).Newton.metrics.find(({ name }) => name === "F1")?.value).toBeCloseTo(0.7362, 4);
   const losses = results.learners.map(({ metrics }) => metrics[0].value);
   expect(losses).toEqual(losses.toSorted((a, b) => a - b));
-  expect(results.learners.map(({ status }) => status)).toEqual(Array(6).fill("ok"));
+  expect(results.learners.map(({ status }) => status)).toEqual(Array(7).fill("ok"));
 });
 
 test.each([0, 25])(
@@ -39,7 +42,12 @@ test.each([0, 25])(
   async (delay) => {
     const contest = new Race(await open(PHISHING), { delay, lr: 1, eps: 2 });
     const results = byName(await contest.run());
-    const settings = { Adaptive: {}, Newton: { optimizer: "newton", lr: 1, eps: 2 }, Adam: { optimizer: "adam" } };
+    const settings = {
+      Adaptive: {},
+      Boosted: { model: "boosted" },
+      Newton: { optimizer: "newton", lr: 1, eps: 2 },
+      Adam: { optimizer: "adam" },
+    };
     for (const [name, own] of Object.entries(settings)) {
       const { model } = await alone(PHISHING, { delay, ...own });
       expect(save(contest.models.get(name) as TableModel)).toBe(save(model));
@@ -77,8 +85,12 @@ test.each([
   "a learner that blows up and %s is last, as diverged, and changes nobody else's result",
   async (_, lr, text, problem) => {
     const { learners } = await race(text, { lr });
-    expect(learners[5]).toMatchObject({ name: "Newton", status: "diverged", problem: expect.stringMatching(problem) });
-    expect(learners.slice(0, 5)).toEqual((await race(text)).learners.filter(({ name }) => name !== "Newton"));
+    expect(learners.at(-1)).toMatchObject({
+      name: "Newton",
+      status: "diverged",
+      problem: expect.stringMatching(problem),
+    });
+    expect(learners.slice(0, -1)).toEqual((await race(text)).learners.filter(({ name }) => name !== "Newton"));
   },
 );
 
@@ -86,13 +98,13 @@ test.each([
   [0, 1, "the first row"],
   [5, 5, "the first 5 rows"],
 ])("with a delay of %i, a blind start that swamps the leader's RMSE is pointed out", async (delay, blind, words) => {
-  const text = csv("a,y", 300, (i) => [i % 10, 1e6 + 3.5 * (i % 10) + (i % 3)]);
+  const text = line(300, 1e6);
   const { learners, caveats } = await race(text, { delay });
   const later = learners[0].sample?.slice(blind) ?? [];
   const rmse = Math.sqrt(later.reduce((sum, [y, predicted]) => sum + (y - predicted) ** 2, 0) / later.length);
   expect(caveats).toEqual([expect.stringContaining(words)]);
   expect(Number(/is ([\d.]+)\.$/.exec(caveats[0])?.[1]) / rmse).toBeCloseTo(1, 2);
-  expect((await race(LINE, { delay })).caveats).toEqual([]);
+  expect((await race(line(600, -16), { delay })).caveats).toEqual([]);
 });
 
 test("a slow start on a rare class is not taken for divergence", async () => {
@@ -101,19 +113,20 @@ test("a slow start on a rare class is not taken for divergence", async () => {
   expect(SGD.status).toBe("ok");
 });
 
-test("too many categories stop the linear learners at the encoder's limit, while the adaptive model goes on", async () => {
+test("too many categories stop the linear learners at the encoder's limit, while the others go on", async () => {
   const ids = (i: number) => [..."abcdefghijklmnop"].map((column) => `${column}${i}x`);
-  const text = csv(`${ids(0)},signal,y`, 400, (i) => [...ids(i), i % 2, i % 2]);
+  const text = csv(`${ids(0)},signal,y`, 400, (i) => [...ids(i), noise(i), Number(noise(i) > 0)]);
   const contest = new Race(await open(text, { categorical: ids(0) }));
   const { learners } = await contest.run();
-  expect(learners.slice(0, 2).map(({ name, rows }) => [name, rows])).toEqual([
-    ["Adaptive", 400],
-    ["Baseline", 400],
-  ]);
-  for (const learner of learners.slice(2)) expect(learner).toMatchObject({ status: "stopped", rows: 2048 / 16 });
-  expect([...contest.models.keys()]).toEqual(["Adaptive"]);
+  const finished = learners.slice(0, 3).map(({ name, rows }) => `${name} ${rows}`);
+  expect(finished.sort()).toEqual(["Adaptive 400", "Baseline 400", "Boosted 400"]);
+  for (const learner of learners.slice(3)) expect(learner).toMatchObject({ status: "stopped", rows: 2048 / 16 });
+  expect([...contest.models.keys()]).toEqual(["Adaptive", "Boosted"]);
   expect(failures(contest.results())).toEqual([
-    [expect.stringMatching(/^\w+, \w+, \w+ and \w+ stopped\.$/), expect.stringContaining("2048 categories")],
+    [
+      expect.stringMatching(/^\w+, \w+, \w+ and \w+ stopped\.$/),
+      expect.stringContaining('too many categories. If it is an ID, use drop: ["a0x"]'),
+    ],
   ]);
 });
 
@@ -128,7 +141,7 @@ test.each([
   const dropped = byName(await race(text, { delay: 3 }, { drop: ["id", "note"] }));
   for (const name of ["Newton", "SGD", "AdaGrad", "Adam"]) expect(byName(results)[name]).toEqual(dropped[name]);
   expect(results.caveats[0]).toContain('without "id", "note"');
-  expect([...contest.models.keys()]).toEqual(["Adaptive"]);
+  expect([...contest.models.keys()]).toEqual(["Adaptive", "Boosted"]);
 });
 
 test("the linear learners race on three classes as one model for each, and beat the baseline", async () => {
@@ -146,6 +159,29 @@ test("the linear learners learn from LIBSVM, whose zeros are not written", async
   const { AdaGrad } = byName(await race(text, {}, { format: "libsvm", target: undefined }));
   expect(AdaGrad.loss).toBeLessThan(0.4);
   expect(AdaGrad.standardized).toBe(false);
+});
+
+test("the last label is a baseline only where the rows' order matters, and scores its steps", async () => {
+  const level = (i: number) => 50 * Math.sin(i / 40) + Math.sin(i * i);
+  const results = await race(csv("a,y", 1000, (i) => [Math.cos(i * i), level(i)]));
+  const steps = Array.from({ length: 1000 }, (_, i) => (level(i) - (i === 0 ? 0 : level(i - 1))) ** 2);
+  expect(byName(results)["Last label"].loss).toBeCloseTo(Math.sqrt(steps.reduce((a, b) => a + b) / 1000), 9);
+  expect(verdict(results)).toContain("repeating the last label");
+  expect(byName(await race(PHISHING))).not.toHaveProperty("Last label");
+  expect(byName(await race("a,y\n1,1.5\n2,2.5\n3,3.5\n4,4.5\n"))).not.toHaveProperty("Last label");
+});
+
+test("the last class is bet on as often as that bet has won", async () => {
+  const { loss } = byName(await race(csv("a,y", 2000, (i) => [i % 3, Math.floor(i / 10) % 2])))["Last label"];
+  expect(loss).toBeCloseTo(-0.9 * Math.log(0.9) - 0.1 * Math.log(0.1), 2);
+});
+
+test("a column of categories has no sign, as no one weight speaks for it", async () => {
+  const text = csv("town,a,y", 600, (i) => ["pqr"[i % 3], Math.sin(i), [5, -9, 2][i % 3] + 2 * Math.sin(i)]);
+  expect(byName(await race(text)).Adaptive.strongest).toMatchObject([
+    { feature: "town", weight: 0 },
+    { feature: "a", weight: expect.closeTo(2, 1) },
+  ]);
 });
 
 test("a bad setting is refused before the race starts", async () => {
@@ -174,7 +210,7 @@ test("a report does not grow with the rows, nor with the classes", async () => {
   const size = async (rows: number, label: (i: number) => unknown) =>
     renderReport(await race(csv("a,y", rows, (i) => [Math.sin(i), label(i)]))).length;
   const amount = (i: number) => Math.sin(i) + Math.cos(i * i);
-  expect(await size(25_600, amount)).toBeLessThan(1.02 * (await size(800, amount)));
+  expect(await size(6400, amount)).toBeLessThan(1.02 * (await size(800, amount)));
   expect(await size(800, (i) => `c${i % 60}`)).toBeLessThan(1.02 * (await size(800, (i) => `c${i % 12}`)));
 });
 

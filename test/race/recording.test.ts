@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Calibration, Confusion, Sample } from "../../src/race/diagnostics.js";
+import { Calibration, Confusion } from "../../src/race/diagnostics.js";
 import { curveGrid, LossCurve } from "../../src/race/loss-curve.js";
+import { Reservoir } from "../../src/race/reservoir.js";
 import { logTicks, lossSpan, scatterSpan } from "../../src/report/page/scales.js";
 
 const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
@@ -62,8 +63,8 @@ test("a confusion matrix of 1,000 classes shows the ten commonest, and loses no 
 });
 
 test("the sample of predictions is spread over the whole stream and over every hour of a day", () => {
-  const sample = new Sample();
-  for (const i of range(100_000)) sample.add(i, i % 24);
+  const sample = new Reservoir<number[]>(500);
+  for (const i of range(100_000)) sample.offer(() => [i, i % 24]);
   const pairs = sample.read();
   expect(pairs).toHaveLength(500);
   expect(Math.abs(mean(pairs.map(([row]) => row)) - 50_000)).toBeLessThan(4000);

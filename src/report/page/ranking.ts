@@ -27,7 +27,7 @@ function rankingTable(results: Results): HTMLElement {
     const style = `width: ${(100 * learner.loss) / (longest || 1)}%; background: var(${colourOf(learner.name)})`;
     const bar = raced && element("span", { class: "track" }, sound && element("span", { class: "bar", style }));
     const live = element("span", { class: "score" }, bar, element("strong", {}, loss));
-    return [element("span", {}, rank, tag(learner.name)), live, badge, ...outlookCells(results, learner), ...rest];
+    return [element("span", {}, rank, tag(learner.name)), live, badge, ...outlookCells(learner), ...rest];
   };
   const [loss, ...rest] = shownMetrics(results);
   const [live, frozen, latest] = ["Live", "Frozen", "Latest"].map((kind) =>

@@ -12,8 +12,12 @@ function shareOf(count: number, rows: number): string {
 export function confusionTable({ classes, counts }: ConfusionMatrix): HTMLElement {
   const heading = (i: number, scope: string): HTMLElement =>
     i < classes.length
-      ? element("th", { scope, title: classes[i] }, element("span", {}, classes[i]))
-      : element("th", { scope }, element("em", {}, "others"));
+      ? element(
+          "th",
+          { scope, title: classes[i], class: classes[i].length > 3 ? "long" : "" },
+          element("span", {}, classes[i]),
+        )
+      : element("th", { scope, class: "long" }, element("em", {}, "others"));
   const line = (cells: readonly number[], actual: number): HTMLElement => {
     const rows = cells.reduce((sum, count) => sum + count, 0) || 1;
     const cell = (count: number, predicted: number): HTMLElement => {
