@@ -1,15 +1,24 @@
-import type { RaceOptions, Results } from "online-newton/report";
-import type { TableOptions } from "online-newton/stream";
+import type { Phrase } from "../src/core/phrase.js";
+import type { TableOptions } from "../src/io/index.js";
+import type { RaceOptions, Results } from "../src/report/index.js";
 
-export type Sample = "phishing" | "drift";
+export type Sample = "phishing" | "drift" | "greenhouse";
 
 export interface Settings {
   readonly source: Sample | File;
   /** A target that is not one of the columns stands for the last. */
   readonly reading: TableOptions;
-  readonly newton: RaceOptions;
+  readonly racing: RaceOptions;
+  readonly shuffle: boolean;
   /** Whether to slow the first rows down enough to watch. */
   readonly paced: boolean;
+}
+
+/** A learner in the list of downloads. */
+export interface Offer {
+  readonly name: string;
+  /** Why it cannot be downloaded, in a few words. */
+  readonly obstacle?: string;
 }
 
 /** To the worker, which runs one race in its life. */
@@ -18,7 +27,9 @@ export type Order = { kind: "start"; settings: Settings } | { kind: "stop" } | {
 /** From the worker. */
 export type News =
   | { kind: "columns"; names: readonly string[]; target: string }
-  | { kind: "results"; results: Results; progress: number; saveable: readonly string[] }
+  | { kind: "results"; results: Results; progress: number; offers: readonly Offer[] }
   | { kind: "ended"; rows: number; complete: boolean }
-  | { kind: "failed"; message: string }
+  | { kind: "failed"; phrase: Phrase }
+  /** The last column would not do as the target. */
+  | { kind: "no-target"; phrase: Phrase }
   | { kind: "saved"; text: string };

@@ -10,13 +10,15 @@ const TYPES: Record<string, string> = { ".html": "text/html", ".css": "text/css"
 const POLICY =
   "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src data:; form-action 'none'";
 
-/** The static files, by name. The worker's "online-newton" resolves through package.json, and so to dist/. */
+/** The static files, by name. */
 function bundle(): Map<string, Uint8Array> {
   const { outputFiles } = buildSync({
     entryPoints: ["index.html", "style.css", "page.ts", "worker.ts"].map((name) => `playground/${name}`),
     loader: { ".html": "copy" },
     banner: { js: uplotNotice() },
     bundle: true,
+    // What only some files need, such as the reader of Parquet, is a chunk of its own.
+    splitting: true,
     format: "esm",
     outdir: "site",
     write: false,

@@ -32,8 +32,8 @@ try {
   await page.setViewportSize({ width: 1360, height: 1000 });
   await page.emulateMedia({ colorScheme: "dark" });
   await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
-  await page.getByLabel("Drifting stream").check();
-  await page.getByText("Finished 9,000 rows.").waitFor();
+  await page.getByLabel("Greenhouse").check();
+  await page.getByText("Finished 5,000 rows.").waitFor();
   await shoot(page, "docs/images/playground.png", "A closer look");
 } finally {
   await browser.close();

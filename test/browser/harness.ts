@@ -74,10 +74,10 @@ export async function ranking(page: Page): Promise<Record<string, string[]>> {
   return Object.fromEntries(rows.map(([name, ...cells]) => [name, cells]));
 }
 
-/** How many pixels of the first chart have exactly this colour. */
-export function pixelsOf(page: Page, colour: [number, number, number]): Promise<number> {
+/** How many pixels of a chart, by default the first, have exactly this colour. */
+export function pixelsOf(page: Page, colour: [number, number, number], chart = "canvas"): Promise<number> {
   return page.$eval(
-    "canvas",
+    chart,
     (canvas: HTMLCanvasElement, rgb) => {
       const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
       copy?.drawImage(canvas, 0, 0);
@@ -92,4 +92,34 @@ export function pixelsOf(page: Page, colour: [number, number, number]): Promise<
 
 export function overflow(page: Page): Promise<number> {
   return page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+}
+
+export const PHONE = { viewport: { width: 390, height: 844 } };
+export const LAPTOP = { viewport: { width: 1280, height: 800 } };
+
+export const csv = (header: string, rows: number, line: (i: number) => unknown[]) =>
+  [header, ...Array.from({ length: rows }, (_, i) => line(i).join())].join("\n");
+
+/** Noise between -1 and 1, the same on every run. */
+export const noise = (i: number, column = 0) =>
+  2 * Math.abs((Math.sin(i * 12.9898 + column * 78.233) * 43758.5453) % 1) - 1;
+
+/** The boxes that hide part of their table, each with whether it says so. */
+export function cutTables(page: Page): Promise<Record<string, boolean>> {
+  return page.$$eval(".scroller", (boxes) =>
+    Object.fromEntries(
+      boxes
+        .filter((box) => box.checkVisibility() && box.scrollWidth > box.clientWidth + 1)
+        .map((box) => [box.ariaLabel, getComputedStyle(box, "::before").content.includes("Scroll")]),
+    ),
+  );
+}
+
+/** Whether an element lies wholly on the screen, with nothing over it. */
+export function inSight(page: Page, selector: string): Promise<boolean> {
+  return page.$eval(selector, (node) => {
+    const { left, top, right, bottom } = node.getBoundingClientRect();
+    const inside = left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight;
+    return inside && node.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
+  });
 }

@@ -1,37 +1,21 @@
-import { readFileSync, statSync } from "node:fs";
-import type { Server } from "node:http";
-import type { AddressInfo } from "node:net";
-import { gzipSync } from "node:zlib";
-import type { BrowserContextOptions, Page } from "playwright-core";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { servePlayground } from "../../playground/server.js";
-import { HOSTILE, HOSTILE_CSV, overflow, PHISHING, pixelsOf, ranking, useBrowser } from "./harness.js";
+import { statSync } from "node:fs";
+import { expect, test } from "vitest";
+import { csv, inSight, LAPTOP, noise, overflow, PHISHING, PHONE, pixelsOf, ranking } from "./harness.js";
+import { until, usePlayground } from "./playground-harness.js";
 
-const { cli, faults, folder, visit, write } = useBrowser();
+const { address, bound, cli, download, faults, playground, write } = usePlayground();
 
-let server: Server;
-beforeAll(async () => {
-  server = await servePlayground(0);
-});
-afterAll(() => void server.close());
-
-const address = () => `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
-const until = (page: Page, status: string | RegExp) => expect.poll(() => page.textContent("#status")).toMatch(status);
-
-async function playground(options: BrowserContextOptions = {}) {
-  const page = await visit(address(), { reducedMotion: "reduce", ...options });
-  await until(page, "Finished 1,250 rows.");
-  return page;
-}
-
-async function download(page: Page, learner: string) {
-  await page.getByLabel("Model to download").selectOption(learner);
-  const [file] = await Promise.all([page.waitForEvent("download"), page.locator("#download").press("Enter")]);
-  await file.saveAs(`${folder}/model.json`);
+/** The numbers in one column of `predict`'s output. */
+function predicted(model: string, file: string, column: string): number[] {
+  const [header, ...lines] = cli("predict", model, file)
+    .trim()
+    .split("\n")
+    .map((line) => line.split(","));
+  return lines.map((cells) => Number(cells[header.indexOf(column)]));
 }
 
 test("the server listens on loopback, and serves the page's files only", async () => {
-  expect((server.address() as AddressInfo).address).toBe("127.0.0.1");
+  expect(bound().address).toBe("127.0.0.1");
   expect((await fetch(`${address()}package.json`)).status).toBe(404);
 });
 
@@ -83,81 +67,117 @@ test("the keyboard alone sets lr and eps, and Newton then scores as on the comma
   expect(after.SGD).toEqual(before.SGD);
 });
 
-test.each(["Adaptive", "Newton"])("the command line loads the downloaded %s model", async (learner) => {
-  const page = await playground();
-  await download(page, learner);
-  expect(cli("inspect", "model.json")).toMatch(/1,?250/);
-  const flags = learner === "Newton" ? ["--optimizer", "newton"] : [];
+test.each([
+  ["Adaptive", []],
+  ["Boosted", ["--model", "boosted"]],
+  ["Newton", ["--optimizer", "newton"]],
+])("the downloaded %s model gives the probabilities of one that the command line learned", async (learner, flags) => {
+  await download(await playground(), learner);
+  expect(JSON.parse(cli("inspect", "model.json", "--json"))).toMatchObject({ rows: 1250, frozen: true });
   cli("learn", PHISHING, "--target", "is_phishing", "--save", "own.json", ...flags);
-  // Math.exp differs in its last bits between engines, so only the classes are compared.
-  const classes = (model: string) => cli("predict", model, PHISHING).replace(/,.*/g, "");
-  expect(classes("model.json").split("\n").length).toBeGreaterThan(1250);
-  expect(classes("model.json")).toBe(classes("own.json"));
+  const [downloaded, own] = ["model.json", "own.json"].map((model) => predicted(model, PHISHING, "probability_1"));
+  expect(downloaded).toHaveLength(1250);
+  // Math.exp differs in its last bits between engines.
+  expect(downloaded).toEqual(own.map((probability) => expect.closeTo(probability, 2)));
+});
+
+test("where the score comes from the order of the rows, the page says so, and its download predicts as promised", async () => {
+  // A level that wanders slowly, which the row number cannot foretell, and one feature that really counts.
+  const target = (i: number) => 100 + 40 * Math.sin(i / 37) + 20 * Math.sin(i / 11) + 30 * noise(i);
+  const rows = (from: number, count: number) =>
+    csv("no,wind,y", count, (i) => [from + i, noise(from + i), target(from + i)]);
+  const page = await playground();
+  await page.setInputFiles("#file", write("air.csv", rows(0, 4000)));
+  await until(page, "Finished 4,000 rows.");
+  expect(await page.textContent(".caveats")).toContain("order of the rows");
+  const table = await ranking(page);
+  expect(Object.keys(table)).toContain("Last label");
+  const leader = await page.inputValue("#learner");
+  expect(leader).toBe(Object.keys(table)[0]);
+  const [live, , promised] = table[leader].map(Number);
+  expect(await page.textContent("#promise")).toContain(`RMSE ${table[leader][2]}`);
+
+  await download(page);
+  const values = predicted("model.json", write("later.csv", rows(4000, 1000)), "prediction");
+  const rmse = Math.sqrt(values.reduce((sum, value, i) => sum + (value - target(4000 + i)) ** 2, 0) / 1000);
+  expect(Math.min(...values)).toBeGreaterThan(0);
+  // The two waves alone have an RMSE of √(40²/2 + 20²/2) = 31.6.
+  expect(rmse).toBeLessThan(1.25 * 31.6);
+  expect(Math.abs(promised / rmse - 1)).toBeLessThan(0.25);
+  expect(live).toBeLessThan(promised / 2);
+});
+
+test("only the boosted model learns the greenhouse, and its curves peak in the middle", async () => {
+  const page = await playground();
+  await page.getByLabel("Greenhouse").check();
+  await until(page, "Finished 5,000 rows.");
+  const { Boosted, Baseline, ...linear } = await ranking(page);
+  expect(Number(Boosted[0])).toBeLessThan(0.5 * Number(Baseline[0]));
+  for (const [loss] of Object.values(linear)) expect(Number(loss)).toBeGreaterThan(0.98 * Number(Baseline[0]));
+  const card = page.locator(".small .card", { has: page.getByRole("heading", { name: "temperature" }) });
+  const curve = (await card.locator("tbody td").allTextContents()).map(Number);
+  expect(curve[4]).toBeGreaterThan(0.3 + Math.max(curve[0], curve[9]));
+});
+
+test.each([
+  ["a laptop", LAPTOP],
+  ["a phone", PHONE],
+])("on %s the race and its controls are in sight, also with a file and after scrolling", async (_, screen) => {
+  const page = await playground(screen);
+  const hidden = async (...more: string[]) => {
+    const selectors = ["#stop", "#again", "#progress", "#learner", "#download", ...more];
+    const seen = await Promise.all(selectors.map((selector) => inSight(page, selector)));
+    return selectors.filter((_, i) => !seen[i]);
+  };
+  expect(await hidden(".verdict", ".ranking tbody tr")).toEqual([]);
+  await page.setInputFiles(
+    "#file",
+    write(
+      "own.csv",
+      csv("a,y", 200, (i) => [noise(i), Number(noise(i) > 0)]),
+    ),
+  );
+  await until(page, "Finished 200 rows.");
+  expect(await hidden(".verdict", ".ranking tbody tr", "#target")).toEqual([]);
+  await page.locator(".notes").scrollIntoViewIfNeeded();
+  expect(await hidden()).toEqual([]);
+});
+
+test("the list of downloads marks a learner that diverged, and says why others cannot be saved", async () => {
+  const page = await playground();
+  const refused = () => page.locator("#learner option:disabled").allTextContents();
+  await page.setInputFiles(
+    "#file",
+    write(
+      "line.csv",
+      csv("a,y", 300, (i) => [noise(i), 3.5 * noise(i) + noise(i, 1)]),
+    ),
+  );
+  await until(page, "Finished 300 rows.");
+  await page.locator("#lr").press("End");
+  await until(page, "Finished 300 rows.");
+  expect(await refused()).toEqual(["Newton (diverged)"]);
+  await page.locator("#lr").press("Home");
+  await page.setInputFiles(
+    "#file",
+    write(
+      "three.csv",
+      csv("a,y", 90, (i) => [i % 3, "pqr"[i % 3]]),
+    ),
+  );
+  await until(page, "Finished 90 rows.");
+  expect(await refused()).toEqual(
+    ["Newton", "SGD", "AdaGrad", "Adam"].map((name) => `${name} (saves two classes at most)`),
+  );
 });
 
 test("the drifting stream races on a phone in dark mode", async () => {
   const page = await playground({ viewport: { width: 360, height: 740 }, colorScheme: "dark" });
-  await page.getByLabel("Drifting stream").check();
+  await page.getByLabel("Drifting").check();
   await until(page, "Finished 9,000 rows.");
   expect(await page.textContent(".ranking code")).toBe("bought");
   expect(await pixelsOf(page, [0x56, 0xb4, 0xe9])).toBeGreaterThan(100);
   expect(await overflow(page)).toBe(0);
-});
-
-test("a dropped file's names show as text, and its target can be changed", async () => {
-  const page = await playground({ viewport: { width: 360, height: 740 } });
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], "<img src=x>.csv"));
-    return transfer;
-  }, HOSTILE_CSV);
-  await page.dispatchEvent("body", "drop", { dataTransfer });
-  await until(page, "Finished 300 rows.");
-  expect(await page.textContent(".features .name")).toBe(HOSTILE);
-  expect(await page.locator("#target option").allTextContents()).toEqual([HOSTILE, "noise", `<b>${HOSTILE}`]);
-  await page.getByLabel("Target").selectOption(HOSTILE);
-  await page.getByLabel("Task").selectOption("regression");
-  await until(page, "Finished 300 rows.");
-  expect(await page.textContent(".ranking .hint")).toContain(`${HOSTILE} (regression)`);
-  expect(await page.locator("img, b, i").count()).toBe(0);
-  expect(await overflow(page)).toBe(0);
-});
-
-test("a bad row is shown with its line and column, and can be skipped", async () => {
-  const page = await playground();
-  await page.setInputFiles("#file", write("bad.csv", `${readFileSync(PHISHING, "utf8")}0,0,oops,0,0,0,0,0,0,1\n`));
-  await until(page, "Stopped by an error.");
-  expect(await page.getByRole("alert").textContent()).toMatch(/bad\.csv, line 1252, column "https": "oops"/);
-  await page.getByLabel("Skip bad rows").check();
-  await until(page, "Finished 1,250 rows.");
-  expect(await page.textContent(".notes")).toContain("Skipped 1 bad row");
-  expect(await page.getByRole("alert").count()).toBe(0);
-});
-
-test("an error that names a flag opens its control, which then reads the file, less a dropped column", async () => {
-  const page = await playground();
-  const rows = Array.from({ length: 60 }, (_, i) => `${i % 5},5;${i % 3};${i % 5 > 2 ? "yes" : "no"}\r\n`);
-  await page.setInputFiles("#file", write("excel.csv", Buffer.from(`Größe;noise;sold\r\n${rows.join("")}`, "latin1")));
-  await until(page, "Stopped by an error.");
-  await page.getByLabel("--encoding").selectOption("windows-1252");
-  await page.getByLabel("--drop").selectOption("noise");
-  await until(page, "Finished 60 rows.");
-  expect(await page.locator(".features .name").allTextContents()).toEqual(["Größe"]);
-});
-
-test("a file that cannot be read leaves no earlier results on show", async () => {
-  const page = await playground();
-  await page.setInputFiles("#file", write("empty.csv", ""));
-  await until(page, "Stopped by an error.");
-  expect(await page.getByRole("alert").textContent()).toContain("empty");
-  expect(await page.isVisible("#results")).toBe(false);
-  expect(await page.isDisabled("#download")).toBe(true);
-});
-
-test("a gzipped file is read too", async () => {
-  const page = await playground();
-  await page.setInputFiles("#file", write("hostile.csv.gz", gzipSync(HOSTILE_CSV)));
-  await until(page, "Finished 300 rows.");
 });
 
 test("in the middle of 100 MB the page restarts, stops and saves, and it can read them to the end", async () => {
@@ -178,8 +198,12 @@ test("in the middle of 100 MB the page restarts, stops and saves, and it can rea
   await midway();
   await expect.poll(() => page.workers().length).toBe(1);
 
-  await page.getByRole("button", { name: "Stop" }).click();
+  const stop = page.getByRole("button", { name: "Stop" });
+  await stop.click();
   await until(page, /^Stopped after [\d,]+ rows/);
+  // A second click in the same place keeps the model.
+  await stop.click({ force: true });
+  expect(await page.textContent("#status")).toMatch(/^Stopped after/);
   const rows = (await page.textContent("#status"))?.replace(/\D/g, "") as string;
   expect(Number(rows)).toBeLessThan(565_000);
   await download(page, "Adaptive");

@@ -1,0 +1,138 @@
+import { readFileSync, utimesSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { csv, HOSTILE, HOSTILE_CSV, noise, overflow, PHISHING, ranking } from "./harness.js";
+import { until, usePlayground } from "./playground-harness.js";
+
+const { playground, write } = usePlayground();
+
+test("a dropped file's names show as text, and its target can be changed", async () => {
+  const page = await playground({ viewport: { width: 360, height: 740 } });
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([text], "<img src=x>.csv"));
+    return transfer;
+  }, HOSTILE_CSV);
+  await page.dispatchEvent("body", "drop", { dataTransfer });
+  await until(page, "Finished 300 rows.");
+  expect(await page.textContent(".features .name")).toBe(HOSTILE);
+  expect(await page.locator("#target option").allTextContents()).toEqual([
+    "choose…",
+    HOSTILE,
+    "noise",
+    `<b>${HOSTILE}`,
+  ]);
+  await page.getByLabel("Target").selectOption(HOSTILE);
+  await page.getByLabel("Task").selectOption("regression");
+  await until(page, "Finished 300 rows.");
+  expect(await page.textContent(".ranking .hint")).toContain(`${HOSTILE} (regression)`);
+  expect(await page.locator("img, b, i").count()).toBe(0);
+  expect(await overflow(page)).toBe(0);
+});
+
+test("a bad row is shown with its line and column, and can be skipped", async () => {
+  const page = await playground();
+  await page.setInputFiles("#file", write("bad.csv", `${readFileSync(PHISHING, "utf8")}0,0,oops,0,0,0,0,0,0,1\n`));
+  await until(page, "Stopped by an error.");
+  expect(await page.getByRole("alert").textContent()).toMatch(/bad\.csv, line 1252, column "https": "oops"/);
+  expect(await page.textContent(".caveats")).toContain("An error ended the race");
+  expect(await page.textContent(".notes")).toContain("line 1252");
+  expect(await page.textContent("main")).not.toMatch(/No bad rows|--\w/);
+  await page.getByRole("button", { name: "Skip bad rows" }).click();
+  await page.keyboard.press("Space");
+  await until(page, "Finished 1,250 rows.");
+  expect(await page.textContent(".notes")).toContain("Skipped 1 bad row");
+  expect(await page.getByRole("alert").count()).toBe(0);
+});
+
+test("an error leads to its control, which then reads the file, and the next file starts with none of it", async () => {
+  const page = await playground();
+  const rows = Array.from({ length: 60 }, (_, i) => `${i % 5},5;${i % 3};${i % 5 > 2 ? "yes" : "no"}\r\n`);
+  await page.setInputFiles("#file", write("excel.csv", Buffer.from(`Größe;noise;sold\r\n${rows.join("")}`, "latin1")));
+  await until(page, "Stopped by an error.");
+  await page.getByRole("alert").getByRole("button", { name: "Encoding" }).click();
+  await page.keyboard.type("windows-1252\t");
+  await page.getByLabel("Leave out").selectOption("noise");
+  await page.getByLabel("Decimal mark").selectOption("comma");
+  await until(page, "Finished 60 rows.");
+  expect(await page.locator(".features .name").first().textContent()).toBe("Größe");
+  expect(await page.textContent(".notes")).toMatch(/Left out.*"noise"/);
+
+  await page.setInputFiles(
+    "#file",
+    write(
+      "next.csv",
+      csv("Höhe,noise,y", 80, (i) => [`${i % 5}.125`, i % 3, Number(i % 5 > 2)]),
+    ),
+  );
+  await until(page, "Finished 80 rows.");
+  expect(await page.textContent(".notes")).toContain('Numbers (2 columns): "Höhe", "noise"');
+  expect([await page.inputValue("#encoding"), await page.inputValue("#decimal")]).toEqual(["", ""]);
+});
+
+test("a file that was mended on disk is asked for again", async () => {
+  const page = await playground();
+  const rows = csv("a,y", 50, (i) => [noise(i), i % 2]);
+  const path = write("ragged.csv", `${rows}\n1,0,0\n`);
+  await page.setInputFiles("#file", path);
+  await until(page, "Stopped by an error.");
+  write("ragged.csv", rows);
+  utimesSync(path, 1e9, 1e9);
+  await page.getByRole("button", { name: "Run again" }).click();
+  await expect.poll(() => page.textContent("#error")).toMatch(/^ragged\.csv has changed.*Drop it again/);
+  await page.setInputFiles("#file", path);
+  await until(page, "Finished 50 rows.");
+});
+
+test("where the last column is no target the page asks for one, and it explains the words that count", async () => {
+  const page = await playground();
+  const name = (i: number) => [...String(i)].map((digit) => "bcdfghjklm"[Number(digit)]).join("");
+  const message = (i: number) => `hello there ${name(i)} ${noise(i) > 0 ? `call 0${8001234500 + i}` : ""}`;
+  await page.setInputFiles(
+    "#file",
+    write(
+      "sms.csv",
+      csv("label,message", 400, (i) => [noise(i) > 0 ? "spam" : "ham", message(i)]),
+    ),
+  );
+  await until(page, "Waiting for a target.");
+  expect(await page.textContent("#error")).toMatch(/^Which column should be predicted/);
+  expect(await page.evaluate(() => document.activeElement?.id)).toBe("target");
+  await page.getByLabel("Target").selectOption("label");
+  await until(page, "Finished 400 rows.");
+  expect(await page.textContent("#learner")).toContain("Newton (cannot save text or IDs)");
+  expect(await page.textContent("main")).not.toContain("message:0");
+});
+
+test("a file sorted by its target names the control that shuffles it", async () => {
+  const page = await playground();
+  await page.setInputFiles(
+    "#file",
+    write(
+      "sorted.csv",
+      csv("a,y", 300, (i) => [Math.floor(i / 100) + noise(i), "pqr"[Math.floor(i / 100)]]),
+    ),
+  );
+  await until(page, "Finished 300 rows.");
+  expect(await page.textContent(".caveats")).toMatch(/sorted by the target.*use “Shuffle the rows”/);
+  expect(Object.keys(await ranking(page))).toContain("Last label");
+  await page.getByLabel("Shuffle the rows").check();
+  await until(page, "Finished 300 rows.");
+  expect(await page.textContent(".caveats")).not.toContain("sorted");
+  expect(Object.keys(await ranking(page))).not.toContain("Last label");
+});
+
+test("a file that cannot be read leaves no earlier results on show", async () => {
+  const page = await playground();
+  await page.setInputFiles("#file", write("empty.csv", ""));
+  await until(page, "Stopped by an error.");
+  expect(await page.getByRole("alert").textContent()).toContain("empty");
+  expect(await page.isVisible("#results")).toBe(false);
+  expect(await page.isDisabled("#download")).toBe(true);
+});
+
+test("a gzipped file is read too", async () => {
+  const page = await playground();
+  await page.setInputFiles("#file", write("hostile.csv.gz", gzipSync(HOSTILE_CSV)));
+  await until(page, "Finished 300 rows.");
+});
