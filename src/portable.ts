@@ -39,6 +39,7 @@ export { StandardScaler } from "./preprocess/standard-scaler.js";
 export { load } from "./snapshot/load.js";
 export { save } from "./snapshot/save.js";
 export type { ColumnChange, ColumnWatch } from "./table/column-watch.js";
+export { merge } from "./table/merge.js";
 export type { Outlook } from "./table/results.js";
 export { type Summary, summarize } from "./table/summary.js";
 export { type Forecast, TableModel } from "./table/table-model.js";

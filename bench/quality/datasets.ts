@@ -37,6 +37,7 @@ const FILES = {
   pollution: { path: "raw/pollution.csv.gz", target: "pm2.5", task: "regression" },
   segment: { path: "multiclass/segment.csv.gz", target: "class", task: "multiclass" },
   vehicle: { path: "multiclass/vehicle.csv.gz", target: "class", task: "multiclass" },
+  deliveries: { path: "tables/deliveries.csv.gz", target: "time_to_delivery", task: "regression" },
   sms: { path: "sparse/sms.csv.gz", target: "label", task: "binary", text: "message" },
   a9a: { path: "sparse/a9a.libsvm.gz", task: "binary" },
   "elec2, late": { path: "streams/elec2.csv.gz", target: "up", task: "binary", delay: 48 },

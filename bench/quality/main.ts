@@ -8,6 +8,7 @@ import { frozen, frozenBoosted } from "./cases/frozen.js";
 import { order, units } from "./cases/invariance.js";
 import { leaks } from "./cases/leaks.js";
 import { memory } from "./cases/memory.js";
+import { merging } from "./cases/merge.js";
 import { intervals, naive } from "./cases/regression.js";
 import { series } from "./cases/series.js";
 import { peers, streams } from "./cases/streams.js";
@@ -29,6 +30,7 @@ const CASES = {
   memory,
   tables,
   frozen,
+  merge: merging,
   "frozen-boosted": frozenBoosted,
   series,
 };

@@ -7,6 +7,7 @@ import { addForecastCommand } from "./forecast.js";
 import { addInspectCommand } from "./inspect.js";
 import { addKafkaCommand } from "./kafka.js";
 import { addLearnCommand } from "./learn.js";
+import { addMergeCommand } from "./merge.js";
 import { addPredictCommand } from "./predict.js";
 import { remark } from "./print.js";
 import { worded } from "./wording.js";
@@ -31,6 +32,7 @@ addPredictCommand(program);
 addInspectCommand(program);
 addCompareCommand(program);
 addForecastCommand(program);
+addMergeCommand(program);
 addKafkaCommand(program);
 
 let reported: unknown;

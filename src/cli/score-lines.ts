@@ -4,6 +4,7 @@ import type { TableModel } from "../table/table-model.js";
 
 /** A model's metrics, and then what they do not tell. */
 export function scoreLines(model: TableModel): string[] {
+  if (model.rows > 0 && model.rows === model.mergedRows) return ["No metrics yet: they start anew after a merge."];
   const { expectedLoss, recentLoss, recentRows, threshold, thresholdF1 } = model.outlook();
   const { name } = model.metrics[0];
   const lines = model.metrics.map(String);

@@ -16,6 +16,8 @@ export interface Influence {
   readonly feature: string;
   /** The change in the score for one unit of the feature. */
   readonly weight: number;
+  /** Where a column has several weights, the one that `weight` is: the largest, such as `town=Oslo`. */
+  readonly term?: string;
   /** The size of its usual effect on the score, comparable between features. */
   readonly strength: number;
   /** The class whose score this is, where there are more than two. */

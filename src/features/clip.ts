@@ -56,6 +56,11 @@ export class Clip {
     this.limit = Math.min(NEAREST + Math.sqrt(Math.max(this.earned, 0)), FARTHEST);
   }
 
+  imitate(other: Clip): void {
+    this.earned = other.earned;
+    this.settle();
+  }
+
   state(): { limit: number; earned: number } {
     return { limit: this.limit, earned: this.earned };
   }

@@ -25,7 +25,11 @@ const CLOSES = 11;
 const NARROWEST = 12;
 /** The last window's highest value while each has stood above the one before, and then `NEVER`. */
 const PEAK = 13;
-export const STRIDE = 14;
+/** Where the z = 0 that the weights began with now stands. With `GROWTH`, that is all the restating so far. */
+const ORIGIN = 14;
+/** The mean absolute deviation. */
+const ABSOLUTE = 15;
+export const STRIDE = 16;
 
 /** Past every value, and yet finite, as saved numbers are. */
 const NEVER = 1e300;
@@ -60,6 +64,7 @@ function include(table: Float64Array, at: number, values: Float64Array, slot: nu
   const offset = value - table[at + MEAN];
   table[at + MEAN] += share * offset;
   table[at + VARIANCE] += share * (offset * (value - table[at + MEAN]) - table[at + VARIANCE]);
+  table[at + ABSOLUTE] += share * (Math.abs(value - table[at + MEAN]) - table[at + ABSOLUTE]);
 }
 
 function refresh(table: Float64Array, at: number): void {
@@ -70,6 +75,15 @@ function refresh(table: Float64Array, at: number): void {
   table[at + CENTRE] = table[at + MEAN];
   table[at + FACTOR] = deviation > ROUNDING * Math.abs(table[at + MEAN]) && deviation > 1e-150 ? 1 / deviation : 0;
   table[at + DUE] = table[at + COUNT] + Math.min(table[at + COUNT], MEMORY) / 16;
+}
+
+/** Notes that the weights follow a slot from this centre and factor to its present ones. */
+function follow(table: Float64Array, at: number, slot: number, centre: number, factor: number): Change {
+  const shift = (table[at + CENTRE] - centre) * factor;
+  const stretch = factor / table[at + FACTOR];
+  table[at + GROWTH] *= stretch;
+  table[at + ORIGIN] = (table[at + ORIGIN] - shift) / stretch;
+  return { kind: "rescaled", slot, shift, stretch };
 }
 
 function isDisplaced(table: Float64Array, at: number): boolean {
@@ -110,7 +124,7 @@ export class Scales {
 
   /** Takes in a new number's first value. */
   begin(slot: number, value: number): void {
-    this.table.set([value, 0, 1, value, 0, 0, value, 0, 1, value, value, WARM_UP, 0, -NEVER], STRIDE * slot);
+    this.table.set([value, 0, 1, value, 0, 0, value, 0, 1, value, value, WARM_UP, 0, -NEVER, 0, 0], STRIDE * slot);
   }
 
   /** Adds a feature of zeros and ones that has been 1 in about `share` of the rows. */
@@ -135,6 +149,17 @@ export class Scales {
   /** The usual size of a standardized value: 1, or less for a rare flag. */
   spread(slot: number): number {
     return Math.sqrt(Math.max(0, this.table[STRIDE * slot + VARIANCE])) * this.factor(slot);
+  }
+
+  /** The share of a number's variance that its usual values have: 1, unless most of it comes from a few wild ones. */
+  bulk(slot: number): number {
+    const [gap, absolute, variance] = [GAP, ABSOLUTE, VARIANCE].map((field) => this.table[STRIDE * slot + field]);
+    return gap < 0 && variance > 0 ? Math.min(1, (2 * absolute * absolute) / variance) : 1;
+  }
+
+  /** How the weights have been restated since the slot began: its z is now origin + z ÷ growth of the z then. */
+  restating(slot: number): [origin: number, growth: number] {
+    return [this.table[STRIDE * slot + ORIGIN], this.table[STRIDE * slot + GROWTH]];
   }
 
   /** Whether the values are whole numbers that have only risen, by 1 or more a row, as row numbers do. */
@@ -174,17 +199,31 @@ export class Scales {
     }
   }
 
-  /** Gives a slot this mean and variance of so many values, with no word to any weights. */
-  setMoments(slot: number, count: number, mean: number, variance: number): void {
-    const at = STRIDE * slot;
-    this.table[at + CLOSES] += count - this.table[at + COUNT];
-    this.table.set([count, mean, variance], at + COUNT);
-    refresh(this.table, at);
+  /** Whether a slot has gone on from another's statistics, and not started anew since. */
+  continues(slot: number, other: Scales, from: number): boolean {
+    return this.table[STRIDE * slot + FIRST] === other.table[STRIDE * from + FIRST];
   }
 
-  moments(slot: number): [count: number, mean: number, variance: number] {
+  /** Gives a slot the statistics of other slots' values together. Each of them began with `shared` values. */
+  pool(slot: number, sources: readonly (readonly [Scales, slot: number])[], shared: number): void {
+    const { table } = this;
     const at = STRIDE * slot;
-    return [this.table[at + COUNT], this.table[at + MEAN], this.table[at + VARIANCE]];
+    const parts = sources.map(([scales, from]) => scales.table.subarray(STRIDE * from, STRIDE * (from + 1)));
+    const [first] = parts;
+    const sum = (of: (part: Float64Array) => number): number => parts.reduce((all, part) => all + of(part), 0);
+    const mean = (of: (part: Float64Array) => number): number =>
+      sum((part) => part[COUNT] * of(part)) / sum((part) => part[COUNT]);
+    const centre = first[MEAN] + mean((part) => part[MEAN] - first[MEAN]);
+    const variance = mean((part) => part[VARIANCE] + (part[MEAN] - centre) ** 2);
+    const count = first[COUNT] + sum((part) => (part === first ? 0 : Math.max(0, part[COUNT] - shared)));
+    table.set(first, at);
+    table.set([count, centre, variance], at + COUNT);
+    table[at + ABSOLUTE] = mean((part) => Math.hypot(part[ABSOLUTE], part[MEAN] - centre));
+    table[at + CLOSES] += count - first[COUNT];
+    if (4 * variance > 1.01 * first[GAP] ** 2 || parts.some((part) => part[GAP] < 0)) table[at + GAP] = -1;
+    refresh(table, at);
+    if (shared === 0) [table[at + ORIGIN], table[at + GROWTH]] = [0, 1];
+    else if (first[FACTOR] > 0 && table[at + FACTOR] > 0) follow(table, at, slot, first[CENTRE], first[FACTOR]);
   }
 
   /** A far value may begin a run, which then gets a window of its own. */
@@ -230,10 +269,7 @@ export class Scales {
     if (current) return;
     refresh(table, at);
     if (table[at + COUNT] <= WARM_UP || factor === 0) return;
-    const stretch = factor / table[at + FACTOR];
-    if (!(table[at + GROWTH] * stretch <= MOST_GROWTH)) return;
-    table[at + GROWTH] *= stretch;
-    const shift = (table[at + CENTRE] - centre) * factor;
-    changes.push({ kind: "rescaled", slot, shift, stretch });
+    if (!(table[at + GROWTH] * (factor / table[at + FACTOR]) <= MOST_GROWTH)) return;
+    changes.push(follow(table, at, slot, centre, factor));
   }
 }

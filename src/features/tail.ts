@@ -63,6 +63,10 @@ export class Tail {
     return this.table[STRIDE * entry + KEY] | 0;
   }
 
+  mean(entry: number): number {
+    return this.table[STRIDE * entry + MEAN];
+  }
+
   centre(entry: number): number {
     return this.table[STRIDE * entry + CENTRE];
   }
@@ -92,6 +96,13 @@ export class Tail {
     this.entries.set(key, entry);
     this.names[entry] = null;
     return entry;
+  }
+
+  /** Gives a new entry the past that its feature has had elsewhere. */
+  assign(entry: number, { seen, centre, scale }: { seen: number; centre: number; scale: number }): void {
+    this.table[STRIDE * entry + SEEN] = seen;
+    this.table.set([centre, scale], STRIDE * entry + CENTRE);
+    this.centred ||= centre !== 0;
   }
 
   /** Counts a sighting in row `now`. Returns the share of recent rows that held it if that is common, else 0. */

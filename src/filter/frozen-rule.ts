@@ -9,7 +9,7 @@ import type { FeatureVector } from "../features/vector.js";
 import type { Ensemble } from "./ensemble.js";
 import { type Estimate, withEstimate } from "./estimate.js";
 import { columnCosts, type RankedWeights, strongestColumns } from "./importance.js";
-import { type Explanation, LinearScore, scoreOf } from "./linear-score.js";
+import { type Explanation, LinearScore, type LinearWeights, scoreOf } from "./linear-score.js";
 import { TailWeights } from "./tail-weights.js";
 
 /** Writes the scores of the row last read, by the mix that a frozen model would now have. */
@@ -28,8 +28,8 @@ export function frozenScores(ensemble: Ensemble, estimate: Estimate, out: Float6
   }
 }
 
-function mixOf(ensemble: Ensemble, score: number, mix: number): RankedWeights {
-  const { encoder, filters, members, moderations, stale, noise } = ensemble;
+function mixOf(ensemble: Ensemble, score: number, mix: number): LinearWeights {
+  const { encoder, filters, members, moderations, stale } = ensemble;
   const steady = filters[score * members];
   const slow = mix > 0 ? filters[score * members + 1] : steady;
   const mixed = new LinearScore(encoder, [
@@ -43,7 +43,18 @@ function mixOf(ensemble: Ensemble, score: number, mix: number): RankedWeights {
     if (steady.tail.cells[entry] + slow.tail.cells[entry] === 0) continue;
     tail.set(entry, mixed.tailWeight(entry), steady.tail.variance(entry));
   }
-  return { weights, tail, costs: columnCosts(encoder, weights, steady.covariance, noise) };
+  return { weights, tail };
+}
+
+function ranked({ encoder, filters, members, noise }: Ensemble, scores: readonly LinearWeights[]): RankedWeights[] {
+  // What the weights of several classes have in common changes no probability.
+  const common = scores[0].weights.map((_, slot) =>
+    scores.length > 1 ? scores.reduce((sum, { weights }) => sum + weights[slot], 0) / scores.length : 0,
+  );
+  return scores.map(({ weights, tail }, score) => {
+    const own = weights.map((weight, slot) => weight - common[slot]);
+    return { weights, tail, costs: columnCosts(encoder, own, filters[score * members].covariance, noise) };
+  });
 }
 
 /** Fixed weights for each score, on fixed features. It holds no matrix. */
@@ -57,7 +68,7 @@ export class FrozenRule {
   /** An ensemble's steady weights, moved by a `mix` of `StaleForecasts`. Pass its own encoder for a passing look. */
   static of(ensemble: Ensemble, mix: number, encoder: Encoder = ensemble.encoder.frozenCopy()): FrozenRule {
     const scores = Array.from({ length: ensemble.scores }, (_, score) => mixOf(ensemble, score, mix));
-    return new FrozenRule(encoder, scores, ensemble.noise);
+    return new FrozenRule(encoder, ranked(ensemble, scores), ensemble.noise);
   }
 
   /** Encodes a row into `features`, and writes its scores to `out`. */

@@ -144,6 +144,7 @@ export class GaussianFilter {
     this.covariance = Covariance.of(other.covariance.factors());
     this.weights = other.weights.map((weight) => factor * weight);
     for (let entry = 0; entry < entries; entry++) {
+      if (other.tail.cells[entry] + this.tail.cells[entry] === 0) continue;
       this.tail.set(entry, factor * other.tail.weight(entry), other.tail.variance(entry));
     }
   }

@@ -26,7 +26,7 @@ function slotsByColumn({ dense }: Encoder): Map<string, number[]> {
 /**
  * How much the summed loss would rise if a column were lost and the other weights made up for it as far as they can:
  * wᵀP⁻¹w over the column's weights and their covariance, less what chance gives a useless column. Large weights that
- * cancel each other, and those that a few wild values have set, have wide variances and so cost little.
+ * cancel each other have wide variances and so cost little. Of a number, only what its usual values do is counted.
  *
  * @see Wald (1943); Hassibi and Stork (1993), Optimal Brain Surgeon
  */
@@ -48,15 +48,16 @@ export function columnCosts(
       block,
       Float64Array.from(slots, (slot) => weights[slot]),
     );
-    costs[slots[0]] = Math.min(cost - (slots.length - 1) * noise * noise, 1e300);
+    costs[slots[0]] = Math.min(encoder.dense.scales.bulk(slots[0]) * cost - (slots.length - 1) * noise * noise, 1e300);
   }
   return costs;
 }
 
 interface Tally {
   cost: number;
-  /** The largest part that one weight has had, with that weight in the user's units and its score. */
+  /** The largest part that one weight has had, with its name, that weight in the user's units and its score. */
   largest: number;
+  term: string;
   weight: number;
   score: number;
 }
@@ -75,31 +76,33 @@ export function strongestColumns(
   checkNumber("count", count, COUNT);
   const { dense, tail } = encoder;
   const tallies = new Map<string, Tally>();
-  const add = (column: string, score: number, cost: number, part: number, weight: number): void => {
-    const tally = tallies.get(column) ?? { cost: 0, largest: -1, weight, score };
+  const add = (column: string, term: string, score: number, cost: number, part: number, weight: number): void => {
+    const tally = tallies.get(column) ?? { cost: 0, largest: -1, term, weight, score };
     tallies.set(column, tally);
     tally.cost += cost;
-    if (part > tally.largest) Object.assign(tally, { largest: part, weight, score });
+    if (part > tally.largest) Object.assign(tally, { largest: part, term, weight, score });
   };
   for (const [column, slots] of slotsByColumn(encoder)) {
     if (dense.scales.isCounter(slots[0]) && dense.column(slots[0]).field === column) continue;
     for (const [score, { weights, costs }] of scores.entries()) {
       for (const slot of slots) {
         const part = costs[0] * (weights[slot] * dense.scales.spread(slot)) ** 2;
-        add(column, score, costs[slot], part, weights[slot] * dense.scales.factor(slot));
+        add(column, encoder.denseName(slot), score, costs[slot], part, weights[slot] * dense.scales.factor(slot));
       }
     }
   }
   for (const [entry, name] of tail.names.entries()) {
-    const column = name === null ? undefined : columnOf(encoder.tailFeature(entry, name));
+    if (name === null) continue;
+    const column = columnOf(encoder.tailFeature(entry, name));
     for (const [score, { tail: learned }] of scores.entries()) {
-      if (column === undefined || learned.cells[entry] === 0) continue;
+      if (learned.cells[entry] === 0) continue;
       const precision = 1 / Math.max(learned.variance(entry), 1e-100);
       // Less the prior's part, so that a word seen twice costs little.
       const evidence = Math.max(0, precision - 1 / learned.values[1]);
       const part = evidence * learned.weight(entry) ** 2;
       add(
         column,
+        name,
         score,
         part - (column === name ? 0 : (evidence / precision) ** 2 * noise * noise),
         part,
@@ -111,8 +114,8 @@ export function strongestColumns(
   return [...tallies]
     .sort(([, a], [, b]) => b.cost - a.cost)
     .slice(0, count)
-    .map(([feature, { cost, weight, score }]) => {
+    .map(([feature, { cost, term, weight, score }]) => {
       const strength = Math.sqrt(Math.max(0, cost) / evidence);
-      return labels ? { feature, weight, strength, label: labels[score] } : { feature, weight, strength };
+      return { feature, weight, strength, ...(term !== feature && { term }), ...(labels && { label: labels[score] }) };
     });
 }

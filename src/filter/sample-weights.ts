@@ -28,6 +28,10 @@ export class SampleWeights {
     return true;
   }
 
+  imitate({ unit, total, usual }: SampleWeights): void {
+    [this.unit, this.total, this.usual] = [unit, total, usual];
+  }
+
   state(): Snapshot["state"] {
     return { unit: this.unit, total: this.total, usual: this.usual };
   }

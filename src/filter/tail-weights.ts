@@ -57,6 +57,14 @@ export class TailWeights {
     this.cells[entry] = 0;
   }
 
+  /** Makes room for so many entries. */
+  cover(entries: number): void {
+    if (entries <= this.cells.length) return;
+    const cells = new Int32Array(Math.max(entries, Math.ceil(1.5 * this.cells.length)));
+    cells.set(this.cells);
+    this.cells = cells;
+  }
+
   /** Multiplies the learned variances by `factor`, but raises none past `ceiling`. */
   inflate(factor: number, ceiling: number): void {
     const { values } = this;
@@ -83,12 +91,5 @@ export class TailWeights {
     this.cover(entries);
     this.values = withRoom(this.values, 2 + tail.length);
     for (let i = 0; i < tail.length / 2; i++) this.set(owners?.[i] ?? i, tail[2 * i], tail[2 * i + 1]);
-  }
-
-  private cover(entries: number): void {
-    if (entries <= this.cells.length) return;
-    const cells = new Int32Array(Math.max(entries, Math.ceil(1.5 * this.cells.length)));
-    cells.set(this.cells);
-    this.cells = cells;
   }
 }

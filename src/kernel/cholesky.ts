@@ -26,3 +26,30 @@ export function inverseForm(factors: Float64Array, x: Float64Array): number {
   }
   return form;
 }
+
+/** Inverts the L that `factorize` leaves, in place. The diagonal stays as it is. */
+export function invertUnitLower(factors: Float64Array, size: number): void {
+  for (let i = 1; i < size; i++) {
+    for (let k = 0; k < i; k++) {
+      const entry = factors[i * size + k];
+      for (let j = 0; j < k; j++) factors[i * size + j] -= entry * factors[k * size + j];
+      factors[i * size + k] = -entry;
+    }
+  }
+}
+
+/** The reverse of `factorize`: the whole of L E Lᵀ. */
+export function product(factors: Float64Array, size: number): Float64Array {
+  const matrix = new Float64Array(size * size);
+  const row = new Float64Array(size);
+  for (let i = 0; i < size; i++) {
+    for (let j = 0; j <= i; j++) {
+      row[j] = factors[j * size + j] * (j < i ? factors[i * size + j] : 1);
+      let sum = row[j];
+      for (let k = 0; k < j; k++) sum += row[k] * factors[j * size + k];
+      matrix[i * size + j] = sum;
+      matrix[j * size + i] = sum;
+    }
+  }
+  return matrix;
+}

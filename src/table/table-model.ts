@@ -52,6 +52,8 @@ export class TableModel implements Saveable {
   unlabelled = 0;
   /** The bad rows that were passed over. */
   skipped = 0;
+  /** @internal The rows that came by merging, of which the metrics know nothing. */
+  mergedRows = 0;
   /** @internal */
   validation: Validation;
   /** @internal */
@@ -114,7 +116,7 @@ export class TableModel implements Saveable {
 
   /** @internal Whether all its rows were learned in format 1, whose files the live model answered for. */
   get isOfFormat1(): boolean {
-    return this.rows > 0 && this.history.scorecard.rows === 0 && !this.model.isFrozen;
+    return this.rows > this.mergedRows && this.history.scorecard.rows === 0 && !this.model.isFrozen;
   }
 
   /** @internal The key of the row that `validation.onScore` is being told of. */
@@ -249,10 +251,22 @@ export class TableModel implements Saveable {
     const { settings, unlabelled, skipped, clock } = this;
     const schema = parseSchema(this.schema) as unknown as Data;
     const bookmark = this.bookmark && { ...this.bookmark };
-    const counts = { classes: this.classes(), unlabelled, skipped, clock };
+    const counts = { classes: this.classes(), mergedRows: this.mergedRows, unlabelled, skipped, clock };
     const past = { history: this.history.state(), results: this.results?.state() };
     const state = { schema, settings, ...counts, bookmark, ...this.validation.state(), ...past };
     return { kind: TableModel.kind, state };
+  }
+
+  /** @internal What holds the merged `model` of these tables. */
+  static merged(schema: Schema, model: Model, tables: readonly TableModel[], base?: TableModel): TableModel {
+    const [{ settings }] = tables;
+    const merged = new TableModel({ ...settings, schema, model });
+    const total = (count: "rows" | "unlabelled" | "skipped"): number =>
+      tables.reduce((sum, table) => sum + table[count] - (base?.[count] ?? 0), base?.[count] ?? 0);
+    const seen = new Set(tables.flatMap((table) => table.classes()));
+    const counts = { mergedRows: total("rows"), unlabelled: total("unlabelled"), skipped: total("skipped") };
+    merged.validation.rows = counts.mergedRows;
+    return Object.assign(merged, { settings, seen, ...counts });
   }
 
   static restore(state: State): TableModel {
@@ -262,6 +276,7 @@ export class TableModel implements Saveable {
     const restored = new TableModel({ ...settings, schema: parseSchema(state.raw("schema")), model });
     Object.assign(restored, { settings, validation, seen: new Set(state.names("classes")) });
     for (const count of ["unlabelled", "skipped", "clock"] as const) restored[count] = state.number(count, COUNT);
+    if (state.has("mergedRows")) restored.mergedRows = state.number("mergedRows", COUNT);
     if (state.has("bookmark")) restored.bookmark = restoreBookmark(state.part("bookmark"));
     if (state.has("results")) restored.results = FinalResults.restore(state.part("results"));
     if (state.has("history")) {

@@ -41,3 +41,8 @@ test("the click server learns from clicks and from their absence, and survives b
   expect((await post("/views", { id: "a", x: { ad: "shoes" } })).probability).toBeGreaterThan(0.7);
   expect((await post("/views", { id: "b", x: { ad: "hats" } })).probability).toBeLessThan(0.3);
 });
+
+test("processes that merge every round do better than one that learns alone", () => {
+  const [alone, merged] = [...run("examples/shards.ts").matchAll(/LogLoss: (.*)/g)].map(([, loss]) => Number(loss));
+  expect(merged).toBeLessThan(alone);
+});

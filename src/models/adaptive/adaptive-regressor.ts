@@ -2,7 +2,7 @@ import { checkOptions, MAX_MAGNITUDE } from "../../core/check.js";
 import { type Influence, Regressor } from "../../core/model.js";
 import { type Flatten, type RawRow, type Row, withRow } from "../../core/row.js";
 import type { Scores } from "../../core/scores.js";
-import type { Snapshot, State } from "../../core/state.js";
+import { type Snapshot, State } from "../../core/state.js";
 import { clippedVariance } from "../../features/clip.js";
 import { ADAPTIVE_OPTIONS, type AdaptiveOptions, savedOptions, withDefaults } from "../../features/options.js";
 import { flattenRecord } from "../../features/records.js";
@@ -203,6 +203,20 @@ export class AdaptiveRegressor extends Regressor {
     gaussianSteps(estimate, members, belief);
     ensemble.learn(row, estimate);
     followNoise(ensemble, errors);
+  }
+
+  /** @internal The size of error to expect without fresh labels. */
+  get frozenError(): number {
+    return this.staleErrors.size;
+  }
+
+  /** @internal For a merged model: takes the shape of another's errors, at this size, and its bound on outliers. */
+  succeed(other: AdaptiveRegressor, size: number): void {
+    for (const errors of [this.errors, this.staleErrors]) {
+      errors.restore(new State({ ...other.staleErrors.state(), size }, "Errors", []));
+    }
+    this.outliers.bound = other.outliers.bound;
+    this.blend?.startAt(this.ensemble.filters[0].weights[0]);
   }
 
   override snapshot(): Snapshot {

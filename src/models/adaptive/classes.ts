@@ -34,7 +34,7 @@ export class Classes {
 
   constructor(
     declared: readonly Label[],
-    readonly limit: number,
+    public limit: number,
   ) {
     checkNumber(setting("maxClasses"), limit, LIMIT);
     if (!Array.isArray(declared)) refuse("classes", declared, "a list of labels");

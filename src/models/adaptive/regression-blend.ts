@@ -13,7 +13,7 @@ const SIGNALS = 4;
 /** The targets' mean follows about this many. */
 const MEMORY = 10_000;
 /** The filters know little at first, so predictions start out this far along the way back to that mean. */
-const FIRST_SHRINKAGE = 0.6;
+const FIRST_SHRINKAGE = 1 / 3;
 
 /**
  * A regressor's blend. Besides the filters it weighs the latest error, which tells when errors come in runs, and the
@@ -73,6 +73,12 @@ export class RegressionBlend {
   jump(distance: number): void {
     this.targetMean += distance;
     this.latestError = 0;
+  }
+
+  /** Starts as the plain mean of filters that already know this level. */
+  startAt(level: number): void {
+    this.blend.coefficients.fill(0);
+    this.targetMean = level;
   }
 
   share(member: number): number {

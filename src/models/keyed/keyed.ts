@@ -50,8 +50,12 @@ export class KeyedClassifier<Inner extends Classifier = Classifier> extends Clas
   static readonly kind = "KeyedClassifier";
 
   /** @internal */
-  constructor(private readonly router: Router<Inner>) {
+  readonly router: Router<Inner>;
+
+  /** @internal */
+  constructor(router: Router<Inner>) {
     super();
+    this.router = router;
   }
 
   get by(): string {
@@ -141,8 +145,12 @@ export class KeyedRegressor<Inner extends Regressor = Regressor> extends Regress
   static readonly kind = "KeyedRegressor";
 
   /** @internal */
-  constructor(private readonly router: Router<Inner>) {
+  readonly router: Router<Inner>;
+
+  /** @internal */
+  constructor(router: Router<Inner>) {
     super();
+    this.router = router;
   }
 
   get by(): string {

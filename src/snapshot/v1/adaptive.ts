@@ -4,7 +4,7 @@ import type { Fields } from "../migrate.js";
 /** What version 1 had in its code, and version 2 has in the file. */
 const CLIP = 40;
 const OLD_STRIDE = 11;
-const NEW_STRIDE = 14;
+const NEW_STRIDE = 16;
 const NEVER = 1e300;
 
 interface Column {
@@ -18,8 +18,8 @@ function scales(columns: readonly Column[], old: Float64Array): Float64Array {
   const table = new Float64Array(old.length === OLD_STRIDE * columns.length ? NEW_STRIDE * columns.length : 1);
   for (let i = 0; NEW_STRIDE * i + 1 < table.length; i++) {
     const slot = old.subarray(OLD_STRIDE * i, OLD_STRIDE * (i + 1));
-    const [count, growth] = [slot[2], slot[10]];
-    table.set([...slot.subarray(0, 8), growth, NEVER, -NEVER, count + 256, 0, -NEVER], NEW_STRIDE * i);
+    const [count, deviation, growth] = [slot[2], Math.sqrt(Math.abs(slot[4])), slot[10]];
+    table.set([...slot.subarray(0, 8), growth, NEVER, -NEVER, count + 256, 0, -NEVER, 0, deviation], NEW_STRIDE * i);
   }
   return table;
 }

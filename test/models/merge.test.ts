@@ -1,0 +1,177 @@
+import {
+  AdaptiveClassifier,
+  AdaptiveRegressor,
+  BoostedRegressor,
+  keyed,
+  LinearRegression,
+  load,
+  merge,
+  save,
+} from "online-newton";
+import { expect, test } from "vitest";
+import { expectClose } from "../support/compare.js";
+import { solve } from "../support/direct.js";
+import { coin, leastLoss, mean, plane, rms, rows } from "./adaptive/streams.js";
+
+function taught(model, stream) {
+  for (const [x, y, , weight] of stream) model.learnOne(x, y, weight);
+  return model;
+}
+
+const deal = (base, count, stream) =>
+  Array.from({ length: count }, (_, shard) =>
+    taught(
+      load(save(base)),
+      stream.filter((_row, i) => i % count === shard),
+    ),
+  );
+
+function inRounds(start, rounds, stream) {
+  const size = stream.length / rounds;
+  let base = start;
+  for (let at = 0; at < stream.length; at += size) base = merge(deal(base, 4, stream.slice(at, at + size)), { base });
+  return base;
+}
+
+const error = (model, stream) => rms(stream.map(([x, y]) => model.predictOne(x) - y));
+const logLoss = (model, stream) => mean(stream.map(([x, y]) => -Math.log(model.predictProbaOne(x).get(y))));
+
+test.each([1, 5])(
+  "in %i rounds, least squares merge into the direct solve on the base's belief and all rows",
+  (rounds) => {
+    const base = taught(new AdaptiveRegressor({ drift: false }), rows(400, plane));
+    const stream = rows(2000, plane, 2);
+    // The base's belief, in its own scales, is where the direct solve starts.
+    const [{ weights, covariance }] = base.ensemble.filters;
+    const { scales } = base.ensemble.encoder.dense;
+    const z = (x) => [1, ...[x.a, x.b, x.c].map((value, i) => (value - scales.centre(i + 1)) * scales.factor(i + 1))];
+    const units = [0, 1, 2, 3].map((j) => [0, 1, 2, 3].map((i) => Number(i === j)));
+    const P = units.map((unit) => [...covariance.solve(Float64Array.from(unit))]);
+    const [A, b] = [units.map((unit) => solve(P, unit)), solve(P, weights)];
+    for (const [x, y] of stream) {
+      for (const [i, first] of z(x).entries()) {
+        b[i] += first * y;
+        for (const [j, second] of z(x).entries()) A[i][j] += first * second;
+      }
+    }
+    const direct = solve(A, b);
+    const merged = inRounds(base, rounds, stream);
+    for (const [x] of rows(5, plane, 3)) {
+      expectClose(
+        merged.predictOne(x),
+        z(x).reduce((sum, value, i) => sum + value * direct[i], 0),
+        1e-9,
+      );
+    }
+  },
+);
+
+test("models with other scales, features and categories merge into one that knows them all", () => {
+  const effects = { north: 5, south: -5, east: 2, west: -2 };
+  const region = (towns, centre, extra) => (random) => {
+    const [town, a, more] = [towns[random.below(towns.length)], centre + random.normal(), random.normal()];
+    return [{ town, a, [extra]: more }, 1e6 + effects[town] + 2 * a + 3 * more + random.normal()];
+  };
+  const regions = [region(["north", "south", "east"], 0, "b"), region(["east", "west"], 10, "c")];
+  const models = regions.map((make, i) => taught(new AdaptiveRegressor(), rows(3000, make, i + 1)));
+  const before = models.map((model) => save(model));
+  const merged = merge(models);
+  for (const make of regions) expect(error(merged.freeze(), rows(1000, make, 9))).toBeLessThan(1.08);
+  expect(models.map((model) => save(model))).toEqual(before);
+});
+
+test("models that disagree merge into one whose intervals still hold", () => {
+  const streams = [0, 10].map((level) => rows(3000, plane, 1 + level).map(([x, y]) => [x, y + level]));
+  const merged = merge(streams.map((stream) => taught(new AdaptiveRegressor(), stream)));
+  const covers = ([x, y], _i, _all, [low, high] = merged.predictInterval(x)) => low <= y && y <= high;
+  expect(mean(streams.flat().map(covers))).toBeGreaterThan(0.87);
+});
+
+test("rows count by their sample weights, whichever model learned them", () => {
+  const level = (y, weight) => rows(1000, (random) => [{ a: random.normal() }, y + random.normal(), 0, weight], y + 1);
+  const merged = merge([level(0, 300), level(8, 100)].map((stream) => taught(new AdaptiveRegressor(), stream)));
+  expect(merged.predictOne({ a: 0 })).toBeCloseTo(2, 0);
+});
+
+test.each([
+  { rounds: 1, maxDense: 320 },
+  { rounds: 8, maxDense: 320 },
+  { rounds: 1, maxDense: 12 },
+  { rounds: 8, maxDense: 12 },
+])("150 categories, $maxDense of them at most dense, are learned in $rounds rounds", ({ rounds, maxDense }) => {
+  const make = (random) => {
+    const [item, a] = [Math.floor(150 * random.uniform() ** 2), random.normal()];
+    return [{ item: `item ${item}`, a }, 2 * Math.sin(item) + a + random.normal()];
+  };
+  const [stream, later] = [rows(4000, make), rows(4000, make, 2)];
+  const blank = new AdaptiveRegressor({ maxDense });
+  const [[single], [lone]] = [1, 4].map((count) => deal(blank, count, stream).map((one) => error(one.freeze(), later)));
+  expect((lone - error(inRounds(blank, rounds, stream).freeze(), later)) / (lone - single)).toBeGreaterThan(0.75);
+});
+
+test("two classes merge whichever came first, and the result goes on learning", () => {
+  const stream = rows(4000, coin);
+  const halves = [
+    [false, true],
+    [true, false],
+  ].map((classes, i) => taught(new AdaptiveClassifier({ classes }), stream.slice(2000 * i, 2000 * (i + 1))));
+  const [merged, later] = [load(save(merge(halves))), rows(4000, coin, 2)];
+  expect(logLoss(merged, later)).toBeLessThan(1.01 * leastLoss(later));
+  const flipped = later.map(([x, y]) => [x, !y]);
+  expect(logLoss(taught(merged, flipped), flipped)).toBeLessThan(1.2 * leastLoss(later));
+});
+
+test("a class that only one model has seen is kept, and many rounds of many classes stay sound", () => {
+  const make = (count) => (random) => {
+    const kind = random.below(count);
+    return [
+      { a: 3 * Math.cos(1.6 * kind) + random.normal(), b: 3 * Math.sin(1.6 * kind) + random.normal() },
+      `k${kind}`,
+    ];
+  };
+  const later = rows(2000, make(4), 9);
+  const merged = merge([2, 4].map((count) => taught(new AdaptiveClassifier(), rows(1500, make(count), count))));
+  expect(mean(later.map(([x, y]) => merged.predictOne(x) === y))).toBeGreaterThan(0.93);
+  const stream = rows(4000, make(4));
+  const single = logLoss(taught(new AdaptiveClassifier({ drift: false }), stream).freeze(), later);
+  expect(logLoss(inRounds(new AdaptiveClassifier(), 20, stream), later)).toBeLessThan(1.15 * single);
+});
+
+test("a model in which a column changed its unit after the base still merges soundly", () => {
+  const make =
+    (unit) =>
+    (random, _i, a = 10 + random.normal()) => [{ a: unit * a }, 2 * a + random.normal()];
+  const base = taught(new AdaptiveRegressor(), rows(1000, make(1000)));
+  const merged = merge(deal(base, 2, rows(12_000, make(1), 2)), { base });
+  expect(error(merged, rows(1000, make(1), 3))).toBeLessThan(1.1);
+});
+
+test("keyed models merge key by key, and can learn new keys", () => {
+  const slopes = { Oslo: 3, Rome: -3, Lima: 1 };
+  const make = (shops) => (random) => {
+    const [shop, a] = [shops[random.below(shops.length)], random.normal()];
+    return [{ shop, a }, slopes[shop] * a + random.normal()];
+  };
+  const create = () => keyed({ by: "shop", create: () => new AdaptiveRegressor() });
+  const merged = merge(
+    [["Oslo"], ["Oslo", "Rome"]].map((shops, i) => taught(create(), rows(1000, make(shops), i + 1))),
+  );
+  taught(merged, rows(500, make(["Lima"])));
+  expect(error(load(save(merged)).freeze(), rows(2000, make(Object.keys(slopes)), 5))).toBeLessThan(1.05);
+});
+
+const learned = () => taught(new AdaptiveRegressor(), rows(50, plane));
+const once = learned();
+
+test.each([
+  [() => merge([]), /one or more models/],
+  [() => merge([once, once]), /given twice/],
+  [() => merge([once, new AdaptiveClassifier()]), /two kinds, AdaptiveRegressor and AdaptiveClassifier/],
+  [() => merge([once, once.freeze()]), /frozen/],
+  [() => merge([new BoostedRegressor(), new BoostedRegressor()]), /Trees do not add up/],
+  [() => merge([new LinearRegression(), new LinearRegression()]), /Only adaptive/],
+  [() => merge([once, new AdaptiveRegressor()], { base: learned() }), /did not start from the base/],
+  [() => merge([once, new AdaptiveRegressor({ categorical: ["a"] })]), /"a" is a category to one and a number/],
+])("what cannot be merged is refused with the reason (%#)", (attempt, reason) => {
+  expect(attempt).toThrow(reason);
+});
