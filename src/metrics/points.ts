@@ -4,112 +4,119 @@ export const NEGATIVE = 1;
 export const POSITIVE = 2;
 export const STRIDE = 3;
 
-/** A run of up to this many scores is left to insertion. */
-const SHORT_RUN = 24;
+/** A run of up to this many points is sorted by insertion. */
+const SHORT_RUN = 16;
+const MOST_DIGIT_BITS = 11;
 
 /**
- * Sorts scores, and their places with them, by dealing them into buckets of equal width, and each crowded bucket again,
- * which is quick wherever on the scale they gather. Equal scores keep their order.
+ * Ranks points by a radix sort of two digits, which say where a score lies between the lowest and the highest. Points
+ * that share both digits are ranked again among themselves, so scores may gather anywhere. Equal ones keep their order.
  */
 class Ranking {
-  readonly scores: Float64Array;
-  readonly places: Int32Array;
-  private readonly dealtScores: Float64Array;
-  private readonly dealtPlaces: Int32Array;
-  private readonly buckets: Int32Array;
-  private readonly starts: Int32Array;
-  /** The start and end of each run that is yet to be dealt. */
-  private readonly crowded: number[] = [];
+  /** The places of the points, in rising order of score. */
+  private readonly places: Int32Array;
+  private readonly result: Float64Array;
+  private readonly dealt: Int32Array;
+  private readonly keys: Int32Array;
+  private readonly starts = new Int32Array(2 << MOST_DIGIT_BITS);
 
   constructor(readonly capacity: number) {
-    this.scores = new Float64Array(capacity);
     this.places = new Int32Array(capacity);
-    this.dealtScores = new Float64Array(capacity);
-    this.dealtPlaces = new Int32Array(capacity);
-    this.buckets = new Int32Array(capacity);
-    this.starts = new Int32Array(capacity + 1);
+    this.result = new Float64Array(STRIDE * capacity);
+    this.dealt = new Int32Array(capacity);
+    this.keys = new Int32Array(capacity);
   }
 
-  rank(points: Float64Array, count: number): void {
-    const { scores, places, crowded } = this;
+  sort(points: Float64Array): Float64Array {
+    const count = points.length / STRIDE;
+    this.number(count);
+    this.rank(points, 0, count);
+    return this.result.fill(0, 0, points.length).subarray(0, this.gather(points, count));
+  }
+
+  private number(count: number): void {
+    for (let i = 0; i < count; i++) this.places[i] = i;
+  }
+
+  /** Adds up the ranked points of each score, and returns where the last one ends. */
+  private gather(points: Float64Array, count: number): number {
+    const { places, result } = this;
+    let end = 0;
     for (let i = 0; i < count; i++) {
-      scores[i] = points[STRIDE * i + SCORE];
-      places[i] = i;
+      const from = STRIDE * places[i];
+      if (end === 0 || points[from + SCORE] !== result[end - STRIDE + SCORE]) end += STRIDE;
+      result[end - STRIDE + SCORE] = points[from + SCORE];
+      result[end - STRIDE + NEGATIVE] += points[from + NEGATIVE];
+      result[end - STRIDE + POSITIVE] += points[from + POSITIVE];
     }
-    crowded.push(0, count);
-    while (crowded.length > 0) {
-      const end = crowded.pop() as number;
-      this.deal(crowded.pop() as number, end);
-    }
-    this.insert(count);
+    return end;
   }
 
-  private deal(start: number, end: number): void {
-    const { scores, places, dealtScores, dealtPlaces, buckets, starts } = this;
-    let low = Number.POSITIVE_INFINITY;
-    let high = Number.NEGATIVE_INFINITY;
-    for (let i = start; i < end; i++) {
-      if (scores[i] < low) low = scores[i];
-      if (scores[i] > high) high = scores[i];
+  private rank(points: Float64Array, start: number, end: number): void {
+    if (end - start <= SHORT_RUN) {
+      this.insert(points, start, end);
+      return;
     }
-    if (!(low < high)) return;
-    const count = end - start;
-    starts.fill(0, 0, count + 1);
-    for (let i = start; i < end; i++) {
-      const bucket = (((scores[i] - low) / (high - low)) * (count - 1)) | 0;
-      buckets[i] = bucket;
-      starts[bucket + 1]++;
-      dealtScores[i] = scores[i];
-      dealtPlaces[i] = places[i];
-    }
-    for (let bucket = 0, at = start; bucket < count; bucket++) {
-      const size = starts[bucket + 1];
-      if (size > SHORT_RUN) this.crowded.push(at, at + size);
-      starts[bucket] = at;
-      at += size;
-    }
-    for (let i = start; i < end; i++) {
-      const to = starts[buckets[i]]++;
-      scores[to] = dealtScores[i];
-      places[to] = dealtPlaces[i];
+    if (!this.deal(points, start, end)) return;
+    const { places, keys } = this;
+    for (let first = start, i = start + 1; i <= end; i++) {
+      if (i < end && keys[places[i]] === keys[places[first]]) continue;
+      if (i - first > 1) this.rank(points, first, i);
+      first = i;
     }
   }
 
-  private insert(count: number): void {
-    const { scores, places } = this;
-    for (let i = 1; i < count; i++) {
-      const score = scores[i];
+  /** False if the scores are all equal. */
+  private deal(points: Float64Array, start: number, end: number): boolean {
+    const { places, dealt, keys, starts } = this;
+    let low = points[STRIDE * places[start] + SCORE];
+    let high = low;
+    for (let i = start; i < end; i++) {
+      const score = points[STRIDE * places[i] + SCORE];
+      if (score < low) low = score;
+      if (score > high) high = score;
+    }
+    if (low === high) return false;
+    const bits = Math.min(MOST_DIGIT_BITS, 32 - Math.clz32(end - start));
+    const digits = 1 << bits;
+    starts.fill(0, 0, 2 * digits);
+    for (let i = start; i < end; i++) {
+      const key = (((points[STRIDE * places[i] + SCORE] - low) / (high - low)) * (digits * digits - 1)) | 0;
+      keys[places[i]] = key;
+      starts[key & (digits - 1)]++;
+      starts[digits + (key >> bits)]++;
+    }
+    for (let digit = 0, lower = start, upper = start; digit < digits; digit++) {
+      lower += starts[digit];
+      upper += starts[digits + digit];
+      starts[digit] = lower;
+      starts[digits + digit] = upper;
+    }
+    for (let i = end - 1; i >= start; i--) dealt[--starts[keys[places[i]] & (digits - 1)]] = places[i];
+    for (let i = end - 1; i >= start; i--) places[--starts[digits + (keys[dealt[i]] >> bits)]] = dealt[i];
+    return true;
+  }
+
+  private insert(points: Float64Array, start: number, end: number): void {
+    const { places } = this;
+    for (let i = start + 1; i < end; i++) {
       const place = places[i];
+      const score = points[STRIDE * place + SCORE];
       let to = i;
-      for (; to > 0 && scores[to - 1] > score; to--) {
-        scores[to] = scores[to - 1];
-        places[to] = places[to - 1];
-      }
-      scores[to] = score;
+      for (; to > start && points[STRIDE * places[to - 1] + SCORE] > score; to--) places[to] = places[to - 1];
       places[to] = place;
     }
   }
 }
 
-/** Room to sort in. It carries nothing from one call to the next. */
+/** Room to sort in, which all metrics share. */
 let ranking: Ranking | undefined;
 
-/** The same points in rising order of score, with equal scores as one point. */
+/** The same points in rising order of score, with equal scores as one point. The next call overwrites them. */
 export function sorted(points: Float64Array): Float64Array {
   const count = points.length / STRIDE;
-  if (ranking === undefined || ranking.capacity < count) ranking = new Ranking(2 ** Math.ceil(Math.log2(count + 1)));
-  ranking.rank(points, count);
-  const { scores, places } = ranking;
-  const result = new Float64Array(points.length);
-  let to = -STRIDE;
-  for (let i = 0; i < count; i++) {
-    const from = STRIDE * places[i];
-    if (i === 0 || scores[i] !== scores[i - 1]) to += STRIDE;
-    result[to + SCORE] = scores[i];
-    result[to + NEGATIVE] += points[from + NEGATIVE];
-    result[to + POSITIVE] += points[from + POSITIVE];
-  }
-  return result.subarray(0, to + STRIDE);
+  if (ranking === undefined || ranking.capacity < count) ranking = new Ranking(2 * count);
+  return ranking.sort(points);
 }
 
 export function total(points: Float64Array, field: number): number {

@@ -6,8 +6,8 @@ import type { TableModel } from "./table-model.js";
 /** Order counts for much when a frozen model loses this much more, by more than so many standard errors. */
 const ORDER_RATIO = 1.2;
 const ORDER_ERRORS = 3;
-/** A young model gains as much from each further row, in any order. */
-const LEAST_ORDERED_ROWS = 100;
+/** A young model gains as much from each further row, in any order. One of a rare class stays young for long. */
+const LEAST_EXPECTED_CHANGES = 100;
 /** Blind guesses count for much from this share of the squared error, if that is ten times their share of the rows. */
 const BLIND_SHARE = 1 / 4;
 
@@ -35,7 +35,8 @@ function sorted({ history }: TableModel): Note | undefined {
 function order(model: TableModel): Note[] {
   const { history } = model;
   const staleness = history.audit?.staleness();
-  if (staleness === undefined || history.scorecard.rows < LEAST_ORDERED_ROWS || hasDiverged(model)) return [];
+  const isYoung = history.scorecard.order.expectedChanges() < LEAST_EXPECTED_CHANGES;
+  if (staleness === undefined || isYoung || hasDiverged(model)) return [];
   const [live, stale] = [history.inUnits(staleness.live), history.inUnits(staleness.stale)];
   if (!(stale > ORDER_RATIO * live && staleness.evidence > ORDER_ERRORS)) return [];
   const losses = `${model.metrics[0].name} is ${rounded(live)} with the latest labels and ${rounded(stale)} without them`;

@@ -63,19 +63,27 @@ export class LabelOrder {
     return surprise(this.repeats, 1) + surprise(1 - this.repeats, Math.max(1, classes - 1));
   }
 
+  /** How often these labels would change in random order, where neighbours differ with probability 1 − Σ share². */
+  expectedChanges(): number {
+    const { rows, run, last } = this;
+    if (last === undefined) return 0;
+    const squares = this.numeric
+      ? this.squaredRuns + run * run
+      : [...this.classCounts(last).values()].reduce((sum, count) => sum + count * count, 0);
+    return rows - squares / rows;
+  }
+
   isSorted(): boolean {
-    const { rows, changes, rises, run, last } = this;
-    if (last === undefined) return false;
-    // In random order, two neighbours differ with probability 1 − Σ share².
-    const expectedChanges = (squaredCounts: number): number => rows - squaredCounts / rows;
-    if (this.numeric) {
-      const isMonotonic = Math.min(rises, changes - rises) <= REVERSED_SHARE * changes;
-      return isMonotonic && expectedChanges(this.squaredRuns + run * run) >= LEAST_EXPECTED_CHANGES;
-    }
-    const counts = new Map(this.classRows).set(last, (this.classRows.get(last) ?? 0) + run);
-    const expected = expectedChanges([...counts.values()].reduce((sum, count) => sum + count * count, 0));
-    const most = Math.min(MOST_RUNS_PER_CLASS * counts.size, GROUPED_SHARE * expected, MOST_COUNTED_CHANGES);
-    return changes <= most && expected >= LEAST_EXPECTED_CHANGES;
+    const { changes, rises, last } = this;
+    const expected = this.expectedChanges();
+    if (last === undefined || expected < LEAST_EXPECTED_CHANGES) return false;
+    if (this.numeric) return Math.min(rises, changes - rises) <= REVERSED_SHARE * changes;
+    const classes = this.classCounts(last).size;
+    return changes <= Math.min(MOST_RUNS_PER_CLASS * classes, GROUPED_SHARE * expected, MOST_COUNTED_CHANGES);
+  }
+
+  private classCounts(last: Label): Map<Label, number> {
+    return new Map(this.classRows).set(last, (this.classRows.get(last) ?? 0) + this.run);
   }
 
   state(): Snapshot["state"] {
