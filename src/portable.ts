@@ -40,6 +40,7 @@ export { load } from "./snapshot/load.js";
 export { save } from "./snapshot/save.js";
 export type { ColumnChange, ColumnWatch } from "./table/column-watch.js";
 export { merge } from "./table/merge.js";
+export type { Forecast } from "./table/prediction.js";
 export type { Outlook } from "./table/results.js";
 export { type Summary, summarize } from "./table/summary.js";
-export { type Forecast, TableModel } from "./table/table-model.js";
+export { TableModel } from "./table/table-model.js";

@@ -59,17 +59,20 @@ function features({ strongest, keys, task, settings }: Summary): string[] {
   if (strongest.length === 0) return keys === undefined ? [] : ["", "Add --key to see one model's strongest features."];
   const digits = (value: number): string => String(Number(value.toPrecision(4)));
   const classes = task === "multiclass";
+  const terms = strongest.some(({ term }) => term !== undefined);
   const head = [
     "Strongest features",
     ...(classes ? ["class"] : []),
+    ...(terms ? ["term"] : []),
     settings.optimizer ? "scaled weight" : "weight",
     "strength",
   ];
-  const body = strongest.map(({ feature, label, weight, strength }) => [
+  const body = strongest.map(({ feature, label, term, weight, strength }) => [
     feature,
     ...(classes ? [String(label ?? "")] : []),
+    ...(terms ? [term ?? ""] : []),
     digits(weight),
     digits(strength),
   ]);
-  return ["", ...aligned([head, ...body], classes ? 2 : 1)];
+  return ["", ...aligned([head, ...body], head.length - 2)];
 }

@@ -77,6 +77,21 @@ export class ColumnProfile {
     window.clear();
   }
 
+  /** Widens the range to take in another's. */
+  absorb(other: ColumnProfile): void {
+    for (const field of ["mostMissing", "novelty", "largest", "latest"] as const) {
+      this[field] = Math.max(this[field], other[field]);
+    }
+    for (const field of ["smallest", "least"] as const) this[field] = Math.min(this[field], other[field]);
+    this.rises += other.rises;
+    this.falls += other.falls;
+    this.total.absorb(other.total);
+    for (const [hash, row] of other.arrivals) {
+      if (this.arrivals.size < MOST_CATEGORIES) this.arrivals.set(hash, row);
+      else this.novelty = 1;
+    }
+  }
+
   /** A copy. Without `categories` it knows none. */
   copy(categories = true): ColumnProfile {
     const copy = new ColumnProfile(this.name, this.hasValues);

@@ -2,6 +2,7 @@ import type { Label } from "../core/labels.js";
 import type { Model } from "../core/model.js";
 import { Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
+import type { Validation } from "../evaluate/validation.js";
 import type { Schema } from "../io/schema.js";
 import { Audit, bounded } from "./audit.js";
 import type { Outlook } from "./results.js";
@@ -39,10 +40,11 @@ export class History {
     this.profile?.add(this.held, schema);
   }
 
-  /** Counts the row's log loss or squared error. `learned` is the rows that the model has learned. */
-  scored(label: Label, loss: number, isBlind: boolean, learned: number): void {
-    this.scorecard.add(label, bounded(loss), isBlind);
-    this.audit?.after(bounded(loss), learned);
+  /** Counts the log loss or squared error of the prediction that `validation` has just made. */
+  scored(label: Label, validation: Validation, isBlind: boolean): void {
+    const loss = bounded(validation.loss(label));
+    this.scorecard.add(label, loss, isBlind);
+    this.audit?.after(loss, validation.rows);
   }
 
   /** A mean loss as the first metric gives it. */

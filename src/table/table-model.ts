@@ -16,6 +16,7 @@ import { asKeyed, type Keyed } from "./audit.js";
 import { type Bookmark, restoreBookmark } from "./bookmark.js";
 import { ColumnWatch } from "./column-watch.js";
 import { History } from "./history.js";
+import { classForecast, type Forecast, valueForecast } from "./prediction.js";
 import { FinalResults, type Outlook } from "./results.js";
 import { checkSettings, metricsFor, modelFor, restoreSettings, SETTINGS, type Settings } from "./settings.js";
 import { TableProfile } from "./table-profile.js";
@@ -34,13 +35,6 @@ export interface TableRow {
   readonly row: Row;
   readonly label: Label | undefined;
   readonly weight: number;
-}
-
-/** A prediction in the table's own words. */
-export interface Forecast {
-  readonly prediction: string | number | undefined;
-  readonly probabilities?: ReadonlyMap<string, number>;
-  readonly interval?: readonly [low: number, high: number];
 }
 
 /** A model with the columns that it reads and its progressive metrics: what `learn` saves and `predict` loads. */
@@ -130,7 +124,7 @@ export class TableModel implements Saveable {
     return this.predict(this.records.features(record), level);
   }
 
-  /** Scores and learns a raw record as the `learn` command would. `y` stands for a target that the record lacks. */
+  /** Scores and learns a raw record as the `learn` command would. `y` is its target, spelt as in the table. */
   learnOne(record: object, y?: Label): void {
     if (this.results !== undefined) refuseFrozen();
     this.learn(this.records.example(y === undefined ? record : withField(record, this.schema.target as string, y)));
@@ -156,7 +150,7 @@ export class TableModel implements Saveable {
       const isBlind = keyed === undefined ? validation.rows === 0 : keyed.get(this.key) === undefined;
       if (delay) validation.postpone(row, label, weight, this.clock + 1, this.clock + delay);
       else validation.learn(row, label, weight);
-      history.scored(label, validation.loss(label), isBlind, validation.rows);
+      history.scored(label, validation, isBlind);
       if (typeof label === "string") this.seen.add(label);
     }
     history.after(this.schema);
@@ -179,10 +173,7 @@ export class TableModel implements Saveable {
     const scores = new Scores();
     scores.level = checkNumber(setting("level"), level, FRACTION);
     this.score(row, scores);
-    const { value, low, high, label, classes } = scores;
-    if (this.task === "regression") return { prediction: value, interval: Number.isNaN(low) ? undefined : [low, high] };
-    const probabilities = new Map(classes.map((known, i) => [this.spell(known), scores.probabilities[i]]));
-    return { prediction: label === undefined ? undefined : this.spell(label), probabilities };
+    return this.task === "regression" ? valueForecast(scores) : classForecast(scores, (label) => this.spell(label));
   }
 
   /** @internal Predicts a row into `scores`, and leaves it as it was. */
@@ -266,6 +257,7 @@ export class TableModel implements Saveable {
     const seen = new Set(tables.flatMap((table) => table.classes()));
     const counts = { mergedRows: total("rows"), unlabelled: total("unlabelled"), skipped: total("skipped") };
     merged.validation.rows = counts.mergedRows;
+    merged.history.profile = TableProfile.pooled(tables.flatMap(({ history }) => history.profile?.settled() ?? []));
     return Object.assign(merged, { settings, seen, ...counts });
   }
 

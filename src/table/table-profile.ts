@@ -59,6 +59,25 @@ export class TableProfile {
     return copy;
   }
 
+  /** What the tables of several models held between them. */
+  static pooled(profiles: readonly TableProfile[]): TableProfile {
+    const pool = new TableProfile();
+    for (const { columns, rows } of profiles) {
+      pool.rows += rows;
+      for (const [feature, column] of columns) {
+        if (!pool.columns.has(feature) && pool.columns.size < MOST_COLUMNS) {
+          pool.columns.set(feature, new ColumnProfile(column.name, column.hasValues));
+        }
+        pool.columns.get(feature)?.absorb(column);
+      }
+    }
+    pool.closedAt = pool.rows;
+    for (const [feature, column] of pool.columns) {
+      if (profiles.some(({ columns }) => !columns.has(feature))) column.mostMissing = 1;
+    }
+    return pool;
+  }
+
   private enrol(feature: string, { columns }: Schema): ColumnProfile | undefined {
     if (this.columns.size === MOST_COLUMNS) return undefined;
     if (this.types.size !== columns.length) this.types = new Map(columns.map(({ name, type }) => [name, type]));

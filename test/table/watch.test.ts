@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { load, save, TableModel } from "../../src/index.js";
+import { load, merge, save, TableModel } from "../../src/index.js";
 import { random } from "../cli/run.js";
 import { feed, modelOf, normal } from "./support.js";
 
@@ -63,6 +63,15 @@ test("a change late in a long stream is found, with its size", () => {
   expect(amount / 1000).toBeCloseTo(1, 0);
   expect(row - 19_000).toBeLessThan(800);
   expect(message).toMatch(/"change".*about (900|1,000) times larger/);
+});
+
+test("a merged model knows the categories and sizes of all its parts, and still names a change", () => {
+  const east = orders(600, 3);
+  const west = orders(600, 4).map((row) => ({ ...row, city: row.city.toUpperCase(), price: 100 * row.price }));
+  const merged = load(save(merge([learned(east), learned(west)])), { as: TableModel });
+  expect([changesOf(merged, east), changesOf(merged, west)]).toEqual([[], []]);
+  const lost = east.map((row) => ({ ...row, city: null }));
+  expect(changesOf(merged, lost)).toMatchObject([{ column: "city", kind: "missing" }]);
 });
 
 test("ever new categories do not make the file grow", () => {

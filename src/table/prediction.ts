@@ -1,0 +1,21 @@
+import type { Label } from "../core/labels.js";
+import type { Scores } from "../core/scores.js";
+
+/** A prediction in the table's own words. */
+export interface Forecast {
+  readonly prediction: string | number | undefined;
+  readonly probabilities?: ReadonlyMap<string, number>;
+  readonly interval?: readonly [low: number, high: number];
+}
+
+export function valueForecast({ value, low, high }: Scores): Forecast {
+  return { prediction: value, interval: Number.isNaN(low) ? undefined : [low, high] };
+}
+
+export function classForecast(scores: Scores, spell: (label: Label) => string): Forecast {
+  const prediction = scores.label === undefined ? undefined : spell(scores.label);
+  const probabilities = new Map(scores.classes.map((label, i) => [spell(label), scores.probabilities[i]]));
+  // A server that sends this on would otherwise send the Map as {}.
+  const toJSON = (): object => ({ prediction, probabilities: Object.fromEntries(probabilities) });
+  return Object.defineProperty({ prediction, probabilities }, "toJSON", { value: toJSON });
+}
