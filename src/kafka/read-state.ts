@@ -41,9 +41,9 @@ export async function readState(options: ReadStateOptions): Promise<StoredState>
       for (const [name, count] of Object.entries(store.checkpoint()?.counts ?? {}) as [keyof Counts, number][]) {
         result.counts[name] = (result.counts[name] ?? 0) + count;
       }
-      for (const { key, model, entry } of store.drain(classes)) {
-        if (model) result.models.set(key, model);
-        else if (entry.holds instanceof Pending) result.waiting++;
+      for (const stored of store.drain(classes)) {
+        if ("model" in stored) result.models.set(stored.key, stored.model);
+        else if (stored.entry.holds instanceof Pending) result.waiting++;
       }
     }
     return result;

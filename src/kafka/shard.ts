@@ -7,16 +7,18 @@ import { type Features, withRow } from "../core/row.js";
 import { type DefaultRule, type JoinEntry, Ledger, type Miss, type Outcome } from "../models/keyed/ledger.js";
 import { checkRoom, ModelsByKey } from "../models/keyed/models.js";
 import { save } from "../snapshot/save.js";
-import { type Fetched, type Outgoing, recordBytes } from "./client/records.js";
+import { ChangedModels } from "./changed-models.js";
+import type { Fetched, Outgoing } from "./client/records.js";
 import type { Changes, Topics } from "./client/writer.js";
 import { deadLetterRecord, parseEvent, predictionRecord } from "./events.js";
+import { eventLesson, type Lesson, rowLesson } from "./lessons.js";
 import { paced } from "./pace.js";
 import type { Settings } from "./settings.js";
 import {
   type Counts,
   checkpointRecord,
   entryName,
-  modelName,
+  type Footprint,
   noCounts,
   type Parts,
   type Store,
@@ -56,13 +58,9 @@ export class Shard {
   private parts: Parts = new Map();
   private output: Outgoing[] = [];
   private deadLetters: Outgoing[] = [];
-  private readonly changedModels: Set<string> = new Set();
+  private readonly changedModels: ChangedModels = new ChangedModels();
   /** By record name. `stored` tells whether the topic holds that record. */
   private readonly changedEntries: Map<string, { ledger: Ledger; id: string; stored: boolean }> = new Map();
-  /** What the changed models will take, going by their last sizes. */
-  private changedBytes = 0;
-  /** The mean size of the models last written, up to that of one record. Larger ones are known by their `parts`. */
-  private usualBytes: number;
 
   constructor(
     private readonly settings: Settings,
@@ -70,7 +68,6 @@ export class Shard {
     private readonly partition: number,
   ) {
     this.models = new ModelsByKey(settings.create, settings.maxKeys);
-    this.usualBytes = topics.state.room;
     if (settings.defaultLabel !== undefined) this.counts.defaulted = 0;
   }
 
@@ -80,17 +77,18 @@ export class Shard {
 
   /** Whether it is time to `flush`, although more events are at hand. */
   get full(): boolean {
-    return this.changedBytes >= Math.min(STATE_BYTES, STATE_BATCHES * this.topics.state.room);
+    return this.changedModels.bytes >= Math.min(STATE_BYTES, STATE_BATCHES * this.topics.state.room);
   }
 
   async restore(store: Store, signal: AbortSignal): Promise<void> {
     Object.assign(this.counts, store.checkpoint()?.counts);
     const entries = new Map<string, JoinEntry[]>();
-    await paced(store.drain(this.settings.classes), ({ key, model, entry }) => {
+    await paced(store.drain(this.settings.classes), (stored) => {
       signal.throwIfAborted();
-      if (model) this.adopt(key, model);
-      else if (entries.has(key)) entries.get(key)?.push(entry);
-      else entries.set(key, [entry]);
+      const { key } = stored;
+      if ("model" in stored) this.adopt(key, stored.model, stored.footprint);
+      else if (entries.has(key)) entries.get(key)?.push(stored.entry);
+      else entries.set(key, [stored.entry]);
     });
     this.parts = store.parts;
     await paced(entries, ([key, own]) => this.restoreLedger(key, own));
@@ -111,23 +109,17 @@ export class Shard {
   /** All that has changed since the last call. `next` is the offset of the first event not handled. */
   async flush(next: bigint): Promise<Changes> {
     const { input, state: sink } = this.topics;
-    const state: Outgoing[] = [];
-    await paced(this.changedModels, (key) => {
-      state.push(...valueRecords(modelName(key), save(this.models.reading(key)), this.parts, sink.room));
-    });
-    const bytes = state.reduce((sum, record) => sum + recordBytes(record), 0);
-    if (bytes > 0) this.usualBytes = Math.min(bytes / this.changedModels.size, sink.room);
+    const set = (name: string, text: string | undefined): Outgoing[] => valueRecords(name, text, this.parts, sink.room);
+    const state = await this.changedModels.records((key) => this.models.reading(key), set);
     await paced(this.changedEntries, ([name, { ledger, id, stored }]) => {
       const entry = ledger.entry(id);
-      if (entry || stored) state.push(...valueRecords(name, entry && save(entry), this.parts, sink.room));
+      if (entry || stored) state.push(...set(name, entry && save(entry)));
     });
     const { group } = this.settings;
     state.push(checkpointRecord({ group, inputId: input.id, partitions: input.partitions, next, counts: this.counts }));
     const changes = { output: this.output, deadLetter: this.deadLetters, state, next };
     this.output = [];
     this.deadLetters = [];
-    this.changedModels.clear();
-    this.changedBytes = 0;
     this.changedEntries.clear();
     return changes;
   }
@@ -148,7 +140,7 @@ export class Shard {
     // The answer is made first, as it can be refused too.
     const answer = predictionRecord(record, id, pending ?? predict(model, features), this.topics.output);
     if (pending) this.ledgerFor(key).admit(String(id), pending, record.time);
-    else if (label !== undefined) this.learn(key, (own) => own.learnOne(features, label, weight));
+    else if (label !== undefined) this.learn(key, eventLesson(record.value as Buffer, features, { y: label, weight }));
     this.output.push(answer);
   }
 
@@ -162,25 +154,18 @@ export class Shard {
     }
     const result =
       defaultLabel === undefined
-        ? ledger.settle(id, time, (pending) => this.learnRow(key, pending, outcome))
+        ? ledger.settle(id, time, (pending) => this.learn(key, rowLesson(pending, outcome)))
         : ledger.hold(id, time, outcome);
     if (typeof result !== "string") return;
     throw new InputError(`The ID ${quote(id)} is ${result}: ${MISSES[result]}.`, { code: `${result}-id` });
   }
 
-  private learnRow(key: string, pending: Pending, { y, weight }: Outcome): void {
-    this.learn(key, (model) => model.learnPending(pending, y, weight));
+  private learn(key: string, lesson: Lesson): void {
+    this.models.learning(key, lesson.teach);
+    this.changedModels.add(key, lesson);
   }
 
-  private learn(key: string, teach: (model: Model) => void): void {
-    this.models.learning(key, teach);
-    if (this.changedModels.has(key)) return;
-    this.changedModels.add(key);
-    const parts = this.parts.get(modelName(key));
-    this.changedBytes += parts ? parts * this.topics.state.room : this.usualBytes;
-  }
-
-  private adopt(key: string, model: Model): void {
+  private adopt(key: string, model: Model, footprint: Footprint): void {
     if (model instanceof Classifier !== this.models.blank instanceof Classifier) {
       throw new InputError(
         `${quote(this.settings.state)} holds ${model instanceof Classifier ? "classifiers" : "regressors"}, which ` +
@@ -189,6 +174,7 @@ export class Shard {
       );
     }
     this.models.byKey.set(key, model);
+    this.changedModels.stored(key, footprint);
   }
 
   private ledgerFor(key: string): Ledger {
@@ -207,7 +193,7 @@ export class Shard {
     const rule: DefaultRule | undefined =
       label === undefined
         ? undefined
-        : { label, learn: (pending, y, weight) => this.learnRow(key, pending, { y, weight }) };
+        : { label, learn: (pending, y, weight) => this.learn(key, rowLesson(pending, { y, weight })) };
     const ledger: Ledger = new Ledger(limits, this.counts, changed, rule);
     this.ledgers.set(key, ledger);
     return ledger;
@@ -221,7 +207,7 @@ export class Shard {
     for (const { id, time, outcome } of ledger.entries()) {
       if (outcome === undefined) continue;
       this.counts.learned--;
-      ledger.settle(id, time, (pending) => this.learnRow(key, pending, outcome));
+      ledger.settle(id, time, (pending) => this.learn(key, rowLesson(pending, outcome)));
     }
   }
 }

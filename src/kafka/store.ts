@@ -1,6 +1,6 @@
 /**
- * The state topic's format. A record's key is a JSON array: ["model", KEY], ["id", KEY, ID] or ["checkpoint"].
- * A value too large for one record goes on under the same key followed by #1, #2 and so on.
+ * The state topic's format. A record's key is a JSON array: ["model", KEY], ["lessons", KEY, N], ["id", KEY, ID] or
+ * ["checkpoint"]. A value too large for one record goes on under the same key followed by #1, #2 and so on.
  */
 
 import { COUNT } from "../core/check.js";
@@ -10,6 +10,7 @@ import { type Restorable, State } from "../core/state.js";
 import { type JoinCounts, JoinEntry, restoreCounts, zeroCounts } from "../models/keyed/ledger.js";
 import { load } from "../snapshot/load.js";
 import { type Fetched, type Outgoing, recordBytes } from "./client/records.js";
+import { teachAgain } from "./lessons.js";
 
 /** The join's counts, and those of all events and of the dead letters among them. */
 export type Counts = JoinCounts & { events: number; deadLetters: number };
@@ -23,13 +24,20 @@ export interface Checkpoint {
   readonly counts: Counts;
 }
 
+/** What the topic holds of one model: the model as it once was, and lists of what it has learned since. */
+export interface Footprint {
+  readonly modelBytes: number;
+  lessonBytes: number;
+  lessonLists: number;
+}
+
 export type Stored =
-  | { readonly key: string; readonly model: Model; readonly entry?: undefined }
-  | { readonly key: string; readonly entry: JoinEntry; readonly model?: undefined };
+  | { readonly key: string; readonly model: Model; readonly footprint: Footprint }
+  | { readonly key: string; readonly entry: JoinEntry };
 
 const VERSION = 1;
 const CHECKPOINT = '["checkpoint"]';
-const NAME = /^\["(model|id|checkpoint)".*\](#\d+)?$/s;
+const NAME = /^\["(model|lessons|id|checkpoint)".*\](#\d+)?$/s;
 
 export function noCounts(): Counts {
   return { events: 0, deadLetters: 0, ...zeroCounts() };
@@ -37,6 +45,10 @@ export function noCounts(): Counts {
 
 export function modelName(key: string): string {
   return JSON.stringify(["model", key]);
+}
+
+export function lessonsName(key: string, list: number): string {
+  return JSON.stringify(["lessons", key, list]);
 }
 
 export function entryName(key: string, id: string): string {
@@ -113,17 +125,29 @@ export class Store {
   /** Loads the models and entries one by one, freeing their bytes. */
   *drain(classes: readonly Restorable[]): Generator<Stored> {
     for (const name of this.values.keys()) {
-      if (name === CHECKPOINT || !name.endsWith("]")) continue;
+      if (name === CHECKPOINT || name.startsWith('["lessons"') || !name.endsWith("]")) continue;
       try {
         const [, key] = JSON.parse(name) as string[];
-        const value: unknown = load(this.take(name), { classes });
-        if (value instanceof Model) yield { key, model: value };
+        const text = this.take(name);
+        const value: unknown = load(text, { classes });
+        if (value instanceof Model)
+          yield { key, model: value, footprint: this.catchUp(key, value, text.length, classes) };
         else if (value instanceof JoinEntry) yield { key, entry: value };
         else throw new InputError("It is neither a model nor a waiting row.", { code: "not-a-state-topic" });
       } catch (error) {
         throw located(error, `${quote(this.topic)}, record ${quote(name)}`);
       }
     }
+  }
+
+  private catchUp(key: string, model: Model, modelBytes: number, classes: readonly Restorable[]): Footprint {
+    const footprint = { modelBytes, lessonBytes: 0, lessonLists: 0 };
+    while (this.values.has(lessonsName(key, footprint.lessonLists))) {
+      const json = this.take(lessonsName(key, footprint.lessonLists++));
+      teachAgain(model, json, classes);
+      footprint.lessonBytes += json.length;
+    }
+    return footprint;
   }
 
   private take(name: string): string {

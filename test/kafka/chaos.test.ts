@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { FetchIsolationLevels } from "@platformatic/kafka";
+import { describeTransactionsV0, FetchIsolationLevels } from "@platformatic/kafka";
 import { afterAll, beforeAll, expect, onTestFailed, test } from "vitest";
 import { Application, until } from "../../bench/kafka/application.js";
 import { Broker } from "../../bench/kafka/broker.js";
@@ -58,7 +57,10 @@ test("through kills, a pause, rebalances and a broker's crash, the result is one
   async function inTransaction(worker) {
     const ends = await application.ends("chaos-state");
     const stable = await application.ends("chaos-state", FetchIsolationLevels.READ_COMMITTED);
-    return worker.partitions.some((partition) => stable[partition] < ends[partition]);
+    const ids = worker.partitions.filter((index) => stable[index] < ends[index]).map((index) => `chaos-state-${index}`);
+    // The log alone does not tell an open transaction from one that has ended and is still being marked.
+    const { transactionStates } = await application.cluster.ask((link) => link.send(describeTransactionsV0.api, ids));
+    return transactionStates.some(({ transactionState }) => transactionState === "Ongoing");
   }
 
   /** Pauses a worker at a moment when it has written and not committed. */
@@ -68,9 +70,13 @@ test("through kills, a pause, rebalances and a broker's crash, the result is one
       for (let looks = 0; looks < 100; looks++) {
         if (!(await inTransaction(worker))) continue;
         worker.signal("SIGSTOP");
-        await sleep(300);
-        if (await inTransaction(worker)) return true;
-        worker.signal("SIGCONT");
+        let caught = false;
+        try {
+          caught = await inTransaction(worker);
+        } finally {
+          if (!caught) worker.signal("SIGCONT");
+        }
+        if (caught) return true;
       }
       return false;
     });

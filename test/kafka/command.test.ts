@@ -3,8 +3,10 @@ import { describe, expect, test } from "vitest";
 import { until } from "../../bench/kafka/application.js";
 import { Command } from "../../bench/kafka/command.js";
 import { MAJORS, program } from "./clients.js";
+import { expectOneProcess } from "./exact.js";
 import { application, broker, flagsFor, lesson, stateOf, texts, useBroker } from "./one-broker.js";
 import release from "./release/state.json";
+import { eventStream } from "./stream.js";
 
 useBroker();
 
@@ -18,9 +20,9 @@ describe("the command", () => {
     const command = new Command(flagsFor("term"));
     await until("it is under way", async () => (await application.lag("term", "term-in")) < 60_000);
     expect(await command.signal("SIGTERM").exited).toBe(0);
-    const done = 60_000 - (await application.lag("term", "term-in"));
+    const done = (await application.read("term-out")).length;
     expect(command.output).toContain(`released at offset ${done}, with events ${done},`);
-    expect(await application.read("term-out")).toHaveLength(done);
+    await until("the group has that offset", async () => (await application.lag("term", "term-in")) === 60_000 - done);
     expect((await application.admin.describeGroups({ groups: ["term"] })).get("term").members.size).toBe(0);
   });
 
@@ -43,6 +45,27 @@ describe("the command", () => {
       await application.admin.deleteGroups({ groups: ["majors"] });
     }
     expect(await texts("majors-out")).toHaveLength(2);
+  });
+
+  test("with --model boosted and a default label, is one in-process run through kills, under a small message limit", async () => {
+    await application.create("trees-in");
+    await application.create("trees-state", 1, { "cleanup.policy": "compact", "max.message.bytes": "32768" });
+    const flags = { ...flagsFor("trees"), task: "binary", model: "boosted", "default-label": "false", "max-age": 0.5 };
+    const next = eventStream(1, Date.now() - 3_600_000);
+    const events = [];
+    for (const counts of [[5000, 10, 10], [10, 1000, 10], [10]]) {
+      const command = new Command({ ...flags, "session-timeout": 5 });
+      for (const count of counts) {
+        events.push(...Array.from({ length: count }, next));
+        await application.send("trees-in", events.slice(-count));
+        await application.caughtUp("trees", "trees-in");
+      }
+      await command.signal("SIGKILL").exited;
+    }
+    const join = { maxWaiting: 1000, maxAge: 500, defaultLabel: false };
+    await expectOneProcess(application, "trees", 1, { events, join, boosted: true });
+    const names = await texts("trees-state", "key");
+    expect(names).toEqual(expect.arrayContaining(['["model","shop-0"]#2', '["lessons","shop-0",1]']));
   });
 
   test("with --task binary reads each spelling of yes and no, and refuses a third class", async () => {

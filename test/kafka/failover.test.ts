@@ -29,7 +29,8 @@ let addresses: string[];
 let application: Application;
 
 beforeAll(async () => {
-  brokers = await Broker.start(3);
+  // A broker that returns soon gets its partitions back, so leaders also move while all is well.
+  brokers = await Broker.start(3, { properties: { "leader.imbalance.check.interval.seconds": 3 } });
   addresses = brokers.map(({ address }) => address);
   application = new Application(...addresses);
   await until("the brokers know each other", async () => (await metadata([])).brokers.length === 3);
@@ -83,9 +84,10 @@ test("a killed coordinator, a killed leader and a paused first broker stop no wo
   await application.create("unrelated", 3);
   const groupOf = (major) => `client-${major}`;
   const groups = MAJORS.map(groupOf);
-  await until("there is a coordinator", () => application.cluster.coordinator("GROUP", groups[0]).locate());
-  const coordinator = await holder(application.cluster.coordinator("GROUP", groups[0]));
-  // Never restarted, the first broker gathers the roles of the other two.
+  // The offsets have one partition, so every group has the same coordinator: that partition's first replica.
+  const coordinating = application.cluster.coordinator("GROUP", groups[0]);
+  await until("there is a coordinator", () => coordinating.locate());
+  const coordinator = brokers[(await metadata(["__consumer_offsets"])).topics[0].partitions[0].replicaNodes[0]];
   const [leader, first] = brokers.filter((broker) => broker !== coordinator);
   const listed = [first, leader, coordinator].map(({ address }) => address);
 
@@ -144,7 +146,7 @@ test("a killed coordinator, a killed leader and a paused first broker stop no wo
   await feed(1000);
   await until("the workers are under way", settled);
 
-  expect(await holder(application.cluster.coordinator("GROUP", groups[0]))).toBe(coordinator);
+  await until("it is the coordinator", async () => (await holder(coordinating)) === coordinator);
   await survive("a killed coordinator", () => coordinator.kill());
 
   // A third worker of each group starts, beside a topic that has lost a partition.
@@ -157,12 +159,12 @@ test("a killed coordinator, a killed leader and a paused first broker stop no wo
   await coordinator.launch();
   await whole();
 
-  expect(await leads(leader)).toBe(true);
+  await until("it leads a partition", () => leads(leader));
   await survive("a killed leader", () => leader.kill());
   await leader.launch();
   await whole();
 
-  expect(await leads(first)).toBe(true);
+  await until("it leads a partition", () => leads(first));
   await survive("a paused first broker", () => first.signal("SIGSTOP"));
   const { counts } = await readState({ brokers: listed, state: `${groups[0]}-state` });
   expect(counts.events).toBe(events.length);

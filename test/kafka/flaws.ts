@@ -5,7 +5,6 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { json } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
 import * as client from "@platformatic/kafka";
 import { FRAMED_SNAPPY } from "./snappy-sample.js";
 
@@ -67,10 +66,8 @@ const FLAWS = {
   /** link.ts */
   async sendsWhileRenewingALogin({ address, ...security }) {
     const connection = await connect(address, security);
-    // A broker takes one renewal a second.
-    await sleep(1100);
     connection.reauthenticate();
-    return !!(await failure(() => client.apiVersionsV3.api.async(connection, "flaws", "1")));
+    return !!(await failure(() => client.metadataV10.api.async(connection, [], false, false)));
   },
 
   /** failures.ts */

@@ -3,10 +3,11 @@
  * same Node as the workers that it is compared with.
  */
 import { json } from "node:stream/consumers";
-import { AdaptiveClassifier, keyed, LabelJoin, save } from "online-newton";
+import { AdaptiveClassifier, BoostedClassifier, keyed, LabelJoin, save } from "online-newton";
 
-const { events, join: joinOptions, model: modelOptions } = await json(process.stdin);
-const create = () => new AdaptiveClassifier({ classes: [false, true], maxClasses: 2, ...modelOptions });
+const { events, join: joinOptions, model: modelOptions, boosted } = await json(process.stdin);
+const Kind = boosted ? BoostedClassifier : AdaptiveClassifier;
+const create = () => new Kind({ classes: [false, true], maxClasses: 2, ...modelOptions });
 const model = keyed({ by: "key", create });
 const joins = new Map();
 const predictions = [];

@@ -2,7 +2,6 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { networkInterfaces, tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { AclOperations, AclPermissionTypes, ResourcePatternTypes, ResourceTypes } from "@platformatic/kafka";
 import { afterAll, describe, expect, onTestFailed, onTestFinished, test } from "vitest";
 import { until } from "../../bench/kafka/application.js";
@@ -68,6 +67,14 @@ function grant(resourceType, resourceName, operation, resourcePatternType = Reso
   return { resourceType, resourceName, operation, resourcePatternType, ...who };
 }
 
+/** A broker hears of a right a moment after the controller has granted it. */
+async function allow(...creations) {
+  await application.admin.createAcls({ creations });
+  for (const filter of creations) {
+    await until("the broker knows the right", async () => (await application.admin.describeAcls({ filter })).length);
+  }
+}
+
 describe.each(MAJORS)("on %i.x of the client", (major) => {
   test("a worker logs in with SASL over TLS, needs only the documented rights, and prints no secret", async () => {
     const group = `secure${major}`;
@@ -83,13 +90,13 @@ describe.each(MAJORS)("on %i.x of the client", (major) => {
     const writing = ["out", "state", "dead-letter"].flatMap((topic) =>
       [WRITE, CREATE, DESCRIBE_CONFIGS].map((operation) => grant(TOPIC, `${group}-${topic}`, operation)),
     );
-    await application.admin.createAcls({ creations: [...reading, ...writing] });
+    await allow(...reading, ...writing);
     const denied = new Command(secureFlags(group), LOGIN, program(major));
     expect(await denied.exited).toBe(1);
     expect(denied.output).toContain("TRANSACTIONAL_ID_AUTHORIZATION_FAILED");
 
     const transacting = grant(TRANSACTIONAL_ID, `${group}-state`, WRITE, ResourcePatternTypes.PREFIXED);
-    await application.admin.createAcls({ creations: [transacting] });
+    await allow(transacting);
     const command = new Command(secureFlags(group, "scram-sha-512"), LOGIN, program(major));
     await application.caughtUp(group, `${group}-in`);
     expect(await command.signal("SIGTERM").exited).toBe(0);
@@ -131,10 +138,11 @@ describe.each(MAJORS)("on %i.x of the client", (major) => {
       await application.caughtUp(group, `${group}-in`);
     };
     await learns();
-    await sleep(1000 * lifetime);
+    const expiry = Date.now() + 1000 * lifetime;
+    await until("every token that it has used has expired", () => Date.now() > expiry);
     await learns();
     renewing = false;
-    await until("its token is refused", () => /refused the token.*Trying again/.test(command.output), 60);
+    await until("its token is refused", () => /refused the token.*Trying again/.test(command.output));
     renewing = true;
     await learns();
     expect(await command.signal("SIGTERM").exited).toBe(0);

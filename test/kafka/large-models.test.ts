@@ -1,0 +1,96 @@
+/** How much a partition writes for large models, and that a new owner gets them back. It needs no broker. */
+import { AdaptiveRegressor, save } from "online-newton";
+import { expect, test } from "vitest";
+import { uniform } from "../../bench/speed/data.js";
+import { recordBytes } from "../../src/kafka/client/records.js";
+import { settle } from "../../src/kafka/settings.js";
+import { Shard } from "../../src/kafka/shard.js";
+import { Store } from "../../src/kafka/store.js";
+
+const create = () => new AdaptiveRegressor();
+const random = uniform(3);
+const row = (width) => Object.fromEntries(Array.from({ length: width }, (_, i) => [`x${i}`, random()]));
+
+/** A partition whose state topic is compacted at once. */
+class Owner {
+  readonly topic = new Map();
+  shard: Shard;
+
+  constructor(private readonly room: number) {}
+
+  read() {
+    const store = new Store("state");
+    store.add([...this.topic].map(([key, value]) => ({ key: Buffer.from(key), value })));
+    return store;
+  }
+
+  async restore() {
+    const sink = { name: "unused", id: "", partitions: 1, replicas: 1, room: this.room };
+    const settings = settle({ brokers: ["unused:0"], input: "in", output: "out", group: "group", create });
+    this.shard = new Shard(settings, { input: sink, output: sink, state: sink, deadLetter: sink }, 0);
+    await this.shard.restore(this.read(), new AbortController().signal);
+  }
+
+  handle(key, event) {
+    const value = Buffer.from(typeof event === "string" ? event : JSON.stringify(event));
+    this.shard.handle({ offset: 0n, time: 0, key: Buffer.from(key), value });
+  }
+
+  /** Gives the bytes of state that were written. */
+  async commit() {
+    const { state } = await this.shard.flush(0n);
+    for (const { key, value } of state) {
+      expect(recordBytes({ key, value })).toBeLessThanOrEqual(this.room);
+      if (value) this.topic.set(String(key), value);
+      else this.topic.delete(String(key));
+    }
+    return state.reduce((sum, record) => sum + recordBytes(record), 0);
+  }
+}
+
+test("a large model is seldom written whole, and every new owner gets it bit for bit", async () => {
+  const owner = new Owner(32_000);
+  const direct = create();
+  await owner.restore();
+  const first = row(90);
+  owner.handle("a", { features: first, label: 1 });
+  direct.learnOne(first, 1);
+  const whole = await owner.commit();
+  const sizes = [];
+  for (let i = 0; i < 60; i++) {
+    const [features, label] = [row(20), random()];
+    if (i % 3 === 0) {
+      owner.handle("a", { id: i, features });
+      owner.handle("a", { id: i, label, weight: 2 });
+      direct.learnPending(direct.predictPending(features), label, 2);
+    } else {
+      owner.handle("a", `{"features": ${JSON.stringify(features)},\n"label": ${label}, "weight": null}\n`);
+      direct.learnOne(features, label);
+    }
+    owner.handle("a", { features, label: "refused" });
+    sizes.push(await owner.commit());
+    if (i % 11 > 0) continue;
+    const { model } = [...owner.read().drain([])].find((stored) => stored.model);
+    expect(save(model) === save(direct), `after ${i} rows`).toBe(true);
+    await owner.restore();
+  }
+  const rewrites = sizes.filter((size) => size > whole / 2).length;
+  expect(rewrites).toBeGreaterThan(0);
+  expect(rewrites).toBeLessThan(6);
+  const lessons = [...owner.topic.keys()].filter((name) => name.startsWith('["lessons"'));
+  expect(lessons).toHaveLength(sizes.length - 1 - sizes.findLastIndex((size) => size > whole / 2));
+});
+
+test("a transaction ends by the sizes of its own models, however small those of the last were", async () => {
+  const room = 2000;
+  const owner = new Owner(room);
+  await owner.restore();
+  const keys = Array.from({ length: 40 }, (_, i) => `wide-${i}`);
+  for (const key of keys) owner.handle(key, { features: row(30), label: 1 });
+  const all = await owner.commit();
+  owner.handle("narrow", { features: row(1), label: 1 });
+  await owner.commit();
+  for (const key of keys) if (!owner.shard.full) owner.handle(key, { features: row(30), label: 1 });
+  expect(owner.shard.full).toBe(true);
+  expect(await owner.commit()).toBeLessThan(128 * room * 1.1 + all / keys.length);
+});
