@@ -14,9 +14,8 @@ const pom: string = fileURLToPath(new URL("pom.xml", import.meta.url));
 /** Broker settings by name. */
 export type Properties = Record<string, string | number | boolean>;
 
-function classPath(): string {
-  const version = process.env.KAFKA_VERSION;
-  const name = version ?? createHash("sha256").update(readFileSync(pom)).digest("hex").slice(0, 12);
+function classPath(version = ""): string {
+  const name = createHash("sha256").update(readFileSync(pom)).update(version).digest("hex").slice(0, 12);
   const jars = fileURLToPath(new URL(`../../node_modules/.cache/kafka-${name}`, import.meta.url));
   if (!existsSync(join(jars, "complete"))) {
     const goal = ["dependency:copy-dependencies", `-DoutputDirectory=${jars}`];
@@ -28,8 +27,8 @@ function classPath(): string {
 }
 
 /** For a JVM with Kafka's classes that starts quickly and takes little. */
-export function javaFlags(heap = "256m"): string[] {
-  return [`-Xmx${heap}`, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", classPath()];
+export function javaFlags(heap = "256m", version?: string): string[] {
+  return [`-Xmx${heap}`, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", classPath(version)];
 }
 
 export async function freePorts(count: number): Promise<number[]> {
@@ -47,6 +46,8 @@ export interface BrokerOptions {
   /** More arguments for formatting its storage. */
   readonly format?: readonly string[];
   readonly heap?: string;
+  /** Another release of Kafka than that of pom.xml. */
+  readonly version?: string;
 }
 
 /** Each node is a broker and a controller. `ports` holds those two ports of every node. */
@@ -117,7 +118,7 @@ export class Broker {
   async launch(): Promise<void> {
     // The shell ends Java when its input closes, so the broker goes even if this process is killed.
     const script = 'exec 3<&0; (read -r _ <&3; kill -9 $$) >/dev/null 2>&1 & exec java "$@"';
-    const flags = javaFlags(this.options.heap ?? "384m");
+    const flags = javaFlags(this.options.heap ?? "384m", this.options.version);
     const java = spawn("sh", ["-c", script, "sh", ...flags, "kafka.Kafka", this.file]);
     this.java = java;
     this.output = "";
@@ -150,7 +151,7 @@ export class Broker {
   private async format(): Promise<void> {
     const words = ["format", "--cluster-id", "b25saW5lLW5ld3Rvbi0wMQ", "--config", this.file];
     await promisify(execFile)("java", [
-      ...javaFlags(),
+      ...javaFlags(undefined, this.options.version),
       "kafka.tools.StorageTool",
       ...words,
       ...(this.options.format ?? []),

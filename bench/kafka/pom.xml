@@ -1,4 +1,4 @@
-<!-- The jars of the broker that the tests and the benchmark start. KAFKA_VERSION in the environment names another. -->
+<!-- The jars of the broker that the tests and the benchmark start. A broker may ask for another version. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>online-newton</groupId>

@@ -111,6 +111,10 @@ test("through kills, a pause, rebalances and a broker's crash, the result is one
   await feed(2000);
   await application.caughtUp("chaos", "events");
 
+  await until("the state has been compacted", async () => {
+    await feed(100);
+    return (await application.read("chaos-state"))[0].offset > 0n;
+  });
   const fourth = start();
   await feed(2000);
   await shared(second, third, fourth);
@@ -127,7 +131,6 @@ test("through kills, a pause, rebalances and a broker's crash, the result is one
   for (const name of ["learned", "unknown", "repeated", "expired", "dropped"]) {
     expect(expected.counts[name], name).toBeGreaterThan(0);
   }
-  expect((await application.read("chaos-state"))[0].offset, "the log was compacted").toBeGreaterThan(0n);
   const written = await readWithJava([broker.address], "chaos-out", "read_uncommitted");
   expect(written.length, "some predictions were aborted").toBeGreaterThan(expected.predictions.length);
 }, 900_000);
