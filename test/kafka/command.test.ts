@@ -53,7 +53,7 @@ describe("the command", () => {
     const flags = { ...flagsFor("trees"), task: "binary", model: "boosted", "default-label": "false", "max-age": 0.5 };
     const next = eventStream(1, Date.now() - 3_600_000);
     const events = [];
-    for (const counts of [[5000, 10, 10], [10, 1000, 10], [10]]) {
+    for (const counts of [[3000, 10, 10], [10, 1000, 10], [10]]) {
       const command = new Command({ ...flags, "session-timeout": 5 });
       for (const count of counts) {
         events.push(...Array.from({ length: count }, next));

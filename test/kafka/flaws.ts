@@ -64,10 +64,10 @@ const FLAWS = {
   },
 
   /** link.ts */
-  async sendsWhileRenewingALogin({ address, ...security }) {
+  async sendsWhileRenewingALogin({ address, topic, ...security }) {
     const connection = await connect(address, security);
     connection.reauthenticate();
-    return !!(await failure(() => client.metadataV10.api.async(connection, [], false, false)));
+    return !!(await failure(() => client.metadataV10.api.async(connection, [topic], false, false)));
   },
 
   /** failures.ts */

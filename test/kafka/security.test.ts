@@ -107,7 +107,7 @@ describe.each(MAJORS)("on %i.x of the client", (major) => {
     const flaws = await runScript(major, "flaws.ts", {
       needsABrokersRights: { ...account, topic: `${group}-out`, transactionalId: `${group}-state-flaws` },
       takesARefusedTokenForALogin: security({ mechanism: "OAUTHBEARER", token: token(-60) }),
-      sendsWhileRenewingALogin: account,
+      sendsWhileRenewingALogin: { ...account, topic: `${group}-in` },
       asksOnlyTheFirstBroker: broker.address,
     });
     expect(flaws).toEqual({
