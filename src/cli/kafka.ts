@@ -20,7 +20,10 @@ interface Security {
 }
 
 /** The other flags have the names of the worker's options. */
-interface Flags extends Security, Pick<Settings, "model" | "drift">, Omit<WorkerOptions, "tls" | "sasl" | "create"> {
+interface Flags
+  extends Security,
+    Pick<Settings, "model" | "drift" | "maxClasses">,
+    Omit<WorkerOptions, "tls" | "sasl" | "create"> {
   task: (typeof TASKS)[number];
 }
 
@@ -73,8 +76,11 @@ async function run(flags: Flags): Promise<void> {
     throw new InputError(`This command needs a Kafka client. ${remedy}.`, { code: "missing-client" });
   });
   const { defaultModel } = await import("../table/settings.js");
-  const { task, model, drift, tls, tlsCa, tlsCert, tlsKey, sasl, tokenFile, ...options } = flags;
-  const shape = { task, maxClasses: task === "binary" ? 2 : undefined };
+  const { task, model, drift, maxClasses, tls, tlsCa, tlsCert, tlsKey, sasl, tokenFile, ...options } = flags;
+  if (task === "regression" && maxClasses !== undefined) {
+    throw new InputError("--max-classes does not go with --task regression.", { code: "conflicting-options" });
+  }
+  const shape = { task, maxClasses: maxClasses ?? (task === "binary" ? 2 : undefined) };
   const stop = new AbortController();
   // Once, so that a second signal ends the process there and then, which loses nothing.
   for (const name of ["SIGTERM", "SIGINT"]) process.once(name, () => stop.abort());
@@ -107,6 +113,7 @@ export function addKafkaCommand(program: Command): void {
     .addOption(choice("--task <task>", "what the labels are", TASKS).makeOptionMandatory())
     .optionsGroup("Model:");
   addModelFlags(command)
+    .option("--max-classes <count>", "the most classes of a key (default: 100, or 2 if binary)", number)
     .option("--default-label <label>", "learn every row after --max-age, with this label if it got none", label)
     .optionsGroup("State and limits:")
     .option("--state <topic>", "where models and waiting rows live (default: GROUP-state)")

@@ -68,6 +68,15 @@ describe("the command", () => {
     expect(names).toEqual(expect.arrayContaining(['["model","shop-0"]#2', '["lessons","shop-0",1]']));
   });
 
+  test("with --max-classes refuses a class past it", async () => {
+    await application.create("classes-in");
+    const events = ["a", "b", "c", "d"].map((label) => ({ key: "a", value: { features: { size: 1 }, label } }));
+    await application.send("classes-in", events);
+    new Command({ ...flagsFor("classes"), task: "multiclass", "max-classes": 3 });
+    await application.caughtUp("classes", "classes-in");
+    expect(await texts("classes-dead-letter")).toEqual([JSON.stringify(events[3].value)]);
+  });
+
   test("with --task binary reads each spelling of yes and no, and refuses a third class", async () => {
     await application.create("binary-in");
     const labels = [1, "no", "maybe", true, undefined];
