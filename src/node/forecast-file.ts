@@ -66,6 +66,15 @@ function namesIn({ schema }: Table, names: readonly string[]): string[] {
   });
 }
 
+/** The reader is given the column of times as one to keep, which is not what the user called it. */
+function namingTime(error: unknown): never {
+  if (!(error instanceof InputError)) throw error;
+  const words = error.phrase.map((part) =>
+    typeof part !== "string" && part.option === "keep" ? setting("time") : part,
+  );
+  throw new InputError(words, { code: error.code, place: error.place });
+}
+
 async function run(
   path: string,
   options: ForecastFileOptions,
@@ -79,7 +88,9 @@ async function run(
   const steps = required("horizon", loaded?.options.horizon ?? horizon, "the number of steps ahead");
   const settings = checkForecasterOptions({ horizon: steps, step, seasons, timeZone });
   const columns = loaded ? { schema: loaded.schema } : { task: "regression" as const };
-  const { table, share } = await openTableFile(path, { ...reading, ...columns, target, keep: [column.name] });
+  const { table, share } = await openTableFile(path, { ...reading, ...columns, target, keep: [column.name] }).catch(
+    namingTime,
+  );
   const memory = new MemoryGuard();
   try {
     const declared = loaded ? [] : namesIn(table, knownAhead);

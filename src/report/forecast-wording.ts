@@ -30,7 +30,7 @@ export function errorTable(errors: readonly HorizonError[], naive: string): stri
   const stride = errors.length <= MOST_LINES + 2 ? 1 : Math.ceil(errors.length / (MOST_LINES - 4));
   const shown = errors.filter(({ horizon }, i) => i < 3 || horizon % stride === 0 || i === errors.length - 1);
   return [
-    ["Horizon", "MAE", naive[0].toUpperCase() + naive.slice(1), "vs naive", "In interval"],
+    ["Horizon", "MAE", naive[0].toUpperCase() + naive.slice(1), "vs naive", "Covered"],
     ...shown.map(({ horizon, mae, naiveMae, coverage }) => {
       return [String(horizon), figure(mae), figure(naiveMae), beside(mae, naiveMae), `${Math.round(100 * coverage)}%`];
     }),

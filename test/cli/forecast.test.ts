@@ -69,6 +69,11 @@ describe("times are written as the file writes them", () => {
     [["2023-10", "2023-11", "2023-12"], "2024-01"],
     [["202310", "202311", "202312"], "202401"],
     [["Oct 2023", "Nov 2023", "Dec 2023"], "Jan 2024"],
+    [["Oct-23", "Nov-23", "Dec-23"], "Jan-24"],
+    [["10/2023", "11/2023", "12/2023"], "01/2024"],
+    [["2023M10", "2023M11", "2023M12"], "2024M01"],
+    [["2020-W50", "2020-W51", "2020-W52"], "2020-W53"],
+    [["2024-W50", "2024-W51", "2024-W52"], "2025-W01"],
     [["2023-Q2", "2023-Q3", "2023-Q4"], "2024-Q1"],
     [["2021", "2022", "2023"], "2024"],
     [["29.01.2024", "30.01.2024", "31.01.2024"], "01.02.2024"],
@@ -95,6 +100,8 @@ test("the hour that the clock repeats is no fault, and a zone puts the next one 
 test.each([
   ["several series with no key", csv(shops(5)), /line 3, column "day".*2024-01-01 is repeated.*--by/],
   ["a cell that is no time", series([day(0), "soon", day(2)]), /line 3, column "day".*"soon"/],
+  ["a time of day alone", series(["10:00", "10:15"]), /"10:00" has no date/],
+  ["a file without the column", "date,sold\n1,2\n", /--time "day" is not a column/],
   ["dates whose order is open", series(["01/02/2024", "01/03/2024"]), /--date-order dmy or --date-order mdy/],
 ])("%s is refused with its cause", (_, file, message) => {
   const { status, stdout, stderr } = workspace({ "in.csv": file }).run(SALES);

@@ -186,6 +186,14 @@ describe("forecasts", () => {
     expect(prediction).toBeLessThan(2000);
   });
 
+  test("a series that starts with a run of zeros gets fair intervals once it moves", () => {
+    const { normal } = random();
+    const values = range(400, (i) => (i < 150 ? 0 : 20 + normal()));
+    const steps = backtest(range(400), values, { horizon: 1 });
+    expect(coverage(steps)).toBeGreaterThan(0.85);
+    expect(taught(days(2), (i) => i).forecast()[0].upper).toBeLessThan(8);
+  });
+
   test("nothing is negative until a value has been", () => {
     const falling = (i) => 58 - 2 * i;
     const lowest = (count) =>

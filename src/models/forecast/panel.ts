@@ -33,7 +33,7 @@ export class Panel implements Part {
     const shortest = Math.round(seasons[0]);
     this.lags = seasons.map((period) => shortest * Math.round(period / shortest));
     this.forecasts = this.plain.forecasts + this.rooted.forecasts + seasons.length;
-    this.signals = 9 + 2 * this.plain.profiles.length + 4 * seasons.length;
+    this.signals = 9 + 2 * this.plain.profiles.length + 4 * seasons.length + (seasons.length > 0 ? 4 : 0);
   }
 
   learned(): readonly string[] {
@@ -108,6 +108,26 @@ export class Panel implements Part {
       into[at++] = exists * (history.at(now - 1) - history.at(now - back - 1));
       into[at++] = exists * surprises.at(target - back);
     }
+    if (lags.length > 0) this.signalDepartures(ahead, base, into, at);
+  }
+
+  /** How the last two of the shortest cycles departed from the full profile: a hot afternoon tends to come again. */
+  private signalDepartures(ahead: number, base: number, into: Float64Array, at: number): void {
+    const { plain, now } = this;
+    const [cycle] = this.lags;
+    const back = cycle * Math.ceil(ahead / cycle);
+    const then = now + ahead - back;
+    if (now <= 2 * back + 2 || back + 1 >= plain.history.capacity) {
+      into.fill(0, at, at + 4);
+      return;
+    }
+    const full = plain.profiles.length - 1;
+    const shape = plain.shapeAt(full, now + ahead);
+    const last = plain.adjustedAt(full, then);
+    into[at] = last + shape - base;
+    into[at + 1] = plain.adjustedAt(full, then - cycle) + shape - base;
+    into[at + 2] = last - plain.adjustedAt(full, now - back);
+    into[at + 3] = (plain.adjustedAt(full, Math.min(now, then + 1)) + plain.adjustedAt(full, then - 1)) / 2 - last;
   }
 
   private take(step: number, value: number, observed: number, surprise: number): void {

@@ -11,6 +11,8 @@ const MEMORY = 1000;
 const PRIOR = 15;
 /** An error counts for its phase as at most this many times what was expected. */
 const LARGEST_RATIO = 10;
+/** An error of this many times what was expected shows that nothing was known of the scale. */
+const UNFORESEEN = 1e6;
 
 const edge = (bin: number): number => FINEST * Math.sinh((bin - BINS / 2) * BIN_WIDTH);
 
@@ -68,7 +70,8 @@ export class Spread implements Part {
   update(step: number, error: number, expected: number): void {
     const { histogram, byPhase, seen } = this;
     const bin = Math.floor(Math.asinh(error / expected / FINEST) / BIN_WIDTH + BINS / 2);
-    histogram[Math.max(0, Math.min(BINS - 1, bin))]++;
+    // While a series stands still its errors have no scale, so neither they nor its first move say anything of their shape.
+    if (seen > 0 && Math.abs(error) < UNFORESEEN * expected) histogram[Math.max(0, Math.min(BINS - 1, bin))]++;
     // Forgetting in batches spares a pass over the bins on most rows.
     if (++this.count % 50 === 0) for (let i = 0; i < BINS; i++) histogram[i] *= 1 - 50 / MEMORY;
     const size = Math.abs(error);

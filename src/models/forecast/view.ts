@@ -68,6 +68,11 @@ export class View implements Part {
     return set < this.profiles.length ? this.profiles[set].at(step) : 0;
   }
 
+  /** A past value less a profile. */
+  adjustedAt(set: number, step: number): number {
+    return this.history.at(step) - this.shapeAt(set, step);
+  }
+
   update(now: number, raw: number, observed: History): void {
     const value = this.rooted ? Math.sign(raw) * Math.sqrt(Math.sqrt(Math.sqrt(Math.abs(raw)))) : raw;
     const { history, profiles, smoothers } = this;
@@ -82,7 +87,7 @@ export class View implements Part {
       profile.refit(this.history, observed, now);
       const smoothers = this.smoothers[set];
       smoothers.reset();
-      for (let step = 0; step <= now; step++) smoothers.update(this.history.at(step) - profile.at(step));
+      for (let step = 0; step <= now; step++) smoothers.update(this.adjustedAt(set, step));
     }
   }
 

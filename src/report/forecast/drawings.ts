@@ -12,6 +12,12 @@ const line = (label: string, colour: string, width: number): Drawing["series"][n
   return { label, stroke: themed(colour), width, points: { show: false } };
 };
 
+/** Parts and multiples of the season, so that ticks fall at the same hours or months. */
+function tickSteps(season: number): number[] {
+  const parts = Array.from({ length: season - 1 }, (_, i) => i + 1).filter((part) => season % part === 0);
+  return [...parts, ...[1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 5000].map((count) => count * season)];
+}
+
 export function forecastDrawing(series: DrawnSeries, time: string, target: string, level: number): Drawing {
   const { labels, values, forecast } = series;
   const interval = `${percent(level)} interval`;
@@ -29,7 +35,16 @@ export function forecastDrawing(series: DrawnSeries, time: string, target: strin
   );
   return {
     description: `The last ${values.length} steps of ${target}, and the next ${forecast.length} with their ${interval}.`,
-    x: { low: 0, high: labels.length - 1, log: false, label: time, whole: true, format: (x) => labels[x] ?? "" },
+    x: {
+      low: 0,
+      high: labels.length - 1,
+      log: false,
+      label: time,
+      whole: true,
+      format: (x) => labels[x] ?? "",
+      space: 24 + 8 * labels[0].length,
+      steps: tickSteps(series.naiveSeason),
+    },
     y: { ...span, low: low >= 0 ? Math.max(0, span.low) : span.low, label: target },
     series: [
       { ...line("Actual", PAST, 1.5), points: { show: false, filter: () => lone, size: 4, fill: themed(PAST) } },

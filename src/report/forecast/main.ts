@@ -40,7 +40,7 @@ function show(series: DrawnSeries): void {
   errors.draw(errorDrawing(series, naive));
   fill(
     scores.hint,
-    `The mean absolute error of ${scoredCount(series.errors)}, each made before its value was learned.`,
+    `The mean absolute error of ${scoredCount(series.errors)}, each made before its value was learned. Covered is the share of values within the interval.`,
   );
   const [head, ...rows] = errorTable(series.errors, "naive");
   fill(figures, table(head, rows));

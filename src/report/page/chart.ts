@@ -22,7 +22,8 @@ function labelsOf({ format }: Axis, ticks: readonly number[]): string[] {
 export interface Drawing {
   /** What it shows, for those who cannot see it. */
   readonly description: string;
-  readonly x: Axis & { readonly whole?: boolean };
+  /** `space` is the pixels that a tick needs, and `steps` are the distances that ticks may have. */
+  readonly x: Axis & { readonly whole?: boolean; readonly space?: number; readonly steps?: readonly number[] };
   readonly y: Axis;
   /** Each series' look. The chart is rebuilt when their labels change. */
   readonly series: readonly uPlot.Series[];
@@ -100,7 +101,12 @@ export class Chart {
       series: [{}, ...series],
       bands: [...bands],
       axes: [
-        { ...axis("x"), size: 26, space: x.format ? 96 : 56, ...(x.whole && { incrs: wholeSteps }) },
+        {
+          ...axis("x"),
+          size: 26,
+          space: x.space ?? (x.format ? 96 : 56),
+          ...(x.whole && { incrs: () => [...(this.drawing.x.steps ?? wholeSteps)] }),
+        },
         {
           ...axis("y"),
           space: 36,

@@ -4,6 +4,7 @@ import { parseMoment, parseTime } from "../../io/cells/dates.js";
 import { DATE_ORDERS, type DateOrder } from "../../io/schema.js";
 import type { TimeReader } from "../../io/time-reader.js";
 import { MINUTE } from "../../models/forecast/calendar.js";
+import { spelledOut, writeWeek } from "./periods.js";
 import { noteForm, type TimeForm, writeIso, writeLike } from "./time-form.js";
 
 /** A time as a cell gives it. */
@@ -15,9 +16,6 @@ export interface Stamp {
 }
 
 const NUMBER = /^[-+]?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?$/i;
-const YEAR_MONTH = /^((?:19|20)\d\d)(0[1-9]|1[0-2])$/;
-
-const spelledOut = (cell: string): string => cell.replace(YEAR_MONTH, "$1-$2");
 
 /** Reads a file's times, and writes later ones in the same form. Its first cell tells dates from plain numbers. */
 export class TimeColumn {
@@ -39,7 +37,7 @@ export class TimeColumn {
   write({ wall, offset }: Stamp): string {
     const { form, order } = this;
     if (!this.isDate) return form.sample.includes(",") ? String(wall).replace(".", ",") : String(wall);
-    const text = writeLike(form, order, wall, offset ?? 0);
+    const text = writeWeek(form.sample, wall) ?? writeLike(form, order, wall, offset ?? 0);
     const isExact = parseTime(spelledOut(text), order) === Math.round(wall) - (offset ?? 0) * MINUTE;
     return isExact ? text : writeIso(wall, offset);
   }
@@ -68,11 +66,12 @@ export class TimeColumn {
   }
 
   private readDate(cell: string, dates: TimeReader): Stamp {
-    const time = dates.read(cell);
-    if (Number.isNaN(time)) throw this.refusal("The time is missing.");
     this.order = dates.order ?? this.order;
-    const { day, offset } = parseMoment(cell, this.order) ?? {};
-    if (day === undefined) throw this.refusal(`${quote(cell)} has no date.`);
+    const moment = parseMoment(cell, this.order);
+    if (moment !== undefined && moment.day === undefined) throw this.refusal(`${quote(cell)} has no date.`);
+    // The reader has the words for a cell that is no time.
+    const { time, offset } = moment ?? { time: dates.read(cell) };
+    if (Number.isNaN(time)) throw this.refusal("The time is missing.");
     return { wall: Math.round(time + (offset ?? 0) * MINUTE), offset };
   }
 
