@@ -3,6 +3,7 @@ import { cpus, totalmem, type } from "node:os";
 import { resolve } from "node:path";
 import { Argument, program } from "commander";
 import { adaptive, wide } from "./cases/adaptive.js";
+import { boosted, boostedMemory } from "./cases/boosted.js";
 import { allocation, many, shared } from "./cases/calls.js";
 import { long, startup } from "./cases/cli.js";
 import { block, example } from "./cases/example.js";
@@ -19,6 +20,8 @@ const USUAL = {
   block,
   adaptive,
   wide,
+  boosted,
+  "boosted-memory": boostedMemory,
   shared,
   many,
   file,
@@ -39,7 +42,7 @@ program
   .name("npm run bench --")
   .addArgument(cases.default(Object.keys(USUAL), "all but long and saving"))
   .option("--chart <file>", "write the step case's chart, as SVG")
-  .option("--data <folder>", "the data of bench:quality, for the adult case")
+  .option("--data <folder>", "the data of bench:quality, for the adult and boosted cases")
   .option("--smoke", "run at tiny sizes, only to see that the benchmark works")
   .parse();
 const names: string[] = program.processedArgs[0];

@@ -119,7 +119,7 @@ export class Encoder {
   }
 
   /** Whether a field of numbers holds one as text, as it does when it comes from a form or a query string. */
-  private holdsNumeral(row: Row, position: number): boolean {
+  holdsNumeral(row: Row, position: number): boolean {
     const text = row.textAt(position);
     return text !== undefined && !this.asVersion1 && NUMERAL.test(text);
   }

@@ -2,15 +2,8 @@ import { EMPTY, withRoom } from "../core/arrays.js";
 import { Layout } from "../core/layout.js";
 import type { Row } from "../core/row.js";
 import { isSet, membersOf } from "../core/sets.js";
+import type { Encoder } from "../features/encoder.js";
 import { categoryCell } from "./bins.js";
-
-/** The fields that are not what their values suggest. */
-export interface Declared {
-  /** Free text, which trees leave out. */
-  readonly text: readonly string[];
-  /** Numbers that are categories. */
-  readonly categorical: readonly string[];
-}
 
 /** Stands between a set's field and its member. Any printable sign might be part of the field's name. */
 const MEMBER = "\u0000";
@@ -28,7 +21,9 @@ export class Cells {
   values: Float64Array = EMPTY;
   members: readonly string[] = NONE;
 
-  read(row: Row, { text, categorical }: Declared): this {
+  /** Tells text, codes and numerals as the `encoder` does. Free text is left to it. */
+  read(row: Row, encoder: Encoder): this {
+    const { text, categorical } = encoder.options;
     const { names } = row;
     this.layout = row.layout;
     this.members = NONE;
@@ -43,6 +38,7 @@ export class Cells {
       const category = row.textAt(i);
       if (category === undefined || text.includes(names[i])) continue;
       if (isSet(category)) this.addMembers(names[i], category);
+      else if (encoder.dense.numbers.get(names[i]) >= 0 && encoder.holdsNumeral(row, i)) values[i] = Number(category);
       else values[i] = categoryCell(category);
     }
     for (let i = 0; i < text.length; i++) {

@@ -13,6 +13,8 @@ const FIRST_FOREST = 12;
 /** The next is due after this share of the window's rows, and later if they are many, as each then adds little. */
 const RENEWAL = 0.12;
 const MANY_ROWS = 32_768;
+/** In the end, it is due when this share of a full window is new. */
+const TURNOVER = 0.6;
 /** So many of the latest forests are averaged. */
 const FORESTS = 2;
 /** A step costs as much as this many rows before it has looked at any. */
@@ -68,6 +70,7 @@ export class Grove {
       window.retireFields();
       const plan = { seed: this.rows, size: window.size, width: window.columns.length, count: outcome.count, trees };
       this.grower = new Grower(window, plan, this.classifies);
+      this.wait = this.period();
     }
     if (this.grower !== undefined) this.grow(this.grower);
   }
@@ -112,10 +115,16 @@ export class Grove {
     if (row < window.size) window.replace(row, cells, outcome);
   }
 
+  /** The rows from one forest to the next. They go on growing for a while after a small window has filled. */
+  private period(): number {
+    const { size, isFull } = this.window;
+    const whenFull = isFull ? Math.min(RENEWAL * this.rows, TURNOVER * size) : 0;
+    return Math.ceil(FIRST_FOREST + Math.max(size * (RENEWAL + size / MANY_ROWS), whenFull));
+  }
+
   /** One full-sized tree's worth of work, which is several steps while the window is small. */
   private grow(grower: Grower): void {
     const { size } = grower.plan;
-    if (grower.steps === 0) this.wait = Math.ceil(FIRST_FOREST + size * (RENEWAL + size / MANY_ROWS));
     for (let steps = Math.max(1, Math.floor(MOST_ROWS / (size + OVERHEAD))); steps > 0 && !grower.isDone; steps--)
       grower.advance();
     if (!grower.isDone) return;

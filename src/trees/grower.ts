@@ -19,7 +19,7 @@ export type Plan = {
 /** Splits are sought among a share of the rows and fields, drawn anew for each tree, and at most so many. */
 const ROW_SHARE = 0.6;
 export const MOST_ROWS = 4096;
-const FIELD_SHARE = 0.7;
+const FIELD_SHARE = 0.85;
 const MOST_FIELDS = 32;
 const FEWEST_FIELDS = 3;
 /** How much a field's gain so far counts in that draw, beside the mean gain that every field is granted. */

@@ -4,7 +4,7 @@ import type { Tree } from "./tree.js";
 import type { Window } from "./window.js";
 
 /** A forest starts from this share of the steady score, and its trees learn the rest. */
-export const START_SHARE = 0.5;
+export const START_SHARE = 0.4;
 /** The share of its Newton step that a leaf takes. With many classes a tree suits each one less, and takes more. */
 const RATE = 0.12;
 const SOFTMAX_RATE = 0.22;
@@ -52,8 +52,17 @@ export abstract class Objective {
     for (let row = 0; row < size; row++) this.weights[row] = size * (this.weights[row] / total);
   }
 
-  /** Makes `pairs` ready for the listed rows. */
-  aim(_rows: Int32Array, _random: Random): void {}
+  /** Makes `pairs` and `penalties` ready for the listed rows. Σg² / Σh is the gain that noise alone gives a split. */
+  aim(rows: Int32Array, _random: Random): void {
+    const { pairs } = this;
+    let squares = 0;
+    let hessian = 0;
+    for (let i = 0; i < rows.length; i++) {
+      squares += pairs[2 * rows[i]] ** 2;
+      hessian += pairs[2 * rows[i] + 1];
+    }
+    this.penalties.categoryCharge = (CATEGORY_CHARGE * squares) / hessian;
+  }
 
   /** Takes a Newton step in each leaf, from all its rows, and moves the rows by it. */
   step({ leaves, leafOf }: Pick<Tree, "leaves" | "leafOf">, rate: number = this.rate): Leaves {
@@ -118,13 +127,6 @@ export class Squared extends Objective {
     }
   }
 
-  override aim(rows: Int32Array): void {
-    const { pairs } = this;
-    let squares = 0;
-    for (let i = 0; i < rows.length; i++) squares += pairs[2 * rows[i]] ** 2;
-    this.penalties.categoryCharge = (CATEGORY_CHARGE * squares) / rows.length;
-  }
-
   protected move(leafOf: Int32Array, values: Float32Array): void {
     const { pairs } = this;
     for (let row = 0; row < leafOf.length; row++) pairs[2 * row] -= pairs[2 * row + 1] * values[leafOf[row]];
@@ -139,7 +141,7 @@ const BIAS_STEPS = 3;
 
 /** The log loss. Rows keep their odds and not their scores, so that `exp` is taken for each leaf and not each row. */
 abstract class LogLoss extends Objective {
-  readonly penalties = { ridge: LOG_RIDGE, leastHessian: 0.1, categoryRidge: 2.5, categoryCharge: CATEGORY_CHARGE };
+  readonly penalties = { ridge: LOG_RIDGE, leastHessian: 0.02, categoryRidge: 2.5, categoryCharge: 0 };
   protected readonly odds: Float64Array;
 
   constructor(window: Window, size: number, count: number, rate: number) {
@@ -216,6 +218,7 @@ export class Softmax extends LogLoss {
       pairs[2 * row] = weights[row] * (chosen[targets[row]] - p);
       pairs[2 * row + 1] = weights[row] * Math.max(p * (1 - p), 0);
     }
+    super.aim(rows, random);
   }
 
   protected override gather(leafOf: Int32Array, sums: Float64Array, coversAt: number): void {

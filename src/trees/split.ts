@@ -11,7 +11,7 @@ export interface Penalties {
   /** Shrinks the ratios by which categories are sorted. */
   readonly categoryRidge: number;
   /** What a split pays from its gain for each category past two, since sorting them finds gain in noise. */
-  readonly categoryCharge: number;
+  categoryCharge: number;
 }
 
 /** A bin with less than this is empty, but for the rounding that subtracting histograms leaves. */

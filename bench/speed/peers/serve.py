@@ -10,7 +10,7 @@ from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 import numpy as np
-from river import compose, evaluate, linear_model, metrics, optim, preprocessing
+from river import base, compose, evaluate, forest, linear_model, metrics, optim, preprocessing
 from scipy.linalg.blas import dsymv, dsyr
 from threadpoolctl import threadpool_info
 
@@ -75,7 +75,7 @@ def newton_pipeline() -> compose.Pipeline:
     return preprocessing.StandardScaler() | linear_model.LogisticRegression(optim.Newton())
 
 
-def predict_and_learn(model: compose.Pipeline, stream: Iterator[Example]) -> Callable[[int], None]:
+def predict_and_learn(model: base.Estimator, stream: Iterator[Example]) -> Callable[[int], None]:
     def run(count: int) -> None:
         for x, y in islice(stream, count):
             model.predict_one(x)
@@ -111,6 +111,13 @@ def river_sgd(rows: list[Example]) -> Workload:
     return Workload(predict_and_learn(preprocessing.StandardScaler() | linear, cycle(rows)))
 
 
+def river_forest(rows: list[Example]) -> Workload:
+    # The regressor's default leaves are linear models, which diverge on raw features.
+    classifies = isinstance(rows[0][1], bool)
+    model = forest.ARFClassifier(seed=1) if classifies else forest.ARFRegressor(seed=1, leaf_prediction="mean")
+    return Workload(predict_and_learn(model, cycle(rows)))
+
+
 def seconds(run: Callable[[int], None], count: int) -> float:
     start = time.perf_counter()
     run(count)
@@ -128,7 +135,7 @@ def versions() -> list[str]:
 
 
 def main() -> None:
-    makers = {make.__name__: make for make in [river_step, blas_step, example_row, example_pass, river_sgd]}
+    makers = {make.__name__: make for make in [river_step, blas_step, example_row, example_pass, river_sgd, river_forest]}
     workloads: dict[str, Workload] = {}
     for line in sys.stdin:
         answer: Any = None

@@ -16,7 +16,8 @@ export class FrozenAdaptiveClassifier<L extends Label = Label> extends FrozenCla
   private readonly answer = new Scores();
 
   private constructor(
-    private readonly rule: FrozenRule,
+    /** @internal */
+    readonly rule: FrozenRule,
     private readonly known: Classes,
   ) {
     super();

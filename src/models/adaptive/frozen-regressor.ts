@@ -17,7 +17,8 @@ export class FrozenAdaptiveRegressor extends FrozenRegressor {
   private readonly answer = new Scores();
 
   private constructor(
-    private readonly rule: FrozenRule,
+    /** @internal */
+    readonly rule: FrozenRule,
     errors: State,
   ) {
     super();

@@ -12,7 +12,7 @@ import { AdaptiveClassifier, type AdaptiveClassifierOptions } from "../adaptive/
 import { Booster } from "./booster.js";
 import { rank } from "./explain.js";
 import { FrozenBoostedClassifier } from "./frozen-classifier.js";
-import { BOOSTED_OPTIONS, type BoostedOptions, settingsOf } from "./options.js";
+import { BOOSTED_OPTIONS, type BoostedOptions, checkMaxRows } from "./options.js";
 
 export interface BoostedClassifierOptions<L extends Label = Label>
   extends AdaptiveClassifierOptions<L>,
@@ -45,7 +45,7 @@ export class BoostedClassifier<L extends Label = Label> extends Classifier<L | u
     checkOptions("BoostedClassifier", options, ["classes", "maxClasses", ...BOOSTED_OPTIONS]);
     const { maxRows, ...rest } = options;
     this.adaptive = new AdaptiveClassifier<L>(rest);
-    this.booster = new Booster(settingsOf(this.adaptive.ensemble, maxRows), true);
+    this.booster = new Booster(this.adaptive, checkMaxRows(maxRows), true);
   }
 
   /** The labels known so far. */
@@ -63,7 +63,7 @@ export class BoostedClassifier<L extends Label = Label> extends Classifier<L | u
     const { adaptive, booster } = this;
     const explain = (row: Row): Explanation & { label: L } => {
       const explained = label ?? this.predictRow(row) ?? (adaptive.known.positive() as L);
-      return { label: explained, ...booster.explain(row, adaptive, adaptive.known.scoreOf(explained)) };
+      return { label: explained, ...booster.explain(row, adaptive.known.scoreOf(explained)) };
     };
     return withRow(x, explain, this);
   }
@@ -88,7 +88,7 @@ export class BoostedClassifier<L extends Label = Label> extends Classifier<L | u
   override memoRow(row: Row): Float64Array {
     const { adaptive, booster } = this;
     return withEstimate((estimate) => {
-      booster.read(row, adaptive, estimate);
+      booster.read(row, estimate);
       return booster.memoWith(adaptive.memoOf(estimate));
     });
   }
@@ -102,7 +102,7 @@ export class BoostedClassifier<L extends Label = Label> extends Classifier<L | u
     const { adaptive, booster } = this;
     const estimate = borrowEstimate();
     try {
-      booster.read(row, adaptive, estimate);
+      booster.read(row, estimate);
       const { probabilities } = booster;
       probabilities.set(booster.scores);
       softmax(probabilities, estimate.count);
@@ -135,7 +135,7 @@ export class BoostedClassifier<L extends Label = Label> extends Classifier<L | u
   static restore(state: State): BoostedClassifier {
     const model = new BoostedClassifier();
     model.adaptive = state.child<AdaptiveClassifier>("adaptive", AdaptiveClassifier);
-    model.booster = new Booster(settingsOf(model.adaptive.ensemble, state.number("maxRows")), true);
+    model.booster = new Booster(model.adaptive, checkMaxRows(state.number("maxRows")), true);
     model.booster.restore(state, model.adaptive.known.scores);
     return model;
   }
@@ -146,8 +146,8 @@ export class BoostedClassifier<L extends Label = Label> extends Classifier<L | u
     booster.grove.widen(adaptive.known.scores);
     const estimate = borrowEstimate();
     try {
-      booster.read(row, adaptive, estimate);
-      adaptive.frozenScores(estimate, booster.frozenBase);
+      booster.read(row, estimate);
+      booster.prepare(estimate);
       adaptive.learnEstimate(row, estimate, actual, weight, memo && booster.ownPartOf(memo));
       booster.learn(estimate, weight, memo);
     } finally {

@@ -11,7 +11,7 @@ import { AdaptiveRegressor, LIVE_MEMORY, STALE_MEMORY } from "../adaptive/adapti
 import { Booster } from "./booster.js";
 import { rank } from "./explain.js";
 import { FrozenBoostedRegressor } from "./frozen-regressor.js";
-import { BOOSTED_OPTIONS, type BoostedOptions, settingsOf } from "./options.js";
+import { BOOSTED_OPTIONS, type BoostedOptions, checkMaxRows } from "./options.js";
 
 /** A memo's own numbers are the prediction and the size of error expected, and then the adaptive model's memo. */
 const PREDICTION = 0;
@@ -44,7 +44,7 @@ export class BoostedRegressor extends Regressor {
     super();
     const { maxRows, ...rest } = checkOptions("BoostedRegressor", options, BOOSTED_OPTIONS);
     this.adaptive = new AdaptiveRegressor(rest);
-    this.booster = new Booster(settingsOf(this.adaptive.ensemble, maxRows), false);
+    this.booster = new Booster(this.adaptive, checkMaxRows(maxRows), false);
   }
 
   /** @internal */
@@ -59,7 +59,7 @@ export class BoostedRegressor extends Regressor {
 
   /** Each field's contribution to the prediction for a row. */
   explainOne(x: RawRow): Explanation {
-    return withRow(x, (row) => this.booster.explain(row, this.adaptive, [0, 1]), this);
+    return withRow(x, (row) => this.booster.explain(row, [0, 1]), this);
   }
 
   override freeze(): FrozenBoostedRegressor {
@@ -86,7 +86,7 @@ export class BoostedRegressor extends Regressor {
   override memoRow(row: Row): Float64Array {
     const { adaptive, booster } = this;
     return withEstimate((estimate) => {
-      booster.read(row, adaptive, estimate);
+      booster.read(row, estimate);
       return booster.memoWith([booster.scores[0], this.expected(estimate), ...adaptive.memoOf(estimate)]);
     });
   }
@@ -95,7 +95,7 @@ export class BoostedRegressor extends Regressor {
     if (weight === 0) return;
     const estimate = borrowEstimate();
     try {
-      this.booster.read(row, this.adaptive, estimate);
+      this.booster.read(row, estimate);
       this.learnEstimate(row, estimate, y, weight, memo);
     } finally {
       returnEstimate();
@@ -111,7 +111,7 @@ export class BoostedRegressor extends Regressor {
   override scoreAndLearnInto(row: Row, y: number, weight: number, scores: Scores): void {
     const estimate = borrowEstimate();
     try {
-      this.booster.read(row, this.adaptive, estimate);
+      this.booster.read(row, estimate);
       scores.setValue(this.booster.scores[0]);
       if (scores.level > 0) this.errors.quantiles.bound(scores, this.expected(estimate));
       if (weight > 0) this.learnEstimate(row, estimate, y, weight, undefined);
@@ -133,7 +133,7 @@ export class BoostedRegressor extends Regressor {
   static restore(state: State): BoostedRegressor {
     const model = new BoostedRegressor();
     model.adaptive = state.child("adaptive", AdaptiveRegressor);
-    model.booster = new Booster(settingsOf(model.adaptive.ensemble, state.number("maxRows")), false);
+    model.booster = new Booster(model.adaptive, checkMaxRows(state.number("maxRows")), false);
     model.booster.restore(state, 1);
     model.errors.restore(state.part("errors"));
     model.lastingErrors.restore(state.part("lastingErrors"));
@@ -152,7 +152,7 @@ export class BoostedRegressor extends Regressor {
     const isFirst = adaptive.ensemble.encoder.rows === 0;
     const prediction = own ? own[PREDICTION] : booster.scores[0];
     const expected = own ? own[EXPECTED] : this.expected(estimate);
-    adaptive.frozenScores(estimate, booster.frozenBase);
+    booster.prepare(estimate);
     adaptive.learnEstimate(row, estimate, y, weight, own?.subarray(ADAPTIVE));
     booster.learn(estimate, weight, memo);
     if (isFirst) return;

@@ -15,7 +15,6 @@ import { Effort } from "./effort.js";
 import { type Correction, explain } from "./explain.js";
 import { combine, EXTRA, fillForecast, LINE, RECENCY } from "./forecast.js";
 import { FrozenBooster } from "./frozen-booster.js";
-import type { Settings } from "./options.js";
 import { Stack } from "./stack.js";
 
 /** How fast the best stack is taken to change: for the next row, and for rows to come. */
@@ -24,7 +23,10 @@ const LASTING_DRIFT = 3e-6;
 /** The share of the latest error in the smoothed one. */
 const SMOOTHING = 0.1;
 
-type Adaptive = Pick<AdaptiveClassifier | AdaptiveRegressor, "ensemble" | "estimateRow" | "explainEstimate">;
+type Adaptive = Pick<
+  AdaptiveClassifier | AdaptiveRegressor,
+  "ensemble" | "estimateRow" | "explainEstimate" | "frozenScores"
+>;
 
 /** What the trees add to an adaptive model, for a classifier and a regressor alike. It holds the last row read. */
 export class Booster {
@@ -37,10 +39,11 @@ export class Booster {
   probabilities: Float64Array = new Float64Array(1);
   /** From `learn`: what a frozen model would have said of the row, as a prediction or as probabilities. */
   lastingScores: Float64Array = EMPTY;
-  /** For the caller to fill before `learn`: the row's scores by the adaptive model, were it frozen now. */
-  frozenBase: Float64Array = new Float64Array(1);
+  /** The row's scores by the adaptive model, were it frozen now. */
+  private frozenBase: Float64Array = new Float64Array(1);
   private forecast: Float64Array = new Float64Array(LINE);
   private lastingForecast: Float64Array = new Float64Array(LINE);
+  private readonly drift: boolean;
   private readonly cells = new Cells();
   private change = new ChangeTest();
   private latestError = 0;
@@ -54,11 +57,13 @@ export class Booster {
   } satisfies Outcome;
 
   constructor(
-    readonly settings: Settings,
+    private readonly adaptive: Adaptive,
+    maxRows: number,
     private readonly classifies: boolean,
   ) {
-    this.grove = new Grove(settings.maxRows, classifies, settings.drift);
-    this.live = new Stack(classifies, settings.drift ? LIVE_DRIFT : LASTING_DRIFT);
+    this.drift = adaptive.ensemble.encoder.options.drift;
+    this.grove = new Grove(maxRows, classifies, this.drift);
+    this.live = new Stack(classifies, this.drift ? LIVE_DRIFT : LASTING_DRIFT);
     this.lasting = new Stack(classifies, LASTING_DRIFT);
     this.effort = new Effort(classifies);
   }
@@ -70,17 +75,18 @@ export class Booster {
 
   freeze(): FrozenBooster {
     const forests = this.grove.asGrown.map(({ grown }) => new Forest(grown));
-    return new FrozenBooster(forests, this.lasting.coefficients.slice(), this.classifies, this.settings);
+    return new FrozenBooster(forests, this.lasting.coefficients.slice(), this.classifies);
   }
 
   /** Has the adaptive model estimate a row, and sets `scores`. A row that is read twice running is worked out once. */
-  read(row: Row, adaptive: Adaptive, estimate: Estimate): void {
+  read(row: Row, estimate: Estimate): void {
+    const { adaptive } = this;
     if (adaptive.ensemble.recalls(row, estimate)) return;
     adaptive.estimateRow(row, estimate);
     const { count } = estimate;
     const { forests } = this.grove;
     if (this.scores.length !== count) this.resize(count);
-    this.cells.read(row, this.settings);
+    this.cells.read(row, adaptive.ensemble.encoder);
     for (let i = 0; i < forests.length; i++) forests[i].read(this.cells);
     fillForecast(this.forecast, estimate, estimate.live, forests, this.classifies);
     if (!this.classifies && forests.length > 0) {
@@ -90,16 +96,16 @@ export class Booster {
     combine(this.forecast, count, this.live.coefficients, this.scores);
   }
 
-  explain(row: Row, adaptive: Adaptive, which: readonly [score: number, sign: number]): Explanation {
+  explain(row: Row, which: readonly [score: number, sign: number]): Explanation {
     const [score] = which;
     return withEstimate((estimate) => {
-      this.read(row, adaptive, estimate);
+      this.read(row, estimate);
       const correction = {
         readings: this.grove.forests,
         coefficients: this.live.coefficients,
         classifies: this.classifies,
       };
-      const linear = (view: "live" | "steady"): Explanation => adaptive.explainEstimate(estimate, score, view);
+      const linear = (view: "live" | "steady"): Explanation => this.adaptive.explainEstimate(estimate, score, view);
       return explain(correction, which, this.scores[score], [linear("live"), linear("steady")]);
     });
   }
@@ -117,6 +123,11 @@ export class Booster {
   /** What the model gave to `memoWith`. Nothing, if the memo is another model's or a class has come since. */
   ownPartOf(memo: Float64Array): Float64Array {
     return this.fits(memo) ? memo.subarray(1 + this.forecast.length) : EMPTY;
+  }
+
+  /** Call it before the adaptive model learns the row last read. */
+  prepare(estimate: Estimate): void {
+    this.adaptive.frozenScores(estimate, this.frozenBase);
   }
 
   /** Learns the row last read, after the adaptive model has. The live stack is held to a late label's `memo`. */
@@ -142,7 +153,7 @@ export class Booster {
       change: this.change.state(),
       effort: this.effort.state(),
     };
-    return { maxRows: this.settings.maxRows, ...this.grove.state(), ...parts, latestError, smoothedError };
+    return { maxRows: this.grove.window.limit, ...this.grove.state(), ...parts, latestError, smoothedError };
   }
 
   restore(state: State, count: number): void {
@@ -161,7 +172,8 @@ export class Booster {
 
   private learnLive(judged: Float64Array): void {
     this.live.learn(judged, this.outcome);
-    if (this.classifies || !this.settings.drift) return;
+    if (this.classifies || !this.drift) return;
+    // The error is that of the whole forests, whose lead is the last.
     this.latestError = this.outcome.target - judged[0] - judged[RECENCY - 1];
     this.smoothedError += SMOOTHING * (this.latestError - this.smoothedError);
   }
@@ -172,7 +184,7 @@ export class Booster {
     lasting.learn(this.lastingForecast, outcome);
     this.lastingScores = lasting.judged;
     if (grove.forests.length > 0) this.effort.add(this.lastingForecast, outcome);
-    if (!this.settings.drift) return;
+    if (!this.drift) return;
     const { target, count } = outcome;
     if (this.classifies) {
       softmax(frozenBase, count);

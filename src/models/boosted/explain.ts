@@ -6,7 +6,7 @@ import { contributionsOf, strengthsOf } from "../../trees/attribution.js";
 import { ownerOf } from "../../trees/cells.js";
 import { STAGES } from "../../trees/forest.js";
 import { START_SHARE } from "../../trees/objectives.js";
-import { EXTRA, RECENCY, type Reading } from "./forecast.js";
+import { EXTRA, MOVED, MOVED_SCALE, RECENCY, type Reading } from "./forecast.js";
 
 /** Forests, and how much of each signal is added to the base. */
 export interface Correction {
@@ -40,12 +40,18 @@ export function explain(
 ): Explanation {
   const parts = new Map<string, number>();
   const add = (name: string, part: number): unknown => parts.set(name, (parts.get(name) ?? 0) + sign * part);
+  const { readings, coefficients } = correction;
   let trees = 0;
-  for (const { forest, values } of correction.readings) {
+  for (const { forest, values } of readings) {
     if (score >= forest.count) continue;
     const shares = stageShares(correction, forest.footing);
     trees += shares[0];
-    for (const [field, part] of contributionsOf({ forest, values, score, shares })) add(ownerOf(field), part);
+    const moved = (MOVED_SCALE * coefficients[MOVED - 1] * forest.footing) / readings.length;
+    const views = [
+      { forest, score, values, shares: shares.map((share) => share + moved) },
+      { forest, score, values: forest.values, shares: shares.map(() => -moved) },
+    ];
+    for (const [field, part] of views.flatMap(contributionsOf)) add(ownerOf(field), part);
   }
   for (const [i, share] of linearShares(correction, trees).entries()) {
     for (const [name, part] of linear[i].contributions) add(name, share * part);

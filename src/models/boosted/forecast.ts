@@ -9,9 +9,14 @@ import { START_SHARE } from "../../trees/objectives.js";
 export const LEADS = 1;
 /** The base's lead over the steady score. */
 export const RECENCY: number = LEADS + STAGES.length;
+/** What the leaves have learned since they were grown. It is part of the leads, and this lets it count for more or less. */
+export const MOVED: number = RECENCY + 1;
 /** For classes, the base itself. For a live regressor, the forests' latest error and their smoothed error. */
-export const EXTRA: number = RECENCY + 1;
+export const EXTRA: number = MOVED + 1;
 export const LINE: number = EXTRA + 2;
+
+/** That signal is small, so it is scaled up for its coefficient to be learned as soon as the others. */
+export const MOVED_SCALE = 2;
 
 /** A forest that has read a row, the values of its leaves, and that row's scores at each stage. */
 export interface Reading {
@@ -38,6 +43,9 @@ export function fillForecast(
   for (let i = 0; i < readings.length; i++) {
     const { forest, scores } = readings[i];
     const share = forest.footing / readings.length;
+    for (let score = 0, at = (STAGES.length - 1) * forest.count; score < forest.count; score++, at++) {
+      out[score * LINE + MOVED] += MOVED_SCALE * share * (scores[at] - forest.scores[at]);
+    }
     for (let stage = 0; stage < STAGES.length; stage++) {
       const first = stage * forest.count;
       // What all classes have in common is arbitrary, so beside newer classes the forest's is taken to be the base's.

@@ -1,7 +1,8 @@
 import type { Row } from "../../core/row.js";
 import type { Saveable, Snapshot, State } from "../../core/state.js";
+import type { FrozenRule } from "../../filter/frozen-rule.js";
 import type { Explanation } from "../../filter/linear-score.js";
-import { Cells, type Declared } from "../../trees/cells.js";
+import { Cells } from "../../trees/cells.js";
 import type { Forest } from "../../trees/forest.js";
 import { forestState, restoreForest } from "../../trees/saving.js";
 import { type Correction, explain } from "./explain.js";
@@ -9,6 +10,7 @@ import { combine, fillForecast, LINE } from "./forecast.js";
 
 /** A frozen adaptive model. */
 export interface Linear extends Saveable {
+  readonly rule: FrozenRule;
   scoresOf(row: Row, out: Float64Array): void;
   explainScore(row: Row, score: number): Explanation;
 }
@@ -29,7 +31,6 @@ export class FrozenBooster implements Correction {
     readonly readings: readonly Forest[],
     readonly coefficients: Float64Array,
     readonly classifies: boolean,
-    private readonly declared: Declared,
   ) {}
 
   /** A row's `count` scores, which are good until the next call. */
@@ -44,7 +45,7 @@ export class FrozenBooster implements Correction {
     base.scoresOf(row, scores);
     if (steady === base) start.steady.set(scores);
     else steady.scoresOf(row, start.steady);
-    cells.read(row, this.declared);
+    cells.read(row, base.rule.encoder);
     for (let i = 0; i < readings.length; i++) readings[i].read(cells);
     fillForecast(forecast, start, scores, readings, this.classifies);
     combine(forecast, count, this.coefficients, scores);
@@ -58,13 +59,11 @@ export class FrozenBooster implements Correction {
   }
 
   state(): Snapshot["state"] {
-    const { text, categorical } = this.declared;
-    return { text, categorical, coefficients: this.coefficients, forests: this.readings.map(forestState) };
+    return { coefficients: this.coefficients, forests: this.readings.map(forestState) };
   }
 
   static restore(state: State, count: number, classifies: boolean): FrozenBooster {
     const forests = state.parts("forests").map((part) => restoreForest(part, count));
-    const declared = { text: state.names("text"), categorical: state.names("categorical") };
-    return new FrozenBooster(forests, state.numbers("coefficients", LINE - 1), classifies, declared);
+    return new FrozenBooster(forests, state.numbers("coefficients", LINE - 1), classifies);
   }
 }
