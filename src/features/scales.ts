@@ -220,6 +220,7 @@ export class Scales {
     table.set([count, centre, variance], at + COUNT);
     table[at + ABSOLUTE] = mean((part) => Math.hypot(part[ABSOLUTE], part[MEAN] - centre));
     table[at + CLOSES] += count - first[COUNT];
+    table[at + NARROWEST] = parts.reduce((least, part) => Math.min(least, part[NARROWEST] || least), first[NARROWEST]);
     if (4 * variance > 1.01 * first[GAP] ** 2 || parts.some((part) => part[GAP] < 0)) table[at + GAP] = -1;
     refresh(table, at);
     if (shared === 0) [table[at + ORIGIN], table[at + GROWTH]] = [0, 1];
