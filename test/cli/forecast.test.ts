@@ -114,6 +114,10 @@ test("keys that differ only in case are pointed out", () => {
   expect(ok(`${SALES} --by shop`).stderr).toContain('"oslo", "Oslo" look alike');
 });
 
+test("times that may be a spreadsheet's day numbers are pointed out", () => {
+  expect(workspace({ "in.csv": series([45292, 45293, 45294]) }).ok(SALES).stderr).toContain("spreadsheet's dates");
+});
+
 test("the reading flags apply, to standard input too", () => {
   const input = "01/02/2024;1,5\n02/02/2024;1,5\n02/02/2024;9\n03/02/2024;?!\n04/02/2024;1,5\n";
   const flags = "--columns day,sold --date-order dmy --missing ?! --on-error skip";

@@ -194,6 +194,12 @@ describe("forecasts", () => {
     expect(taught(days(2), (i) => i).forecast()[0].upper).toBeLessThan(8);
   });
 
+  test("a sensor that has come back from every outage is expected back from the next", () => {
+    const { normal } = random();
+    const forecaster = taught(hours(997), (i) => (i % 110 < 8 && i > 8 ? 20 : 100) + normal(), { horizon: 24 });
+    expect(forecaster.forecast()[23].prediction).toBeGreaterThan(85);
+  });
+
   test("nothing is negative until a value has been", () => {
     const falling = (i) => 58 - 2 * i;
     const lowest = (count) =>

@@ -25,6 +25,8 @@ const SLOPE_DOUBT = 30;
 /** How many usual errors make a shift of the level, and how many values it takes to know the usual error. */
 const SHIFT = 7;
 const SHIFT_AFTER = 12;
+/** The largest error that the slowest level takes in, in usual errors. */
+const ANCHOR_PULL = 3;
 
 /** For each smoother, how many steps of its trend a forecast `ahead` steps takes: φ + φ² + … */
 export function trendReach(ahead: number): Float64Array {
@@ -65,7 +67,7 @@ export class Smoothers implements Part {
     if (this.hasShifted(value - levels[MEDIUM])) {
       // The leap was no trend, and the levels start again.
       for (let i = 0; i < SMOOTHERS; i++) trends[i] -= RULES[i][0] * RULES[i][1] * RULES[i][2] * leap;
-      levels.fill(value);
+      levels.fill(value, 0, SLOWEST).fill(value, SLOWEST + 1);
       this.sinceShift = 1;
       return;
     }
@@ -76,13 +78,23 @@ export class Smoothers implements Part {
       (4 * n - 2) / (n * (n + 1)),
       n > 1 ? 6 / (n * (n + 1) + SLOPE_DOUBT) : 0,
     ];
+    this.anchor(value);
     for (let i = 0; i < SMOOTHERS; i++) {
+      if (i === SLOWEST) continue;
       const rule = RULES[i];
       const trend = rule[2] * trends[i];
       const error = value - levels[i] - trend;
       levels[i] += trend + Math.max(rule[0], mean, rule[1] > 0 ? line : 0) * error;
       if (rule[1] > 0 && n > 1) trends[i] = trend + Math.max(rule[0] * rule[1], slope, rule[0] ** 2 / (n + 2)) * error;
     }
+  }
+
+  /** The slowest level follows no shift and takes large errors only in part, so it outlasts an outage. */
+  private anchor(value: number): void {
+    const { levels, count } = this;
+    const most = count > SHIFT_AFTER ? ANCHOR_PULL * this.usual : Number.POSITIVE_INFINITY;
+    const error = Math.max(-most, Math.min(most, value - levels[SLOWEST]));
+    levels[SLOWEST] += Math.max(RULES[SLOWEST][0], 1 / count) * error;
   }
 
   /** Whether this error and the last are both far out, on the same side: the series has moved to another level. */

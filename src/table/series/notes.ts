@@ -9,7 +9,10 @@ import type { TableForecaster } from "./table-forecaster.js";
 
 const noteIf = (holds: boolean, code: string, words: Phrase): Note[] => (holds ? [{ code, phrase: words }] : []);
 
-export function columnNotes({ options, series }: TableForecaster, input: SeriesInput): Note[] {
+/** From 1982 to 2064, as a spreadsheet counts days. */
+const isSerialDay = (time: number): boolean => time > 30_000 && time < 60_000;
+
+export function columnNotes({ options, series, time }: TableForecaster, input: SeriesInput): Note[] {
   const { knownAhead = [], horizon } = options;
   const used = new Set([...series.values()].flatMap(({ forecaster }) => forecaster.columnNames));
   const soFar = [...used].filter((name) => !knownAhead.includes(name));
@@ -23,7 +26,10 @@ export function columnNotes({ options, series }: TableForecaster, input: SeriesI
   const usual = "Where the last rows do not reach to the horizon, those columns are taken to be as usual.";
   const unused = `The future values of ${list(late)} are not used: the model was not begun with them known ahead.`;
   const noRoom = phrase`There was no room for ${list(crowdedOut)}. Leave others out with ${setting("drop")}.`;
+  const areSerial = !time.isDate && [...input.values()].some(({ rows }) => isSerialDay(rows[0].wall));
+  const serial = "The times are read as plain numbers. If they are a spreadsheet's dates, save them as dates.";
   return [
+    noteIf(areSerial, "serial-days", [serial]),
     noteIf(soFar.length > 0, "known-so-far", [`Known only so far: ${list(soFar)}.`]),
     noteIf(knownAhead.length > 0, "known-ahead", [`Known ahead: ${list(knownAhead)}.`]),
     noteIf(knownAhead.length > 0 && isShort, "short-future", [usual]),
