@@ -1,3 +1,4 @@
+import { MAX_MAGNITUDE } from "../core/check.js";
 import { hashText } from "../core/hash.js";
 import { MAX_BINS } from "../kernel/tree-kernel.js";
 
@@ -21,13 +22,15 @@ export class Bins {
     readonly isCategorical: boolean,
     /** Ascending. Bin i + 1 is the category `edges[i]`, or the numbers above `edges[i - 1]` up to `edges[i]`. */
     readonly edges: Float64Array,
+    /** A number above this is taken as missing. */
+    readonly horizon: number = MAX_MAGNITUDE,
   ) {}
 
   /**
    * The bins of the first `size` cells, of the kind that most of them are. `phase`, from 0 to 1, shifts the ranges, so
-   * that forests which are averaged resolve more than any one of them.
+   * that forests which are averaged resolve more than any one of them. The cells are a ring that starts at `oldest`.
    */
-  static of(cells: Float64Array, size: number, phase: number): Bins {
+  static of(cells: Float64Array, size: number, phase: number, oldest = 0): Bins {
     let present = 0;
     let categories = 0;
     for (let row = 0; row < size; row++) {
@@ -44,7 +47,8 @@ export class Bins {
       if (draw * left-- <= sample.length - taken) sample[taken++] = cells[row];
     }
     const runs = runsOf(sample.sort());
-    return new Bins(isCategorical, isCategorical ? commonest(runs) : ranges(runs, sample.length, phase));
+    if (isCategorical) return new Bins(true, commonest(runs));
+    return new Bins(false, ranges(runs, sample.length, phase), horizonOf(cells, size, oldest));
   }
 
   /** How many bins there are, with the one for missing values. */
@@ -63,8 +67,22 @@ export class Bins {
       below += half & -Number(edges[below + half - 1] < cell);
     }
     if (this.isCategorical) return below < edges.length && edges[below] === cell ? below + 1 : MISSING;
-    return cell < CATEGORY_UNIT ? below + 1 : MISSING;
+    return cell <= this.horizon ? below + 1 : MISSING;
   }
+}
+
+/**
+ * The last value of a field that only rises, such as a time or a row number. Later values would all fall in the last
+ * bin, and take whatever was peculiar to its few rows for the rule from then on.
+ */
+function horizonOf(cells: Float64Array, size: number, oldest: number): number {
+  let highest = -MAX_MAGNITUDE;
+  for (let i = 0; i < size; i++) {
+    const cell = cells[(oldest + i) % size];
+    if (cell < highest) return MAX_MAGNITUDE;
+    if (cell < CATEGORY_UNIT) highest = cell;
+  }
+  return highest;
 }
 
 /** The different values of a sorted sample, and how often each occurs. */

@@ -54,11 +54,10 @@ export class Grove {
     this.clear();
   }
 
-  /** Learns a row that the forests have just read. A forest that is begun now gets `trees` trees. */
+  /** Takes a row into the window, and does that row's share of the growing. A forest that is begun now gets `trees` trees. */
   learn(cells: Cells, outcome: Outcome, sampleWeight: number, trees: number): void {
     this.widen(outcome.count);
-    const { window, forests } = this;
-    for (let i = 0; i < forests.length; i++) forests[i].learn(outcome, this.classifies);
+    const { window } = this;
     this.rows++;
     // Each forest scales the weights anew, so the window keeps them as they came.
     outcome.weight = sampleWeight;

@@ -118,7 +118,7 @@ export class Grower {
     const { size, width } = this.plan;
     const { table } = this;
     const cells = this.window.columns[field];
-    const bins = Bins.of(cells, size, this.random.next());
+    const bins = Bins.of(cells, size, this.random.next(), this.window.oldest);
     const counts = new Float64Array(bins.count);
     for (let row = 0; row < size; row++) {
       const bin = bins.binAt(cells, row);

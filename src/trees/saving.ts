@@ -1,4 +1,4 @@
-import { COUNT, type Range, SIZE } from "../core/check.js";
+import { COUNT, FINITE, type Range, SIZE } from "../core/check.js";
 import type { Snapshot, State } from "../core/state.js";
 import { FlatTrees, MAX_BINS, MAX_TREES, NODE } from "../kernel/tree-kernel.js";
 import { Bins } from "./bins.js";
@@ -25,7 +25,7 @@ function upTo(most: number, least = 1): Range {
 export function forestState({ grown }: Forest): Snapshot["state"] {
   const { fields, trees, values, covers, biases, unit } = grown;
   return {
-    fields: fields.map(({ bins, ...rest }) => ({ ...rest, isCategorical: bins.isCategorical, edges: bins.edges })),
+    fields: fields.map(({ bins, ...rest }) => ({ ...rest, isCategorical: bins.isCategorical, edges: bins.edges, horizon: bins.horizon })),
     trees: trees.roots.length,
     leaves: covers.length,
     nodes: packBytes(trees.nodes),
@@ -89,7 +89,7 @@ export function restorePlan(state: State, window: Window): Plan {
 }
 
 function restoreField(state: State): Field {
-  const bins = new Bins(state.boolean("isCategorical"), state.numbers("edges"));
+  const bins = new Bins(state.boolean("isCategorical"), state.numbers("edges"), state.number("horizon", FINITE));
   state.expect("edges", bins.count <= MAX_BINS, `few enough for ${MAX_BINS} bins`);
   return {
     name: state.string("name"),

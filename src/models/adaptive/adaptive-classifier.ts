@@ -59,7 +59,8 @@ export class AdaptiveClassifier<L extends Label = Label> extends Classifier<L | 
   /** @internal */
   readonly known: Classes;
   private readonly blend: ClassBlend | undefined;
-  private readonly order = new LabelOrder();
+  /** @internal */
+  readonly order: LabelOrder = new LabelOrder();
 
   constructor(options: AdaptiveClassifierOptions<L> = {}) {
     super();

@@ -149,7 +149,7 @@ export class BoostedClassifier<L extends Label = Label> extends Classifier<L | u
       booster.read(row, estimate);
       booster.prepare(estimate);
       adaptive.learnEstimate(row, estimate, actual, weight, memo && booster.ownPartOf(memo));
-      booster.learn(estimate, weight, memo);
+      booster.learn(estimate, weight, memo, !adaptive.order.isSelective);
     } finally {
       returnEstimate();
     }

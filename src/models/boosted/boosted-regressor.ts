@@ -154,7 +154,7 @@ export class BoostedRegressor extends Regressor {
     const expected = own ? own[EXPECTED] : this.expected(estimate);
     booster.prepare(estimate);
     adaptive.learnEstimate(row, estimate, y, weight, own?.subarray(ADAPTIVE));
-    booster.learn(estimate, weight, memo);
+    booster.learn(estimate, weight, memo, true);
     if (isFirst) return;
     const { target, reliability } = estimate;
     const counted = Math.sqrt(reliability);

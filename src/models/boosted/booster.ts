@@ -19,7 +19,7 @@ import { Stack } from "./stack.js";
 
 /** How fast the best stack is taken to change: for the next row, and for rows to come. */
 const LIVE_DRIFT = 1e-5;
-const LASTING_DRIFT = 3e-6;
+const LASTING_DRIFT = 1e-7;
 /** The share of the latest error in the smoothed one. */
 const SMOOTHING = 0.1;
 
@@ -63,8 +63,8 @@ export class Booster {
   ) {
     this.drift = adaptive.ensemble.encoder.options.drift;
     this.grove = new Grove(maxRows, classifies, this.drift);
-    this.live = new Stack(classifies, this.drift ? LIVE_DRIFT : LASTING_DRIFT);
-    this.lasting = new Stack(classifies, LASTING_DRIFT);
+    this.live = new Stack(classifies);
+    this.lasting = new Stack(classifies);
     this.effort = new Effort(classifies);
   }
 
@@ -130,8 +130,11 @@ export class Booster {
     this.adaptive.frozenScores(estimate, this.frozenBase);
   }
 
-  /** Learns the row last read, after the adaptive model has. The live stack is held to a late label's `memo`. */
-  learn(estimate: Estimate, sampleWeight: number, memo: Float64Array | undefined): void {
+  /**
+   * Learns the row last read, after the adaptive model has. The live stack is held to a late label's `memo`. Unless
+   * the labels come `inOrder`, a run of them is no sign of change, and nothing follows it.
+   */
+  learn(estimate: Estimate, sampleWeight: number, memo: Float64Array | undefined, inOrder: boolean): void {
     const { grove, outcome } = this;
     outcome.target = estimate.target;
     outcome.weight = estimate.weight;
@@ -140,6 +143,7 @@ export class Booster {
     if (memo === undefined) this.learnLive(this.forecast);
     else if (this.fits(memo)) this.learnLive(memo.subarray(1));
     if (grove.window.size > 0) this.learnLasting(estimate);
+    if (inOrder) this.followChange();
     const before = grove.forests;
     grove.learn(this.cells, outcome, sampleWeight, STAGES[this.effort.stage]);
     if (grove.forests !== before) this.effort.review();
@@ -179,12 +183,19 @@ export class Booster {
   }
 
   private learnLasting(estimate: Estimate): void {
-    const { grove, lasting, outcome, change, frozenBase } = this;
+    const { grove, lasting, outcome, frozenBase } = this;
     fillForecast(this.lastingForecast, estimate, frozenBase, grove.asGrown, this.classifies);
     lasting.learn(this.lastingForecast, outcome);
     this.lastingScores = lasting.judged;
     if (grove.forests.length > 0) this.effort.add(this.lastingForecast, outcome);
-    if (!this.drift) return;
+  }
+
+  private followChange(): void {
+    const { grove, lasting, outcome, change, frozenBase } = this;
+    this.live.drift(this.drift ? LIVE_DRIFT : LASTING_DRIFT);
+    lasting.drift(LASTING_DRIFT);
+    for (let i = 0; i < grove.forests.length; i++) grove.forests[i].learn(outcome, this.classifies);
+    if (!this.drift || grove.forests.length === 0) return;
     const { target, count } = outcome;
     if (this.classifies) {
       softmax(frozenBase, count);
@@ -196,8 +207,8 @@ export class Booster {
     if (!change.add()) return;
     grove.forget(change.rows);
     this.change = new ChangeTest();
-    this.live = new Stack(this.classifies, LIVE_DRIFT);
-    this.lasting = new Stack(this.classifies, LASTING_DRIFT);
+    this.live = new Stack(this.classifies);
+    this.lasting = new Stack(this.classifies);
   }
 
   private resize(count: number): void {

@@ -33,11 +33,7 @@ export class Stack {
   private readonly direction = new Float64Array(2 * SIGNALS);
   private readonly step = new Step();
 
-  /** `drift` is the variance that each coefficient gains with each row. */
-  constructor(
-    private readonly classifies: boolean,
-    private readonly drift: number,
-  ) {
+  constructor(private readonly classifies: boolean) {
     this.covariance.grow(SIGNALS, PRIOR);
     this.coefficients.fill(FIRST_SHARE / STAGES.length, 0, STAGES.length);
   }
@@ -49,8 +45,12 @@ export class Stack {
     if (!this.classifies) this.learnNumber(forecast, outcome);
     else if (count === 1) this.learnOdds(forecast, outcome);
     else this.learnClasses(forecast, outcome);
-    this.covariance.diffuse(0, SIGNALS, this.drift, PRIOR);
     this.rows++;
+  }
+
+  /** Adds to each coefficient's variance, since the best ones change with time. */
+  drift(variance: number): void {
+    this.covariance.diffuse(0, SIGNALS, variance, PRIOR);
   }
 
   state(): Snapshot["state"] {
