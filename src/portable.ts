@@ -28,6 +28,7 @@ export { MAE, R2, RMSE } from "./metrics/regression.js";
 export { ROCAUC } from "./metrics/roc-auc.js";
 export { Rolling } from "./metrics/rolling.js";
 export * from "./models/adaptive/index.js";
+export * from "./models/bandit/index.js";
 export * from "./models/boosted/index.js";
 export * from "./models/forecast/index.js";
 export * from "./models/keyed/index.js";

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Argument, program } from "commander";
 import { closePeers, peerVersions } from "../speed/sides.js";
+import { banditOffers, bandits } from "./cases/bandits.js";
 import { late, multiclass, raw, sparse } from "./cases/files.js";
 import { frozen, frozenBoosted } from "./cases/frozen.js";
 import { order, units } from "./cases/invariance.js";
@@ -28,6 +29,8 @@ const CASES = {
   order,
   leaks,
   memory,
+  bandits,
+  "bandit-offers": banditOffers,
   tables,
   frozen,
   merge: merging,

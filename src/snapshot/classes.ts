@@ -13,6 +13,7 @@ import {
   FrozenAdaptiveClassifier,
   FrozenAdaptiveRegressor,
 } from "../models/adaptive/index.js";
+import { Bandit, Choice } from "../models/bandit/index.js";
 import {
   BoostedClassifier,
   BoostedRegressor,
@@ -52,6 +53,7 @@ export function builtInClasses(): Restorable[] {
     ...[FrozenAdaptiveClassifier, FrozenAdaptiveRegressor],
     ...[BoostedClassifier, BoostedRegressor, FrozenBoostedClassifier, FrozenBoostedRegressor],
     TableModel,
+    ...[Bandit, Choice],
     ...[PIPELINE, OneHotEncoder, StandardScaler],
     ...[Newton, SGD, AdaGrad, Adam, NesterovMomentum],
     ...[Ball, Box, Simplex, CurvatureMatrix],

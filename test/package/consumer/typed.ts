@@ -1,5 +1,6 @@
 // Compiled and never run. Each @ts-expect-error fails the compilation if a type has decayed to `any`.
 import {
+  Bandit,
   F1,
   type Gradient,
   LinearRegression,
@@ -44,3 +45,15 @@ new Newton({ learningRate: 1 });
 new Newton().claim();
 // @ts-expect-error The data set's rows have named features.
 phishing()[0][0].no_such_feature;
+
+interface Offer {
+  id: number;
+  price: number;
+}
+declare const offers: Offer[];
+const bandit = new Bandit({ actions: ["coat", "shorts"] });
+export const worn: "coat" | "shorts" = bandit.choose({ degrees: 3 }).action;
+export const price: number = bandit.choose({}, offers).action.price;
+// @ts-expect-error: an action needs an id
+bandit.choose({}, [{ price: 5 }]);
+bandit.learn({ x: {}, action: { id: "hat", price: 5 } }, true);

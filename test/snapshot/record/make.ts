@@ -90,6 +90,8 @@ export async function makeSamples(): Promise<Sample[]> {
   const stages = (): on.Transformer[] => [new on.OneHotEncoder(), new on.StandardScaler()];
   const labelJoin = new on.LabelJoin({ model: logistic(), maxWaiting: 2, maxAge: 50 });
   const classifier = new on.AdaptiveClassifier({ text: ["note"], maxDense: 8, maxTail: 9, maxClasses: 5 });
+  const offers = ["none", { id: "a", price: 5, tags: ["new"] }, { id: 7, price: 9, note: "last few" }];
+  const bandit = new on.Bandit({ actions: offers, seed: 3, epsilon: 0.1, text: ["note"], maxActions: 4, maxDense: 2 });
   const linear = {
     loss: new on.Huber({ epsilon: 1 }),
     l2: 0.1,
@@ -126,6 +128,8 @@ export async function makeSamples(): Promise<Sample[]> {
     taught(on.keyed({ by: "shop", create: () => new on.AdaptiveRegressor({ maxDense: 2 }) }), WORDS),
     taught(classifier.predictPending({ ...ASKED[0].x, ...ASKED[0].words })),
     taught(new on.Forecaster({ horizon: 2, step: 1, seasons: [3], knownAhead: ["shop"] }), WORDS),
+    taught(bandit, WORDS),
+    taught(bandit.choose(ASKED[0].x, offers.slice(1))),
     taught(trained(logistic()).freeze()),
     taught(trained(new on.LinearRegression(linear)).freeze()),
     taught(trained(on.pipeline(...stages(), logistic()), WORDS).freeze(), WORDS, "-frozen"),

@@ -3,6 +3,8 @@ import { Classifier, Model, Regressor } from "../../../src/core/model.js";
 import { Pending } from "../../../src/core/pending.js";
 import { type Features, withRow } from "../../../src/core/row.js";
 import {
+  Bandit,
+  Choice,
   CurvatureMatrix,
   Forecaster,
   LabelJoin,
@@ -35,6 +37,11 @@ function target(model: Model, { amount, size }: SampleRow, diet: Diet): Label {
   return diet.sizes ? size : amount > 0;
 }
 
+function play(bandit: Bandit, x: Features, amount: number): void {
+  const choice = bandit.choose(x);
+  bandit.learn(choice, choice.action === bandit.actions[0] ? amount : -amount);
+}
+
 /** Gives rows to anything that learns. The other kinds hold only settings, and for them it returns false. */
 export function teach(value: unknown, rows: readonly SampleRow[], diet: Diet): boolean {
   if (value instanceof Model && value.isFrozen) return false;
@@ -45,6 +52,7 @@ export function teach(value: unknown, rows: readonly SampleRow[], diet: Diet): b
     if (value instanceof Model) value.learnOne(x, target(value, sample, diet));
     else if (value instanceof Transformer) value.learnOne(x);
     else if (value instanceof Forecaster) value.learnOne(value.forecast()[0]?.time ?? 0, sample.amount, x);
+    else if (value instanceof Bandit) play(value, x, sample.amount);
     else if (value instanceof Optimizer) value.step(value.lookAhead(weights), x);
     else if (value instanceof CurvatureMatrix) value.update([a, sample.amount]);
     else if (value instanceof Metric && value.needs === "number") value.update(sample.amount, a);
@@ -69,6 +77,7 @@ function answer(value: unknown, sample: SampleRow, diet: Diet): unknown {
   if (value instanceof TableModel) return withRow(x, (row) => value.predict(row));
   if (value instanceof LabelJoin) return answer(value.model, sample, diet);
   if (value instanceof Forecaster) return value.forecast({ future: [{ shop: sample.words.shop }] });
+  if (value instanceof Bandit) return [value.predict(x), value.choose(x)];
   if (value instanceof Transformer) return value.transformOne(x);
   if (value instanceof Optimizer) return value.step({ a: 0.5, b: 0.5 }, x);
   if (value instanceof CurvatureMatrix) return value.solve(point);
@@ -82,7 +91,7 @@ function answers(value: unknown, diet: Diet): unknown {
   if (value instanceof TableForecaster)
     return [...value.series].map(([key, one]) => [key, value.writeTime(one, one.last), one.forecaster.forecast()]);
   // Spread, for all the fields that `toJSON` leaves out.
-  if (value instanceof Pending) return { ...value };
+  if (value instanceof Pending || value instanceof Choice) return { ...value };
   if (value instanceof JoinEntry)
     return { ...value, holds: value.holds instanceof Pending ? { ...value.holds } : value.holds };
   const asked = ASKED.map((sample) => answer(value, sample, diet));
