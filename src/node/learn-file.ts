@@ -121,7 +121,8 @@ async function learn(path: string, options: LearnOptions, store?: (model: TableM
           guard ??= new (await import("./memory.js")).MemoryGuard();
           current.checkMemory(guard);
         }
-        await current.flush();
+        // The header waits for a row, so that a disk that is already full still leaves a model.
+        if (current.rows + table.skipped.count > 0) await current.flush();
         for (const change of watch?.news(false) ?? []) onChange?.(change);
         onProgress?.({ rows: current.rows, share: share() });
         if (signal?.aborted) break;

@@ -20,7 +20,8 @@ export function withRunsRemedy(error: unknown): unknown {
   if (!(error instanceof InputError) || error.settings.some(({ option }) => option === "optimizer")) return error;
   const { code, place } = error;
   if (code !== "too-many-features" && code !== "too-many-categories") return error;
-  const what = `The feature ${quote(place.field)} takes the linear model past its limit on ${code.slice("too-many-".length)}.`;
+  const limit = code === "too-many-features" ? "features" : "categories";
+  const what = `The feature ${quote(place.field)} takes the linear model past its limit on ${limit}.`;
   const message = phrase`${what} Leave out ${setting("optimizer")}: the adaptive model stays bounded.`;
   return new InputError(message, { cause: error, code, place });
 }

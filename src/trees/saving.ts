@@ -25,7 +25,12 @@ function upTo(most: number, least = 1): Range {
 export function forestState({ grown }: Forest): Snapshot["state"] {
   const { fields, trees, values, covers, biases, unit } = grown;
   return {
-    fields: fields.map(({ bins, ...rest }) => ({ ...rest, isCategorical: bins.isCategorical, edges: bins.edges, horizon: bins.horizon })),
+    fields: fields.map(({ bins, ...rest }) => ({
+      ...rest,
+      isCategorical: bins.isCategorical,
+      edges: bins.edges,
+      horizon: bins.horizon,
+    })),
     trees: trees.roots.length,
     leaves: covers.length,
     nodes: packBytes(trees.nodes),

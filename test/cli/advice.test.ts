@@ -175,19 +175,20 @@ const CASES = [
     `${SAVE} --resume`,
   ],
   [
-    "Raise --max-keys, or choose a key with fewer values. The model of the first 3 rows is saved in m.json. " +
-      "Add --resume to go on from there.",
+    "Raise --max-keys, or choose a key with fewer values. --on-error skip passes over such rows. " +
+      "The model of the first 3 rows is saved in m.json. Add --resume to go on from there.",
     `${BY} --save m.json --max-keys 2`,
     `${BY} --save m.json --max-keys 3 --resume`,
   ],
   [
-    "raise --max-classes. The model of the first 1,200 rows is saved in m.json. It keeps this limit, so learn a new one",
+    "raise --max-classes. --on-error skip passes over such rows. " +
+      "The model of the first 1,200 rows is saved in m.json. It keeps this limit, so learn a new one",
     CLASSES,
     `${CLASSES} --max-classes 200`,
   ],
   [
     '"id" takes the linear model past its limit on categories. Leave out --optimizer: the adaptive model stays bounded. ' +
-      "The model of the first 2,048 rows is saved in m.json.",
+      "--on-error skip passes over such rows. The model of the first 2,048 rows is saved in m.json.",
     `${IDS} --save m.json --optimizer sgd`,
     `${IDS} --save m.json`,
   ],

@@ -26,7 +26,7 @@ function shops(count, keys, seed = 1) {
 const codes = (model) => caveats(model).map(({ code }) => code);
 
 describe("the loss to expect is, as a median over streams, within a fifth of the one that follows", () => {
-  const wanders = (step) => (seed) => wandering(6000, step, seed);
+  const wanders = (step) => (seed) => wandering(step > 0 ? 20_000 : 4000, step, seed);
   test.each([
     ["on rows in any order", wanders(0), {}],
     ["when the level wanders", wanders(0.5), {}],
