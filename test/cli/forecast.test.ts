@@ -57,8 +57,9 @@ test("a file learned in two runs gives what it gives in one, and its rows cannot
   const { ok, run, json, read } = workspace(files);
   ok(`${SALES} --by shop --save model.json`);
   const later = "forecast later.csv --load model.json --save model.json";
-  expect(json(later)).toEqual(json(`${SALES.replace("in.csv", "all.csv")} --by shop`));
+  expect(json(later)).toEqual(json(`${SALES.replace("in.csv", "all.csv")} --by shop --save whole.json`));
   const saved = read("model.json");
+  expect(saved).toBe(read("whole.json"));
   expect(run(later).stderr).toMatch(/later.csv, line 2.*is earlier than 2024-02-09/);
   expect(run(`${later} --horizon 9`).stderr).toContain("was begun with --horizon 3");
   expect(read("model.json")).toBe(saved);

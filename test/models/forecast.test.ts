@@ -200,6 +200,15 @@ describe("forecasts", () => {
     expect(forecaster.forecast()[23].prediction).toBeGreaterThan(85);
   });
 
+  test("rare sales are forecast within their range, and better than by repeating the last", () => {
+    const { uniform } = random();
+    const all = range(10, () => range(40, () => [0, 0, 0, 1, 3][Math.floor(5 * uniform())]));
+    const steps = all.flatMap((values) => backtest(days(40), values, { horizon: 1 }));
+    expect(Math.max(...steps.map(({ prediction }) => prediction))).toBeLessThan(3.5);
+    // Two such values differ by 1.12 on average.
+    expect(mae(steps)).toBeLessThan(1.12);
+  });
+
   test("nothing is negative until a value has been", () => {
     const falling = (i) => 58 - 2 * i;
     const lowest = (count) =>

@@ -6,6 +6,9 @@ import { SMOOTHERS, Smoothers } from "./smoothers.js";
 /** A season with fewer phases has no neighbours that are alike. */
 const SMOOTH_FROM = 12;
 
+/** Zeros make a season so deep on the scale of the root that its forecasts are held to this many times the peak. */
+const FARTHEST = 2;
+
 const [QUICK, STEADY] = [0.35, 0.08];
 
 /** For each season a quick profile, a smooth one and, last, a steady one, on which the next season builds. */
@@ -45,6 +48,7 @@ export class View implements Part {
   readonly profiles: Profile[];
   /** One set for each profile, and a last one for none. */
   readonly smoothers: Smoothers[];
+  private peak = 0;
 
   constructor(
     private readonly rooted: boolean,
@@ -57,7 +61,7 @@ export class View implements Part {
   }
 
   learned(): readonly string[] {
-    return ["history", "profiles", "smoothers"];
+    return ["history", "profiles", "smoothers", "peak"];
   }
 
   get forecasts(): number {
@@ -77,6 +81,7 @@ export class View implements Part {
     const value = this.rooted ? Math.sign(raw) * Math.sqrt(Math.sqrt(Math.sqrt(Math.abs(raw)))) : raw;
     const { history, profiles, smoothers } = this;
     history.set(now, value);
+    this.peak = Math.max(this.peak, Math.abs(raw));
     for (let set = 0; set < smoothers.length; set++) smoothers[set].update(value - this.shapeAt(set, now));
     for (const profile of profiles) profile.update(history, observed, now);
   }
@@ -93,12 +98,15 @@ export class View implements Part {
 
   /** Writes the forecasts of the step `target` from position `at` on. */
   forecast(target: number, reach: Float64Array, into: Float64Array, at: number): void {
+    const most = FARTHEST * this.peak;
     for (let set = 0, next = at; set < this.smoothers.length; set++) {
       const { levels, trends } = this.smoothers[set];
       const shape = this.shapeAt(set, target);
       for (let i = 0; i < SMOOTHERS; i++) {
         const change = reach[i] * trends[i];
-        into[next++] = this.rooted ? unrooted(levels[i], change, shape) : levels[i] + change + shape;
+        into[next++] = this.rooted
+          ? Math.max(-most, Math.min(most, unrooted(levels[i], change, shape)))
+          : levels[i] + change + shape;
       }
     }
   }

@@ -15,7 +15,7 @@ const line = (label: string, colour: string, width: number): Drawing["series"][n
 /** Parts and multiples of the season, so that ticks fall at the same hours or months. */
 function tickSteps(season: number): number[] {
   const parts = Array.from({ length: season - 1 }, (_, i) => i + 1).filter((part) => season % part === 0);
-  return [...parts, ...[1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 5000].map((count) => count * season)];
+  return [...parts, ...[1, 2, 3, 4, 5, 10, 20, 50, 100, 200, 500, 1000, 5000].map((count) => count * season)];
 }
 
 export function forecastDrawing(series: DrawnSeries, time: string, target: string, level: number): Drawing {
@@ -42,7 +42,7 @@ export function forecastDrawing(series: DrawnSeries, time: string, target: strin
       label: time,
       whole: true,
       format: (x) => labels[x] ?? "",
-      space: 24 + 8 * labels[0].length,
+      space: 16 + 7 * labels[0].length,
       steps: tickSteps(series.naiveSeason),
     },
     y: { ...span, low: low >= 0 ? Math.max(0, span.low) : span.low, label: target },

@@ -47,7 +47,7 @@ export class TableForecaster {
   snapshot(): Snapshot {
     const state = {
       options: { ...this.options },
-      schema: JSON.parse(JSON.stringify(this.schema)),
+      schema: JSON.parse(JSON.stringify(parseSchema(this.schema))),
       time: { name: this.time.name, ...this.time.state() },
       keys: [...this.series.keys()],
       series: [...this.series.values()].map((one) => one.state()),
