@@ -28,10 +28,12 @@ export class Draft {
   readonly kept: string[];
   /** What the record teaches the schema, held back until the whole record has proved good. */
   readonly lessons: (() => void)[] = [];
-  private values: Float64Array = this.block.values;
-  /** Where the record's values start, and how many it has. */
-  private start = 0;
+  /** The block's values, which `add` may replace by a larger array, and where the record's start. */
+  values: Float64Array = this.block.values;
+  start = 0;
   private count = 0;
+  /** How many features every record starts with. */
+  private fixed = 0;
   private readonly features: Feature[] = [];
   /** How many of `features` the last good record had, or -1 if they have changed since. */
   private shapeSize = -1;
@@ -59,8 +61,15 @@ export class Draft {
     this.start = 0;
   }
 
+  /** Gives a feature a place in every record, for the reader to fill at `start` plus the offset that is returned. */
+  fix(feature: Feature): number {
+    this.features[this.fixed] = feature;
+    return this.fixed++;
+  }
+
   clear(): void {
-    this.count = 0;
+    this.count = this.fixed;
+    while (this.start + this.fixed > this.values.length) this.grow();
     this.label = Number.NaN;
     this.weight = Number.NaN;
     this.hasKey = false;

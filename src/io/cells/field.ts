@@ -22,7 +22,7 @@ export class Field {
   readonly plain: boolean;
   readonly doubtsPoints: boolean;
   readonly repeats: boolean;
-  private readonly codes: readonly number[];
+  readonly codes: readonly number[];
 
   constructor(
     private readonly draft: Draft,

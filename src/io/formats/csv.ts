@@ -2,8 +2,6 @@ import { quote } from "../../core/errors.js";
 import { phrase, setting } from "../../core/phrase.js";
 import { plural } from "../../core/words.js";
 import type { Binder } from "../cells/binder.js";
-import type { Draft } from "../cells/draft.js";
-import type { Field } from "../cells/field.js";
 import { commonest, fold } from "../cells/spelling.js";
 import type { Sample } from "../cells/survey.js";
 import type { Notes } from "../notes.js";
@@ -12,14 +10,16 @@ import { BadRow } from "../problems.js";
 import { CellCache } from "../text/cell-cache.js";
 import type { Lines } from "../text/lines.js";
 import { SPACES, Tokenizer } from "../text/tokenizer.js";
+import { CsvCells } from "./csv-cells.js";
 import { checkHeader, nameColumns, startsWithUnits } from "./csv-columns.js";
 import type { Header } from "./header.js";
 import { reach, startsAsComment } from "./header-row.js";
 import { Records } from "./records.js";
 
 const TOTALS = /^(?:(?:grand |sub)?totals?|sum):?$/i;
+/** A cell of the line that Markdown and database shells draw under a header. */
+const RULE = /^(?::?-{3,}:?|={3,}|)$/;
 const SPACE = 32;
-const POINT = 46;
 
 /** The column in which a row calls itself a row of totals, with nothing before it, or -1. */
 function totalsColumn(cells: readonly string[]): number {
@@ -34,14 +34,13 @@ export class CsvRecords extends Records {
   /** The header's cells, each above its column. */
   private readonly headings: readonly string[];
   private names: (string | undefined)[] = [];
-  private fields: (Field | undefined)[] = [];
-  private caches: CellCache[] = [];
   /** First cells that have been seen to start an ordinary row. */
   private readonly ordinary = new CellCache();
   /** The number of cells in most rows, with the empty ones that trailing separators make. */
   private usualLength = 0;
   private lastColumnHasBlanks = false;
-  private unitsLine = 0;
+  /** A line of units or dashes under the header. */
+  private passedLine = 0;
   /** A first record that holds a word among numbers, which may be a unit. */
   private doubtfulLine = 0;
   private metComment = false;
@@ -62,7 +61,7 @@ export class CsvRecords extends Records {
   advance(lines: Lines): boolean {
     while (this.tokenizer.advance(lines)) {
       this.line = this.tokenizer.line;
-      if (this.line !== this.unitsLine && !(startsAsComment(lines) && this.isComment(lines))) return true;
+      if (this.line !== this.passedLine && !(startsAsComment(lines) && this.isComment(lines))) return true;
     }
     return false;
   }
@@ -77,16 +76,20 @@ export class CsvRecords extends Records {
       firstLine ||= this.line;
       return cells;
     });
+    if (rows[0]?.every((cell) => RULE.test(cell))) {
+      rows.shift();
+      this.passedLine = firstLine;
+    }
     if (rows.length > 1 && totalsColumn(rows[rows.length - 1]) >= 0) rows.pop();
     const declared = new Set(options.categorical?.map(fold));
     for (const [index, name] of headings.entries()) {
       if (declared.has(fold(name)) || rows.some((cells) => TOTALS.test(cells[index]))) this.holdingTotals.add(index);
     }
-    const units = startsWithUnits(rows, options);
+    const units = this.passedLine > 0 ? "no" : startsWithUnits(rows, options);
     if (units !== "no") rows.shift();
     if (units === "maybe") this.doubtfulLine = firstLine;
     if (units === "yes") {
-      this.unitsLine = firstLine;
+      this.passedLine = firstLine;
       this.notes.add("units-row", `Passed over line ${firstLine} as a row of units.`);
     }
     const columns = headings.map((_, index) => rows.map((cells) => cells[index] ?? ""));
@@ -101,8 +104,8 @@ export class CsvRecords extends Records {
   bind(binder: Binder, lines: Lines): () => void {
     const { tokenizer } = this;
     const { draft } = binder;
-    this.fields = this.names.map((name) => (name === undefined ? undefined : binder.field(name)));
-    this.caches = this.names.map(() => new CellCache());
+    const fields = this.names.map((name) => (name === undefined ? undefined : binder.field(name)));
+    const cells = new CsvCells(fields, tokenizer, draft);
     const kept = binder.kept.map((name) => this.names.indexOf(name));
     return () => {
       if (tokenizer.flaw !== undefined) throw tokenizer.flaw;
@@ -111,7 +114,7 @@ export class CsvRecords extends Records {
       }
       if (!this.isOrdinary(lines)) this.checkRow(lines);
       try {
-        this.readCells(lines, draft);
+        cells.read(lines);
       } catch (error) {
         if (!(error instanceof BadRow) || this.line !== this.doubtfulLine) throw error;
         const remedies = [...error.remedies, "remove the line if it is a row of units"];
@@ -120,39 +123,12 @@ export class CsvRecords extends Records {
     };
   }
 
-  /** Makes a string only of a cell that is neither a plain number nor one that its column has held before. */
-  private readCells({ bytes, view }: Lines, draft: Draft): void {
-    const { fields, caches, tokenizer } = this;
-    const { starts, ends, numbers } = tokenizer;
-    const literal = tokenizer.escaped.length === 0;
-    for (let i = 0; i < fields.length; i++) {
-      const field = fields[i];
-      if (field === undefined) continue;
-      if (field.takes(numbers[i]) && !(field.doubtsPoints && bytes[ends[i] - 4] === POINT)) {
-        field.put(numbers[i]);
-        continue;
-      }
-      const cache = caches[i];
-      const repeats = field.repeats && literal;
-      const known = repeats ? cache.find(view, starts[i], ends[i]) : -1;
-      if (known >= 0) {
-        field.put(cache.values[known]);
-        continue;
-      }
-      const lessons = draft.lessons.length;
-      const value = field.parse(tokenizer.text(bytes, i));
-      const lasts = draft.lessons.length === lessons && !(field.feature.isText && value < 0);
-      if (repeats && lasts) cache.add(view, starts[i], ends[i], value);
-      field.put(value);
-    }
-  }
-
   /** Whether the record has the usual cells, and starts as neither the header nor a row of totals can. */
   private isOrdinary({ bytes, view }: Lines): boolean {
-    const { tokenizer, fields, headings } = this;
+    const { tokenizer, names, headings } = this;
     const { count, starts, ends, numbers } = tokenizer;
     if (count !== this.usualLength) return false;
-    for (let i = fields.length; i < count; i++) if (starts[i] !== ends[i]) return false;
+    for (let i = names.length; i < count; i++) if (starts[i] !== ends[i]) return false;
     let first = 0;
     while (starts[first] === ends[first]) first++;
     const heading = headings[first];
@@ -180,7 +156,7 @@ export class CsvRecords extends Records {
 
   private checkRow(lines: Lines): void {
     const cells = this.tokenizer.cells(lines);
-    const { length } = this.fields;
+    const { length } = this.names;
     this.checkShape(cells, length, length);
     // An empty last cell hides a cell too many or too few: it may be a trailing separator, or not be one.
     const shifted = cells.length > this.usualLength ? this.lastColumnHasBlanks : cells[length - 1] === "";

@@ -35,8 +35,9 @@ const SIGNATURES: [start: string | RegExp, kind: string, remedy: string][] = [
   ["\x28\xb5\x2f\xfd", "compressed with Zstandard", UNPACK],
   ["7z\xbc\xaf", "a 7-Zip archive", UNPACK],
   ["\x1f\x9d", "compressed with compress", UNPACK],
+  [/^(?:\xff\xfe\0\0|\0\0\xfe\xff)/, "text in UTF-32", "Save it in UTF-8"],
   ["%PDF-", "a PDF document", NO_TABLE],
-  [/^(?:\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*)/s, "an image", NO_TABLE],
+  [/^(?:\x89PNG|\xff\xd8\xff|GIF8[79]a|BM....\0{4}|RIFF....WEBP|II\*\0|MM\0\*)/s, "an image", NO_TABLE],
 ];
 
 const LIBSVM_START = /^(?:[^\s,;]+[ \t]+)?(?:qid|\d+):[-+.\deE]+(?:[ \t]|$)/;
@@ -65,6 +66,7 @@ export function isParquet(signature: Uint8Array, options: TableOptions): boolean
       ? "le"
       : /^(?:\xfe\xff|\0[^\0]\0[^\0])/.test(start) && "be";
     if (order) throw wrongEncoding("utf-8", phrase`${setting("encoding", `utf-16${order}`)}`);
+    if (start.includes("\0\0")) throw foreign("not text", NO_TABLE);
   }
   return namedFormat(options) === "parquet";
 }

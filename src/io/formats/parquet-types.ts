@@ -8,6 +8,9 @@ export interface ParquetColumn {
   readonly stored: string;
   /** Whether it holds lists, maps, structs or JSON. */
   readonly nested: boolean;
+  readonly numeric: boolean;
+  /** False if it is left out, and so is not decoded: all its values are null. */
+  readonly wanted: boolean;
   /** A value of a column that is not nested, as a number or the text of a cell. */
   cell(value: unknown): string | number;
 }
@@ -20,16 +23,18 @@ function timeUnit({ logical_type: logical, converted_type: converted }: SchemaEl
   return converted === "TIME_MILLIS" ? 1 : converted === "TIME_MICROS" ? 1e3 : undefined;
 }
 
-export function describeColumn({ element, children }: SchemaTree): ParquetColumn {
+export function describeColumn({ element, children }: SchemaTree, wanted: boolean): ParquetColumn {
   const kind = element.logical_type?.type ?? element.converted_type;
-  const nested = children.length > 0 || element.repetition_type === "REPEATED" || kind === "JSON";
+  const nested =
+    wanted && (children.length > 0 || element.repetition_type === "REPEATED" || kind === "JSON" || kind === "VARIANT");
+  const numeric = !nested && typeOf(element) === "number";
   const unit = timeUnit(element);
   const cell = (value: unknown): string | number => {
     if (value instanceof Uint8Array) return Array.from(value, (byte) => byte.toString(16).padStart(2, "0")).join("");
     if (unit === undefined || value === null || value === undefined) return cellOf(value);
     return new Date(Number(value) / unit).toJSON()?.slice(11, -1) ?? String(value);
   };
-  return { name: element.name.trim().normalize(), stored: element.name, nested, cell };
+  return { name: element.name.trim().normalize(), stored: element.name, nested, numeric, wanted, cell };
 }
 
 function typeOf(element: SchemaElement): Declared["type"] | undefined {

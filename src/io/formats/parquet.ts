@@ -1,14 +1,7 @@
-import {
-  type AsyncBuffer,
-  type FileMetaData,
-  type ParquetParsers,
-  parquetMetadataAsync,
-  parquetRead,
-  parquetSchema,
-} from "hyparquet";
-import { InputError, quote } from "../../core/errors.js";
-import { DAY_MS } from "../../features/dates.js";
+import { type AsyncBuffer, type FileMetaData, parquetMetadataAsync, parquetSchema } from "hyparquet";
+import { quote } from "../../core/errors.js";
 import type { Binder } from "../cells/binder.js";
+import { fold } from "../cells/spelling.js";
 import type { Sample } from "../cells/survey.js";
 import { completion, LONG_SAMPLE, SAMPLE } from "../infer/sampling.js";
 import type { Notes } from "../notes.js";
@@ -17,6 +10,7 @@ import { BadRow, ReadError } from "../problems.js";
 import type { Digest } from "../text/digest.js";
 import type { ByteSource, Chunks, Sliceable } from "../text/source.js";
 import { type Fields, Flattener, objectReader, readValue, sampleOf } from "./objects.js";
+import { decodeGroup, decoding, type Group } from "./parquet-groups.js";
 import { declaredTypes, describeColumn, type ParquetColumn } from "./parquet-types.js";
 import type { Input, Surveyed } from "./records.js";
 
@@ -24,11 +18,6 @@ import type { Input, Surveyed } from "./records.js";
 const LARGEST_STREAM = 2 ** 30;
 /** The most values in a sample. */
 const SAMPLED_VALUES = 2_000_000;
-
-/** A date has no hour, which a `Date` would give it. */
-const PARSERS: Partial<ParquetParsers> = {
-  dateFromDays: (days) => new Date(days * DAY_MS).toJSON()?.slice(0, -14) ?? String(days),
-};
 
 async function gather(chunks: Chunks): Promise<Sliceable> {
   const parts: Blob[] = [];
@@ -40,25 +29,6 @@ async function gather(chunks: Chunks): Promise<Sliceable> {
     parts.push(new Blob([chunk as BlobPart]));
   }
   return new Blob(parts);
-}
-
-/** hyparquet throws plain errors, which are the file's fault unless they are the system's. */
-async function decoding<Result>(action: Promise<Result>): Promise<Result> {
-  try {
-    return await action;
-  } catch (error) {
-    if (!(error instanceof Error) || error instanceof InputError || error.name === "AbortError") throw error;
-    throw new ReadError(
-      "damaged-parquet",
-      `this cannot be read as Parquet (${quote(error.message)}). Copy or write the file again.`,
-    );
-  }
-}
-
-/** Some rows, by column. */
-interface Group {
-  readonly size: number;
-  readonly values: readonly ArrayLike<unknown>[];
 }
 
 /** The rows of a Parquet file, decoded a row group at a time. */
@@ -105,18 +75,23 @@ class ParquetRows {
     const readObject = objectReader(binder);
     const simple = binder.kept.length === 0 && this.columns.every(({ nested }) => !nested);
     const fields = this.columns.map(({ name }) => binder.field(name));
+    // Which columns are decoded depends on the options, and a run that resumes may be given others.
+    const hashed = this.columns.flatMap(({ nested }, i) => (nested || fields[i] !== undefined ? i : []));
     const read = (): void => {
       const { group, index, columns } = this;
       for (let i = 0; i < fields.length; i++) {
         const field = fields[i];
-        if (field !== undefined) readValue(field, columns[i].cell(group.values[i][index]));
+        const values = group.values[i];
+        if (field === undefined) continue;
+        if (values instanceof Float64Array && field.takes(values[index])) field.put(values[index]);
+        else readValue(field, columns[i].cell(values[index]));
       }
     };
     return {
       line: () => this.number,
       advance: () => this.advance(),
       read: simple ? read : () => readObject(this.fields(this.group, this.index)),
-      hash: (digest) => this.hash(digest),
+      hash: (digest) => this.hash(digest, hashed),
       fill: () => this.fill(),
     };
   }
@@ -146,9 +121,9 @@ class ParquetRows {
     return fields;
   }
 
-  private hash(digest: Digest): void {
-    for (const column of this.group.values) {
-      const value = column[this.index];
+  private hash(digest: Digest, columns: readonly number[]): void {
+    for (const column of columns) {
+      const value = this.group.values[column][this.index];
       if (typeof value === "number") digest.addNumber(value);
       else if (typeof value !== "object") digest.addText(`${value}\n`);
       else digest.addText(JSON.stringify(value, (_, inner) => (typeof inner === "bigint" ? String(inner) : inner)));
@@ -157,26 +132,10 @@ class ParquetRows {
 
   /** Decodes the next row group onto `ahead`. False if there is none. */
   private async decode(): Promise<boolean> {
-    const { file, metadata } = this;
+    const { file, metadata, columns } = this;
     const group = metadata.row_groups[this.nextGroup++];
     if (group === undefined) return false;
-    const size = Number(group.num_rows);
-    const builtIn = group.columns.every(({ meta_data }) => ["UNCOMPRESSED", "SNAPPY"].includes(meta_data?.codec ?? ""));
-    const compressors = builtIn ? undefined : (await import("hyparquet-compressors")).compressors;
-    const values = new Map(this.columns.map(({ stored }) => [stored, new Array<unknown>(size)]));
-    const reading = parquetRead({
-      file,
-      metadata: { ...metadata, row_groups: [group], num_rows: group.num_rows },
-      columns: [...values.keys()],
-      compressors,
-      parsers: PARSERS,
-      onChunk({ columnName, columnData, rowStart }) {
-        const column = values.get(columnName) as unknown[];
-        for (let i = 0; i < columnData.length; i++) column[rowStart + i] = columnData[i];
-      },
-    });
-    await decoding(reading);
-    this.ahead.push({ size, values: [...values.values()] });
+    this.ahead.push(await decodeGroup(file, { ...metadata, row_groups: [group], num_rows: group.num_rows }, columns));
     return true;
   }
 }
@@ -197,7 +156,11 @@ export async function surveyParquet(
   const { children } = parquetSchema(metadata);
   const target = given.schema?.target ?? given.target;
   const options = { ...given, target };
-  const columns = children.map(describeColumn).filter(({ name }) => {
+  const ignored = given.schema?.columns.filter(({ type }) => type === "ignored").map(({ name }) => name);
+  const unread = new Set((ignored ?? given.drop)?.map(fold));
+  for (const name of given.keep ?? []) unread.delete(fold(name));
+  const described = children.map((child) => describeColumn(child, !unread.has(fold(child.element.name))));
+  const columns = described.filter(({ name }) => {
     const wanted = [target, given.by, given.keep, given.categorical, given.numeric, given.drop].flat().includes(name);
     if (wanted || !/^__index_level_\d+__$/.test(name)) return true;
     notes.add("row-names", `Left out ${quote(name)}, which is the index that pandas wrote.`, name);

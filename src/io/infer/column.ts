@@ -24,7 +24,7 @@ const OTHER_DATE =
 /** A number with a mark or two beside it, such as <5, 1.2k or '12. */
 const NEARLY_NUMBER = /^[^\p{L}\d]{0,2}\d[\d.,]*(?:\p{L}|[^\p{L}\d]*)$/u;
 const DIGITS = /^\d+$/;
-
+const CODE = /^\p{L}.*\d$/u;
 const DOTTED_TIME = /^[0-2]\d\.[0-5]\d\.[0-5]\d$/;
 /** A column of numbers has at most this many different words, for a missing value or by a slip. */
 const FEW_WORDS = 3;
@@ -83,8 +83,13 @@ export function holdsNumbers(cells: readonly string[]): boolean {
   const worded = [...units].filter((unit) => /^\p{L}/u.test(unit)).length;
   if (worded > 4 || (worded > 1 && distinct <= 20 && 2 * distinct <= numbers.length)) return false;
   const words = [...new Set(cells)].filter((cell) => !isNumber(cell));
-  if (words.length > FEW_WORDS) return 50 * words.length < cells.length && 2 * numbers.length >= cells.length;
-  if (words.length === 1 && distinct > 1 && isPunctuation(words[0])) return true;
+  if (distinct > 1 && words.every(isPunctuation)) return true;
+  if (words.length > FEW_WORDS) {
+    // Slips are rare, and are not whole numbers behind a letter, as C536379 is among invoices.
+    const coded =
+      words.filter((cell) => CODE.test(cell)).length > FEW_WORDS && numbers.every((cell) => DIGITS.test(cell));
+    return !coded && 50 * words.length < cells.length && 2 * numbers.length >= cells.length;
+  }
   return 2 * numbers.length >= cells.length || distinct > 3 * words.length;
 }
 

@@ -98,6 +98,7 @@ export class Tokenizer {
     const space = delimiter === SPACE && !runs ? NO_BYTE : SPACE;
     const tab = delimiter === TAB ? NO_BYTE : TAB;
     const step = mark.length;
+    const simple = step === 1 && !runs;
     this.quoting = quoting;
     this.breaks = 0;
     this.metBackslash = false;
@@ -115,8 +116,10 @@ export class Tokenizer {
       if (quoted) byte = bytes[++at];
       const start = at;
 
-      const negative = byte === MINUS;
-      if (negative) byte = bytes[++at];
+      // A sign is as likely as not, so a branch on it would be mispredicted in every other cell.
+      const negative = +(byte === MINUS);
+      at += negative;
+      byte = bytes[at];
       const first = at;
       let mantissa = 0;
       for (; byte >= ZERO && byte <= NINE; byte = bytes[++at]) mantissa = mantissa * 10 + (byte - ZERO);
@@ -140,14 +143,8 @@ export class Tokenizer {
         if (runs && at > end + 1 && byte !== LINE_FEED) byte = bytes[--at];
         else if (byte !== LINE_FEED && !this.isDelimiter(bytes, at)) return "stray";
       } else if (byte !== LINE_FEED && (byte !== delimiter || step > 1)) {
-        const other = runs ? TAB : LINE_FEED;
-        while (
-          byte !== LINE_FEED &&
-          byte !== other &&
-          (byte !== delimiter || (step > 1 && !this.isDelimiter(bytes, at)))
-        ) {
-          byte = bytes[++at];
-        }
+        if (simple) while (byte !== delimiter && byte !== LINE_FEED) byte = bytes[++at];
+        else while (byte !== LINE_FEED && !(runs && byte === TAB) && !this.isDelimiter(bytes, at)) byte = bytes[++at];
         for (end = at; end > numberEnd && bytes[end - 1] === SPACE; ) end--;
       }
 
@@ -156,8 +153,7 @@ export class Tokenizer {
       ends[count] = end;
       if (end === numberEnd && digits > 0 && digits <= EXACT_DIGITS) {
         // Both operands are exact, so the quotient is rounded once, as `Number` would round it.
-        const size = mantissa / POWERS_OF_TEN[decimals];
-        numbers[count] = negative ? -size : size;
+        numbers[count] = (mantissa / POWERS_OF_TEN[decimals]) * (1 - 2 * negative);
       } else {
         numbers[count] = digits > 0 || bytes[start] === PLUS ? decimalAt(bytes, start, end) : Number.NaN;
       }
