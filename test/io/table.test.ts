@@ -216,6 +216,33 @@ describe("resuming", () => {
     }
   });
 
+  // Recorded by the release that wrote format 1, after the second good row.
+  test.each([
+    [
+      "CSV",
+      '\uFEFFTitle\r\nx,w,y\r\nkg,,m\r\n 1,"é\r\n😀",1.5\r\n\r\n,,\r\nbad\r\n2,b,2.5\r\n3,c,3.5\r\n4,d,4.5',
+      3,
+      "f4fab93957c45860",
+      [3.5, 4.5],
+    ],
+    ["CSV with a comment", "x,y\n1,1.5\n# note\n2,2.5\n3,3.5\n4,4.5\n", 3, "da8330c4eb144123", [3.5, 4.5]],
+    [
+      "JSON Lines",
+      '{"x":1,"y":1.5}\n\n{"x":"é","y":2.5}\n{"x":2,"y":2.5}\r\n{"x":3,"y":3.5}\n',
+      3,
+      "73bb2ae09103263a",
+      [3.5],
+    ],
+    ["LIBSVM", "# c\n1.5 1:1\n2.5 1:2 # é\n\n1.5 2:1\n3.5 1:3\n", 2, "ef38773630027847", [1.5, 3.5]],
+  ])(
+    "goes on in %s from a position of format 1, and again from where that ends",
+    async (_, text, records, digest, rest) => {
+      const { table, labels } = await read(text, { onError: "skip", resume: { records, digest } });
+      expect(labels).toEqual(rest);
+      expect((await read(text, { onError: "skip", resume: table.position })).labels).toEqual([]);
+    },
+  );
+
   test("takes an input that has grown, and refuses one that differs or is shorter", async () => {
     const options = { ...OPTIONS, resume: (await positions([bytes(TEXT)])).at(-1) };
     expect((await read(`${TEXT}f,1\n`, options)).rows).toEqual([{ x: "f" }]);

@@ -7,6 +7,7 @@ import type { Column, Schema } from "../schema.js";
 import type { Draft } from "./draft.js";
 import type { Missing } from "./missing.js";
 import type { NumberStyles } from "./number-styles.js";
+import { fold } from "./spelling.js";
 
 /** A longer cell is no spelling of a missing value. */
 const LONGEST_SPELLING = 40;
@@ -34,7 +35,12 @@ export function asMissing(cell: string): Phrase[] {
     : [phrase`declare it with ${setting("missing", [cell])}`];
 }
 
-/** The remedies that change a column's type, unless a saved schema has fixed it. */
+/** Whether an option says what the column is, so that advice to call it something else would be refused. */
+export function hasRole({ drop, numeric, text, weight }: TableOptions, column: string): boolean {
+  return [drop, numeric, text, weight].flat().some((name) => name !== undefined && fold(name) === fold(column));
+}
+
+/** The remedies that change a column's type, unless a saved schema or an option has fixed it. */
 export function retyping(options: TableOptions, column: string, ...settings: ("drop" | "categorical")[]): Phrase[] {
-  return options.schema ? [] : settings.map((option) => use(option, [column]));
+  return options.schema || hasRole(options, column) ? [] : settings.map((option) => use(option, [column]));
 }

@@ -45,7 +45,7 @@ export function ambiguity(column: string, cell: string): BadRow {
  * Gives the number in a cell that is not missing. No decimal mark bears on an `exact` one, which JSON gives.
  * `others` say what else the user can do about a bad cell.
  */
-export function numberReader(column: string, style: NumberStyle, others: readonly Phrase[]): CellReader {
+export function numberReader(column: string, style: NumberStyle, others: () => Phrase[]): CellReader {
   const { decimal, settled, unit, doubtsPoints } = style;
   const plainWillDo = decimal !== "," && unit !== "%" && !doubtsPoints;
   return (cell, exact) => {
@@ -54,7 +54,7 @@ export function numberReader(column: string, style: NumberStyle, others: readonl
     if (!Number.isNaN(plain)) return plain;
     const number = writtenNumber(cell);
     if (number === undefined || (unit === "" && number.unit !== "")) {
-      const remedies = ["Fix the cell", ...asMissing(cell), ...others];
+      const remedies = ["Fix the cell", ...asMissing(cell), ...others()];
       throw new BadRow("not-a-number", `${quote(cell)} is not a number`, remedies, column);
     }
     const value = number[decimal ?? "."];
@@ -63,12 +63,12 @@ export function numberReader(column: string, style: NumberStyle, others: readonl
     }
     if (Number.isNaN(value)) {
       const marks = decimal === "," ? "point, where the column has commas" : "comma, where a point is expected";
-      const remedies = ["Fix the cell", ...(settled ? others : [use("decimal", decimal === "," ? "." : ",")])];
+      const remedies = ["Fix the cell", ...(settled ? others() : [use("decimal", decimal === "," ? "." : ",")])];
       throw new BadRow("wrong-decimal", `${quote(cell)} has a decimal ${marks}`, remedies, column);
     }
     if (number.unit !== unit && (number.unit !== "" || (unit === "%" && value !== 0))) {
       const fault = `${quote(cell)} is not in ${quote(unit)} like the others`;
-      throw new BadRow("wrong-unit", fault, ["Convert it", ...others], column);
+      throw new BadRow("wrong-unit", fault, ["Convert it", ...others()], column);
     }
     // Dividing would round twice, and 12.3% would then differ from 0.123.
     return unit === "%" ? Number((value / 100).toPrecision(15)) : value;

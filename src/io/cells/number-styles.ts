@@ -1,5 +1,5 @@
 import { quote } from "../../core/errors.js";
-import { phrase, setting } from "../../core/phrase.js";
+import { type Phrase, phrase, setting } from "../../core/phrase.js";
 import { unitOf } from "../infer/column.js";
 import type { Notes } from "../notes.js";
 import type { TableOptions } from "../options.js";
@@ -59,7 +59,7 @@ export class NumberStyles {
       const reading = unit === "%" ? "as fractions: 12% is 0.12" : `without their ${quote(unit)}`;
       this.notes.add("unit", `Read the numbers of ${quote(name)} ${reading}.`, name);
     }
-    const others = column ? retyping(this.options, name, "categorical") : [];
+    const others = (): Phrase[] => (column ? retyping(this.options, name, "categorical") : []);
     const whole = cells.length > 0 && !cells.some((cell) => cell.includes("."));
     const doubtsPoints = decimal === undefined && this.semicolons && whole;
     const settled = decimal !== undefined && this.shown.get(name) === decimal;

@@ -2,12 +2,14 @@ import { quote } from "../../core/errors.js";
 import { phrase, setting } from "../../core/phrase.js";
 import { plural } from "../../core/words.js";
 import type { Binder } from "../cells/binder.js";
+import { hasRole } from "../cells/context.js";
 import { commonest, fold } from "../cells/spelling.js";
 import type { Sample } from "../cells/survey.js";
 import type { Notes } from "../notes.js";
 import type { TableOptions } from "../options.js";
 import { BadRow } from "../problems.js";
 import { CellCache } from "../text/cell-cache.js";
+import { isWordwise } from "../text/digest.js";
 import type { Lines } from "../text/lines.js";
 import { SPACES, Tokenizer } from "../text/tokenizer.js";
 import { CsvCells } from "./csv-cells.js";
@@ -18,7 +20,7 @@ import { Records } from "./records.js";
 
 const TOTALS = /^(?:(?:grand |sub)?totals?|sum):?$/i;
 /** A cell of the line that Markdown and database shells draw under a header. */
-const RULE = /^(?::?-{3,}:?|={3,}|)$/;
+const RULE = /^(?:[-:]-+[-:]|={3,}|)$/;
 const SPACE = 32;
 
 /** The column in which a row calls itself a row of totals, with nothing before it, or -1. */
@@ -44,6 +46,8 @@ export class CsvRecords extends Records {
   /** A first record that holds a word among numbers, which may be a unit. */
   private doubtfulLine = 0;
   private metComment = false;
+  /** A position of format 1 counts comments and ruled lines as records, so a run that resumes from it does too. */
+  private readonly countsEveryLine: boolean;
   /** The columns in which "Total" is a value like any other. */
   private readonly holdingTotals = new Set<number>();
 
@@ -56,6 +60,7 @@ export class CsvRecords extends Records {
     this.headings = header.rowNames ? ["", ...header.cells] : header.cells;
     this.tokenizer = new Tokenizer(header.delimiter, options.quotes);
     this.tokenizer.width = this.headings.length;
+    this.countsEveryLine = !isWordwise(options.resume?.digest);
   }
 
   advance(lines: Lines): boolean {
@@ -76,7 +81,7 @@ export class CsvRecords extends Records {
       firstLine ||= this.line;
       return cells;
     });
-    if (rows[0]?.every((cell) => RULE.test(cell))) {
+    if (!this.countsEveryLine && rows[0]?.every((cell) => RULE.test(cell))) {
       rows.shift();
       this.passedLine = firstLine;
     }
@@ -143,6 +148,7 @@ export class CsvRecords extends Records {
   /** A line that starts as a comment does is a row if it fits the table, unless it follows the style of earlier ones. */
   private isComment({ bytes, start }: Lines): boolean {
     const { tokenizer, headings, header } = this;
+    if (this.countsEveryLine) return false;
     const fits =
       tokenizer.flaw === undefined && tokenizer.count >= reach(headings) && tokenizer.count <= headings.length + 1;
     const spaced = bytes[start + 1] <= SPACE || bytes[start + 1] === bytes[start];
@@ -163,8 +169,10 @@ export class CsvRecords extends Records {
     if (shifted && cells.length !== this.usualLength) throw this.wrongWidth(cells, this.usualLength, "most rows have");
     const totals = totalsColumn(cells);
     if (totals < 0 || this.holdingTotals.has(totals)) return;
-    const keep = phrase`keep it with ${setting("categorical", [this.headings[totals]])}`;
-    throw new BadRow("totals-row", "this looks like a row of totals", ["Remove it", keep]);
+    const name = this.names[totals];
+    const keep =
+      name === undefined || hasRole(this.options, name) ? [] : [phrase`keep it with ${setting("categorical", [name])}`];
+    throw new BadRow("totals-row", "this looks like a row of totals", ["Remove it", ...keep]);
   }
 
   private checkShape(cells: string[], least: number, most: number): void {

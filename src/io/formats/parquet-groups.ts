@@ -1,5 +1,6 @@
 import {
   type AsyncBuffer,
+  type Compressors,
   type DecodedArray,
   type FileMetaData,
   flatten,
@@ -39,6 +40,15 @@ export async function decoding<Result>(action: Promise<Result>): Promise<Result>
   }
 }
 
+async function otherCompressors(): Promise<Compressors> {
+  const { compressors, decompressLz4Raw } = await import("hyparquet-compressors");
+  // Its LZ4 refuses an empty page, which is the dictionary of a column that is all null.
+  return {
+    ...compressors,
+    LZ4_RAW: (input, length) => (length > 0 ? decompressLz4Raw(input, length) : new Uint8Array()),
+  };
+}
+
 /** The values as doubles, unless one is no number or would lose digits. */
 function asDoubles(pages: readonly DecodedArray[], size: number): Float64Array | undefined {
   const doubles = new Float64Array(size).fill(Number.NaN);
@@ -63,7 +73,7 @@ export async function decodeGroup(
   const size = Number(metadata.num_rows);
   const codecs = metadata.row_groups[0].columns.map(({ meta_data }) => meta_data?.codec);
   const builtIn = codecs.every((codec) => codec === "UNCOMPRESSED" || codec === "SNAPPY");
-  const compressors = builtIn ? undefined : (await import("hyparquet-compressors")).compressors;
+  const compressors = builtIn ? undefined : await otherCompressors();
   const waiting = columns.filter(({ wanted }) => wanted);
   const decoded = new Map<ParquetColumn, ArrayLike<unknown>>();
   while (waiting.length > 0) {
