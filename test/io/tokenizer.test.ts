@@ -67,7 +67,7 @@ test("any text that csv-parse takes gives its cells, and a quote that it finds u
   const outcomes = { taken: 0, unclosed: 0 };
   const text = textOf(['"', '"', ',"', '",', ",", "\n", "\r\n", "a", "1", "-", ".", "é"], 10);
   const property = fc.asyncProperty(text, sizes, async (input, cuts) => {
-    let expected;
+    let expected: string[][];
     try {
       expected = established(input, ",");
     } catch ({ code }) {

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { build } from "rolldown";
 import { python } from "../../../scripts/peers.js";
 import { type Command, type Costs, learnCommands, raceCommands, wabbitCommand } from "../processes.js";
 import type { Plan } from "../race.js";
@@ -44,12 +45,28 @@ function predictCommands(ours: Command, wabbit: Command, rows: number): Command[
   ];
 }
 
+/** The reader alone on the input of `learn`, bundled as the command line is. */
+async function readCommand({ argv }: Command, rows: number): Promise<Command> {
+  const dir = temporary("read");
+  await build({
+    input: "bench/speed/work/read.ts",
+    platform: "node",
+    external: /^hyparquet/,
+    output: { dir, entryFileNames: "read.mjs", chunkFileNames: "[name].mjs" },
+  });
+  const [path, target] = ["learn", "--target"].map((word) => argv[argv.indexOf(word) + 1]);
+  return { argv: [process.execPath, join(dir, "read.mjs"), path, target], prints: new RegExp(`^${rows}$`, "m") };
+}
+
 export async function file(plan: Plan): Promise<string> {
   const rows = rowsOf(plan);
   const [newton, adaptive] = learnCommands(rows);
   const wabbit = wabbitCommand(rows);
   const learning = [newton, withFlags(adaptive, "--no-drift"), adaptive, wabbit];
-  const costs = await race([...learning, ...predictCommands(adaptive, wabbit, rows)], plan);
+  const costs = await race(
+    [...learning, ...predictCommands(adaptive, wabbit, rows), await readCommand(adaptive, rows)],
+    plan,
+  );
   return table(`A file of ${rows.toLocaleString("en")} rows and 9 features, whole process`, HEADER, [
     line("`learn --optimizer newton`", costs[0], costs[3], atMost(0.9), atMost(0.5)),
     line("`learn --no-drift`", costs[1], costs[3], atMost(0.9), atMost(0.5)),
@@ -57,6 +74,7 @@ export async function file(plan: Plan): Promise<string> {
     line(`${WABBIT}, learning`, costs[3]),
     line("`predict` to a file", costs[4], costs[5], atMost(1), atMost(0.6)),
     line(`${WABBIT}, predicting to a file`, costs[5]),
+    line("Reading alone, on one thread", costs[6], costs[3]),
   ]);
 }
 
@@ -87,10 +105,11 @@ export async function adult(plan: Plan): Promise<string> {
   const theirs = [python(), "-m", "vowpalwabbit", "--data", data, "--loss_function", "logistic"];
   const learn = { argv: ours, prints: new RegExp(`"rows":${rows}\\b`) };
   const wabbit = { argv: theirs, prints: new RegExp(`number of examples = ${rows}\\b`) };
-  const costs = await race([learn, withFlags(learn, "--no-drift"), wabbit], plan);
+  const costs = await race([learn, withFlags(learn, "--no-drift"), wabbit, await readCommand(learn, rows)], plan);
   return table(`The adult table with its categories, repeated to ${rows.toLocaleString("en")} rows`, HEADER, [
     line("`learn`", costs[0], costs[2], atMost(1.5)),
     line("`learn --no-drift`", costs[1], costs[2]),
     line(WABBIT, costs[2]),
+    line("Reading alone, on one thread", costs[3], costs[2]),
   ]);
 }

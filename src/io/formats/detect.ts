@@ -66,7 +66,7 @@ export function isParquet(signature: Uint8Array, options: TableOptions): boolean
       ? "le"
       : /^(?:\xfe\xff|\0[^\0]\0[^\0])/.test(start) && "be";
     if (order) throw wrongEncoding("utf-8", phrase`${setting("encoding", `utf-16${order}`)}`);
-    if (start.includes("\0\0")) throw foreign("not text", NO_TABLE);
+    if (/^.{0,14}\0\0/.test(start)) throw foreign("not text", NO_TABLE);
   }
   return namedFormat(options) === "parquet";
 }
