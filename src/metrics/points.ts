@@ -19,6 +19,9 @@ class Ranking {
   private readonly dealt: Int32Array;
   private readonly keys: Int32Array;
   private readonly starts = new Int32Array(2 << MOST_DIGIT_BITS);
+  /** The range of the scores that are being dealt. */
+  private low = Number.NaN;
+  private high = Number.NaN;
 
   constructor(readonly capacity: number) {
     this.places = new Int32Array(capacity);
@@ -66,35 +69,60 @@ class Ranking {
     }
   }
 
-  /** False if the scores are all equal. */
+  /** False if the scores are all equal. Each loop has a method: V8 kept dropping its code for one that held them all. */
   private deal(points: Float64Array, start: number, end: number): boolean {
-    const { places, dealt, keys, starts } = this;
-    let low = points[STRIDE * places[start] + SCORE];
-    let high = low;
-    for (let i = start; i < end; i++) {
-      const score = points[STRIDE * places[i] + SCORE];
-      if (score < low) low = score;
-      if (score > high) high = score;
-    }
-    if (low === high) return false;
+    this.measure(points, start, end);
+    if (this.low === this.high) return false;
     const bits = Math.min(MOST_DIGIT_BITS, 32 - Math.clz32(end - start));
     const digits = 1 << bits;
-    starts.fill(0, 0, 2 * digits);
+    this.starts.fill(0, 0, 2 * digits);
+    this.count(points, start, end, bits);
+    this.accumulate(0, digits, start);
+    this.accumulate(digits, 2 * digits, start);
+    this.scatter(start, end, bits, false);
+    this.scatter(start, end, bits, true);
+    return true;
+  }
+
+  private measure(points: Float64Array, start: number, end: number): void {
+    const { places } = this;
+    this.low = Number.POSITIVE_INFINITY;
+    this.high = Number.NEGATIVE_INFINITY;
+    for (let i = start; i < end; i++) {
+      const score = points[STRIDE * places[i] + SCORE];
+      if (score < this.low) this.low = score;
+      if (score > this.high) this.high = score;
+    }
+  }
+
+  /** Gives each point its key, and counts the keys' lower digits and, after those, their upper ones. */
+  private count(points: Float64Array, start: number, end: number, bits: number): void {
+    const { places, keys, starts, low, high } = this;
+    const digits = 1 << bits;
     for (let i = start; i < end; i++) {
       const key = (((points[STRIDE * places[i] + SCORE] - low) / (high - low)) * (digits * digits - 1)) | 0;
       keys[places[i]] = key;
       starts[key & (digits - 1)]++;
       starts[digits + (key >> bits)]++;
     }
-    for (let digit = 0, lower = start, upper = start; digit < digits; digit++) {
-      lower += starts[digit];
-      upper += starts[digits + digit];
-      starts[digit] = lower;
-      starts[digits + digit] = upper;
-    }
-    for (let i = end - 1; i >= start; i--) dealt[--starts[keys[places[i]] & (digits - 1)]] = places[i];
-    for (let i = end - 1; i >= start; i--) places[--starts[digits + (keys[dealt[i]] >> bits)]] = dealt[i];
-    return true;
+  }
+
+  /** Turns each digit's count into where its points end. */
+  private accumulate(first: number, last: number, start: number): void {
+    const { starts } = this;
+    starts[first] += start;
+    for (let digit = first + 1; digit < last; digit++) starts[digit] += starts[digit - 1];
+  }
+
+  /** Orders the places by their lower digit into `dealt`, or from there by their upper digit back. */
+  private scatter(start: number, end: number, bits: number, isUpper: boolean): void {
+    const { keys, starts, places, dealt } = this;
+    const from = isUpper ? dealt : places;
+    const to = isUpper ? places : dealt;
+    const shift = isUpper ? bits : 0;
+    const base = isUpper ? 1 << bits : 0;
+    const mask = (1 << bits) - 1;
+    for (let i = end - 1; i >= start; i--) to[--starts[base + ((keys[from[i]] >> shift) & mask)]] = from[i];
   }
 
   private insert(points: Float64Array, start: number, end: number): void {
