@@ -166,7 +166,8 @@ function open(file: File | undefined): void {
   fill(byId("file-size"), `${size.toFixed(1)} ${unit}`);
   byId("own").hidden = false;
   source.value = "file";
-  // These say what the rows' order means, which is another matter in each file.
+  // These speak of the rows, which are another matter in each file.
+  maxClasses.value = "";
   shuffle.checked = false;
   drift.checked = false;
   // Or choosing the same file again, once mended, would not count as a change.

@@ -61,7 +61,7 @@ export interface LearnerResult extends Curves {
   readonly recentLoss?: number;
   /** The loss comes first. */
   readonly metrics: readonly { readonly name: string; readonly value: number; readonly percent: boolean }[];
-  /** Of the frozen model. A weight is 0 where a feature's effect has no one direction. */
+  /** Of the frozen model. A weight is 0 where no single one speaks for a feature. */
   readonly strongest: readonly { readonly feature: string; readonly weight: number; readonly strength: number }[];
   /** Whether those weights are for a standard deviation of their feature, rather than for a unit. */
   readonly standardized: boolean;

@@ -94,7 +94,7 @@ export class Chart {
     const wholeSteps = Array.from({ length: 13 }, (_, power) => [1, 2, 5].map((digit) => digit * 10 ** power)).flat();
     return {
       ...this.size(),
-      padding: [8, 14, 0, 0],
+      padding: [8, 20, 0, 0],
       legend: { show: false },
       cursor: { show: tooltip !== undefined, y: false, drag: { x: false, y: false }, points: { size: 7 } },
       scales: { x: { time: false, range: range("x") }, y: { distr: y.log ? 3 : 1, range: range("y") } },

@@ -5,7 +5,7 @@ import { band, Card, code, element, fill } from "./dom.js";
 import { dependenceDrawing, dependenceSpan } from "./drawings.js";
 import { barItem } from "./tables.js";
 
-/** One field: a curve for numbers, and bars for categories. */
+/** One field: a curve for numbers, and bars for categories or for two values. */
 class FieldCard {
   private readonly chart = new Chart();
   private readonly bars = element("ol", { class: "features" });
@@ -14,9 +14,10 @@ class FieldCard {
 
   show(learner: string, dependence: Dependence, y: Drawing["y"]): void {
     const { field, label, points } = dependence;
-    const numeric = points.every(({ value }) => typeof value === "number");
+    const numeric = points.length > 2 && points.every(({ value }) => typeof value === "number");
     fill(this.card.title, field);
-    fill(this.card.hint, ...(label === undefined ? [] : ["For the class ", code(label)]));
+    const ends = !numeric && points.length > 2 && "The highest and the lowest. ";
+    fill(this.card.hint, ends, ...(label === undefined ? [] : ["For the class ", code(label)]));
     this.chart.root.hidden = !numeric;
     if (numeric) this.chart.draw(dependenceDrawing(learner, dependence, y));
     const zero = Math.min(0, y.low);

@@ -145,8 +145,8 @@ export function dependenceDrawing(name: string, { field, points }: Dependence, y
   const colour = themed(colourOf(name));
   return {
     description: `Line chart of the ${y.label} against ${field}, from ${cells[0][1]} to ${cells[cells.length - 1][1]}.`,
-    x: { ...padded(values[0], values[values.length - 1]), label: "" },
-    y,
+    x: { ...padded(values[0], values[values.length - 1]), label: "", space: 40 },
+    y: { ...y, label: "" },
     series: [{ label: name, stroke: colour, width: 2, pxAlign: false, points: { show: true, size: 4, fill: colour } }],
     data: [values, points.map(({ prediction }) => prediction)],
     tooltip: (index) => [`At ${cells[index][0]}`, [[y.label, cells[index][1]]]],
