@@ -1,10 +1,11 @@
 import { readFileSync, utimesSync } from "node:fs";
+import { resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { csv, HOSTILE, HOSTILE_CSV, noise, overflow, PHISHING, ranking } from "./harness.js";
 import { until, usePlayground } from "./playground-harness.js";
 
-const { playground, write } = usePlayground();
+const { cli, playground, write } = usePlayground();
 
 test("a dropped file's names show as text, and its target can be changed", async () => {
   const page = await playground({ viewport: { width: 360, height: 740 } });
@@ -50,8 +51,8 @@ test("an error leads to its control, which then reads the file, and the next fil
   const rows = Array.from({ length: 60 }, (_, i) => `${i % 5},5;${i % 3};${i % 5 > 2 ? "yes" : "no"}\r\n`);
   await page.setInputFiles("#file", write("excel.csv", Buffer.from(`Größe;noise;sold\r\n${rows.join("")}`, "latin1")));
   await until(page, "Stopped by an error.");
-  await page.getByRole("alert").getByRole("button", { name: "Encoding" }).click();
-  await page.keyboard.type("windows-1252\t");
+  await page.getByRole("alert").getByRole("button", { name: "Encoding: windows-1252" }).click();
+  await page.keyboard.type("windows-1252\n");
   await page.getByLabel("Leave out").selectOption("noise");
   await page.getByLabel("Decimal mark").selectOption("comma");
   await until(page, "Finished 60 rows.");
@@ -131,8 +132,64 @@ test("a file that cannot be read leaves no earlier results on show", async () =>
   expect(await page.isDisabled("#download")).toBe(true);
 });
 
-test("a gzipped file is read too", async () => {
+const ARFF = `@relation shop
+@attribute 'unit price' numeric
+@attribute floor {1,2,3}
+@attribute sales numeric
+@data
+${csv("% a comment", 300, (i) => [noise(i), 1 + (i % 3), 5 * noise(i) + (i % 3 === 1 ? 4 : 0) + noise(i, 1)])}`;
+
+test.each([
+  ["Parquet", () => resolve("test/io/files/shop.parquet"), '"town"'],
+  ["gzipped ARFF", () => write("shop.arff.gz", gzipSync(ARFF)), '"floor"'],
+])("%s races as on the command line, with the file's own types", async (_, file, category) => {
   const page = await playground();
-  await page.setInputFiles("#file", write("hostile.csv.gz", gzipSync(HOSTILE_CSV)));
+  await page.setInputFiles("#file", file());
   await until(page, "Finished 300 rows.");
+  expect(await page.textContent(".notes")).toContain(`Categories (1 column): ${category}`);
+  const table = await ranking(page);
+  for (const { name, metrics } of JSON.parse(cli("compare", file(), "--target", "sales", "--json")).learners) {
+    expect(Number(table[name][0]) / metrics.RMSE, name).toBeCloseTo(1, 2);
+  }
+});
+
+test("each message names controls and no flag, and the control then reads the file", async () => {
+  const page = await playground();
+  const drop = async (name: string, text: string, status: string) => {
+    await page.setInputFiles("#file", write(name, text));
+    await until(page, status);
+    expect(await page.textContent("main")).not.toMatch(/--\w|\bpass “/);
+  };
+  const follow = (name: string) => page.getByRole("alert").getByRole("button", { name }).click();
+
+  await drop("quote.tsv", 'text\ty\n"great film\tpos\nplain\tneg\nsaid "ok" then\tneg\n', "Stopped by an error.");
+  await follow("Keep quotes as text");
+  await page.keyboard.press("Space");
+  await until(page, "Finished 3 rows.");
+
+  const bare = csv("39,clerk,low", 39, (i) => [20 + i, ["clerk", "cook"][i % 2], i % 3 ? "low" : "high"]);
+  await drop("bare.csv", bare, "Stopped by an error.");
+  await follow("Column names");
+  await page.keyboard.type("age, job, pay\n");
+  await until(page, "Finished 40 rows.");
+
+  await drop(
+    "regions.csv",
+    csv("a,region", 30, (i) => [i % 3, ["EU", "NA", "APAC"][i % 3]]),
+    "Finished 20 rows.",
+  );
+  expect(await page.textContent(".notes")).toContain("“Keep NA as a value”");
+  await page.getByText("More ways to read it").click();
+  await page.getByLabel("Keep NA as a value").check();
+  await until(page, "Finished 30 rows.");
+});
+
+test("a column that cannot be read is still on offer, to be left out", async () => {
+  const page = await playground();
+  const lines = Array.from({ length: 60 }, (_, i) => `1,${100 + i}\t${i % 7}\t${Number(i % 7 > 3)}\n`);
+  await page.setInputFiles("#file", write("commas.tsv", `sum\ta\ty\n${lines.join("")}`));
+  await until(page, "Stopped by an error.");
+  await page.getByRole("alert").getByRole("button", { name: "Decimal mark: comma" }).click();
+  await page.getByLabel("Leave out").selectOption("sum");
+  await until(page, "Finished 60 rows.");
 });

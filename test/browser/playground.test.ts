@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
+import { phishing } from "../../src/datasets/index.js";
 import { csv, inSight, LAPTOP, noise, overflow, PHISHING, PHONE, pixelsOf, ranking } from "./harness.js";
 import { until, usePlayground } from "./playground-harness.js";
 
@@ -69,7 +70,6 @@ test("the keyboard alone sets lr and eps, and Newton then scores as on the comma
 
 test.each([
   ["Adaptive", []],
-  ["Boosted", ["--model", "boosted"]],
   ["Newton", ["--optimizer", "newton"]],
 ])("the downloaded %s model gives the probabilities of one that the command line learned", async (learner, flags) => {
   await download(await playground(), learner);
@@ -79,6 +79,18 @@ test.each([
   expect(downloaded).toHaveLength(1250);
   // Math.exp differs in its last bits between engines.
   expect(downloaded).toEqual(own.map((probability) => expect.closeTo(probability, 2)));
+});
+
+test("the downloaded Boosted model predicts as well as one that the command line learned", async () => {
+  await download(await playground(), "Boosted");
+  cli("learn", PHISHING, "--target", "is_phishing", "--save", "own.json", "--model", "boosted");
+  const [downloaded, own] = ["model.json", "own.json"].map((model) => predicted(model, PHISHING, "probability_1"));
+  const logLoss = (probabilities: number[]) =>
+    phishing().reduce((sum, [, y], i) => sum - Math.log(y ? probabilities[i] : 1 - probabilities[i]) / 1250, 0);
+  // Those last bits can move a split, so single rows may differ by more.
+  const gap = own.reduce((sum, probability, i) => sum + Math.abs(probability - downloaded[i]) / 1250, 0);
+  expect(gap).toBeLessThan(0.02);
+  expect(logLoss(downloaded)).toBeLessThan(1.2 * logLoss(own));
 });
 
 test("where the score comes from the order of the rows, the page says so, and its download predicts as promised", async () => {
@@ -176,17 +188,25 @@ test("the drifting stream races on a phone in dark mode", async () => {
   await page.getByLabel("Drifting").check();
   await until(page, "Finished 9,000 rows.");
   expect(await page.textContent(".ranking code")).toBe("bought");
-  expect(await pixelsOf(page, [0x56, 0xb4, 0xe9])).toBeGreaterThan(100);
+  expect(await pixelsOf(page, [0xec, 0xe4, 0xff])).toBeGreaterThan(100);
   expect(await overflow(page)).toBe(0);
 });
 
-test("in the middle of 100 MB the page restarts, stops and saves, and it can read them to the end", async () => {
-  const lines = Array.from({ length: 1000 }, (_, i) => {
-    const x = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((column) => Math.sin(i * i * column + column));
-    return `${x.join()},${Number(x[0] + x[1] > x[2])}\n`;
-  });
-  const path = write("large.csv", `a,b,c,d,e,f,g,h,i,y\n${lines.join("").repeat(565)}`);
+test("a file of 100 MB is read to its end", async () => {
+  const shelves = ["p", "q"].map((letter) => letter.repeat(5000));
+  const path = write(
+    "long.csv",
+    csv("shelf,a,y", 20_000, (i) => [shelves[i % 2], noise(i), Number(noise(i) > 0)]),
+  );
   expect(statSync(path).size).toBeGreaterThan(100e6);
+  const page = await playground();
+  await page.setInputFiles("#file", path);
+  await until(page, "Finished 20,000 rows.");
+});
+
+test("in the middle of a million rows the page restarts, and stops with its models kept", async () => {
+  const lines = csv("", 1000, (i) => [noise(i), noise(i, 1), Number(noise(i) + noise(i, 1) > noise(i, 2))]);
+  const path = write("large.csv", `a,b,y${lines.repeat(1000)}`);
   const page = await playground();
   const midway = async () => {
     await expect.poll(() => page.evaluate("progress.value")).toBeGreaterThan(0);
@@ -199,16 +219,13 @@ test("in the middle of 100 MB the page restarts, stops and saves, and it can rea
   await expect.poll(() => page.workers().length).toBe(1);
 
   const stop = page.getByRole("button", { name: "Stop" });
-  await stop.click();
+  await stop.dblclick();
   await until(page, /^Stopped after [\d,]+ rows/);
-  // A second click in the same place keeps the model.
+  // A late click in the same place keeps the model too.
   await stop.click({ force: true });
   expect(await page.textContent("#status")).toMatch(/^Stopped after/);
   const rows = (await page.textContent("#status"))?.replace(/\D/g, "") as string;
-  expect(Number(rows)).toBeLessThan(565_000);
+  expect(Number(rows)).toBeLessThan(1e6);
   await download(page, "Adaptive");
   expect(cli("inspect", "model.json").replaceAll(",", "")).toContain(rows);
-
-  await page.getByRole("button", { name: "Run again" }).click();
-  await page.getByText("Finished 565,000 rows.").waitFor({ timeout: 840_000 });
-}, 900_000);
+});

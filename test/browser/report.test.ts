@@ -168,3 +168,20 @@ test("a rare class gets precision against recall, marked at the threshold that l
   expect(await chart.getAttribute("aria-label")).toContain(`threshold ${threshold.toPrecision(4)}`);
   expect(await pixelsOf(page, [0xad, 0x43, 0x00], "[aria-label^=Precision] canvas")).toBeGreaterThan(40);
 });
+
+test("a boosted model's report draws how its prediction moves with a number and with a category", async () => {
+  const town = (i: number) => Math.floor(1.5 * (1 + noise(i, 2)));
+  const y = (i: number) => 30 * noise(i) ** 2 + [0, 10, 5][town(i)] + noise(i, 1);
+  const rows = csv("a,town,y", 2000, (i) => [noise(i), ["Oslo", "Rome", "Lima"][town(i)], y(i)]);
+  const page = await report(["learn", write("bowl.csv", rows), "--target", "y", "--model", "boosted"], PHONE);
+  const card = (name: string) =>
+    page.locator(".small .card", { has: page.getByRole("heading", { name, exact: true }) });
+  const cells = async (selector: string) => (await card("a").locator(selector).allTextContents()).map(Number);
+  const [values, predictions] = [await cells("tbody th"), await cells("tbody td")];
+  expect(values).toHaveLength(10);
+  for (const [i, a] of values.entries()) expect(Math.abs(predictions[i] - (30 * a * a + 5))).toBeLessThan(2.5);
+  expect(await pixelsOf(page, [0x3b, 0x1f, 0x7a], ".small canvas")).toBeGreaterThan(100);
+  expect(await card("town").locator(".name").allTextContents()).toEqual(["Rome", "Lima", "Oslo"]);
+  expect(await page.textContent(".key")).toContain("no single sign");
+  expect(await overflow(page)).toBe(0);
+});

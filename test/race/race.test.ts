@@ -38,10 +38,18 @@ test("Newton scores River's F1 in a race on Phishing, which is ranked by log los
 });
 
 test.each([0, 25])(
-  "with a delay of %i, each learner ends a race as the very model it would be alone",
+  "with a delay of %i, each learner ends a race that is looked at midway as the very model it would be alone",
   async (delay) => {
-    const contest = new Race(await open(PHISHING), { delay, lr: 1, eps: 2 });
-    const results = byName(await contest.run());
+    const table = await open(PHISHING);
+    const contest = new Race(table, { delay, lr: 1, eps: 2 });
+    for await (const batch of table.batches()) {
+      while (batch.next()) {
+        contest.learn(batch);
+        if (contest.rows === 600) contest.results();
+      }
+    }
+    contest.finish();
+    const results = byName(contest.results());
     const settings = {
       Adaptive: {},
       Boosted: { model: "boosted" },
