@@ -54,7 +54,7 @@ export class Grove {
     this.clear();
   }
 
-  /** Takes a row into the window, and does that row's share of the growing. A forest that is begun now gets `trees` trees. */
+  /** Keeps a row, and does its share of the growing. A forest that is begun now gets `trees` trees. */
   learn(cells: Cells, outcome: Outcome, sampleWeight: number, trees: number): void {
     this.widen(outcome.count);
     const { window } = this;

@@ -8,6 +8,10 @@ import type { Outcome } from "./window.js";
 const DOUBT = 0.1;
 /** Where a row is badly wrong its Hessian is near 0, so it counts as at least this share of the gradient. */
 const DAMPING = 0.25;
+/** A class that a row all but rules out, and rightly, is not worth a pass over the leaves. */
+const NEGLIGIBLE = 1e-3;
+/** A miss counts as at most so many of the forest's units, which a leaf's 32 bits can hold. */
+const FARTHEST = 1e3;
 
 /** A forest whose leaves go on learning: each row moves those that it reaches, by a diagonal Newton step. */
 export class LiveForest {
@@ -41,7 +45,8 @@ export class LiveForest {
     if (classifies) softmax(expected, count);
     for (let score = 0; score < count; score++) {
       const actual = count === 1 ? target : Number(score === target);
-      const gradient = (weight * (actual - expected[score])) / forest.grown.unit;
+      const miss = (actual - expected[score]) / forest.grown.unit;
+      const gradient = weight * Math.min(Math.max(miss, -FARTHEST), FARTHEST);
       const hessian = classifies ? weight * expected[score] * (1 - expected[score]) : weight;
       if (classifies && Math.abs(gradient) < NEGLIGIBLE) continue;
       let variance = 0;
@@ -57,6 +62,3 @@ export class LiveForest {
     this.isStale = true;
   }
 }
-
-/** A class that a row all but rules out, and rightly, is not worth a pass over the leaves. */
-const NEGLIGIBLE = 1e-3;

@@ -166,6 +166,8 @@ abstract class LogLoss extends Objective {
 }
 
 function limited(odds: number): number {
+  // Nearly always so, and quicker than `min` and `max`, which must mind NaN and -0.
+  if (odds > 1 / SUREST && odds < SUREST) return odds;
   return Math.min(Math.max(odds, 1 / SUREST), SUREST);
 }
 

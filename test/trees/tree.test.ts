@@ -173,6 +173,13 @@ describe("bins", () => {
     ]);
   });
 
+  test("take a number past the end of a field that only rises for missing, wherever the ring starts", () => {
+    const asked = Float64Array.of(5, 6);
+    const found = (cells, oldest) => [0, 1].map((i) => Bins.of(Float64Array.from(cells), 5, 0, oldest).binAt(asked, i));
+    expect(found([4, 5, 1, 2, 3], 2)).toEqual([5, MISSING]);
+    expect(found([4, 5, 1, 2, 3], 0)).toEqual([5, 5]);
+  });
+
   test("go to the commonest categories, and not to one seen once", () => {
     const names = Array.from({ length: 3000 }, (_, i) => (i % 3 ? `common ${i % 60}` : `id ${i}`));
     const found = binsOf(names.map(categoryCell));

@@ -112,6 +112,15 @@ test.each([1e-60, 1e60])("targets and features in a unit of %d are learned as we
   expect(lossOn(taught(new BoostedRegressor(), scaled.slice(0, 1200)), scaled.slice(1200)) / unit).toBeLessThan(0.8);
 });
 
+test("a target that leaps by 170 orders of magnitude is followed", () => {
+  const rows = stream(300, (random, i) => [
+    { a: random.normal() },
+    (i < 60 ? 1e-80 : 1e90) * (1 + random.normal() / 10),
+  ]);
+  const model = load(save(taught(new BoostedRegressor(), rows.slice(0, 70))));
+  expect(lossOn(taught(model, rows.slice(70, 200)), rows.slice(200)) / 1e90).toBeLessThan(0.15);
+});
+
 describe("explanations", () => {
   const sum = ({ baseline, contributions }) => [...contributions.values()].reduce((a, b) => a + b, baseline);
 
