@@ -15,6 +15,7 @@ test.each([
   ["NumPy's header in a comment", "# a b y\n1.5e+00 1.0e+01 3.5e+00\n1.25e+01 7.0e+00 2.05e+01\n"],
   ["aligned columns", "a    b     y\n 1.5  10   3.5\n12.5   7  20.5\n"],
   ["columns aligned by tabs and spaces", "a\t\tb\ty\n1.5 \t10  3.5\n12.5\t7\t\t20.5  \n"],
+  ["units, with a dash for none", "a,b,y\n-,$,-\n1.5,10,3.5\n12.5,7,20.5\n"],
   ["a ruled line", "a    b   y\n---- --- ----\n 1.5  10  3.5\n12.5   7 20.5\n"],
   ["Markdown's bars", "| a | b | y |\n|---|--:|---|\n| 1.5 | 10 | 3.5 |\n| 12.5 | 7 | 20.5 |\n"],
   ["R's short header", "a\tb\ty\nr1\t1.5\t10\t3.5\nr2\t12.5\t7\t20.5\n"],

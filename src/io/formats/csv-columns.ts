@@ -20,9 +20,9 @@ export function startsWithUnits([first, ...rest]: string[][], options: TableOpti
   const missing = new Missing(options);
   const next = rest.slice(0, GLANCE);
   const below = (index: number): string[] => missing.values(next.map((cells) => cells[index] ?? ""));
-  const isGap = (cell: string): boolean => missing.value(cell) || (isPunctuation(cell) && !/[%‰([]/.test(cell));
-  const above = first.filter((cell, index) => !isGap(cell) && holdsNumbers(below(index)));
-  if (above.length === 0 || above.some((cell) => writtenNumber(cell))) return "no";
+  const isGap = (cell: string): boolean => isPunctuation(cell) && !/[%‰([]/.test(cell);
+  const above = first.filter((cell, index) => !missing.value(cell) && holdsNumbers(below(index)));
+  if (above.every(isGap) || above.some((cell) => writtenNumber(cell))) return "no";
   return above.length > 1 || /^[([].*[)\]]$/.test(above[0]) ? "yes" : "maybe";
 }
 
