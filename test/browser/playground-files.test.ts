@@ -102,6 +102,8 @@ test("where the last column is no target the page asks for one, and it explains 
   await page.getByLabel("Target").selectOption("label");
   await until(page, "Finished 400 rows.");
   expect(await page.textContent("#learner")).toContain("Newton (cannot save text or IDs)");
+  await page.getByRole("radio", { name: "Adaptive" }).check();
+  expect(await page.locator(".features .name").allTextContents()).toContain("message has a number of 11 digits");
   expect(await page.textContent("main")).not.toContain("message:0");
 });
 

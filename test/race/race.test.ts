@@ -112,7 +112,8 @@ test.each([
   const rmse = Math.sqrt(later.reduce((sum, [y, predicted]) => sum + (y - predicted) ** 2, 0) / later.length);
   expect(caveats).toEqual([expect.stringContaining(words)]);
   expect(Number(/is ([\d.]+)\.$/.exec(caveats[0])?.[1]) / rmse).toBeCloseTo(1, 2);
-  expect((await race(line(600, -16), { delay })).caveats).toEqual([]);
+  const nearZero = csv("a,y", 600, (i) => [noise(i), noise(i) + noise(i + 1000)]);
+  expect((await race(nearZero, { delay })).caveats).toEqual([]);
 });
 
 test("a slow start on a rare class is not taken for divergence", async () => {
