@@ -4,6 +4,8 @@ import { isAnswer, retry } from "./failures.js";
 import { REQUESTS } from "./requests.js";
 
 const CREATE_MS = 20_000;
+/** A broker passes the request on to the controller, and gives up on one that hangs only after half a minute. */
+const CONTROLLER_MS = 120_000;
 
 export interface Config {
   readonly value: string;
@@ -25,9 +27,10 @@ export async function createTopic(
   const topic = { name, numPartitions: partitions, replicationFactor: replicas, assignments: [], configs };
   // Workers that start together all try.
   const allowed = ["TOPIC_ALREADY_EXISTS"];
-  await whenKnown(() =>
-    cluster.ask((link) => link.sendAllowing(allowed, REQUESTS.createTopics, [topic], CREATE_MS, false)),
-  );
+  const create = () =>
+    cluster.ask((link) => link.sendAllowing(allowed, REQUESTS.createTopics, [topic], CREATE_MS, false));
+  // Asking twice does no harm, so silence is tried again too.
+  await retry(create, ({ retriable, answer }) => retriable || answer === undefined, CONTROLLER_MS);
   return whenKnown(() => cluster.topic(name));
 }
 
