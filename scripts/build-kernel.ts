@@ -6,8 +6,8 @@ const FLAGS = ["-O3", "--noAssert", "--runtime", "stub", "--enable", "simd", "--
 async function compile(source: string, module: string): Promise<void> {
   const { error, stderr } = await asc.main([source, "--outFile", "kernel.wasm", ...FLAGS], {
     writeFile(_name: string, contents: Uint8Array | string): void {
-      const base64 = Buffer.from(contents).toString("base64");
-      writeFileSync(module, `export const WASM_BASE64: string = "${base64}";\n`);
+      // A list of numbers needs no decoding, and gzips smaller than base64.
+      writeFileSync(module, `export const WASM: readonly number[] = [${Buffer.from(contents).join()}];\n`);
     },
   });
   if (error) throw new Error(`${error.message}\n${stderr.toString()}`);

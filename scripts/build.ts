@@ -5,10 +5,12 @@ import { buildCli } from "./build-cli.js";
 import { buildDatasets } from "./build-datasets.js";
 import { buildKernel } from "./build-kernel.js";
 import { buildReport } from "./build-report.js";
+import { restoreStaticFields } from "./static-fields.js";
 
 await buildKernel();
 buildDatasets();
 buildReport();
 rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"], { stdio: "inherit" });
+restoreStaticFields();
 await buildCli();

@@ -1,6 +1,6 @@
 import type { Routines } from "./panels.js";
 import { Twin } from "./twin.js";
-import { WASM_BASE64 } from "./wasm.generated.js";
+import { WASM } from "./wasm.generated.js";
 
 export type Kernel = "wasm" | "js";
 
@@ -12,7 +12,7 @@ let compiled: WebAssembly.Module | null | undefined;
 function instantiate(length: number): [Float64Array, Routines] | undefined {
   if (compiled === null) return undefined;
   try {
-    compiled ??= new WebAssembly.Module(Uint8Array.from(atob(WASM_BASE64), (byte) => byte.charCodeAt(0)));
+    compiled ??= new WebAssembly.Module(Uint8Array.from(WASM));
     const pages = Math.ceil(length / DOUBLES_PER_PAGE);
     const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
     const { measure, absorb, update, descend } = new WebAssembly.Instance(compiled, { env: { memory } })

@@ -1,5 +1,5 @@
 import { TreeTwin } from "./tree-twin.js";
-import { WASM_BASE64 } from "./tree-wasm.generated.js";
+import { WASM } from "./tree-wasm.generated.js";
 
 /**
  * A node is four 32-bit words: its field, its left child, and a mask of the 64 bins that go to the right child, which
@@ -39,7 +39,7 @@ let fillings = 0;
 
 function instantiate(): { memory: WebAssembly.Memory; routines: TreeTwin } | undefined {
   try {
-    const module = new WebAssembly.Module(Uint8Array.from(atob(WASM_BASE64), (byte) => byte.charCodeAt(0)));
+    const module = new WebAssembly.Module(Uint8Array.from(WASM));
     const memory = new WebAssembly.Memory({ initial: GROWING / PAGE });
     const { exports } = new WebAssembly.Instance(module, { env: { memory } });
     return { memory, routines: { ...exports } as unknown as TreeTwin };

@@ -1,7 +1,7 @@
 import { EMPTY, withRoom } from "../core/arrays.js";
 import { MAX_MAGNITUDE, type Range, SIZE } from "../core/check.js";
 import type { State } from "../core/state.js";
-import { Covariance, savedFactors } from "../kernel/covariance.js";
+import { FactoredInverse, savedFactors } from "../kernel/factored-inverse.js";
 import type { Gradient } from "./gradient.js";
 
 export const DEFAULT_EPS = 1e-5;
@@ -25,7 +25,7 @@ const THINNEST_RIDGE = 1 / 16;
 export type Contents = { diagonal: Float64Array; upper: Float64Array; ridge: Float64Array | undefined };
 
 /** Newton's matrix, A = eps·I + Σ λᵗ⁻ˢ gₛgₛᵀ, where λ is the forgetting factor. */
-export class Curvature extends Covariance {
+export class Curvature extends FactoredInverse {
   /** With forgetting, the share of eps that each feature has left on A's diagonal. */
   private ridge: Float64Array = EMPTY;
 

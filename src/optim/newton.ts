@@ -1,6 +1,6 @@
 import { checkNumber, checkOptions, type Range, refuse } from "../core/check.js";
 import type { Snapshot, State } from "../core/state.js";
-import { bytesFor, Step } from "../kernel/covariance.js";
+import { bytesFor, Step } from "../kernel/factored-inverse.js";
 import { Curvature, DEFAULT_EPS, EPS, FEATURES } from "./curvature.js";
 import type { Constraint } from "./domains/constraint.js";
 import type { Domain } from "./domains/domain.js";

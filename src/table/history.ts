@@ -2,12 +2,12 @@ import type { Label } from "../core/labels.js";
 import type { Model } from "../core/model.js";
 import { Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
-import type { Validation } from "../evaluate/validation.js";
 import type { Schema } from "../io/schema.js";
 import { Audit, bounded } from "./audit.js";
 import type { Outlook } from "./results.js";
 import { Scorecard } from "./scorecard.js";
 import { TableProfile } from "./table-profile.js";
+import type { TableValidation } from "./table-validation.js";
 
 /**
  * What is kept about a model's rows beside its metrics. A row is shown to it twice: `before` the model may rewrite
@@ -41,7 +41,7 @@ export class History {
   }
 
   /** Counts the log loss or squared error of the prediction that `validation` has just made. */
-  scored(label: Label, validation: Validation, isBlind: boolean): void {
+  scored(label: Label, validation: TableValidation, isBlind: boolean): void {
     const loss = bounded(validation.loss(label));
     this.scorecard.add(label, loss, isBlind);
     this.audit?.after(loss, validation.rows);

@@ -6,7 +6,6 @@ import { phrase, setting } from "../core/phrase.js";
 import { Row } from "../core/row.js";
 import { Scores } from "../core/scores.js";
 import type { Data, Saveable, Snapshot, State } from "../core/state.js";
-import { Validation } from "../evaluate/validation.js";
 import { list } from "../io/problems.js";
 import { RecordReader } from "../io/record-reader.js";
 import { parseSchema, type Schema, type Task } from "../io/schema.js";
@@ -20,6 +19,7 @@ import { classForecast, type Forecast, valueForecast } from "./prediction.js";
 import { FinalResults, type Outlook } from "./results.js";
 import { checkSettings, metricsFor, modelFor, restoreSettings, SETTINGS, type Settings } from "./settings.js";
 import { TableProfile } from "./table-profile.js";
+import { TableValidation } from "./table-validation.js";
 
 export interface TableModelOptions extends Omit<Settings, "model"> {
   /** From `openTable` with a target. */
@@ -49,7 +49,7 @@ export class TableModel implements Saveable {
   /** @internal The rows that came by merging, of which the metrics know nothing. */
   mergedRows = 0;
   /** @internal */
-  validation: Validation;
+  validation: TableValidation;
   /** @internal */
   history: History;
   /** @internal */
@@ -80,7 +80,7 @@ export class TableModel implements Saveable {
     this.settings = checkSettings({ ...rest, model: kind });
     this.schema = schema;
     this.seen = new Set(schema.task === "multiclass" ? schema.classes : []);
-    this.validation = new Validation(own ?? modelFor(schema, this.settings), metricsFor(schema));
+    this.validation = new TableValidation(own ?? modelFor(schema, this.settings), metricsFor(schema));
     this.history = new History(this.model, schema.task === "regression", watch ?? true);
     this.keyed = asKeyed(this.model);
   }
@@ -192,7 +192,7 @@ export class TableModel implements Saveable {
     const frozen = new TableModel({ ...this.settings, schema, model: this.model.freeze() });
     const { settings, unlabelled, skipped, clock } = this;
     Object.assign(frozen, { settings, unlabelled, skipped, clock, seen: new Set(this.seen) });
-    frozen.validation = new Validation(frozen.model, []);
+    frozen.validation = new TableValidation(frozen.model, []);
     frozen.validation.rows = this.rows;
     frozen.results = FinalResults.of(this.metrics, this.outlook());
     frozen.history.profile = this.history.profile?.settled();
@@ -263,7 +263,7 @@ export class TableModel implements Saveable {
 
   static restore(state: State): TableModel {
     const settings = restoreSettings(state.part("settings"));
-    const validation = Validation.restore(state);
+    const validation = TableValidation.restore(state);
     const { model } = validation;
     const restored = new TableModel({ ...settings, schema: parseSchema(state.raw("schema")), model });
     Object.assign(restored, { settings, validation, seen: new Set(state.names("classes")) });

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { Row } from "../../src/core/row.js";
-import { Validation } from "../../src/evaluate/validation.js";
 import { AdaptiveClassifier, AveragePrecision, F1, LogLoss, ROCAUC, save, TableModel } from "../../src/index.js";
 import { openTable } from "../../src/io/index.js";
 import { sorted } from "../../src/metrics/points.js";
 import { learnFile } from "../../src/node/index.js";
+import { TableValidation } from "../../src/table/table-validation.js";
 import { csv, random, workspace } from "../cli/run.js";
 import { normal } from "./support.js";
 
@@ -44,7 +44,7 @@ test("metrics with a positive class of their own, and rows of other classes, cou
       new ROCAUC({ positive: false }),
       new AveragePrecision(),
     ];
-    return new Validation(new AdaptiveClassifier({ classes: [false, true] }), metrics);
+    return new TableValidation(new AdaptiveClassifier({ classes: [false, true] }), metrics);
   });
   const teach = (validation) => {
     const [next, row] = [random(2), new Row()];

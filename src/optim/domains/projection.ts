@@ -1,4 +1,4 @@
-import type { Covariance } from "../../kernel/covariance.js";
+import type { FactoredInverse } from "../../kernel/factored-inverse.js";
 
 /**
  * Find the point of a set nearest to y = origin + step, in the norm of A.
@@ -15,7 +15,7 @@ export interface Projection {
   readonly step: Float64Array;
 }
 
-export function projectionOf(inverse: Covariance, origin: Float64Array, step: Float64Array): Projection {
+export function projectionOf(inverse: FactoredInverse, origin: Float64Array, step: Float64Array): Projection {
   const { size } = inverse;
   const { diagonal, upper: packed } = inverse.factors();
   const upper = new Float64Array(size * size);

@@ -12,7 +12,7 @@ import {
   simplex,
 } from "online-newton";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { Covariance } from "../../../src/kernel/covariance.js";
+import { FactoredInverse } from "../../../src/kernel/factored-inverse.js";
 import { expectClose } from "../../support/compare.js";
 import { Random } from "../../support/random.js";
 import { ExactMatrix } from "./exact.js";
@@ -34,7 +34,7 @@ describe("steps that stay inside", () => {
   test("make one pass over the matrix, and copy O(d) numbers each on average", () => {
     const [size, steps, random] = [200, 500, new Random(1)];
     const [newton, w] = [within(ball(1e6)), new Float64Array(size)];
-    const [passes, copies] = ["descendSparse", "factors"].map((method) => vi.spyOn(Covariance.prototype, method));
+    const [passes, copies] = ["descendSparse", "factors"].map((method) => vi.spyOn(FactoredInverse.prototype, method));
     for (let step = 0; step < steps; step++) newton.step(w, random.vector(size));
     expect(passes).toHaveBeenCalledTimes(steps);
     expect((copies.mock.calls.length * size ** 2) / 2 / steps).toBeLessThan(2 * size);
