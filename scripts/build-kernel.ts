@@ -1,13 +1,23 @@
 import { writeFileSync } from "node:fs";
 import asc from "assemblyscript/asc";
 
-const FLAGS = ["-O3", "--noAssert", "--runtime", "stub", "--enable", "simd", "--importMemory", "--noExportMemory"];
+const FLAGS = [
+  "-O3",
+  "--converge",
+  "--noAssert",
+  "--runtime",
+  "stub",
+  "--enable",
+  "simd",
+  "--importMemory",
+  "--noExportMemory",
+];
 
 async function compile(source: string, module: string): Promise<void> {
   const { error, stderr } = await asc.main([source, "--outFile", "kernel.wasm", ...FLAGS], {
     writeFile(_name: string, contents: Uint8Array | string): void {
-      // A list of numbers needs no decoding, and gzips smaller than base64.
-      writeFileSync(module, `export const WASM: readonly number[] = [${Buffer.from(contents).join()}];\n`);
+      // Hex gzips smaller than base64, which hides the repeats.
+      writeFileSync(module, `export const WASM_HEX: string = "${Buffer.from(contents).toString("hex")}";\n`);
     },
   });
   if (error) throw new Error(`${error.message}\n${stderr.toString()}`);

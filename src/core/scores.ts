@@ -82,22 +82,20 @@ export class Scores {
     for (let i = 0; i < this.classes.length; i++) map.set(this.classes[i], this.probabilities[i]);
     return map;
   }
+}
 
-  /** The probability given to a label, 0 if it has none. */
-  probabilityOf(label: Label): number {
-    const { classes, probabilities } = this;
-    for (let i = 0; i < classes.length; i++) if (classes[i] === label) return probabilities[i];
-    for (let i = 0; i < classes.length; i++) if (sameLabel(classes[i], label)) return probabilities[i];
-    return 0;
-  }
+export function copyScores(from: Scores, to: Scores): void {
+  to.value = from.value;
+  to.low = from.low;
+  to.high = from.high;
+  to.label = from.label;
+  const probabilities = to.setClasses(from.classes);
+  for (let i = 0; i < from.classes.length; i++) probabilities[i] = from.probabilities[i];
+}
 
-  /** Takes another's answer. */
-  copy(other: Scores): void {
-    this.value = other.value;
-    this.low = other.low;
-    this.high = other.high;
-    this.label = other.label;
-    const probabilities = this.setClasses(other.classes);
-    for (let i = 0; i < other.classes.length; i++) probabilities[i] = other.probabilities[i];
-  }
+/** The probability given to a label, 0 if it has none. */
+export function probabilityIn({ classes, probabilities }: Scores, label: Label): number {
+  for (let i = 0; i < classes.length; i++) if (classes[i] === label) return probabilities[i];
+  for (let i = 0; i < classes.length; i++) if (sameLabel(classes[i], label)) return probabilities[i];
+  return 0;
 }

@@ -10,13 +10,14 @@ import type { Ensemble } from "./ensemble.js";
 import { type Estimate, withEstimate } from "./estimate.js";
 import { columnCosts, type RankedWeights, strongestColumns } from "./importance.js";
 import { type Explanation, LinearScore, type LinearWeights, scoreOf } from "./linear-score.js";
+import type { Recipe } from "./stale-forecasts.js";
 import { TailWeights } from "./tail-weights.js";
 
 /** Writes the scores of the row last read, by the mix that a frozen model would now have. */
 export function frozenScores(ensemble: Ensemble, estimate: Estimate, out: Float64Array): void {
   const { stale, filters, members, moderations } = ensemble;
   const { z, size } = estimate.features;
-  const { mix } = stale;
+  const { mix, sharpness } = stale;
   for (let score = 0; score < estimate.count; score++) {
     out[score] = (1 - Math.abs(mix)) * moderations[0] * estimate.readings[score * members].mean;
     if (mix < 0) out[score] -= mix * moderations[0] * filters[score * members].weights[0];
@@ -26,18 +27,19 @@ export function frozenScores(ensemble: Ensemble, estimate: Estimate, out: Float6
     for (let slot = 0; slot < size; slot++) slow += weights[slot] * z[slot];
     out[score] += mix * moderations[1] * slow;
   }
+  for (let score = 0; score < estimate.count; score++) out[score] *= sharpness;
 }
 
-function mixOf(ensemble: Ensemble, score: number, mix: number): LinearWeights {
+function mixOf(ensemble: Ensemble, score: number, { mix, sharpness }: Recipe): LinearWeights {
   const { encoder, filters, members, moderations, stale } = ensemble;
   const steady = filters[score * members];
   const slow = mix > 0 ? filters[score * members + 1] : steady;
   const mixed = new LinearScore(encoder, [
-    [steady, (1 - Math.abs(mix)) * moderations[0]],
-    [{ weights: stale.slowWeights(score), tail: slow.tail }, mix > 0 ? mix * moderations[1] : 0],
+    [steady, (1 - Math.abs(mix)) * sharpness * moderations[0]],
+    [{ weights: stale.slowWeights(score), tail: slow.tail }, mix > 0 ? mix * sharpness * moderations[1] : 0],
   ]);
   const weights = new Float64Array(encoder.dense.size).map((_, slot) => mixed.denseWeight(slot));
-  if (mix < 0) weights[0] = moderations[0] * steady.weights[0];
+  if (mix < 0) weights[0] = sharpness * moderations[0] * steady.weights[0];
   const tail = new TailWeights(steady.prior.tail, encoder.tail.size);
   for (let entry = 0; entry < encoder.tail.size; entry++) {
     if (steady.tail.cells[entry] + slow.tail.cells[entry] === 0) continue;
@@ -65,9 +67,9 @@ export class FrozenRule {
     private readonly noise: number,
   ) {}
 
-  /** An ensemble's steady weights, moved by a `mix` of `StaleForecasts`. Pass its own encoder for a passing look. */
-  static of(ensemble: Ensemble, mix: number, encoder: Encoder = ensemble.encoder.frozenCopy()): FrozenRule {
-    const scores = Array.from({ length: ensemble.scores }, (_, score) => mixOf(ensemble, score, mix));
+  /** An ensemble's weights by this recipe. Pass its own encoder for a passing look. */
+  static of(ensemble: Ensemble, recipe: Recipe, encoder: Encoder = ensemble.encoder.frozenCopy()): FrozenRule {
+    const scores = Array.from({ length: ensemble.scores }, (_, score) => mixOf(ensemble, score, recipe));
     return new FrozenRule(encoder, ranked(ensemble, scores), ensemble.noise);
   }
 

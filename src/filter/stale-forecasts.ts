@@ -18,6 +18,10 @@ const SAMPLE = 2048;
 const DOUBT = 0.05;
 /** After the mixes' losses comes that of the steady filter itself, which is never stale. */
 const FRESH = MIXES.length;
+/** What a classifier's log-odds may be multiplied by. The steady filter is too timid where classes hardly overlap. */
+const SHARPNESSES = [1, 1.3, 1.7, 2.3, 3];
+/** The log loss that a sharper copy may save merely by meeting no surprise. */
+const LUCK = 3;
 
 // Each score has three vectors of weights.
 const STEADY_COPY = 0;
@@ -27,6 +31,22 @@ const VECTORS = 3;
 
 /** The loss of `count` scores on a target. It may overwrite them. */
 export type Loss = (scores: Float64Array, count: number, target: number) => number;
+
+/** How a frozen model's weights come from the filters': a place among the `MIXES`, and then a factor. */
+export interface Recipe {
+  readonly mix: number;
+  readonly sharpness: number;
+}
+
+export const STEADY: Recipe = { mix: 0, sharpness: 1 };
+
+/** The best of the choices, taken from the first one as far as its loss is clearly below `reference`. */
+function bestOf(choices: readonly number[], losses: Float64Array, reference: number): number {
+  let best = 0;
+  for (let i = 1; i < choices.length; i++) if (losses[i] < losses[best]) best = i;
+  const saved = reference - losses[best];
+  return choices[0] + (saved > 0 ? ((choices[best] - choices[0]) * saved) / (saved + DOUBT * losses[best]) || 0 : 0);
+}
 
 function dot(weights: Float64Array, z: Float64Array, size: number): number {
   let sum = 0;
@@ -50,11 +70,12 @@ function mixed(scores: Float64Array, at: number, mix: number): number {
  *
  * @see Tashman (2000), Out-of-Sample Tests of Forecasting Accuracy, for rolling origins
  */
-export class StaleForecasts {
-  /** Where a frozen model stands on the scale of `MIXES`. */
+export class StaleForecasts implements Recipe {
   mix = 0;
+  sharpness = 1;
   private vectors: Float64Array[] = [];
   private losses: Float64Array = new Float64Array(FRESH + 1);
+  private sharpLosses: Float64Array = new Float64Array(SHARPNESSES.length);
   /** The rows between the last copy and the next, and the row count at which that is due. */
   private gap = 1;
   private due = 0;
@@ -65,6 +86,10 @@ export class StaleForecasts {
     private readonly members: number,
     private readonly loss: Loss,
   ) {}
+
+  get isSteady(): boolean {
+    return this.mix === STEADY.mix && this.sharpness === STEADY.sharpness;
+  }
 
   /** A score's slow weights, averaged over about one gap to take out the noise of the latest labels. */
   slowWeights(score: number): Float64Array {
@@ -84,7 +109,7 @@ export class StaleForecasts {
     const { vectors, losses, members } = this;
     const { count, readings, stale, probabilities: scores } = estimate;
     const { z, size } = estimate.features;
-    const stride = Math.max(1, this.gap / SAMPLE);
+    const { stride } = this;
     const rate = stride / this.gap;
     const other = Math.min(1, members - 1);
     for (let score = 0, at = 0; score < count; score++, at += VECTORS) {
@@ -106,6 +131,15 @@ export class StaleForecasts {
     return forecast;
   }
 
+  /** For a classifier, after `score`: scores each sharpness of the best mix on the same row. */
+  sharpen({ count, stale, probabilities: scores, weight, target }: Estimate): void {
+    for (let i = 0; i < SHARPNESSES.length; i++) {
+      for (let at = 0; at < count; at++) scores[at] = SHARPNESSES[i] * mixed(stale, 3 * at, this.mix);
+      this.sharpLosses[i] += this.stride * weight * this.loss(scores, count, target);
+    }
+    this.choose();
+  }
+
   /** Follows the changes of a row that has been learned, and makes new copies if that is due. */
   learn(changes: readonly Change[], rows: number, size: number): void {
     for (let i = 0; i < changes.length; i++) if (changes[i].kind !== "entered") this.apply(changes[i]);
@@ -121,7 +155,7 @@ export class StaleForecasts {
   state(size: number): Snapshot["state"] {
     const vectors = new Float64Array(size * this.vectors.length);
     for (const [i, vector] of this.vectors.entries()) vectors.set(vector.subarray(0, size), i * size);
-    return { vectors, losses: this.losses, gap: this.gap, due: this.due };
+    return { vectors, losses: this.losses, sharpLosses: this.sharpLosses, gap: this.gap, due: this.due };
   }
 
   restore(state: State, size: number): void {
@@ -131,7 +165,13 @@ export class StaleForecasts {
     const vectors = state.numbers("vectors", length * size);
     this.vectors = Array.from({ length }, (_, i) => vectors.slice(i * size, (i + 1) * size));
     this.losses = state.numbers("losses", FRESH + 1);
+    this.sharpLosses = state.numbers("sharpLosses", SHARPNESSES.length);
     this.choose();
+  }
+
+  /** The rows that a scored one stands for. */
+  private get stride(): number {
+    return Math.max(1, this.gap / SAMPLE);
   }
 
   private slow(score: number): GaussianFilter {
@@ -139,11 +179,8 @@ export class StaleForecasts {
   }
 
   private choose(): void {
-    const { losses } = this;
-    let best = 0;
-    for (let i = 1; i < FRESH; i++) if (losses[i] < losses[best]) best = i;
-    const saved = losses[FRESH] - losses[best];
-    this.mix = saved > 0 ? (MIXES[best] * saved) / (saved + DOUBT * losses[best]) || 0 : 0;
+    this.mix = bestOf(MIXES, this.losses, this.losses[FRESH]);
+    this.sharpness = bestOf(SHARPNESSES, this.sharpLosses, this.sharpLosses[0] - LUCK);
   }
 
   private apply(change: Change): void {
@@ -164,6 +201,7 @@ export class StaleForecasts {
       vectors[at + SLOW_AVERAGE] = average;
     }
     this.losses = this.losses.map((loss) => FADING * loss);
+    this.sharpLosses = this.sharpLosses.map((loss) => FADING * loss);
     this.choose();
     this.gap = Math.min(Math.ceil(GROWTH * rows), LONGEST_GAP);
     this.due = rows + this.gap;

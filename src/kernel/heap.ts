@@ -1,6 +1,7 @@
+import { compile } from "./compile.js";
 import type { Routines } from "./panels.js";
 import { Twin } from "./twin.js";
-import { WASM } from "./wasm.generated.js";
+import { WASM_HEX } from "./wasm.generated.js";
 
 export type Kernel = "wasm" | "js";
 
@@ -12,7 +13,7 @@ let compiled: WebAssembly.Module | null | undefined;
 function instantiate(length: number): [Float64Array, Routines] | undefined {
   if (compiled === null) return undefined;
   try {
-    compiled ??= new WebAssembly.Module(Uint8Array.from(WASM));
+    compiled ??= compile(WASM_HEX);
     const pages = Math.ceil(length / DOUBLES_PER_PAGE);
     const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
     const { measure, absorb, update, descend } = new WebAssembly.Instance(compiled, { env: { memory } })

@@ -1,5 +1,6 @@
+import { compile } from "./compile.js";
 import { TreeTwin } from "./tree-twin.js";
-import { WASM } from "./tree-wasm.generated.js";
+import { WASM_HEX } from "./tree-wasm.generated.js";
 
 /**
  * A node is four 32-bit words: its field, its left child, and a mask of the 64 bins that go to the right child, which
@@ -39,7 +40,7 @@ let fillings = 0;
 
 function instantiate(): { memory: WebAssembly.Memory; routines: TreeTwin } | undefined {
   try {
-    const module = new WebAssembly.Module(Uint8Array.from(WASM));
+    const module = compile(WASM_HEX);
     const memory = new WebAssembly.Memory({ initial: GROWING / PAGE });
     const { exports } = new WebAssembly.Instance(module, { env: { memory } });
     return { memory, routines: { ...exports } as unknown as TreeTwin };

@@ -1,6 +1,6 @@
 import { refuse } from "../core/check.js";
 import { asBoolean, checkLabel, type Label, probabilityOf, sameLabel } from "../core/labels.js";
-import { FALSE_AND_TRUE, type Scores } from "../core/scores.js";
+import { FALSE_AND_TRUE, probabilityIn, type Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
 import { checkProbability, isPositive, type Prediction, positiveScore, predictedLabel } from "./metric.js";
 import { FALSE_NEGATIVE, FALSE_POSITIVE, type Outcomes, TRUE_NEGATIVE, TRUE_POSITIVE } from "./outcomes.js";
@@ -156,7 +156,7 @@ export function logLossOf(y: Label, scores: Scores): number {
   const { classes } = scores;
   const binary = classes === FALSE_AND_TRUE || (classes.length === 2 && (classes[0] === true || classes[1] === true));
   const positive = binary ? asBoolean(y) : undefined;
-  if (positive === undefined) return -Math.log(clipped(scores.probabilityOf(y)));
+  if (positive === undefined) return -Math.log(clipped(probabilityIn(scores, y)));
   const probability = clipped(scores.probabilities[classes[1] === true ? 1 : 0]);
   return -Math.log(positive ? probability : 1 - probability);
 }

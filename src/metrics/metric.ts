@@ -2,10 +2,10 @@ import { checkWeight, refuse } from "../core/check.js";
 import { InputError, quote } from "../core/errors.js";
 import { asBoolean, checkLabel, type Label, likeliest, probabilityOf, sameLabel } from "../core/labels.js";
 import { type RunningScore, updatePlainly } from "../core/scoreboard.js";
-import { Scores } from "../core/scores.js";
+import type { Scores } from "../core/scores.js";
 import { cannotSave, type Saveable, type Snapshot } from "../core/state.js";
 import { withThousands } from "../core/words.js";
-import { FALSE_NEGATIVE, type Outcomes } from "./outcomes.js";
+import type { Outcomes } from "./outcomes.js";
 
 /** What a metric scores: a class, a number, or each class's probability. */
 export type Prediction = Label | ReadonlyMap<Label, number>;
@@ -35,13 +35,8 @@ export abstract class Metric implements RunningScore, Saveable {
   }
 
   /** @internal `updateFrom` for each row of a block. */
-  updateMany({ count, cells, probabilities }: Outcomes): void {
-    const scores = new Scores();
-    for (let i = 0; i < count; i++) {
-      scores.setBinary(probabilities[i]);
-      scores.label = cells[i] % 2 === 1;
-      this.updateFrom(cells[i] >= FALSE_NEGATIVE, scores);
-    }
+  updateMany(outcomes: Outcomes): void {
+    outcomes.replay(this);
   }
 
   /** @internal Refuses a valid label that this metric could not score. */

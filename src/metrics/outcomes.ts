@@ -1,5 +1,6 @@
 import type { Label } from "../core/labels.js";
-import type { Scores } from "../core/scores.js";
+import type { RunningScore } from "../core/scoreboard.js";
+import { Scores } from "../core/scores.js";
 
 // The cells of a confusion matrix: 2 for a positive label, plus 1 for a positive prediction.
 export const TRUE_NEGATIVE = 0;
@@ -31,6 +32,16 @@ export class Outcomes {
     this.totals[cell]++;
     this.probabilities[at] = probabilities[1];
     return true;
+  }
+
+  /** Gives a metric the rows one by one. */
+  replay(metric: RunningScore): void {
+    const scores = new Scores();
+    for (let i = 0; i < this.count; i++) {
+      scores.setBinary(this.probabilities[i]);
+      scores.label = this.cells[i] % 2 === 1;
+      metric.updateFrom(this.cells[i] >= FALSE_NEGATIVE, scores);
+    }
   }
 
   clear(): void {

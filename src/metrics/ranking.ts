@@ -1,7 +1,7 @@
 import { EMPTY, withRoom } from "../core/arrays.js";
 import { MAX_MAGNITUDE, refuse } from "../core/check.js";
 import type { Label } from "../core/labels.js";
-import type { Scores } from "../core/scores.js";
+import { probabilityIn, type Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
 import { isPositive, Metric, type Prediction, positiveScore } from "./metric.js";
 import type { Outcomes } from "./outcomes.js";
@@ -30,7 +30,7 @@ export abstract class RankingMetric extends Metric {
 
   /** @internal */
   override updateFrom(y: Label, scores: Scores): void {
-    this.include(isPositive(this.name, y, this.positive), scores.probabilityOf(this.positive ?? true), 1);
+    this.include(isPositive(this.name, y, this.positive), probabilityIn(scores, this.positive ?? true), 1);
   }
 
   /** @internal */

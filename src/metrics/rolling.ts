@@ -1,7 +1,7 @@
 import { checkNumber, checkOptions, refuse, SIZE } from "../core/check.js";
 import type { Label } from "../core/labels.js";
 import { Scoreboard } from "../core/scoreboard.js";
-import { Scores } from "../core/scores.js";
+import { copyScores, Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
 import { Metric, type Prediction } from "./metric.js";
 
@@ -74,7 +74,7 @@ export class Rolling extends Metric {
       return;
     }
     if (!(entry.prediction instanceof Scores)) entry.prediction = new Scores();
-    entry.prediction.copy(scores);
+    copyScores(scores, entry.prediction);
   }
 
   /** @internal */

@@ -1,7 +1,7 @@
 import { checkNumber, FRACTION } from "../core/check.js";
 import { score } from "../core/model.js";
 import { phrase, setting } from "../core/phrase.js";
-import { Scores } from "../core/scores.js";
+import { probabilityIn, Scores } from "../core/scores.js";
 import type { Batch, Table } from "../io/table.js";
 import type { ColumnChange, ColumnWatch } from "../table/column-watch.js";
 import { type OutputFormat, PredictionWriter } from "../table/prediction-writer.js";
@@ -72,7 +72,7 @@ class Predictor {
         watch?.add(row);
         const key = keyed && keyOf(row, keyed);
         score(model.model, row, scores);
-        if (threshold !== undefined) scores.label = scores.probabilityOf(true) >= threshold;
+        if (threshold !== undefined) scores.label = probabilityIn(scores, true) >= threshold;
         writer.write(batch, scores);
         if (key !== undefined && keyed?.get(key) === undefined) onUnlearnedKey?.(key, batch.line);
       } catch (error) {

@@ -1,5 +1,6 @@
 import { word } from "../core/errors.js";
 import type { Label } from "../core/labels.js";
+import { probabilityIn } from "../core/scores.js";
 import { plural } from "../core/words.js";
 import type { Table } from "../io/table.js";
 import { AveragePrecision } from "../metrics/average-precision.js";
@@ -155,6 +156,6 @@ export class Recorder {
     this.confusion.add(y, scores.label as Label);
     // Among many classes, calibration is that of the likeliest.
     const event = task === "binary" ? true : (scores.label as Label);
-    this.calibration.add(scores.probabilityOf(event), y === event);
+    this.calibration.add(probabilityIn(scores, event), y === event);
   }
 }

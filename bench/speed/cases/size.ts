@@ -38,7 +38,7 @@ export async function bundle(): Promise<string> {
     ["Program", "Minified, KB", "Gzipped, KB"],
     [
       row("River's example", "bench/speed/work/bundled.ts", 20),
-      row("The same and `AdaptiveClassifier`", "examples/phishing.ts"),
+      row("The same, with the adaptive and the boosted classifier", "examples/phishing.ts"),
     ],
   );
 }

@@ -12,6 +12,7 @@ import { FrozenRule, frozenScores } from "../../filter/frozen-rule.js";
 import type { Prior } from "../../filter/gaussian-filter.js";
 import { type Explanation, LinearScore } from "../../filter/linear-score.js";
 import { logisticSteps, logLoss, moderate, softmax } from "../../filter/logistic.js";
+import { STEADY } from "../../filter/stale-forecasts.js";
 import { ClassBlend } from "./class-blend.js";
 import { addClass, centreIntercepts } from "./class-scores.js";
 import { Classes } from "./classes.js";
@@ -116,12 +117,12 @@ export class AdaptiveClassifier<L extends Label = Label> extends Classifier<L | 
 
   override freeze(): FrozenAdaptiveClassifier<L> {
     if (this.isExtended) return super.freeze() as FrozenAdaptiveClassifier<L>;
-    return FrozenAdaptiveClassifier.of(FrozenRule.of(this.ensemble, this.ensemble.stale.mix), this.known.labels);
+    return FrozenAdaptiveClassifier.of(FrozenRule.of(this.ensemble, this.ensemble.stale), this.known.labels);
   }
 
   /** @internal */
   freezeSteady(): FrozenAdaptiveClassifier<L> {
-    return FrozenAdaptiveClassifier.of(FrozenRule.of(this.ensemble, 0), this.known.labels);
+    return FrozenAdaptiveClassifier.of(FrozenRule.of(this.ensemble, STEADY), this.known.labels);
   }
 
   override predictRow(row: Row): L | undefined {
@@ -189,7 +190,7 @@ export class AdaptiveClassifier<L extends Label = Label> extends Classifier<L | 
   /** By the weights of `freeze`. */
   override strongest(count = 10): Influence[] {
     const { ensemble } = this;
-    return this.known.strongest(FrozenRule.of(ensemble, ensemble.stale.mix, ensemble.encoder), count);
+    return this.known.strongest(FrozenRule.of(ensemble, ensemble.stale, ensemble.encoder), count);
   }
 
   /** @internal The index of a label that is about to be learned. A new class changes the scores, so call it first. */
@@ -296,7 +297,9 @@ export class AdaptiveClassifier<L extends Label = Label> extends Classifier<L | 
       blend.assess(estimate, memo);
       blend.drift(estimate.weight / (1 + lag));
     }
-    if (ensemble.stale.samples(rows) && !order.isSorted(rows + 1)) ensemble.stale.score(estimate, ensemble.moderations);
+    if (!ensemble.stale.samples(rows) || order.isSorted(rows + 1)) return;
+    ensemble.stale.score(estimate, ensemble.moderations);
+    ensemble.stale.sharpen(estimate);
   }
 
   private answer(row: Row, estimate: Estimate): Scores {

@@ -15,6 +15,7 @@ import { Errors, UNBOUNDED } from "../../filter/intervals.js";
 import { type Explanation, LinearScore } from "../../filter/linear-score.js";
 import { followNoise } from "../../filter/noise.js";
 import { Outliers } from "../../filter/outliers.js";
+import { STEADY } from "../../filter/stale-forecasts.js";
 import { FrozenAdaptiveRegressor } from "./frozen-regressor.js";
 import { EXPECTED, PREDICTION, RegressionBlend, ROWS } from "./regression-blend.js";
 
@@ -94,12 +95,12 @@ export class AdaptiveRegressor extends Regressor {
 
   override freeze(): FrozenAdaptiveRegressor {
     if (this.isExtended) return super.freeze() as FrozenAdaptiveRegressor;
-    return FrozenAdaptiveRegressor.of(FrozenRule.of(this.ensemble, this.ensemble.stale.mix), this.staleErrors);
+    return FrozenAdaptiveRegressor.of(FrozenRule.of(this.ensemble, this.ensemble.stale), this.staleErrors);
   }
 
   /** @internal */
   freezeSteady(): FrozenAdaptiveRegressor {
-    return FrozenAdaptiveRegressor.of(FrozenRule.of(this.ensemble, 0), this.staleErrors);
+    return FrozenAdaptiveRegressor.of(FrozenRule.of(this.ensemble, STEADY), this.staleErrors);
   }
 
   predictRow(row: Row): number {
@@ -154,7 +155,7 @@ export class AdaptiveRegressor extends Regressor {
   /** By the weights of `freeze`. */
   override strongest(count = 10): Influence[] {
     const { ensemble } = this;
-    return FrozenRule.of(ensemble, ensemble.stale.mix, ensemble.encoder).strongest(count);
+    return FrozenRule.of(ensemble, ensemble.stale, ensemble.encoder).strongest(count);
   }
 
   /** @internal */

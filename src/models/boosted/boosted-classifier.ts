@@ -71,7 +71,7 @@ export class BoostedClassifier<L extends Label = Label> extends Classifier<L | u
   override freeze(): FrozenBoostedClassifier<L> {
     if (this.isExtended) return super.freeze() as FrozenBoostedClassifier<L>;
     const { adaptive } = this;
-    const steady = adaptive.ensemble.stale.mix > 0 ? adaptive.freezeSteady() : undefined;
+    const steady = adaptive.ensemble.stale.isSteady ? undefined : adaptive.freezeSteady();
     return FrozenBoostedClassifier.of(this.booster.freeze(), adaptive.freeze(), steady);
   }
 

@@ -65,7 +65,7 @@ export class BoostedRegressor extends Regressor {
   override freeze(): FrozenBoostedRegressor {
     if (this.isExtended) return super.freeze() as FrozenBoostedRegressor;
     const { adaptive } = this;
-    const steady = adaptive.ensemble.stale.mix > 0 ? adaptive.freezeSteady() : undefined;
+    const steady = adaptive.ensemble.stale.isSteady ? undefined : adaptive.freezeSteady();
     const errors = new State(this.lastingErrors.state(), "Errors", []);
     return FrozenBoostedRegressor.of(this.booster.freeze(), errors, adaptive.freeze(), steady);
   }

@@ -45,7 +45,13 @@ function ensemble({ head, logWeights, ...state }: Fields, earned: number): Field
     clip: { limit: CLIP, earned },
     dense: dense(head as Fields),
     sampleWeights: { unit, usual: unit, total: unit * Math.min(rows, 10_000) },
-    stale: { vectors: new Float64Array(0), losses: new Float64Array(10), gap: 1, due: 0 },
+    stale: {
+      vectors: new Float64Array(0),
+      losses: new Float64Array(10),
+      sharpLosses: new Float64Array(5),
+      gap: 1,
+      due: 0,
+    },
     noise: 1,
     inflation: 0,
   };

@@ -46,6 +46,13 @@ test("a frozen classifier's loss is within 2% of the truth's, and its explanatio
   expect(frozen.explainOne(later[0][0], true).score).toBeCloseTo(Math.log(p / (1 - p)), 10);
 });
 
+test("on classes that do not overlap, a frozen classifier is as bold as the live one", () => {
+  const apart = (random, _i, a = random.normal(), b = random.normal()) => [{ a, b }, 3 * a > 2 * b];
+  const live = taught(new AdaptiveClassifier(), rows(3000, apart));
+  const loss = (model) => mean(rows(3000, apart, 2).map(([x, y]) => -Math.log(model.predictProbaOne(x).get(y))));
+  expect(loss(live.freeze())).toBeLessThan(1.5 * loss(live));
+});
+
 test("a frozen model of 100 features saves in a fifth of the live one's size", () => {
   const live = taught(
     new AdaptiveRegressor(),
