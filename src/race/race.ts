@@ -42,7 +42,7 @@ function caveatsOn({ learner, recorder }: Entrant): Note[] {
   return caveats(learner)
     .filter(({ code }) => code !== "diverged" && code !== "last-label")
     .map(({ code, phrase }) => {
-      const isOwn = code === "order" || code === "first-row";
+      const isOwn = code === "order" || code === "stale" || code === "first-row";
       return { code, phrase: isOwn ? [`${recorder.name}: `, ...phrase] : phrase };
     });
 }

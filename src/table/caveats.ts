@@ -6,6 +6,8 @@ import type { TableModel } from "./table-model.js";
 /** Order counts for much when a frozen model loses this much more, by more than so many standard errors. */
 const ORDER_RATIO = 1.2;
 const ORDER_ERRORS = 3;
+/** A loss below this share of the last label's is what rounding leaves of an exact fit. */
+const ROUNDING = 1e-4;
 /** A young model gains as much from each further row, in any order. One of a rare class stays young for long. */
 const LEAST_EXPECTED_CHANGES = 100;
 /** Blind guesses count for much from this share of the squared error, if that is ten times their share of the rows. */
@@ -38,13 +40,23 @@ function order(model: TableModel): Note[] {
   const isYoung = history.scorecard.order.expectedChanges() < LEAST_EXPECTED_CHANGES;
   if (staleness === undefined || isYoung || hasDiverged(model)) return [];
   const [live, stale] = [history.inUnits(staleness.live), history.inUnits(staleness.stale)];
+  const { lastLabelLoss } = model.outlook();
+  if (stale < ROUNDING * (lastLabelLoss ?? 0)) return [];
   if (!(stale > ORDER_RATIO * live && staleness.evidence > ORDER_ERRORS)) return [];
   const losses = `${model.metrics[0].name} is ${rounded(live)} with the latest labels and ${rounded(stale)} without them`;
+  // A frozen classifier is also less sure of itself than the live one, in any order, if its classes hardly overlap.
+  if (model.task !== "regression" && !history.scorecard.order.hasRuns()) {
+    return [
+      {
+        code: "stale",
+        phrase: [`The frozen model, which predict uses, is the weaker one: on the later rows, ${losses}.`],
+      },
+    ];
+  }
   const note = {
     code: "order",
     phrase: [`Much of this score comes from the order of the rows: on the later rows, ${losses}.`],
   };
-  const { lastLabelLoss } = model.outlook();
   if (lastLabelLoss === undefined) return [note];
   return [
     note,

@@ -8,6 +8,8 @@ const LEAST_EXPECTED_CHANGES = 10;
 const MOST_RUNS_PER_CLASS = 4;
 /** Classes are grouped if they change this much less often than in random order. */
 const GROUPED_SHARE = 1 / 5;
+/** So many standard errors fewer changes than in random order are no chance. */
+const RUN_ERRORS = 3;
 /** Numbers are sorted if at most this share of their changes go the other way. */
 const REVERSED_SHARE = 1 / 50;
 /** Past so many changes, classes are no longer counted: they are not sorted. */
@@ -71,6 +73,12 @@ export class LabelOrder {
       ? this.squaredRuns + run * run
       : [...this.classCounts(last).values()].reduce((sum, count) => sum + count * count, 0);
     return rows - squares / rows;
+  }
+
+  /** Whether a label repeats the last one clearly more often than in random order. */
+  hasRuns(): boolean {
+    const expected = this.expectedChanges();
+    return this.changes < expected - RUN_ERRORS * Math.sqrt(expected);
   }
 
   isSorted(): boolean {

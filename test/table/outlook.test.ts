@@ -112,8 +112,16 @@ describe("caveats", () => {
     }
   });
 
+  test("an exact rule in random order is not put down to the order", () => {
+    const next = random(1);
+    const rows = Array.from({ length: 2000 }, () => normal(next)).map((x) => ({ x, y: 3 * x }));
+    expect(codes(learned(rows))).toEqual([]);
+    expect(codes(learned(classes(rows, 0)))).not.toContain("order");
+  });
+
   test("a wandering level gets the one on order, unless the model does not follow it", () => {
     expect(codes(learned(wandering(4000, 0.5)))).toEqual(["order", "last-label"]);
+    expect(codes(learned(classes(wandering(4000, 0.5), 0)))).toEqual(["order", "last-label"]);
     expect(codes(learned(wandering(4000, 0.5), { drift: false }))).toEqual([]);
   });
 
