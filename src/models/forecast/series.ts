@@ -181,7 +181,10 @@ export class Series implements Part {
       const { ahead, spread } = lead;
       lead.weigh(nearer?.blend.standing ?? this.even);
       // With no error yet to go by, a forecast may be off by a good part of the value, and further on as a walk is.
-      const guess = nearer ? nearer.size * Math.sqrt(ahead / nearer.ahead) : this.magnitude / (3 + this.count ** 2);
+      // Only errors narrow that, and values with gaps between them give none.
+      const guess = nearer
+        ? nearer.size * Math.sqrt(ahead / nearer.ahead)
+        : this.magnitude / (3 + (spread.count + 1) ** 2);
       lead.size = Math.max(spread.size(guess), 1e-9 * this.magnitude, 1 / MAX_MAGNITUDE);
       this.forecastSimply(ahead, lead.reach);
       const base = lead.blend.mix(simple);
