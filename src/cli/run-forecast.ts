@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { InputError } from "../core/errors.js";
 import { plural } from "../core/words.js";
-import { checkOutputs, STANDARD, writeText } from "../node/files.js";
+import { checkNamed, checkOutputs, STANDARD, writeText } from "../node/files.js";
 import { type ForecastFileOptions, forecastFile } from "../node/forecast-file.js";
 import { errorTable, forecastVerdict, gridOf, naiveName } from "../report/forecast-wording.js";
 import { csvText } from "../table/prediction-writer.js";
@@ -45,9 +45,7 @@ export async function runForecast(file: string | undefined, flags: ForecastFlags
   const { json, report, ...options } = flags;
   const path = file ?? STANDARD;
   if (file === undefined && process.stdin.isTTY) throw new InputError("Name a file, or pipe one in.");
-  for (const name of ["report", "save"] as const) {
-    if (flags[name] === STANDARD) throw new InputError(`--${name} needs the name of a file.`);
-  }
+  checkNamed({ report, save: options.save });
   checkOutputs([path], [options.save, report]);
   checkOutputs([options.load], [report]);
   const bar = await progressBar(() => "");

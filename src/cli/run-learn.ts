@@ -2,7 +2,7 @@ import { constants } from "node:os";
 import { basename } from "node:path";
 import { InputError } from "../core/errors.js";
 import { plural } from "../core/words.js";
-import { checkOutputs, STANDARD, writeText } from "../node/files.js";
+import { checkNamed, checkOutputs, STANDARD, writeText } from "../node/files.js";
 import { type LearnOptions, type LearnResult, learnFile } from "../node/learn-file.js";
 import type { Recorder } from "../race/recorder.js";
 import { caveats } from "../table/caveats.js";
@@ -26,7 +26,7 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
-function printResult({ model, interrupted }: LearnResult, { save, predictions, json }: LearnFlags): void {
+function printResult({ model, interrupted }: LearnResult, { save, saveFrozen, predictions, json }: LearnFlags): void {
   if (model.unlabelled > 0) remark(`${plural(model.unlabelled, "row")} had no target, and taught nothing.`);
   const { rows, task } = model;
   const notes = caveats(model);
@@ -42,13 +42,14 @@ function printResult({ model, interrupted }: LearnResult, { save, predictions, j
     remark(`${save} holds a window of your rows, to go on learning from. --save-frozen saves a model that holds none.`);
   }
   if (interrupted) remark(save === undefined ? "Interrupted." : `Interrupted. Saved ${save}; add --resume to go on.`);
+  if (interrupted && saveFrozen !== undefined) remark(`${saveFrozen} was not written, as the input had not ended.`);
 }
 
 export async function runLearn(file: string, flags: LearnFlags): Promise<void> {
   const { json, report, ...options } = flags;
   const piped = options.predictions === STANDARD;
   if (json && piped) throw new InputError("--json and --predictions - both need standard output. Name a file.");
-  if (report === STANDARD || report === "") throw new InputError("--report needs the name of a file.");
+  checkNamed({ report });
   checkOutputs([file, options.load, options.save, options.saveFrozen, options.predictions], [report]);
   const reporting = report === undefined ? undefined : await import("../report/index.js");
   let recorder: Recorder | undefined;

@@ -2,6 +2,7 @@ import { accessSync, type BigIntStats, constants, existsSync, fstatSync, realpat
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { InputError, printable } from "../core/errors.js";
+import { phrase, setting } from "../core/phrase.js";
 import { replaceFile } from "./replace.js";
 
 /** The path that stands for standard input or output. */
@@ -69,6 +70,14 @@ function identity(path: string): string {
   if (path === STANDARD) stats = fstatSync(0, { bigint: true });
   else if (existsSync(path)) stats = statSync(path, { bigint: true });
   return stats?.ino ? `${stats.dev}:${stats.ino}` : realPath(path);
+}
+
+/** Refuses "-" and "" for these options, whose output cannot go to standard output. */
+export function checkNamed(paths: Readonly<Record<string, string | undefined>>): void {
+  for (const [option, path] of Object.entries(paths)) {
+    if (path !== STANDARD && path !== "") continue;
+    throw new InputError(phrase`${setting(option)} needs the name of a file.`, { code: "invalid-value" });
+  }
 }
 
 /** Refuses, before a long run rather than after it, outputs that cannot be written or would destroy another file. */

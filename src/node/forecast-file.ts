@@ -9,10 +9,11 @@ import { columnsAhead, readSeries } from "../table/series/read-series.js";
 import { type ForecastResults, type Forecasts, forecastResults } from "../table/series/results.js";
 import { TableForecaster } from "../table/series/table-forecaster.js";
 import { TimeColumn } from "../table/series/time-column.js";
+import { conflict } from "../table/settings.js";
 import { MemoryGuard } from "./memory.js";
 import { loadFile } from "./model-file.js";
 import { lockModel } from "./model-lock.js";
-import { openTableFile, type Progress, type ReadOptions } from "./reading.js";
+import { nothingLearned, openTableFile, type Progress, type ReadOptions } from "./reading.js";
 
 export interface ForecastFileOptions extends Partial<ForecasterOptions>, ReadOptions {
   /** The column of times. */
@@ -85,6 +86,10 @@ async function run(
   const loaded = load === undefined ? undefined : loadForecaster(load, options);
   const column = loaded?.time ?? new TimeColumn(required("time", time, "the column of times"));
   const target = required("target", loaded?.schema.target ?? reading.target, "the column to forecast");
+  for (const [name, other] of Object.entries({ target, by: reading.by })) {
+    if (other?.toLowerCase() !== column.name.toLowerCase()) continue;
+    throw conflict(phrase`${setting("time")} and ${setting(name)} name the same column.`);
+  }
   const steps = required("horizon", loaded?.options.horizon ?? horizon, "the number of steps ahead");
   const settings = checkForecasterOptions({ horizon: steps, step, seasons, timeZone });
   const columns = loaded ? { schema: loaded.schema } : { task: "regression" as const };
@@ -99,6 +104,10 @@ async function run(
       // Reading is the short part of the work.
       onProgress({ rows, share: (share() ?? 0) / 10 });
     });
+    // The library would count it in milliseconds, which nobody means by 1 or 7.
+    if (column.isDate && typeof step === "number") {
+      throw conflict(phrase`The times are dates, so a step needs its unit, as in ${setting("step", "7 days")}.`);
+    }
     const ahead = [...declared, ...columnsAhead(input.values())];
     const model = loaded ?? new TableForecaster({ ...settings, knownAhead: ahead }, table.schema, column);
     model.schema = table.schema;
@@ -107,10 +116,7 @@ async function run(
       memory.check();
       onProgress({ rows, share: 0.1 + (0.9 * rows) / total });
     });
-    if (model.series.size === 0) {
-      const message = `There is nothing to forecast: no good row has a value for the target ${quote(target)}.`;
-      throw new InputError(message, { code: "empty-target" });
-    }
+    if (model.series.size === 0) throw nothingLearned(table);
     // The reader would call the column of times left out. The forecast's own notes say which columns are used.
     notes.unshift(...table.codedNotes.filter(({ code }) => code !== "task" && code !== "column-types"));
     return { model, table, forecasts, notes, results: forecastResults(model, forecasts, level) };

@@ -1,15 +1,14 @@
 import { COUNT, checkNumber, FRACTION, SIZE } from "../core/check.js";
-import { InputError, quote } from "../core/errors.js";
 import { phrase, setting } from "../core/phrase.js";
 import type { Table } from "../io/table.js";
 import type { ColumnChange } from "../table/column-watch.js";
 import { checkSettings, conflict, settingsOf } from "../table/settings.js";
 import { TableModel } from "../table/table-model.js";
-import { checkOutputs, STANDARD } from "./files.js";
+import { checkNamed, checkOutputs } from "./files.js";
 import { type InputOptions, openInput } from "./learning-input.js";
 import { isLimit, withRunsRemedy, withSavedModel } from "./limits.js";
 import type { MemoryGuard } from "./memory.js";
-import type { Progress, ReadOptions } from "./reading.js";
+import { nothingLearned, type Progress, type ReadOptions } from "./reading.js";
 import { Run, type RunOptions } from "./run.js";
 import { type StartOptions, startingPoint } from "./starting-point.js";
 
@@ -41,10 +40,7 @@ function check(path: string, options: LearnOptions): void {
   if (checkpointEvery !== undefined && save === undefined) {
     throw conflict(phrase`${setting("checkpointEvery")} needs ${setting("save")}.`);
   }
-  for (const name of ["save", "saveFrozen"] as const) {
-    if (options[name] !== STANDARD && options[name] !== "") continue;
-    throw new InputError(phrase`${setting(name)} needs the name of a file.`, { code: "invalid-value" });
-  }
+  checkNamed({ save, saveFrozen });
   checkOutputs([path], [save, saveFrozen, predictions]);
   checkOutputs([load], [saveFrozen, predictions]);
 }
@@ -147,10 +143,4 @@ async function learn(path: string, options: LearnOptions, store?: (model: TableM
     table.close();
     await run?.close();
   }
-}
-
-function nothingLearned({ schema, skipped }: Table): InputError {
-  const first = skipped.count > 0 ? phrase` The first of ${skipped.count} bad rows: ${skipped.errors[0].phrase}` : "";
-  const message = phrase`There is nothing to learn: no good row has a value for the target ${quote(schema.target)}.${first}`;
-  return new InputError(message, { code: "nothing-to-learn" });
 }

@@ -2,7 +2,7 @@ import { printable } from "../core/errors.js";
 import { cannotMerge } from "../models/merge/index.js";
 import { merge } from "../table/merge.js";
 import type { TableModel } from "../table/table-model.js";
-import { checkOutputs, realPath } from "./files.js";
+import { checkNamed, checkOutputs, realPath } from "./files.js";
 import { lockModel } from "./model-lock.js";
 import { loadTableModel } from "./starting-point.js";
 
@@ -12,6 +12,7 @@ export async function mergeFiles(
   save: string,
   base: string | undefined,
 ): Promise<TableModel> {
+  checkNamed({ save });
   checkOutputs([], [save]);
   const lock = await lockModel(save);
   try {

@@ -1,5 +1,7 @@
 import { createReadStream } from "node:fs";
 import { addAbortSignal } from "node:stream";
+import { InputError, quote } from "../core/errors.js";
+import { phrase } from "../core/phrase.js";
 import { openBlocks, openTable } from "../io/open.js";
 import type { TableOptions } from "../io/options.js";
 import { OpenTable, type Table } from "../io/table.js";
@@ -53,4 +55,10 @@ export async function openTableFile(path: string, options: TableOptions, signal?
   if (signal) addAbortSignal(signal, stream);
   const table = await openTable(stream, { ...options, name, live: size === undefined });
   return { table, share: () => (size ? stream.bytesRead / size : undefined) };
+}
+
+export function nothingLearned({ schema, skipped }: Table): InputError {
+  const first = skipped.count > 0 ? phrase` The first of ${skipped.count} bad rows: ${skipped.errors[0].phrase}` : "";
+  const message = phrase`There is nothing to learn: no good row has a value for the target ${quote(schema.target)}.${first}`;
+  return new InputError(message, { code: "nothing-to-learn" });
 }

@@ -208,12 +208,15 @@ test.each(CASES)("the advice works: %s", (says, line, followed, before = undefin
 
 test(`the advice works: ${INTERRUPTED}`, async () => {
   const { json, start } = workspace({ "a.csv": csv(sales(1300)) });
-  const { child, seen, lines, ended } = start("learn --target sold --drop id --save m.json --predictions -");
+  const { child, seen, lines, ended } = start(
+    "learn --target sold --drop id --save m.json --save-frozen f.json --predictions -",
+  );
   child.stdin.write(csv(sales(1100)));
   await lines(1100);
   child.kill("SIGINT");
   await ended;
   expect(seen.stderr).toContain(INTERRUPTED);
+  expect(seen.stderr).toContain("f.json was not written");
   expect(json("learn a.csv --save m.json --resume").rows).toBe(1300);
 });
 

@@ -126,3 +126,31 @@ test("the reading flags apply, to standard input too", () => {
   expect(cells(stdout)[1].slice(0, 2)).toEqual(["05/02/2024", "1.5"]);
   expect(stderr).toContain("Skipped 1 bad row");
 });
+
+test("an open order of day and month is no bad row to skip", () => {
+  const { run } = workspace({ "in.csv": series(["1/1/2024", "2/1/2024", "3/1/2024"]) });
+  expect(run(`${SALES} --on-error skip`).stderr).toMatch(/^error: in.csv, column "day": the dates .*mdy\.\n$/);
+});
+
+test("flags that cannot be meant are refused", () => {
+  const { run, ok } = workspace({ "in.csv": series(range(9, (i) => day(7 * i))) });
+  expect(run(`${SALES} --by Day`).stderr).toContain("--time and --by name the same column");
+  expect(run(`${SALES} --step 7`).stderr).toContain('needs its unit, as in --step "7 days"');
+  expect(cells(ok(`${SALES} --step 7days`).stdout)[1][0]).toBe(day(63));
+});
+
+test("a row out of order is told apart from one that a saved model has had", () => {
+  const { run, ok } = workspace({ "in.csv": series(range(9, day)), "mixed.csv": series([1, 3, 2, 4].map(day)) });
+  expect(run(SALES.replace("in.csv", "mixed.csv")).stderr).toContain("Sort the rows by time");
+  ok(`${SALES} --save m.json`);
+  const { stderr } = run("forecast in.csv --load m.json");
+  expect(stderr).toContain("The saved model has come that far");
+  expect(stderr).not.toContain("--by");
+});
+
+test("rows that are never one step apart leave the intervals wide", () => {
+  const next = random(1);
+  const rows = range(90, (i) => ({ day: day(i), sold: 40 + 20 * next() }));
+  const [, [, , lower, upper]] = cells(workspace({ "in.csv": csv(rows) }).ok(`${SALES} --step hour`).stdout);
+  expect(upper - lower).toBeGreaterThan(10);
+});

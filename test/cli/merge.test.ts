@@ -29,5 +29,6 @@ test("files of another target or kind, or one given twice, are refused, and noth
   );
   expect(run("merge sold.json trees.json --save out.json").stderr).toContain("two kinds");
   expect(run("merge sold.json ./sold.json --save out.json").stderr).toContain("given twice");
+  expect(run("merge sold.json --save -").stderr).toContain("--save needs the name of a file");
   expect(() => read("out.json")).toThrow("ENOENT");
 });

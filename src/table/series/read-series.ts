@@ -1,5 +1,6 @@
 /** Sorts a table's rows into series. They are all kept, as only the last rows show which columns are known ahead. */
 
+import { InputError } from "../../core/errors.js";
 import type { Table } from "../../io/table.js";
 import type { TimeReader } from "../../io/time-reader.js";
 import type { Entries } from "../../models/forecast/columns.js";
@@ -56,6 +57,8 @@ export async function readSeries(
         rows.push({ line: batch.line, wall, offset, value: Number(batch.label), entries });
         count++;
       } catch (error) {
+        // An open order of day and month is the whole column's fault, and skipping rows would not cure it.
+        if (error instanceof InputError && error.code === "ambiguous-date") throw error;
         batch.reject(error);
       }
     }
