@@ -67,7 +67,7 @@ export class Encoder {
     out.lacksNumber = found < numberSlots.length;
     if (out.lacksNumber) dense.flagMissingNumbers(out);
     if (dense.categorical.length > 0 && !this.asVersion1) dense.imputeCategories(out);
-    dense.scales.standardize(out, this.clip.limit);
+    dense.scales.standardize(out, this.clip);
   }
 
   /** Takes in a row that `encode` has read, after the weights have learned it. Appends to `changes`. */

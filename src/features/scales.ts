@@ -1,7 +1,7 @@
 import { EMPTY, withRoom } from "../core/arrays.js";
 import { ROUNDING } from "../core/check.js";
 import type { Change } from "./changes.js";
-import { FARTHEST, NEAR } from "./clip.js";
+import { type Clip, FARTHEST, NEAR } from "./clip.js";
 import type { FeatureVector } from "./vector.js";
 
 // A slot's numbers stand together.
@@ -169,8 +169,8 @@ export class Scales {
     return rises && Number.isInteger(first) && Number.isInteger(peak) && Math.max(peak, high) - first >= count - 1;
   }
 
-  /** Fills `z` from `values`, clipped at `clip` deviations, and lists the far ones. A missing value gives 0. */
-  standardize(features: FeatureVector, clip: number): void {
+  /** Fills `z` from `values`, clipped, and lists the far ones. A missing value gives 0. */
+  standardize(features: FeatureVector, clip: Clip): void {
     const { table } = this;
     const { values, z, size } = features;
     z[0] = 1;
@@ -236,7 +236,7 @@ export class Scales {
     table[at + CLOSES] = table[at + COUNT] + DISPLACED_RUN;
   }
 
-  private standardizeUnusual(features: FeatureVector, slot: number, clip: number): void {
+  private standardizeUnusual(features: FeatureVector, slot: number, clip: Clip): void {
     const { table } = this;
     const { values, z } = features;
     const at = STRIDE * slot;
@@ -253,7 +253,7 @@ export class Scales {
     }
     if (Math.abs(z[slot]) <= (table[at + GAP] > 0 ? 1 / FLAG_DEVIATION : NEAR)) return;
     features.noteFar(slot);
-    z[slot] = Math.min(Math.max(z[slot], -clip), clip);
+    z[slot] = Math.min(Math.max(z[slot], -clip.limit), clip.limit);
   }
 
   private catchUp(values: Float64Array, slot: number, current: boolean, changes: Change[]): void {

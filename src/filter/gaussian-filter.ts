@@ -2,7 +2,7 @@ import { withRoom } from "../core/arrays.js";
 import type { Snapshot, State } from "../core/state.js";
 import type { Change } from "../features/changes.js";
 import type { FeatureVector } from "../features/vector.js";
-import { Covariance, Step, savedFactors } from "../kernel/covariance.js";
+import { Covariance, Moments, savedFactors } from "../kernel/covariance.js";
 import { TailWeights } from "./tail-weights.js";
 
 /** What a filter believes before any data, as variances in units of the noise. */
@@ -17,10 +17,8 @@ export interface Prior {
 }
 
 /** What a filter makes of a row, and the step that a likelihood then asks of it. */
-export class Reading extends Step {
-  /** The score's mean wᵀz and variance zᵀA⁻¹z, and the tail's part of each. */
-  mean = Number.NaN;
-  variance = Number.NaN;
+export class Reading extends Moments {
+  /** The tail's part of the score's mean and variance. */
   tailMean = Number.NaN;
   tailVariance = Number.NaN;
   /** Whether the step says enough to give the row's tail features cells of their own. */
@@ -60,15 +58,10 @@ export class GaussianFilter {
 
   /** A feature seen for the first time adds no variance, so that an ID column changes nothing. */
   read(features: FeatureVector, reading: Reading): void {
-    const { z, size } = features;
-    const { weights } = this;
-    let mean = 0;
-    for (let slot = 0; slot < size; slot++) mean += weights[slot] * z[slot];
+    this.covariance.read(features.z, this.weights, reading);
     reading.tailMean = 0;
     reading.tailVariance = 0;
     if (features.count > 0) this.readTail(features, reading);
-    reading.mean = mean + reading.tailMean;
-    reading.variance = this.covariance.variance(z) + reading.tailVariance;
   }
 
   /** Takes the step of the row last read, then lets the weights drift. */
@@ -82,9 +75,7 @@ export class GaussianFilter {
     }
     covariance.update(this.weights, step);
     step.curvature = curvature;
-    if (prior.interceptDrift > 0)
-      covariance.diffuse(0, 1, step.elapsed * prior.interceptDrift, Number.POSITIVE_INFINITY);
-    if (prior.drift > 0) covariance.diffuse(1, features.size, step.elapsed * prior.drift, prior.weight);
+    if (prior.interceptDrift > 0 || prior.drift > 0) covariance.walk(prior, step);
   }
 
   /** Follows a change of the features that came with the row of this `step`. `noise` is the variances' unit. */
@@ -175,6 +166,8 @@ export class GaussianFilter {
     }
     reading.tailMean = mean;
     reading.tailVariance = variance;
+    reading.mean += mean;
+    reading.variance += variance;
   }
 
   private updateTail({ count, entries, scaled }: FeatureVector, step: Reading): void {

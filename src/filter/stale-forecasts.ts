@@ -184,9 +184,9 @@ export class StaleForecasts implements Recipe {
   }
 
   private apply(change: Change): void {
-    for (const [i, weights] of this.vectors.entries()) {
-      if (change.kind === "added") this.vectors[i] = withRoom(weights, change.size);
-      if (change.kind !== "rescaled" && change.kind !== "retired") continue;
+    if (change.kind === "added") this.vectors = this.vectors.map((weights) => withRoom(weights, change.size));
+    if (change.kind !== "rescaled" && change.kind !== "retired") return;
+    for (const weights of this.vectors) {
       weights[0] += change.shift * weights[change.slot];
       weights[change.slot] *= change.kind === "rescaled" ? change.stretch : 0;
     }

@@ -1,7 +1,20 @@
-import { FactoredInverse, type Factors, type Step } from "./factored-inverse.js";
+import { FactoredInverse, type Factors, Step } from "./factored-inverse.js";
 import { cell, panelsFor, SCALAR } from "./panels.js";
 
 export { type Factors, Step, savedFactors } from "./factored-inverse.js";
+
+/** A score's mean and variance, and the step that it leads to. */
+export class Moments extends Step {
+  mean = Number.NaN;
+  variance = Number.NaN;
+}
+
+/** The variances of the weights' change from one row to the next: of the first, and of the others up to `weight`. */
+export interface RandomWalk {
+  readonly interceptDrift: number;
+  readonly drift: number;
+  readonly weight: number;
+}
 
 /** A factored inverse as the covariance of a filter's weights. A bundle with only Newton's step leaves this out. */
 export class Covariance extends FactoredInverse {
@@ -12,6 +25,21 @@ export class Covariance extends FactoredInverse {
     return data[SCALAR];
   }
 
+  /** `variance`, and in the same pass the mean wᵀx. */
+  read(x: Float64Array, weights: Float64Array, moments: Moments): void {
+    const { data, routines, input } = this.open();
+    const { size } = this;
+    let mean = 0;
+    for (let j = 0; j < size; j++) {
+      const value = x[j];
+      data[input + j] = value;
+      mean += weights[j] * value;
+    }
+    routines.measure(panelsFor(size), this.diagonal, this.measured, this.triangle, input);
+    moments.mean = mean;
+    moments.variance = data[SCALAR];
+  }
+
   /** Takes a step along the x whose `variance` was last asked for. */
   update(weights: Float64Array, step: Step): void {
     const { data, routines, output } = this.open();
@@ -20,6 +48,17 @@ export class Covariance extends FactoredInverse {
     data[SCALAR] = step.curvature;
     routines.absorb(panelsFor(size), this.diagonal, this.measured, this.triangle, output);
     for (let j = 0; j < size; j++) weights[j] += gain * data[output + j];
+  }
+
+  /** `diffuse` by so many rows of a random walk. Fractions come in objects, since an engine may allocate to pass one. */
+  walk({ interceptDrift, drift, weight }: RandomWalk, { elapsed }: { readonly elapsed: number }): void {
+    const { data } = this.open();
+    const { diagonal } = this;
+    data[diagonal] += elapsed * interceptDrift;
+    if (drift === 0) return;
+    for (let at = diagonal + 1, end = diagonal + this.size; at < end; at++) {
+      if (data[at] < weight) data[at] += elapsed * drift;
+    }
   }
 
   /** The variance of weight j, were the weights after it known: D[j]. */
