@@ -119,6 +119,12 @@ describe("caveats", () => {
     expect(codes(learned(classes(rows, 0)))).not.toContain("order");
   });
 
+  test("a rule that keeps turning, under labels without runs, gets the one on the frozen model", () => {
+    const next = random(1);
+    const rows = Array.from({ length: 4000 }, () => normal(next)).map((x, i) => ({ x, y: x > 0 === i % 1000 < 500 }));
+    expect(codes(learned(rows))).toEqual(["stale"]);
+  });
+
   test("a wandering level gets the one on order, unless the model does not follow it", () => {
     expect(codes(learned(wandering(4000, 0.5)))).toEqual(["order", "last-label"]);
     expect(codes(learned(classes(wandering(4000, 0.5), 0)))).toEqual(["order", "last-label"]);

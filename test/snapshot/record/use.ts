@@ -74,7 +74,8 @@ function answer(value: unknown, sample: SampleRow, diet: Diet): unknown {
   const point = [sample.x.a, sample.amount];
   if (value instanceof Classifier) return value.predictProbaOne(x);
   if (value instanceof Regressor) return [value.predictOne(x), withRow(x, (row) => value.intervalRow(row, 0.9))];
-  if (value instanceof TableModel) return withRow(x, (row) => value.predict(row));
+  // A copy has no `toJSON`, so the probabilities are recorded as any other Map is.
+  if (value instanceof TableModel) return withRow(x, (row) => ({ ...value.predict(row) }));
   if (value instanceof LabelJoin) return answer(value.model, sample, diet);
   if (value instanceof Forecaster) return value.forecast({ future: [{ shop: sample.words.shop }] });
   if (value instanceof Bandit) return [value.predict(x), value.choose(x)];
