@@ -137,6 +137,27 @@ test("a class that only one model has seen is kept, and many rounds of many clas
   expect(logLoss(inRounds(new AdaptiveClassifier(), 20, stream), later)).toBeLessThan(1.15 * single);
 });
 
+test("models with no class in common keep each one's classes to its own rows", () => {
+  const make = (first, count) => (random) => {
+    const kind = first + random.below(count);
+    return [{ a: 3 * kind + random.normal() }, `k${kind}`];
+  };
+  const merged = merge([0, 2].map((first) => taught(new AdaptiveClassifier(), rows(200, make(first, 2), first + 1))));
+  // The best possible rule is right on 90%.
+  expect(mean(rows(1000, make(0, 4), 9).map(([x, y]) => merged.predictOne(x) === y))).toBeGreaterThan(0.7);
+});
+
+test("intervals hold when the largest model has seen only one target", () => {
+  const make = (spread) => (random) => [{ a: random.normal() }, spread * random.normal()];
+  const [still, varied] = [rows(600, make(0)), rows(500, make(1), 2)];
+  const merged = merge([still, varied].map((stream) => taught(new AdaptiveRegressor(), stream)));
+  const covered = [...still, ...varied].map(([x, y]) => {
+    const [low, high] = merged.predictInterval(x);
+    return low <= y && y <= high;
+  });
+  expect(mean(covered)).toBeGreaterThan(0.8);
+});
+
 test("a model in which a column changed its unit after the base still merges soundly", () => {
   const make =
     (unit) =>

@@ -63,7 +63,8 @@ export function mergeClassifiers(
     if (whole !== model) whole.known.limit = maxClasses;
     for (const label of lacking.length > 0 ? labels : []) whole.admit(label);
     const own = labels.slice(labels.length - scores).map((label) => whole.known.scoreOf(label));
-    return new Source(whole.ensemble, labels.length > 1 ? own : [[0, 1]], from);
+    const unmet = scores > 1 ? lacking.map((label) => merged.known.find(label)) : [];
+    return new Source(whole.ensemble, labels.length > 1 ? own : [[0, 1]], from, unmet);
   };
   const start = sourceOf(base);
   const sources = models.map((model) => sourceOf(model, start));
@@ -86,7 +87,8 @@ export function mergeRegressors(
   const variance = meanOver(sources, (source, i) => {
     return models[i].frozenError ** 2 + source.distance(translations[i].ownWeights(merged.ensemble.filters[0].weights));
   });
-  merged.succeed(models[0], Math.sqrt(variance));
+  // One whose target never varied knows no shape of errors, and would give intervals of no width.
+  merged.succeed(models.find(({ frozenError }) => frozenError > 0) ?? models[0], Math.sqrt(variance));
   return merged;
 }
 

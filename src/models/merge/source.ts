@@ -25,11 +25,15 @@ export class Source {
   /** How much the base's rows count in this model, which has changed the unit of its variances since. */
   readonly inherited: number;
 
-  /** `scores` holds, for each score of the merged model, this model's own and the sign that it has there. */
+  /**
+   * `scores` holds, for each score of the merged model, this model's own and the sign that it has there.
+   * `unmet` are the merged model's scores of classes that this one has never met.
+   */
   constructor(
     readonly ensemble: Ensemble,
     private readonly scores: readonly (readonly [score: number, sign: number])[],
     readonly base?: Source,
+    private readonly unmet: readonly number[] = [],
   ) {
     this.encoder = ensemble.encoder;
     this.slots = new Map(this.encoder.dense.columns.map((column, i) => [columnKey(column), i + 1]));
@@ -103,7 +107,21 @@ export class Source {
   }
 
   private all(score: number): Evidence {
-    return Evidence.of(this.weights(score), this.filter(score).covariance.factors());
+    const evidence = Evidence.of(this.weights(score), this.filter(score).covariance.factors());
+    return this.unmet.includes(score) ? this.withAbsence(evidence) : evidence;
+  }
+
+  /**
+   * Rows without a class are evidence against it, which no filter has taken. One would have given it a chance of about
+   * 1/t at row t, so ended with a score of -log(rows) around these rows, and a precision of log(rows), the sum of 1/t.
+   */
+  private withAbsence(evidence: Evidence): Evidence {
+    const log = Math.log1p(this.encoder.rows);
+    evidence.addRow([[0, 1]], log, -log * log);
+    for (const slot of this.slots.values()) {
+      if (this.encoder.dense.scales.factor(slot) > 0) evidence.addRow([[slot, 1]], log, 0);
+    }
+    return evidence;
   }
 
   /** The base's evidence as this model holds it, with the prior of the features that have come since. */
