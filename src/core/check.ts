@@ -74,3 +74,8 @@ export function checkWeight(weight: unknown): void {
 export function checkTarget(y: unknown): void {
   if (!(typeof y === "number" && Math.abs(y) <= MAX_MAGNITUDE)) refuse("The target y", y, BOUNDED.words);
 }
+
+export const UNSIGNED: Range = {
+  holds: (value) => value >= 0 && value < Number.POSITIVE_INFINITY,
+  words: "a finite number, 0 or more",
+};

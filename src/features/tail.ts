@@ -24,7 +24,11 @@ const LONGEST_NAME = 80;
 
 function frozenTable(state: State, size: number): Float64Array {
   const keys = state.list("keys") as number[];
-  state.expect("keys", keys.length === size && keys.every(COUNT.holds), "a whole number for each name");
+  state.expect(
+    "keys",
+    keys.length === size && keys.every((key) => COUNT.holds(key) && key < 2 ** 30),
+    "a hash for each name",
+  );
   const table = new Float64Array(STRIDE * size);
   for (let entry = 0; entry < size; entry++) {
     table[STRIDE * entry + KEY] = keys[entry];

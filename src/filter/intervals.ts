@@ -1,4 +1,4 @@
-import { COUNT, FINITE } from "../core/check.js";
+import { COUNT, UNSIGNED } from "../core/check.js";
 import type { Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
 
@@ -96,7 +96,7 @@ export class Errors {
 
   restore(state: State): void {
     this.count = state.number("count", COUNT);
-    this.size = Math.abs(state.number("size", FINITE));
+    this.size = state.number("size", UNSIGNED);
     this.quantiles.restore(state);
   }
 }

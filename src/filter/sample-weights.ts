@@ -1,4 +1,4 @@
-import { FINITE } from "../core/check.js";
+import { UNSIGNED } from "../core/check.js";
 import type { Snapshot, State } from "../core/state.js";
 
 /** The usual weight is that of about the last 10,000 rows. */
@@ -37,8 +37,6 @@ export class SampleWeights {
   }
 
   restore(state: State): void {
-    [this.unit, this.total, this.usual] = ["unit", "total", "usual"].map((name) =>
-      Math.abs(state.number(name, FINITE)),
-    );
+    [this.unit, this.total, this.usual] = ["unit", "total", "usual"].map((name) => state.number(name, UNSIGNED));
   }
 }

@@ -1,5 +1,5 @@
 import { withRoom } from "../core/arrays.js";
-import { COUNT } from "../core/check.js";
+import { COUNT, SIZE } from "../core/check.js";
 import type { Snapshot, State } from "../core/state.js";
 import type { Change } from "../features/changes.js";
 import type { Estimate } from "./estimate.js";
@@ -159,7 +159,7 @@ export class StaleForecasts implements Recipe {
   }
 
   restore(state: State, size: number): void {
-    this.gap = Math.max(1, state.number("gap", COUNT));
+    this.gap = state.number("gap", SIZE);
     this.due = state.number("due", COUNT);
     const length = this.due === 0 ? 0 : (VECTORS * this.filters.length) / this.members;
     const vectors = state.numbers("vectors", length * size);

@@ -1,4 +1,4 @@
-import { COUNT, checkNumber, checkOptions, FRACTION, refuse } from "../core/check.js";
+import { COUNT, checkNumber, checkOptions, FRACTION, refuse, SIZE } from "../core/check.js";
 import { InputError } from "../core/errors.js";
 import type { Label } from "../core/labels.js";
 import { type Model, refuseFrozen, score } from "../core/model.js";
@@ -242,7 +242,7 @@ export class TableModel implements Saveable {
     const { settings, unlabelled, skipped, clock } = this;
     const schema = parseSchema(this.schema) as unknown as Data;
     const bookmark = this.bookmark && { ...this.bookmark };
-    const counts = { classes: this.classes(), mergedRows: this.mergedRows, unlabelled, skipped, clock };
+    const counts = { classes: this.classes(), mergedRows: this.mergedRows || undefined, unlabelled, skipped, clock };
     const past = { history: this.history.state(), results: this.results?.state() };
     const state = { schema, settings, ...counts, bookmark, ...this.validation.state(), ...past };
     return { kind: TableModel.kind, state };
@@ -268,7 +268,7 @@ export class TableModel implements Saveable {
     const restored = new TableModel({ ...settings, schema: parseSchema(state.raw("schema")), model });
     Object.assign(restored, { settings, validation, seen: new Set(state.names("classes")) });
     for (const count of ["unlabelled", "skipped", "clock"] as const) restored[count] = state.number(count, COUNT);
-    if (state.has("mergedRows")) restored.mergedRows = state.number("mergedRows", COUNT);
+    if (state.has("mergedRows")) restored.mergedRows = state.number("mergedRows", SIZE);
     if (state.has("bookmark")) restored.bookmark = restoreBookmark(state.part("bookmark"));
     if (state.has("results")) restored.results = FinalResults.restore(state.part("results"));
     if (state.has("history")) {

@@ -11,6 +11,12 @@ export function packBytes({ buffer, byteOffset, byteLength }: ArrayBufferView): 
 export function unpackBytes(state: State, field: string, length: number): ArrayBuffer {
   const packed = state.raw(field) as Float64Array;
   state.expect(field, packed instanceof Float64Array && packed.length === Math.ceil(length / 8), `${length} bytes`);
+  const padding = new Uint8Array(packed.buffer, packed.byteOffset + length, packed.byteLength - length);
+  state.expect(
+    field,
+    padding.every((byte) => byte === 0),
+    "padded with zeros",
+  );
   return new Uint8Array(packed.buffer, packed.byteOffset, length).slice().buffer;
 }
 
@@ -34,5 +40,10 @@ export function unpackColumn(state: State, size: number): Float64Array {
   if (state.has("cells")) return new Float64Array(unpackBytes(state, "cells", 8 * size));
   const values = state.numbers("values");
   const codes = new Uint8Array(unpackBytes(state, "codes", size));
-  return Float64Array.from(codes, (code) => (code < values.length ? values[code] : Number.NaN));
+  // Values are listed in the order in which they first appear.
+  const used = [...new Set(codes)].filter((code) => code !== ABSENT);
+  const fits =
+    used.length === values.length && used.every((code, i) => code === i) && new Set(values).size === used.length;
+  state.expect("codes", fits, "those of the values, which are all different");
+  return Float64Array.from(codes, (code) => (code === ABSENT ? Number.NaN : values[code]));
 }

@@ -8,7 +8,8 @@ test.each([
   ["Regressor", MODELS.map(({ make }) => make)],
   ["Transformer", TRANSFORMERS.map(({ make }) => make)],
 ])("every exported %s is among the subjects of the common checks", (base, makers) => {
-  const subjects = makers.map((make) => make());
+  // The checks of a model cover its frozen form too.
+  const subjects = makers.flatMap((make) => [make(), make().freeze?.()]);
   const exported = Object.entries(library).filter(([, value]) => value.prototype instanceof Reflect.get(library, base));
   expect(exported.length).toBeGreaterThan(1);
   const unchecked = exported.filter(([, Class]) => !subjects.some((subject) => subject instanceof Class));

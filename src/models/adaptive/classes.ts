@@ -85,7 +85,8 @@ export class Classes {
   positive(): Label {
     const { labels } = this;
     if (labels.length === 2) return labels[asBoolean(labels[0]) === true && asBoolean(labels[1]) === false ? 0 : 1];
-    throw new InputError(`The model knows ${labels.length} classes, not two. Name one, as in weightsFor(label).`, {
+    const remedy = labels.length === 0 ? "It has learned nothing yet." : "Name one, as in weightsFor(label).";
+    throw new InputError(`The model knows ${labels.length} classes, not two. ${remedy}`, {
       code: "not-binary",
     });
   }

@@ -69,7 +69,7 @@ export function checkActions(actions: readonly Action[], most: number): void {
 
 /** An action or a part of one as data, so that it is loaded in the shape that it had. */
 export function pack(value: unknown): Data {
-  if (typeof value !== "object" || value === null) return value as Data;
+  if (typeof value !== "object" || value === null) return Number.isNaN(value) ? null : (value as Data);
   if (value instanceof Date) return { date: value.getTime() };
   if (value instanceof Set) return { set: [...value] };
   if (Array.isArray(value) || ArrayBuffer.isView(value)) return { list: Array.from(value as unknown[], pack) };
@@ -91,9 +91,14 @@ function unpack(data: unknown, depth: number): unknown {
   if (state.has("date")) return new Date(state.number("date"));
   if (state.has("set")) return new Set(state.list("set"));
   const list = state.list("list").map((item) => unpack(item, depth + 1));
+  state.expect("list", !list.includes(Number.NaN), "free of NaN");
   if (!state.has("names")) return list;
-  const fields = state.names("names").map((name, i) => [name, list[i]] as const);
-  return state.boolean("map") ? new Map(fields) : Object.fromEntries(fields);
+  const names = state.names("names");
+  const fields = names.map((name, i) => [name, list[i]] as const);
+  const unpacked = state.boolean("map") ? new Map(fields) : Object.fromEntries(fields);
+  const isInOrder = unpacked instanceof Map || Object.keys(unpacked).every((name, i) => name === names[i]);
+  state.expect("names", isInOrder && names.length === list.length, "one for each value, in an object's order");
+  return unpacked;
 }
 
 export function savedAction(data: unknown): Action {

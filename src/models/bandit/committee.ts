@@ -1,4 +1,4 @@
-import { COUNT, FINITE, NON_NEGATIVE } from "../../core/check.js";
+import { COUNT, NON_NEGATIVE, UNSIGNED } from "../../core/check.js";
 import type { Snapshot, State } from "../../core/state.js";
 import type { AdaptiveOptions } from "../../features/options.js";
 import { type Candidate, fieldsState, savedFields } from "./actions.js";
@@ -166,7 +166,7 @@ export class Committee {
     this.followTerms();
     for (const [i, saved] of perMember(state, "members").entries()) {
       members[i].hierarchy.restore(saved);
-      members[i].noise = Math.abs(saved.number("noise", FINITE));
+      members[i].noise = saved.number("noise", UNSIGNED);
       members[i].lag = saved.number("lag", NON_NEGATIVE);
     }
     state.expect(

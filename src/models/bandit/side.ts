@@ -74,7 +74,10 @@ export class Side {
   }
 
   state(): Snapshot["state"] {
-    return this.encoder.state();
+    // The options are the bandit's.
+    return Object.fromEntries(
+      Object.entries(this.encoder.state()).filter(([field]) => !(field in this.encoder.options)),
+    );
   }
 
   restore(state: State): void {

@@ -1,4 +1,4 @@
-import { COUNT, FINITE } from "../../core/check.js";
+import { COUNT, UNSIGNED } from "../../core/check.js";
 import type { Snapshot, State } from "../../core/state.js";
 import { softmax } from "../../filter/logistic.js";
 import { Covariance, Step, savedFactors } from "../../kernel/covariance.js";
@@ -13,7 +13,7 @@ const PRIOR = 0.1;
 const FIRST_SHARE = 0.4;
 /** The size of a regressor's errors follows about this many of them. */
 const RECENT = 100;
-/** A heavier row would overshoot, as the log loss is nearly straight where it is badly wrong. */
+/** A heavier row would overshoot, as the log loss is nearly straight where it is badly wrong, or else overflow. */
 const HEAVIEST = 10;
 
 /**
@@ -60,7 +60,7 @@ export class Stack {
 
   restore(state: State): void {
     this.coefficients = state.numbers("coefficients", SIGNALS);
-    this.size = Math.abs(state.number("size", FINITE));
+    this.size = state.number("size", UNSIGNED);
     this.rows = state.number("rows", COUNT);
     this.covariance = Covariance.of(savedFactors(state, SIGNALS));
   }
@@ -76,8 +76,8 @@ export class Stack {
     for (let i = 0; i < SIGNALS; i++) unit = Math.max(unit, 1e-6 * Math.abs(forecast[1 + i]));
     if (unit < 1e-140) return;
     for (let i = 0; i < SIGNALS; i++) direction[i] = forecast[1 + i] / unit;
-    step.curvature = weight;
-    step.gain = (weight * error) / unit;
+    step.curvature = Math.min(weight, HEAVIEST);
+    step.gain = (step.curvature * error) / unit;
     this.covariance.newtonStep(this.coefficients, direction, step);
   }
 

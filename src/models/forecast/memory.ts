@@ -1,5 +1,5 @@
 /** Saving for the forecaster's parts, whose shapes follow from its settings, so that only their numbers are saved. */
-import { FINITE } from "../../core/check.js";
+import { FINITE, type Range } from "../../core/check.js";
 import type { Data, State } from "../../core/state.js";
 
 export interface Part {
@@ -18,11 +18,19 @@ export function memoryOf(part: Part): Record<string, Data> {
   return Object.fromEntries(entries);
 }
 
+const COUNTS: readonly string[] = ["count", "changes", "sinceShift", "now"];
+
+/** A count never falls below where it starts. */
+function rangeOf(name: string, start: number): Range {
+  if (!COUNTS.includes(name)) return FINITE;
+  return { holds: (value) => Number.isSafeInteger(value) && value >= start, words: `a whole number from ${start}` };
+}
+
 /** Fills a new part of the same shape with what `memoryOf` gave. */
 export function recall(part: Part, state: State): void {
   for (const name of part.learned()) {
     const field: Field = Reflect.get(part, name);
-    if (typeof field === "number") Reflect.set(part, name, state.number(name, FINITE));
+    if (typeof field === "number") Reflect.set(part, name, state.number(name, rangeOf(name, field)));
     else if (field instanceof Float64Array) field.set(state.numbers(name, field.length));
     else if (!Array.isArray(field)) recall(field, state.part(name));
     else {

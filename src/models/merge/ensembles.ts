@@ -85,5 +85,6 @@ export function mergeEnsembles(merged: Ensemble, base: Source, sources: readonly
   // A moderation is 1/√(1 + c·variance), and the variance falls as the rows add up.
   const excess = meanOver(sources, ({ ensemble }) => (ensemble.moderations[0] ** -2 - 1) * ensemble.encoder.rows);
   merged.moderations.fill(1 / Math.sqrt(1 + excess / Math.max(1, encoder.rows)));
+  merged.stale.learn([], encoder.rows, encoder.dense.size);
   return parts.slice(1).map(({ translation }) => translation);
 }

@@ -34,7 +34,7 @@ test.each(Object.entries(MODELS))(
       a: random.normal(),
       b: i % 50 === 49 ? null : 1e6 * random.normal(),
       constant: 4,
-      ...(i >= 100 && i % 70 > 0 && { late: random.normal() }),
+      ...(i >= 100 && i % 70 > 0 && { latecomer: random.normal() }),
     }));
     const ys = xs.map(({ a }) => (classifies ? a + random.normal() > 0 : a));
     const weights = xs.map((_, i) => i % 3);

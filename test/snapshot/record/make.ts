@@ -120,6 +120,8 @@ export async function makeSamples(): Promise<Sample[]> {
     taught(classifier, WORDS),
     taught(new on.AdaptiveClassifier(), { sizes: true }, "-multiclass"),
     taught(new on.AdaptiveRegressor({ text: ["note"], categorical: ["shop"] }), WORDS),
+    taught(trained(new on.AdaptiveClassifier({ text: ["note"] }), SIZES).freeze(), SIZES),
+    taught(trained(new on.AdaptiveRegressor({ text: ["note"], drift: false }), WORDS).freeze(), WORDS),
     taught(new on.BoostedClassifier({ text: ["note"], maxRows: 32, drift: false }), SIZES),
     taught(new on.BoostedRegressor({ text: ["note"], maxRows: 32 }), WORDS),
     taught(trained(new on.BoostedClassifier(), WORDS).freeze(), WORDS),
