@@ -18,6 +18,18 @@ export const FIELD_CATEGORIES = 64;
 
 const NUMERAL = /^\s*[+-]?(\d{1,40}(\.\d*)?|\.\d+)(e-\d+|e\+?[0-5]?\d)?\s*$/i;
 
+/** For a row that has just the dense features, in their order. False if one is not a number. */
+function copyNumbers(from: Float64Array, out: FeatureVector): boolean {
+  const { values, size } = out;
+  for (let slot = 1; slot < size; slot++) {
+    const value = from[slot - 1];
+    if (Number.isNaN(value)) return false;
+    values[slot] = value;
+  }
+  out.lacksNumber = false;
+  return true;
+}
+
 /** Turns raw rows into a standardized dense part and a sparse tail, and decides which feature goes where. */
 export class Encoder {
   rows = 0;
@@ -46,27 +58,9 @@ export class Encoder {
   encode(row: Row, out: FeatureVector): void {
     const { dense } = this;
     out.reset(dense.size);
-    dense.clear(out);
-    const { values } = out;
-    const { numberSlots } = dense;
     const indexes = dense.numbers.locate(row.layout);
-    let found = 0;
-    for (let i = 0; i < indexes.length; i++) {
-      if (indexes[i] < 0) {
-        this.encodeOther(row, i, out);
-      } else if (!Number.isNaN(row.values[i])) {
-        values[numberSlots[indexes[i]]] = row.values[i];
-        found++;
-      } else if (this.holdsNumeral(row, i)) {
-        values[numberSlots[indexes[i]]] = Number(row.textAt(i));
-        found++;
-      } else {
-        this.encodeOther(row, i, out);
-      }
-    }
-    out.lacksNumber = found < numberSlots.length;
-    if (out.lacksNumber) dense.flagMissingNumbers(out);
-    if (dense.categorical.length > 0 && !this.asVersion1) dense.imputeCategories(out);
+    const isAligned = indexes === row.layout.identity && indexes.length === dense.size - 1;
+    if (!(isAligned && copyNumbers(row.values, out))) this.gather(row, indexes, out);
     dense.scales.standardize(out, this.clip);
   }
 
@@ -122,6 +116,30 @@ export class Encoder {
   holdsNumeral(row: Row, position: number): boolean {
     const text = row.textAt(position);
     return text !== undefined && !this.asVersion1 && NUMERAL.test(text);
+  }
+
+  private gather(row: Row, indexes: readonly number[], out: FeatureVector): void {
+    const { dense } = this;
+    dense.clear(out);
+    const { values } = out;
+    const { numberSlots } = dense;
+    let found = 0;
+    for (let i = 0; i < indexes.length; i++) {
+      if (indexes[i] < 0) {
+        this.encodeOther(row, i, out);
+      } else if (!Number.isNaN(row.values[i])) {
+        values[numberSlots[indexes[i]]] = row.values[i];
+        found++;
+      } else if (this.holdsNumeral(row, i)) {
+        values[numberSlots[indexes[i]]] = Number(row.textAt(i));
+        found++;
+      } else {
+        this.encodeOther(row, i, out);
+      }
+    }
+    out.lacksNumber = found < numberSlots.length;
+    if (out.lacksNumber) dense.flagMissingNumbers(out);
+    if (dense.categorical.length > 0 && !this.asVersion1) dense.imputeCategories(out);
   }
 
   private encodeOther(row: Row, position: number, out: FeatureVector): void {

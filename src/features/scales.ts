@@ -49,7 +49,18 @@ const FLAG_DEVIATION = 0.2;
 /** Weights that followed a deviation for ever would blow up the rounding between two equal columns. */
 const MOST_GROWTH = 1e6;
 
-/** Takes `values[slot]` into the statistics at `at`: Welford's update, in which a wild value counts as a far one. */
+/** Welford's update of the statistics at `at`. Small enough to be inlined, so that `value` is not boxed. */
+function average(table: Float64Array, at: number, value: number): void {
+  const count = ++table[at + COUNT];
+  const share = count < MEMORY ? 1 / count : 1 / MEMORY;
+  const offset = value - table[at + MEAN];
+  const mean = table[at + MEAN] + share * offset;
+  table[at + MEAN] = mean;
+  table[at + VARIANCE] += share * (offset * (value - mean) - table[at + VARIANCE]);
+  table[at + ABSOLUTE] += share * (Math.abs(value - mean) - table[at + ABSOLUTE]);
+}
+
+/** Takes in `values[slot]`, where a wild value counts as a far one, and watches for a third different value. */
 function include(table: Float64Array, at: number, values: Float64Array, slot: number): void {
   let value = values[slot];
   const z = (value - table[at + CENTRE]) * table[at + FACTOR];
@@ -60,11 +71,7 @@ function include(table: Float64Array, at: number, values: Float64Array, slot: nu
     const distance = Math.abs(value - table[at + FIRST]);
     if (distance > 0 && distance !== table[at + GAP]) table[at + GAP] = table[at + GAP] === 0 ? distance : -1;
   }
-  const share = 1 / Math.min(++table[at + COUNT], MEMORY);
-  const offset = value - table[at + MEAN];
-  table[at + MEAN] += share * offset;
-  table[at + VARIANCE] += share * (offset * (value - table[at + MEAN]) - table[at + VARIANCE]);
-  table[at + ABSOLUTE] += share * (Math.abs(value - table[at + MEAN]) - table[at + ABSOLUTE]);
+  average(table, at, value);
 }
 
 function refresh(table: Float64Array, at: number): void {
@@ -175,8 +182,10 @@ export class Scales {
     const { values, z, size } = features;
     z[0] = 1;
     for (let slot = 1, at = STRIDE; slot < size; slot++, at += STRIDE) {
-      z[slot] = (values[slot] - table[at + CENTRE]) * table[at + FACTOR];
-      if (!(Math.abs(z[slot]) <= NEAR) || table[at + FACTOR] === 0 || table[at + COUNT] < WARM_UP) {
+      const factor = table[at + FACTOR];
+      const standard = (values[slot] - table[at + CENTRE]) * factor;
+      z[slot] = standard;
+      if (!(Math.abs(standard) <= NEAR) || factor === 0 || table[at + COUNT] < WARM_UP) {
         this.standardizeUnusual(features, slot, clip);
       }
     }
@@ -188,7 +197,8 @@ export class Scales {
     for (let slot = 1, at = STRIDE; slot < size; slot++, at += STRIDE) {
       const value = values[slot];
       if (Number.isNaN(value)) continue;
-      include(table, at, values, slot);
+      if (farCount === 0 && table[at + GAP] < 0) average(table, at, value);
+      else include(table, at, values, slot);
       if (value < table[at + LOW]) table[at + LOW] = value;
       if (value > table[at + HIGH]) table[at + HIGH] = value;
       const count = table[at + COUNT];
