@@ -135,7 +135,8 @@ def versions() -> list[str]:
 
 
 def main() -> None:
-    makers = {make.__name__: make for make in [river_step, blas_step, example_row, example_pass, river_sgd, river_forest]}
+    functions = [river_step, blas_step, example_row, example_pass, river_sgd, river_forest]
+    makers = {make.__name__: make for make in functions}
     workloads: dict[str, Workload] = {}
     for line in sys.stdin:
         answer: Any = None
