@@ -9,12 +9,12 @@ const NODE = ["--module", "nodenext", "--types", "node", "--typeRoots", join(che
 const declarations = (entry: string) => `node_modules/online-newton/dist/${entry}/index.d.ts`;
 
 test("a strict browser program compiles against the shipped types, without Node's", () => {
-  const files = ["typed.ts", declarations("stream"), declarations("report")];
+  const files = ["typed.ts", declarations("io"), declarations("report")];
   expect(tool(inject("project"), "tsc", ...STRICT, "--module", "preserve", ...files)).toBe("");
 });
 
 test("a strict Node program compiles against the shipped types, without the browser's", () => {
-  const files = ["typed.ts", ...["stream", "report", "node"].map(declarations)];
+  const files = ["typed.ts", ...["io", "report", "node"].map(declarations)];
   expect(tool(inject("project"), "tsc", ...STRICT, ...NODE, "--lib", "es2022", ...files)).toBe("");
 });
 
