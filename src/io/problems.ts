@@ -60,9 +60,10 @@ export function locateRow(error: InputError, where: Place, skipped: boolean): In
 }
 
 /** An `InputError` as plain data, which can cross threads. */
-export type Refusal = Pick<InputError, "code" | "phrase" | "place">;
+export type Refusal = Pick<InputError, "code" | "place"> & { readonly phrase: Phrase };
 
-export function toRefusal({ code, phrase, place }: InputError): Refusal {
+export function toRefusal(error: InputError): Refusal {
+  const { code, phrase, place } = error;
   return { code, phrase, place };
 }
 
