@@ -60,7 +60,8 @@ export class AdaptiveRegressor extends Regressor {
   /** @internal */
   readonly errors: Errors = new Errors(LIVE_MEMORY);
   private readonly staleErrors = new Errors(STALE_MEMORY);
-  private readonly outliers = new Outliers();
+  /** @internal */
+  readonly outliers: Outliers = new Outliers();
 
   constructor(options: AdaptiveOptions = {}) {
     super();

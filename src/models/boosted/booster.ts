@@ -5,6 +5,7 @@ import type { Snapshot, State } from "../../core/state.js";
 import { type Estimate, withEstimate } from "../../filter/estimate.js";
 import type { Explanation } from "../../filter/linear-score.js";
 import { softmax } from "../../filter/logistic.js";
+import type { Outliers } from "../../filter/outliers.js";
 import { Cells } from "../../trees/cells.js";
 import { Forest, STAGES } from "../../trees/forest.js";
 import { Grove } from "../../trees/grove.js";
@@ -63,8 +64,8 @@ export class Booster {
   ) {
     this.drift = adaptive.ensemble.encoder.options.drift;
     this.grove = new Grove(maxRows, classifies, this.drift);
-    this.live = new Stack(classifies);
-    this.lasting = new Stack(classifies);
+    this.live = new Stack(classifies, this.adaptive.outliers);
+    this.lasting = new Stack(classifies, this.adaptive.outliers);
     this.effort = new Effort(classifies);
   }
 
@@ -207,8 +208,8 @@ export class Booster {
     if (!change.add()) return;
     grove.forget(change.rows);
     this.change = new ChangeTest();
-    this.live = new Stack(this.classifies);
-    this.lasting = new Stack(this.classifies);
+    this.live = new Stack(this.classifies, this.adaptive.outliers);
+    this.lasting = new Stack(this.classifies, this.adaptive.outliers);
   }
 
   private resize(count: number): void {

@@ -1,6 +1,7 @@
 import { COUNT, UNSIGNED } from "../../core/check.js";
 import type { Snapshot, State } from "../../core/state.js";
 import { softmax } from "../../filter/logistic.js";
+import type { Outliers } from "../../filter/outliers.js";
 import { Covariance, Step, savedFactors } from "../../kernel/covariance.js";
 import { STAGES } from "../../trees/forest.js";
 import type { Outcome } from "../../trees/window.js";
@@ -33,7 +34,11 @@ export class Stack {
   private readonly direction = new Float64Array(2 * SIGNALS);
   private readonly step = new Step();
 
-  constructor(private readonly classifies: boolean) {
+  /** A regressor passes its `outliers`, or else calm rows would outweigh rare large targets. */
+  constructor(
+    private readonly classifies: boolean,
+    private readonly outliers: Outliers | undefined,
+  ) {
     this.covariance.grow(SIGNALS, PRIOR);
     this.coefficients.fill(FIRST_SHARE / STAGES.length, 0, STAGES.length);
   }
@@ -71,7 +76,7 @@ export class Stack {
     // A young model changes fast, so its errors count for an eighth of its age.
     const share = 1 / Math.min(1 + this.rows / 8, RECENT);
     this.size = Math.sqrt((1 - share) * this.size * this.size + share * error * error);
-    let unit = this.size;
+    let unit = this.outliers?.unit(this.size) ?? this.size;
     // Signals far beyond the errors would be squared past what a double holds.
     for (let i = 0; i < SIGNALS; i++) unit = Math.max(unit, 1e-6 * Math.abs(forecast[1 + i]));
     if (unit < 1e-140) return;
