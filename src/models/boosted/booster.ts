@@ -27,7 +27,7 @@ const SMOOTHING = 0.1;
 type Adaptive = Pick<
   AdaptiveClassifier | AdaptiveRegressor,
   "ensemble" | "estimateRow" | "explainEstimate" | "frozenScores"
->;
+> & { readonly outliers?: Outliers };
 
 /** What the trees add to an adaptive model, for a classifier and a regressor alike. It holds the last row read. */
 export class Booster {
