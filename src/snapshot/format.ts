@@ -1,7 +1,7 @@
 import { InputError, quote } from "../core/errors.js";
 
 export const FORMAT = "online-newton";
-export const VERSION = 2;
+export const VERSION = 3;
 
 /** A hash as the file spells it. */
 export function checksumText(hash: number): string {
@@ -24,7 +24,7 @@ export function checkFormat(text: string): void {
 }
 
 export function checkVersion(version: unknown): number {
-  if (version === 1 || version === VERSION) return version;
+  if (version === 1 || version === 2 || version === VERSION) return version;
   if (typeof version !== "number" || version < VERSION) {
     throw damaged(`The saved model is damaged: its format version is ${quote(version)}.`);
   }

@@ -8,6 +8,7 @@ import { decode } from "./encoding.js";
 import { checkChecksum, checkFormat, checkVersion, damaged, parseJson } from "./format.js";
 import { migrate } from "./migrate.js";
 import { fromVersion1 } from "./v1/index.js";
+import { fromVersion2 } from "./v2/index.js";
 
 export interface LoadOptions<Loaded> {
   /** The class that the result must be of, which also gives it its type. */
@@ -52,8 +53,8 @@ export function restore<Loaded>(file: SavedFile, { as, classes = [] }: LoadOptio
   let loaded: unknown;
   try {
     content = file.content();
-    if (file.version === 1) {
-      const ours = Object.entries(fromVersion1()).filter(([kind]) => !classes.some((own) => own.kind === kind));
+    for (const upgrade of [fromVersion1, fromVersion2].slice(file.version - 1)) {
+      const ours = Object.entries(upgrade()).filter(([kind]) => !classes.some((own) => own.kind === kind));
       migrate(content, new Map(ours));
     }
     loaded = new State(content, "content", [...classes, ...builtInClasses()]).revive();

@@ -142,7 +142,7 @@ describe("a large file that is damaged", () => {
     ["a trailing comma", text.replace(/\]\}\},"checksum/, ',]}},"checksum'), /not valid JSON/],
     ["no checksum", text.replace(/,"checksum":"\w+"/, ""), /checksum/],
     ["no content", text.replace('"content"', '"other"'), /damaged/],
-    ["a newer file", text.replace('"version":2', '"version":3'), /newer format/],
+    ["a newer file", text.replace('"version":3', '"version":4'), /newer format/],
     ["endless nesting", sealed(undefined, `${"[".repeat(1e5)}${"]".repeat(1e5)}`), /nested too deeply/],
   ])("%s is refused", (_, file, message) => expectRefusal(() => streamed(file), message));
 

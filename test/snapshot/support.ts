@@ -11,7 +11,7 @@ export function checksumOf(text: string): string {
 
 /** A file with a right checksum around any content, given as data or as JSON. */
 export function sealed(content: unknown, json = JSON.stringify(content)): string {
-  return `{"format":"online-newton","version":2,"content":${json},"checksum":"${checksumOf(json)}"}`;
+  return `{"format":"online-newton","version":3,"content":${json},"checksum":"${checksumOf(json)}"}`;
 }
 
 /** A saved file after `change` to its outermost state, with the checksum made right. */

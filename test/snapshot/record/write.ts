@@ -16,7 +16,7 @@ interface Expected {
 function expectedOf({ text, diet }: Sample): Expected {
   const opened = ask(load(text), diet);
   const value = load(text);
-  const pinned = teach(value, LATER, diet) && !/"kind":"(Adaptive|Forecaster)/.test(text);
+  const pinned = teach(value, LATER, diet) && !/"kind":"(Adaptive|Boosted|Bandit|Forecaster)/.test(text);
   return { diet, opened, later: pinned ? ask(value, diet) : undefined };
 }
 
