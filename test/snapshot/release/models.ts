@@ -1,4 +1,5 @@
 import type * as Library from "../../../src/index.js";
+import { classLosses, type Losses, meanLosses, PROBE_ROWS, valueLosses } from "./losses.js";
 import { examples, PROBES, type Row, type Target } from "./rows.js";
 
 /** A build's main entry. Only what the release exported is used, so that the same code runs on it and on today's. */
@@ -10,6 +11,10 @@ export interface Subject {
   readonly make: (on: Build) => Library.Model;
   /** Whether its learning is fixed by a formula. The adaptive models' may be retuned. */
   readonly exact?: boolean;
+  /** Whether it is spared the IDs and texts, as the exact ones are. */
+  readonly isNarrow?: boolean;
+  /** What is saved in place of the model that learned every row. */
+  readonly derive?: (on: Build, subject: Subject) => Library.Model;
 }
 
 const FIELDS = { text: ["note"], categorical: ["zip"] };
@@ -30,6 +35,27 @@ function byTown(subject: Subject): Subject {
   return { ...subject, make: (on) => on.keyed({ by: "town", create: () => subject.make(on) }) };
 }
 
+function boosted(target: Target, rows: number, options: object): Subject {
+  const make = (on: Build): Library.Model =>
+    target === "amount" ? new on.BoostedRegressor(options) : new on.BoostedClassifier(options);
+  return { target, rows, make };
+}
+
+function frozen(subject: Subject): Subject {
+  return { ...subject, derive: (on) => trained(on, subject).freeze() };
+}
+
+/** Two shards, which took turns at the rows. */
+function merged(subject: Subject): Subject {
+  const derive = (on: Build): Library.Model => {
+    const shards = [subject.make(on), subject.make(on)];
+    for (const [i, row] of examples(subject.rows).entries()) shards[i % 2].learnOne(row.x, row[subject.target]);
+    return on.merge(shards);
+  };
+  return { ...subject, derive };
+}
+
+/** What format 1 could hold. */
 export const SUBJECTS: Readonly<Record<string, Subject>> = {
   regressor: adaptive("amount", 12_000, SMALL),
   "regressor-roomy": adaptive("amount", 1500, { ...FIELDS, maxTail: 200 }),
@@ -45,6 +71,39 @@ export const SUBJECTS: Readonly<Record<string, Subject>> = {
   "keyed-newton": byTown({ target: "sold", rows: 600, make: newton, exact: true }),
 };
 
+const TREES = { ...SMALL, maxRows: 200 };
+
+const LIVE_SINCE_2: Readonly<Record<string, Subject>> = {
+  "regressor-steady": adaptive("amount", 3000, { ...SMALL, drift: false }),
+  "multiclass-steady": adaptive("size", 2000, { ...SMALL, drift: false }),
+  "boosted-regressor": boosted("amount", 5000, TREES),
+  "boosted-regressor-steady": boosted("amount", 800, { ...TREES, drift: false }),
+  "boosted-regressor-12-rows": boosted("amount", 12, TREES),
+  "boosted-binary": boosted("sold", 5000, TREES),
+  "boosted-multiclass": boosted("size", 2000, TREES),
+  "keyed-boosted": byTown(boosted("sold", 600, { ...SMALL, maxDense: 8, maxTail: 30, maxRows: 32 })),
+  newton: { target: "sold", rows: 5000, make: newton, exact: true },
+  "pipeline-adaptive": {
+    target: "amount",
+    rows: 3000,
+    make: (on) => on.pipeline(new on.OneHotEncoder({ categorical: ["zip"] }), new on.AdaptiveRegressor(SMALL)),
+    isNarrow: true,
+  },
+};
+const LIVE = { ...SUBJECTS, ...LIVE_SINCE_2 };
+const FROZEN = [
+  ...["regressor", "regressor-12-rows", "binary", "multiclass", "keyed-regressor", "keyed-boosted", "newton"],
+  ...["boosted-regressor", "boosted-binary", "boosted-multiclass", "pipeline-adaptive"],
+];
+
+/** What format 2 could hold. */
+export const ALL_SUBJECTS: Readonly<Record<string, Subject>> = {
+  ...LIVE,
+  ...Object.fromEntries(FROZEN.map((name) => [`frozen-${name}`, frozen(LIVE[name])])),
+  "merged-regressor": merged(adaptive("amount", 3000, SMALL)),
+  "merged-multiclass": merged(adaptive("size", 2000, SMALL)),
+};
+
 /** The subjects that are also saved with rows that wait: in a `LabelJoin`, and as a `Pending` by itself. */
 export const WAITING: readonly string[] = [
   "regressor-wild-target",
@@ -52,15 +111,17 @@ export const WAITING: readonly string[] = [
   "keyed-multiclass",
   "keyed-newton",
 ];
+export const ALL_WAITING: readonly string[] = [...WAITING, "boosted-binary", "boosted-regressor-12-rows"];
 export const WAITING_ROWS = 8;
 
 /** Newton's matrix has no room for IDs and texts. */
-export function features({ exact }: Subject, x: Row): Row {
+export function features({ exact, isNarrow }: Subject, x: Row): Row {
   const { id, note, ...rest } = x;
-  return exact ? rest : x;
+  return exact || isNarrow ? rest : x;
 }
 
 export function trained(on: Build, subject: Subject): Library.Model {
+  if (subject.derive) return subject.derive(on, subject);
   const model = subject.make(on);
   for (const example of examples(subject.rows)) {
     model.learnOne(features(subject, example.x), example[subject.target], example.weight);
@@ -92,14 +153,41 @@ function weightsOf(on: Build, model: unknown): unknown {
   return model.classes.map((label) => [label, model.interceptFor(label), model.weightsFor(label)]);
 }
 
+type Ask = (x: Row, level: number) => readonly [number, number] | undefined;
+
+/** The releases had two names for it. */
+function interval(model: object, x: Row, level: number): ReturnType<Ask> {
+  const { predictInterval, predictIntervalOne } = model as Record<string, Ask | undefined>;
+  return (predictInterval ?? predictIntervalOne)?.call(model, x, level);
+}
+
+/** What a model has met, which no later rule may change. */
+export function facts(on: Build, model: Library.Model): unknown {
+  const isKeyed = model instanceof on.KeyedRegressor || model instanceof on.KeyedClassifier;
+  const classes = model instanceof on.Classifier ? [...model.predictProbaOne(PROBES.usual[0]).keys()] : [];
+  return { isFrozen: model.isFrozen, keys: isKeyed ? [...model.keys()].sort() : [], classes: classes.sort() };
+}
+
+/** Mean losses on the rows that follow a model's own, none of which it learns. */
+export function losses(on: Build, subject: Subject, model: Library.Model): Losses {
+  const rows = examples(subject.rows + PROBE_ROWS).slice(subject.rows);
+  return meanLosses(
+    rows.map((example) => {
+      const [x, y] = [features(subject, example.x), example[subject.target]];
+      if (model instanceof on.Classifier) return classLosses(model.predictProbaOne(x).get(y));
+      return valueLosses(Number(y), Number(model.predictOne(x)), interval(model, x, 0.9));
+    }),
+  );
+}
+
 /** All that a model says, by topic, such as "intervals of wild rows". */
 export function answers(on: Build, subject: Subject, model: Library.Model): Record<string, unknown> {
   const questions: Record<string, (x: Row) => unknown> = { predictions: (x) => model.predictOne(x) };
   if (model instanceof on.Classifier) questions.probabilities = (x) => model.predictProbaOne(x);
-  if (model instanceof on.AdaptiveRegressor) {
-    questions.intervals = (x) => [0.5, 0.9, 0.99].map((level) => model.predictInterval(x, level));
+  if (model instanceof on.KeyedRegressor) questions.intervals = (x) => [interval(model, x, 0.9) ?? []];
+  else if (model instanceof on.Regressor) {
+    questions.intervals = (x) => [0.5, 0.9, 0.99].map((level) => interval(model, x, level));
   }
-  if (model instanceof on.KeyedRegressor) questions.intervals = (x) => [model.predictIntervalOne(x) ?? []];
   if (model instanceof on.AdaptiveRegressor || model instanceof on.AdaptiveClassifier) {
     questions.explanations = (x) => model.explainOne(x);
   }

@@ -14,13 +14,18 @@ export interface Example {
 const TOWNS = ["Oslo", "Rome", "Lima", "Pune"];
 const WORDS = "free sale new old red blue wool silk große été box12".split(" ");
 
-/** Prices have a deviation of 10, and gauges one of 0.3. Sums of uniform numbers are the same on every engine. */
-export function examples(count: number, seed = 1): Example[] {
+/** Uniform numbers from 0 to 1. */
+export function uniform(seed: number): () => number {
   let state = seed;
-  const next = (): number => {
+  return () => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
     return state / 2 ** 32;
   };
+}
+
+/** Prices have a deviation of 10, and gauges one of 0.3. Sums of uniform numbers are the same on every engine. */
+export function examples(count: number, seed = 1): Example[] {
+  const next = uniform(seed);
   const bell = (): number => Math.round(2000 * (next() + next() + next() - 1.5)) / 1000;
   const pick = (choices: number): number => Math.floor(choices * next());
   return Array.from({ length: count }, (_, i) => {

@@ -1,5 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { type Example, examples, PROBES, type Row, type Target } from "./rows.js";
+import type { TableModel } from "../../../src/index.js";
+import { classLosses, type Losses, meanLosses, PROBE_ROWS, valueLosses } from "./losses.js";
+import { examples, PROBES, type Row, type Target } from "./rows.js";
 
 export const ROWS = 1500;
 /** A run's last checkpoint, and the row at which it stopped, having written more predictions than that counts on. */
@@ -22,6 +24,17 @@ export const RUNS: Readonly<Record<string, Run>> = {
   "run-keyed": { file: "rows.jsonl", target: "size", flags: "--by town --drop id,note,day,weight --delay 3" },
 };
 
+/** With those that format 2 added. */
+export const ALL_RUNS: Readonly<Record<string, Run>> = {
+  ...RUNS,
+  "run-binary": { file: "rows.csv", target: "sold", flags: "--drop id,note,weight" },
+  "run-boosted": {
+    file: "rows.csv",
+    target: "sold",
+    flags: "--model boosted --drop id,note,day,weight,stamp,fixed --delay 2",
+  },
+};
+
 function table(file: string, rows: readonly Row[]): string {
   if (file.endsWith(".jsonl")) return rows.map((row) => `${JSON.stringify(row)}\n`).join("");
   const names = ["gauge", ...Object.keys(rows[0]).filter((name) => name !== "gauge")];
@@ -32,12 +45,40 @@ function table(file: string, rows: readonly Row[]): string {
 
 const day = (i: number): string => new Date(Date.UTC(2024, 0, 1, 5 * i)).toISOString().slice(0, 16).replace("T", " ");
 
+function records(target: Target, count: number): Row[] {
+  return examples(count).map((example, i) => ({
+    ...example.x,
+    day: day(i),
+    weight: example.weight,
+    y: example[target],
+  }));
+}
+
+/** A table model's mean losses on the records from `from` on, none of which it learns. */
+export function tableLosses({ target }: Run, model: TableModel, from: number): Losses {
+  return meanLosses(
+    records(target, from + PROBE_ROWS)
+      .slice(from)
+      .map(({ y, ...x }) => {
+        const { prediction, probabilities, interval } = model.predictOne(x);
+        return probabilities
+          ? classLosses(probabilities.get(String(y)))
+          : valueLosses(Number(y), Number(prediction), interval);
+      }),
+  );
+}
+
+/** One of the two files that take turns at a run's rows. */
+export function shard({ file, target }: Run, turn: number): string {
+  return table(
+    file,
+    records(target, ROWS).filter((_, i) => i % 2 === turn),
+  );
+}
+
 /** A run's input. A `broken` one has a line that stops the run. */
 export function input({ file, target }: Run, broken = false): string {
-  const row = (example: Example, i: number): Row => {
-    return { ...example.x, day: day(i), weight: example.weight, y: example[target] };
-  };
-  const lines = table(file, examples(ROWS).map(row)).split("\n");
+  const lines = table(file, records(target, ROWS)).split("\n");
   if (broken) lines[STOP] = "{,".repeat(30);
   return lines.join("\n");
 }

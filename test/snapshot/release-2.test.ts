@@ -1,0 +1,162 @@
+// Long-trained files of format 2. They predict by today's rules, so these tests hold their losses and not their digits.
+import { resolve } from "node:path";
+import * as on from "online-newton";
+import { describe, expect, test } from "vitest";
+import { workspace } from "../cli/run.js";
+import { expectClose } from "../support/compare.js";
+import { BANDITS, banditLosses, playOn } from "./release/bandits.js";
+import { ALL_SUBJECTS, ALL_WAITING, answers, facts, learnOn, losses, plain, WAITING_ROWS } from "./release/models.js";
+import { examples } from "./release/rows.js";
+import { ALL_RUNS, CHECKPOINT, command, input, learnLine, ROWS, tableLosses } from "./release/runs.js";
+import { sample } from "./release/sample.js";
+import {
+  forecastOf,
+  forecastOn,
+  SERIES,
+  SHOP_DAYS,
+  SHOP_LATER,
+  seriesLosses,
+  shopLosses,
+  shops,
+} from "./release/series.js";
+
+/** How many times the release's a loss may be. Forecasts and regrets are means of fewer, noisier terms. */
+const [NEAR, LOOSE] = [1.1, 1.25];
+
+function expectKept(now, released, bound = NEAR) {
+  for (const [name, loss] of Object.entries(released)) expect(now[name], name).toBeLessThanOrEqual(bound * loss);
+}
+
+function expectLearning(subject, model, laterError) {
+  const error = learnOn(on, subject, model);
+  if (subject.exact) expectClose(error, laterError, 1e-9);
+  else expect(error).toBeLessThan(LOOSE * laterError);
+}
+
+/** Opened, and then saved in today's format and opened again. */
+const bothWays = (saved) => [on.load(saved), on.load(on.save(on.load(saved)))];
+
+describe.each(Object.entries(ALL_SUBJECTS))("format 2's %s", (name, subject) => {
+  const released = sample(2, name);
+
+  test("knows what it knew, and predicts as well", () => {
+    const [model, again] = bothWays(released.saved);
+    expect(facts(on, model)).toEqual(released.facts);
+    expectKept(losses(on, subject, model), released.losses);
+    const said = answers(on, subject, model);
+    expectClose(answers(on, subject, again), said, 1e-9);
+    if (subject.exact) expectClose(said, released.answers, 1e-9);
+  });
+
+  if (released.facts.isFrozen) return;
+  test("goes on learning", () => expectLearning(subject, on.load(released.saved), released.laterError));
+});
+
+describe.each(ALL_WAITING)("rows that wait for format 2's %s", (name) => {
+  const subject = ALL_SUBJECTS[name];
+  const { saved, pending, labelled, counts, laterError } = sample(2, `waiting-${name}`);
+  const labels = examples(WAITING_ROWS, 3).map((row) => row[subject.target]);
+
+  test("are labelled in their join, with the predictions that they were given", () => {
+    const joined = on.load(saved, { as: on.LabelJoin });
+    const results = labels.map((label, id) => {
+      const { status, pending } = joined.label(id, label, { time: 20 });
+      return plain([status, pending?.x, pending?.prediction, pending?.probabilities]);
+    });
+    expect(results).toEqual(labelled);
+    expect(joined.counts).toMatchObject(counts);
+    expectLearning(subject, joined.model, laterError);
+  });
+
+  test("teach the same from a file of their own", () => {
+    const [joined, { model }] = [on.load(saved), on.load(saved)];
+    const before = on.save(model);
+    joined.label(2, labels[2], { time: 20 });
+    model.learnPending(on.load(pending), labels[2]);
+    expect(on.save(model)).toBe(on.save(joined.model));
+    expect(on.save(model)).not.toBe(before);
+  });
+});
+
+describe.each(Object.entries(BANDITS))("format 2's %s", (name, subject) => {
+  const released = sample(2, name);
+
+  test("chooses as well as it did", () => {
+    for (const bandit of bothWays(released.saved)) expectKept(banditLosses(subject, bandit), released.losses, LOOSE);
+  });
+
+  test("learns from the choices that it had made", () => {
+    const [bandit, choices] = [on.load(released.saved), released.choices.map((text) => on.load(text))];
+    expect(plain(choices)).toMatchObject(released.logged);
+    for (const choice of choices) {
+      const before = on.save(bandit);
+      bandit.learn(choice, 1);
+      expect(on.save(bandit)).not.toBe(before);
+    }
+  });
+
+  test("goes on learning", () => {
+    expect(playOn(subject, on.load(released.saved))).toBeLessThan(LOOSE * released.laterError);
+  });
+});
+
+describe.each(Object.entries(SERIES))("format 2's %s", (name, subject) => {
+  const released = sample(2, name);
+
+  test("forecasts the same times, and as well", () => {
+    for (const model of bothWays(released.saved)) {
+      expect(model.step).toBe(released.step);
+      expect(plain(forecastOf(subject, model))).toMatchObject(released.answers.map(({ time }) => ({ time })));
+      expectKept(seriesLosses(subject, model), released.losses, LOOSE);
+    }
+  });
+
+  test("goes on learning", () => {
+    expect(forecastOn(subject, on.load(released.saved))).toBeLessThan(LOOSE * released.laterError);
+  });
+});
+
+describe("format 2's forecasts of a file", () => {
+  const { saved, later } = sample(2, "forecast-shops");
+  const shape = (series) => series.map(({ key, rows, forecast }) => [key, rows, forecast.map(({ time }) => time)]);
+
+  test.each(SHOP_LATER.map((days, i) => [days, later[i]]))("go on with %i more days", (days, released) => {
+    const { json } = workspace({ "shops.json": saved, "shops.csv": shops(SHOP_DAYS, SHOP_DAYS + days) });
+    const results = json("forecast shops.csv --load shops.json");
+    expect(shape(results.series)).toEqual(shape(released.series));
+    expectKept(shopLosses(results, SHOP_DAYS + days), released.losses, LOOSE);
+  });
+});
+
+const TABLES = [
+  ...Object.entries(ALL_RUNS).flatMap(([name, run]) => [
+    [name, run, CHECKPOINT],
+    [`frozen-${name}`, run, ROWS],
+  ]),
+  ["merged-run-binary", ALL_RUNS["run-binary"], ROWS],
+];
+
+test.each(TABLES)("format 2's %s has its metrics, and predicts as well live and frozen", (name, run, rows) => {
+  const released = sample(2, name);
+  for (const model of bothWays(released.saved)) {
+    expect(model.rows).toBe(released.facts.rows);
+    const metrics = new Map(model.metrics.map((metric) => [metric.name, plain(metric.get())]));
+    for (const [metric, value] of released.facts.metrics) expectClose(metrics.get(metric), value, 1e-9, metric);
+    expectKept(tableLosses(run, model, rows), released.losses);
+    expectKept(tableLosses(run, model.freeze(), rows), released.frozenLosses);
+  }
+});
+
+test.each(Object.entries(ALL_RUNS))("format 2's %s, stopped halfway, is finished by --resume", (name, run) => {
+  const { saved, written, result, ending } = sample(2, name);
+  const { cwd, read } = workspace({ "model.json": saved, "predictions.csv": written, [run.file]: input(run) });
+  const resumed = JSON.parse(command(resolve(), cwd, `${learnLine(run)} --resume`));
+  const lines = read("predictions.csv").split("\n");
+  expect([resumed.rows, lines.length]).toEqual([ROWS, ROWS + 2]);
+  expect(lines.slice(0, CHECKPOINT + 1)).toEqual(written.split("\n").slice(0, CHECKPOINT + 1));
+  const exact = run.flags.includes("newton");
+  for (const [metric, value] of Object.entries(result.metrics)) {
+    expectClose(resumed.metrics[metric], value, exact ? 1e-9 : 0.05, metric);
+  }
+  if (exact) expect(lines.slice(-30).join("\n")).toBe(ending);
+});
