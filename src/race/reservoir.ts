@@ -1,3 +1,5 @@
+import { mix } from "../table/mix.js";
+
 /**
  * A uniform sample of a stream. Taking every nth row instead would fall in step with hours and weekdays. The seed is
  * fixed, so all learners sample the same rows.
@@ -7,15 +9,13 @@
 export class Reservoir<Item> {
   private readonly items: Item[] = [];
   private offered = 0;
-  private random = 1;
 
   constructor(private readonly size: number) {}
 
   /** `make` is called only for an item that is taken. */
   offer(make: () => Item): void {
     const { offered, size } = this;
-    this.random = (Math.imul(this.random, 1664525) + 1013904223) >>> 0;
-    const place = offered < size ? offered : Math.floor((this.random / 2 ** 32) * (offered + 1));
+    const place = offered < size ? offered : Math.floor(mix(offered, 0) * (offered + 1));
     if (place < size) this.items[place] = make();
     this.offered++;
   }
