@@ -1,15 +1,12 @@
 import { quote } from "../../core/errors.js";
-import { type Phrase, phrase, setting } from "../../core/phrase.js";
+import { type Phrase, phrase } from "../../core/phrase.js";
 import { calendarNames, HOURS, MONTHS, WEEKDAYS, weekdayOf } from "../../features/dates.js";
 import { alternatives, BadRow, ReadError, use } from "../problems.js";
 import type { Column, DateOrder } from "../schema.js";
-import { asMissing, type Context, retyping } from "./context.js";
+import type { Context } from "./context.js";
 import { parseMoment, surveyDates } from "./dates.js";
 import type { Draft } from "./draft.js";
-
-export function dateOrders(orders: readonly DateOrder[]): Phrase {
-  return orders.flatMap((order, i) => phrase`${i > 0 ? " or " : ""}${setting("dateOrder", order)}`);
-}
+import { asMissing, dateOrders, retyping } from "./remedies.js";
 
 export function openDateOrder(column: string, orders: readonly DateOrder[]): ReadError {
   const message = phrase`the dates do not show which part is the day. Use ${dateOrders(orders)}.`;

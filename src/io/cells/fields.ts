@@ -3,10 +3,11 @@ import { adopt, holdsWords, inferColumn, remarked } from "../infer/column.js";
 import { BadRow } from "../problems.js";
 import type { Column } from "../schema.js";
 import { calendarReader } from "./calendar.js";
-import { asMissing, type Context, retyping } from "./context.js";
+import type { Context } from "./context.js";
 import { bounded } from "./draft.js";
 import { type CellReader, Field, type Role } from "./field.js";
 import { classReader } from "./labels.js";
+import { asMissing, retyping } from "./remedies.js";
 import { fold, memoized, ownText } from "./spelling.js";
 
 const BOOLEANS = new Map(Object.entries({ true: 1, yes: 1, 1: 1, false: 0, no: 0, 0: 0 }));

@@ -2,11 +2,12 @@ import { quote } from "../../core/errors.js";
 import { phrase, setting } from "../../core/phrase.js";
 import { plural } from "../../core/words.js";
 import { BadRow } from "../problems.js";
-import { asMissing, type Context } from "./context.js";
+import type { Context } from "./context.js";
 import type { CellReader } from "./field.js";
 import { isPunctuation } from "./missing.js";
 import { notePunctuation } from "./number-styles.js";
 import { plainNumber, writtenNumber } from "./numbers.js";
+import { asMissing } from "./remedies.js";
 import { fold, memoized, ownText } from "./spelling.js";
 
 export const MOST_CLASSES = 100;

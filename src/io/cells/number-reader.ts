@@ -2,9 +2,9 @@ import { quote } from "../../core/errors.js";
 import { type Phrase, phrase, setting } from "../../core/phrase.js";
 import { BadRow, use } from "../problems.js";
 import type { Decimal } from "../schema.js";
-import { asMissing } from "./context.js";
 import type { CellReader } from "./field.js";
 import { decimalOf, isAmbiguous, plainNumber, writtenNumber } from "./numbers.js";
+import { asMissing } from "./remedies.js";
 import { commonest } from "./spelling.js";
 
 /** How one column of one input writes its numbers. */

@@ -5,10 +5,10 @@ import type { Notes } from "../notes.js";
 import type { TableOptions } from "../options.js";
 import { ReadError } from "../problems.js";
 import type { Column, Decimal, Schema } from "../schema.js";
-import { retyping } from "./context.js";
 import type { CellReader } from "./field.js";
 import { isPunctuation } from "./missing.js";
 import { ambiguity, ambiguousCell, numberReader, shownDecimal } from "./number-reader.js";
+import { retyping } from "./remedies.js";
 import { commonest, fold } from "./spelling.js";
 import type { Sample } from "./survey.js";
 

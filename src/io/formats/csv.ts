@@ -2,7 +2,7 @@ import { quote } from "../../core/errors.js";
 import { phrase, setting } from "../../core/phrase.js";
 import { plural } from "../../core/words.js";
 import type { Binder } from "../cells/binder.js";
-import { hasRole } from "../cells/context.js";
+import { hasRole } from "../cells/remedies.js";
 import { commonest, fold } from "../cells/spelling.js";
 import type { Sample } from "../cells/survey.js";
 import type { Notes } from "../notes.js";

@@ -23,7 +23,7 @@ export interface Header extends Candidate {
 }
 
 /** A header under one delimiter, and the evidence for it. */
-interface Reading {
+interface HeaderGuess {
   header: Header;
   /** How many of the wanted names it holds. */
   matches: number;
@@ -50,7 +50,7 @@ function declaredDelimiter(lines: Lines): string | undefined {
   return declared;
 }
 
-function readUnder(lines: Lines, delimiter: string, options: TableOptions): Reading | undefined {
+function readUnder(lines: Lines, delimiter: string, options: TableOptions): HeaderGuess | undefined {
   const { schema, target, columns, skipRows } = options;
   const wanted = new Set((schema ? columnNames(schema) : target === undefined ? [] : [target]).map(fold));
   const matches = (row: Candidate): number => row.cells.filter((cell) => cell && wanted.has(fold(cell))).length;
@@ -74,21 +74,22 @@ function readUnder(lines: Lines, delimiter: string, options: TableOptions): Read
   };
 }
 
-function better(best: Reading | undefined, next: Reading | undefined): Reading | undefined {
+function better(best: HeaderGuess | undefined, next: HeaderGuess | undefined): HeaderGuess | undefined {
   if (best === undefined || next === undefined) return best ?? next;
   const [a, b] = [best, next].map((r) => [r.matches, Number(r.width > 1), r.fitting, Number(r.regular), r.width]);
   return (b.map((part, i) => part - a[i]).find((gap) => gap !== 0) ?? 0) > 0 ? next : best;
 }
 
 /** Spaces stand inside cells too, so they separate only where they give a regular table and no usual delimiter does. */
-function spacesWin(spaced: Reading, usual: Reading | undefined): boolean {
+function spacesWin(spaced: HeaderGuess, usual: HeaderGuess | undefined): boolean {
   if (spaced.width < 2 || spaced.fitting < 0.7 * spaced.rows) return false;
   if (usual === undefined || usual.width < 2 || 2 * usual.fitting < usual.rows) {
     const sameNames = usual !== undefined && usual.width > 1 && usual.header.line === spaced.header.line;
     const keepsDelimiters = sameNames && usual.header.line > 0 && usual.header.delimiter !== "\t";
     return !keepsDelimiters && spaced.matches >= (usual?.matches ?? 0);
   }
-  const hasNumbers = ({ header }: Reading): boolean => header.cells.some((cell) => !Number.isNaN(plainNumber(cell)));
+  const hasNumbers = ({ header }: HeaderGuess): boolean =>
+    header.cells.some((cell) => !Number.isNaN(plainNumber(cell)));
   if (spaced.header.line < usual.header.line) return usual.matches === 0 && (spaced.matches > 0 || hasNumbers(usual));
   // Tabs that align columns come in runs, or mixed with spaces.
   return usual.header.delimiter === "\t" && spaced.matches >= usual.matches && spaced.fitting > usual.fitting;
@@ -100,7 +101,7 @@ export function readHeader(lines: Lines, options: TableOptions, tabs: boolean): 
   const given = options.delimiter ?? declared;
   const delimiters =
     given === undefined ? [...new Set([...(tabs ? ["\t"] : []), ...DELIMITERS])] : [chosenDelimiter(given)];
-  const under = (delimiter: string): Reading | undefined => readUnder(lines, delimiter, options);
+  const under = (delimiter: string): HeaderGuess | undefined => readUnder(lines, delimiter, options);
   let best = delimiters.map(under).reduce(better);
   const clear =
     best !== undefined && best.width > 1 && best.fitting === best.rows && best.header.line <= lines.number + 1;

@@ -1,10 +1,10 @@
 import { quote } from "../../core/errors.js";
 import { type Phrase, phrase, setting } from "../../core/phrase.js";
 import { isSet } from "../../core/sets.js";
-import { dateOrders } from "../cells/calendar.js";
 import { parseMoment, surveyDates } from "../cells/dates.js";
 import { isPunctuation } from "../cells/missing.js";
 import { writtenNumber } from "../cells/numbers.js";
+import { dateOrders } from "../cells/remedies.js";
 import { commonest, fold } from "../cells/spelling.js";
 import type { Declared } from "../cells/survey.js";
 import type { Notes } from "../notes.js";
