@@ -19,11 +19,14 @@ export interface LoadOptions<Loaded> {
   maxBytes?: number;
 }
 
+/** @internal Brings the snapshots in some decoded data to the present version, in place. */
+export type Upgrade = (data: unknown) => void;
+
 /** @internal A file whose outside is known to be right. */
 export interface SavedFile {
   readonly version: number;
-  /** Checks the checksum, and decodes the outermost snapshot. */
-  content(): unknown;
+  /** Checks the checksum, and decodes the outermost snapshot. A part that is decoded later is given to `upgrade`. */
+  content(upgrade: Upgrade): unknown;
 }
 
 function isRestorable(candidate: Partial<Restorable> | undefined): boolean {
@@ -52,11 +55,14 @@ export function restore<Loaded>(file: SavedFile, { as, classes = [] }: LoadOptio
   let content: unknown;
   let loaded: unknown;
   try {
-    content = file.content();
-    for (const upgrade of [fromVersion1, fromVersion2].slice(file.version - 1)) {
-      const ours = Object.entries(upgrade()).filter(([kind]) => !classes.some((own) => own.kind === kind));
-      migrate(content, new Map(ours));
-    }
+    const steps = [fromVersion1, fromVersion2]
+      .slice(file.version - 1)
+      .map((step) => new Map(Object.entries(step()).filter(([kind]) => !classes.some((own) => own.kind === kind))));
+    const upgrade: Upgrade = (data) => {
+      for (const migrations of steps) migrate(data, migrations);
+    };
+    content = file.content(upgrade);
+    upgrade(content);
     loaded = new State(content, "content", [...classes, ...builtInClasses()]).revive();
   } catch (error) {
     const refusal =

@@ -7,8 +7,9 @@ import { hashText } from "../core/hash.js";
 import type { Restorable } from "../core/state.js";
 import { type Cursor, SHORT } from "./cursor.js";
 import { decode, fromPieces } from "./encoding.js";
-import { checkChecksum, checkFormat, checkVersion, damaged, notJson, VERSION } from "./format.js";
-import type { SavedFile } from "./load.js";
+import { checkChecksum, checkFormat, checkVersion, damaged, notJson } from "./format.js";
+import type { SavedFile, Upgrade } from "./load.js";
+import { isMigrating } from "./migrate.js";
 
 /** Each level of large values costs a scan, so a file of nothing but brackets is refused early. */
 const DEEPEST = 200;
@@ -27,15 +28,31 @@ function hashValue(cursor: Cursor, hash: number, depth: number): number {
   return hashText(isList ? "]" : "}", sum);
 }
 
-/** A snapshot whose state is read each time that it is asked for, and is not kept. */
-class Deferred {
-  /** `State` reads only an object's own fields. One getter for all of them keeps each small. */
-  static readonly #STATE: PropertyDescriptor = {
+/**
+ * A field that stays in the file. Its value is read each time that it is asked for and is not kept, unless a
+ * migration asks: that may change the value in place.
+ */
+function lazyField(name: string, read: (owner: never) => unknown): PropertyDescriptor {
+  return {
     enumerable: true,
-    get(this: Deferred): unknown {
-      return this.#reader.valueAt(this.#position, true);
+    configurable: true,
+    get(this: object): unknown {
+      const value = read(this as never);
+      if (isMigrating()) Reflect.set(this, name, value);
+      return value;
+    },
+    set(this: object, value: unknown): void {
+      Object.defineProperty(this, name, { value, writable: true });
     },
   };
+}
+
+/** A snapshot whose state stays in the file, and is migrated as it is read. */
+class Deferred {
+  /** `State` reads only an object's own fields. One getter for all of them keeps each small. */
+  static readonly #STATE: PropertyDescriptor = lazyField("state", (owner: Deferred) =>
+    owner.#reader.stateAt(owner.kind, owner.#position),
+  );
   readonly #reader: Reader;
   readonly #position: number;
 
@@ -54,7 +71,14 @@ class Reader {
   constructor(
     private readonly cursor: Cursor,
     private readonly ownKinds: ReadonlySet<unknown>,
+    private readonly upgrade: Upgrade,
   ) {}
+
+  stateAt(kind: string, position: number): unknown {
+    const snapshot = { kind, state: this.valueAt(position, true) };
+    this.upgrade(snapshot);
+    return snapshot.state;
+  }
 
   /** The decoded value at a position. It may leave parts in the file if it is `lazy`. */
   valueAt(position: number, lazy: boolean): unknown {
@@ -100,7 +124,7 @@ class Reader {
       let content: PropertyDescriptor;
       if (defers && cursor.peek() === "{" && cursor.atLarge() && this.firstField() === "$f64") {
         const position = cursor.skip();
-        content = { get: () => this.valueAt(position, false) };
+        content = lazyField(field, () => this.valueAt(position, false));
       } else content = { value: this.value(defers), writable: true };
       Object.defineProperty(record, field, { ...content, enumerable: true, configurable: true });
     }
@@ -135,13 +159,13 @@ export function readLarge(cursor: Cursor, classes: readonly Restorable[]): Saved
     return cursor.position === size || cursor.atLarge() ? undefined : cursor.parse();
   };
   const version = checkVersion(short("version"));
-  const content = (): unknown => {
+  const content = (upgrade: Upgrade): unknown => {
     const checksum = short("checksum");
     const start = starts.get("content") ?? size;
     cursor.position = start;
     checkChecksum(checksum, hashValue(cursor, hashText(""), 0));
-    // A migration may change any part of an older state, so all of that is read beforehand.
-    return new Reader(cursor, new Set(classes.map(({ kind }) => kind))).valueAt(start, version === VERSION);
+    // Version 1 is read whole, as its release read it: its migrations expect nested states of version 2.
+    return new Reader(cursor, new Set(classes.map(({ kind }) => kind)), upgrade).valueAt(start, version > 1);
   };
   return { version, content };
 }

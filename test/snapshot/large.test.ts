@@ -19,11 +19,16 @@ import { Cursor } from "../../src/snapshot/cursor.js";
 import { restore } from "../../src/snapshot/load.js";
 import { readLarge } from "../../src/snapshot/read-large.js";
 import { writeSaved } from "../../src/snapshot/save.js";
+import { fromVersion2 } from "../../src/snapshot/v2/index.js";
 import { workspace } from "../cli/run.js";
 import { expectRefusal } from "../support/refusal.js";
 import { sealed } from "./support.js";
 
-afterEach(() => vi.restoreAllMocks());
+vi.mock("../../src/snapshot/v2/index.js", { spy: true });
+afterEach(() => {
+  vi.restoreAllMocks();
+  vi.mocked(fromVersion2).mockReset();
+});
 
 const newton = () => new LinearRegression({ optimizer: new Newton({ lr: 1, eps: 1 }) });
 
@@ -96,6 +101,38 @@ test("each key's model is taken, written, parsed and restored in its turn", () =
   expect(parse.mock.calls.filter(([text]) => text.length > 2 ** 16)).toEqual([]);
   const [first] = restored.mock.invocationCallOrder;
   expect(parse.mock.invocationCallOrder.filter((order) => order > first).length).toBeGreaterThanOrEqual(4000);
+});
+
+describe("a large file of version 2", () => {
+  const older = (text) => text.replace('"version":3', '"version":2');
+
+  test("has each key's model parsed, migrated and restored in its turn", () => {
+    const text = save(shops(2000));
+    const migration = vi.fn((state) => ({ ...state, l2: state.l2 + 1 }));
+    vi.mocked(fromVersion2).mockReturnValue({ LinearRegression: migration });
+    const restored = vi.spyOn(LinearRegression, "restore");
+    const copy = streamed(older(text));
+    const [first] = restored.mock.invocationCallOrder;
+    expect(migration.mock.invocationCallOrder.filter((order) => order < first).length).toBeLessThan(3);
+    expect(JSON.stringify(JSON.parse(save(copy)).content)).toBe(
+      JSON.stringify(JSON.parse(text).content).replaceAll('"l2":0', '"l2":1'),
+    );
+  });
+
+  test("keeps what a migration changes in the parts that were left in the file", () => {
+    const text = older(save(shops(2, () => wide(250))));
+    vi.mocked(fromVersion2).mockReturnValue({
+      KeyedRegressor(state) {
+        state.models[0].state.intercept = 5;
+        state.models[0].state.optimizer.state.inverse.upper[0] = 0.25;
+        state.models[1].state = state.blank.state;
+        return state;
+      },
+    });
+    const expected = save(load(text));
+    expect(expected).toContain('"intercept":5');
+    expect(save(streamed(text)) === expected).toBe(true);
+  });
 });
 
 test("a large blank model makes new keys after the file is closed", () => {
