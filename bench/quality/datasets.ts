@@ -32,6 +32,16 @@ export function streamsIn(folder: string): Stream[] {
   });
 }
 
+/** The entries of one of the folder's lists, each with its name and its file's path. */
+export function listed<Entry>(folder: string, list: string): (Entry & { name: string; path: string })[] {
+  const entries: Record<string, Entry & { file: string }> = JSON.parse(readFileSync(join(folder, list), "utf8"));
+  return Object.entries(entries).map(([name, entry]) => ({ ...entry, name, path: join(folder, entry.file) }));
+}
+
+export function tablesIn(folder: string): Dataset[] {
+  return listed<Dataset>(folder, "tables.json").map(({ name, path, target, task }) => ({ name, path, target, task }));
+}
+
 const FILES = {
   adult: { path: "raw/adult.csv.gz", target: "income", task: "binary" },
   pollution: { path: "raw/pollution.csv.gz", target: "pm2.5", task: "regression" },

@@ -10,12 +10,21 @@ export interface Grid {
   readonly rows: readonly (readonly string[])[];
 }
 
+export const MISSING: RegExp = /^(NA|\?|)$/;
+
 const path: string = temporary("altered.csv");
 
 export function readGrid(dataset: Dataset): Grid {
   const text = gunzipSync(readFileSync(dataset.path)).toString();
   const [header, ...rows] = parse(text, { skipEmptyLines: true });
   return { header, rows };
+}
+
+/** The rows that have a target, and its column. */
+export function withTargets(dataset: Dataset): Grid & { column: number } {
+  const { header, rows } = readGrid(dataset);
+  const column = header.indexOf(dataset.target as string);
+  return { header, column, rows: rows.filter((cells) => !MISSING.test(cells[column])) };
 }
 
 /** The dataset with these cells in place of its own. It lasts until the next call. */

@@ -8,7 +8,7 @@ import { python } from "../../../scripts/peers.js";
 import { atMost, below, table, verdict } from "../../speed/tables.js";
 import { temporary } from "../../speed/temporary.js";
 import { loss } from "../cells.js";
-import { readGrid } from "../grid.js";
+import { labelledRows, wrongShare } from "../class-bandit.js";
 import { MARKETS, type Round, roundsOf } from "../offers.js";
 import { geometricMean, mean } from "../scores.js";
 
@@ -26,7 +26,6 @@ type Line = readonly [name: string, ours: number, theirs: Results];
 const SCRIPT = "bench/quality/peers/bandits.py";
 const CACHE = "node_modules/.cache/bandits";
 const SEEDS = [1, 2, 3];
-const MISSING = /^(NA|\?|)$/;
 
 /** Vowpal Wabbit's results, which are kept until the data, the script or its version changes. */
 function wabbit(kind: string, path: string, ...rest: string[]): Results {
@@ -41,27 +40,9 @@ function wabbit(kind: string, path: string, ...rest: string[]): Results {
 function tableLine(folder: string, [name, { file, target, vowpalWabbit = {} }]: [string, Entry]): Line {
   console.error(`  ${name}`);
   const path = join(folder, file);
-  const { header, rows } = readGrid({ name, path, task: "multiclass" });
-  const column = header.indexOf(target);
-  const value = (cell: string): unknown => (MISSING.test(cell) ? null : Number.isNaN(+cell) ? cell : +cell);
-  const examples = rows
-    .filter((cells) => !MISSING.test(cells[column]))
-    .map((cells) => ({
-      x: Object.fromEntries(cells.flatMap((cell, i) => (i === column ? [] : [[header[i], value(cell)]]))),
-      label: cells[column],
-    }));
-  const actions = [...new Set(examples.map(({ label }) => label))].sort();
-  const shares = SEEDS.map((seed) => {
-    const bandit = new Bandit({ actions, seed });
-    const wrong = examples.filter(({ x, label }) => {
-      const choice = bandit.choose(x);
-      bandit.learn(choice, choice.action === label);
-      return choice.action !== label;
-    });
-    return wrong.length / examples.length;
-  });
+  const wrong = wrongShare(labelledRows({ name, path, target, task: "multiclass" }), SEEDS);
   const recorded = Object.entries(vowpalWabbit).map(([setting, share]) => [`${setting}, as recorded`, share]);
-  return [name, mean(shares), { ...wabbit("table", path, target), ...Object.fromEntries(recorded) }];
+  return [name, wrong, { ...wabbit("table", path, target), ...Object.fromEntries(recorded) }];
 }
 
 function regret(rounds: readonly Round[], seed: number): number {

@@ -1,13 +1,11 @@
 /** What the saved model is worth: `learn` the first 80% of a file, and `predict` the rest, as two processes. */
-import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import type { Task } from "online-newton/stream";
 import { atMost, below, median, table, verdict } from "../../speed/tables.js";
 import { temporary } from "../../speed/temporary.js";
 import { loss, percent, target } from "../cells.js";
-import type { Dataset } from "../datasets.js";
-import { altered, readGrid } from "../grid.js";
+import { run } from "../command.js";
+import { type Dataset, listed } from "../datasets.js";
+import { altered, withTargets } from "../grid.js";
 import { type Forecast, geometricMean, lossOf, mean } from "../scores.js";
 
 /** An entry of frozen.json, with the recorded losses of one steady filter and of a constant. */
@@ -27,21 +25,12 @@ interface Outcome {
   readonly alarms: number;
 }
 
-const LEARNED_SHARE = 0.8;
-const NO_TARGET = /^(NA|\?|)$/;
+export const LEARNED_SHARE = 0.8;
 
 const model: string = temporary("model.json");
 
-function run(...words: string[]): { stdout: string; stderr: string } {
-  const result = spawnSync(process.execPath, ["dist/cli/main.js", ...words], { encoding: "utf8", maxBuffer: 2 ** 30 });
-  if (result.status !== 0) throw new Error(`${words.join(" ")} failed: ${result.stderr}`);
-  return result;
-}
-
 function measure(dataset: Dataset & Entry, kind: string): Outcome {
-  const { header, rows: all } = readGrid(dataset);
-  const column = header.indexOf(dataset.target);
-  const rows = all.filter((cells) => !NO_TARGET.test(cells[column]));
+  const { header, rows, column } = withTargets(dataset);
   const cut = Math.floor(LEARNED_SHARE * rows.length);
   const past = altered(dataset, { header, rows: rows.slice(0, cut) }).path;
   const learned = run("learn", past, "--target", dataset.target, "--model", kind, "--save", model, "--json");
@@ -57,11 +46,6 @@ function measure(dataset: Dataset & Entry, kind: string): Outcome {
     coverage: dataset.task === "regression" ? mean(forecasts.map(covers)) : undefined,
     alarms: stderr.match(/has changed/g)?.length ?? 0,
   };
-}
-
-function datasetsIn(folder: string): (Dataset & Entry)[] {
-  const entries: Record<string, Entry> = JSON.parse(readFileSync(join(folder, "frozen.json"), "utf8"));
-  return Object.entries(entries).map(([name, entry]) => ({ ...entry, name, path: join(folder, entry.file) }));
 }
 
 function report(kind: string, datasets: readonly (Dataset & Entry)[], outcomes: readonly Outcome[]): string {
@@ -87,7 +71,7 @@ function report(kind: string, datasets: readonly (Dataset & Entry)[], outcomes: 
 }
 
 export async function frozen(folder: string): Promise<string> {
-  const datasets = datasetsIn(folder);
+  const datasets = listed<Entry>(folder, "frozen.json");
   return report(
     "adaptive",
     datasets,
@@ -96,7 +80,7 @@ export async function frozen(folder: string): Promise<string> {
 }
 
 export async function frozenBoosted(folder: string): Promise<string> {
-  const datasets = datasetsIn(folder);
+  const datasets = listed<Entry>(folder, "frozen.json");
   const [adaptive, boosted] = ["adaptive", "boosted"].map((kind) => datasets.map((dataset) => measure(dataset, kind)));
   const ratio = geometricMean(boosted.map(({ actual }, i) => actual / adaptive[i].actual));
   const compared = `- Loss over the frozen adaptive model's, geometric mean: ${ratio.toFixed(3)}; ${verdict(ratio, atMost(1))}.\n`;

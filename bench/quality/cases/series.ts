@@ -19,7 +19,7 @@ type Family = "naive" | "holtWinters" | "snarimax";
 type Errors = Partial<Record<Family, (number | null)[]>>;
 type Point = readonly [time: number, value: number];
 
-interface Listed {
+export interface Listed {
   readonly file: string;
   readonly target: string;
   readonly by?: string;
@@ -50,7 +50,7 @@ function peerErrors(path: string, { target, by, horizons }: Listed): Errors {
   return JSON.parse(readFileSync(cached, "utf8"));
 }
 
-function read(path: string, { target, by = "" }: Listed): Point[][] {
+export function read(path: string, { target, by = "" }: Listed): Point[][] {
   const records: Record<string, string>[] = parse(gunzipSync(readFileSync(path)), { columns: true });
   const series = new Map<string, Point[]>();
   for (const record of records) {
@@ -62,7 +62,7 @@ function read(path: string, { target, by = "" }: Listed): Point[][] {
 }
 
 /** Every forecast made from a value after the first fifth of the time, for each horizon. */
-function score(points: readonly Point[], horizons: readonly number[]): Scored[][] {
+export function score(points: readonly Point[], horizons: readonly number[]): Scored[][] {
   const forecaster = new Forecaster<Date>({ horizon: Math.max(...horizons) });
   const actuals = new Map(points);
   const scored = horizons.map((): Scored[] => []);

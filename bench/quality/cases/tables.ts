@@ -1,28 +1,13 @@
 /** The boosted models on the tables of tables.json, beside LightGBM and River's forest. */
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { learnFile } from "online-newton/node";
-import type { Task } from "online-newton/stream";
 import { atMost, table, verdict } from "../../speed/tables.js";
 import { count, ranked } from "../cells.js";
-import type { Dataset } from "../datasets.js";
+import { type Dataset, tablesIn } from "../datasets.js";
 import { forestScore } from "../forests.js";
 import { geometricMean } from "../scores.js";
 
 /** These had no part in choosing the models' constants. */
 const HELD_OUT = ["bike", "vehicle", "phoneme", "wine", "crashes"];
-
-function tablesIn(folder: string): Dataset[] {
-  const entries: Record<string, { file: string; target: string; task: Task }> = JSON.parse(
-    readFileSync(join(folder, "tables.json"), "utf8"),
-  );
-  return Object.entries(entries).map(([name, { file, target, task }]) => ({
-    name,
-    path: join(folder, file),
-    target,
-    task,
-  }));
-}
 
 async function progressive({ name, path, target, task }: Dataset, model: "adaptive" | "boosted"): Promise<number> {
   const run = await learnFile(path, { target, task, model });
