@@ -34,6 +34,7 @@ export * from "./models/forecast/index.js";
 export * from "./models/keyed/index.js";
 export { LinearRegression } from "./models/linear/linear-regression.js";
 export { LogisticRegression } from "./models/linear/logistic-regression.js";
+export * from "./models/off-policy/index.js";
 export * from "./optim/index.js";
 export { OneHotEncoder } from "./preprocess/one-hot-encoder.js";
 export { StandardScaler } from "./preprocess/standard-scaler.js";

@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addCompareCommand } from "./compare.js";
+import { addEvaluateCommand } from "./evaluate.js";
 import { examples } from "./flags.js";
 import { addForecastCommand } from "./forecast.js";
 import { addInspectCommand } from "./inspect.js";
@@ -32,6 +33,7 @@ addPredictCommand(program);
 addInspectCommand(program);
 addCompareCommand(program);
 addForecastCommand(program);
+addEvaluateCommand(program);
 addMergeCommand(program);
 addKafkaCommand(program);
 

@@ -10,7 +10,7 @@ export function remark(message: string | Phrase | Note | Error): void {
 }
 
 /** Says what the reader inferred after its first `said` notes, and which rows it skipped. */
-export function remarkOn({ codedNotes, skipped }: Table, said = 0): void {
+export function remarkOn({ codedNotes, skipped }: Pick<Table, "codedNotes" | "skipped">, said = 0): void {
   codedNotes.slice(said).forEach(remark);
   if (skipped.count === 0) return;
   remark(

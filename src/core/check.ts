@@ -27,6 +27,7 @@ export const NON_NEGATIVE: Range = {
   words: "a number from 0 to 1e100",
 };
 export const FRACTION: Range = { holds: (value) => value > 0 && value < 1, words: "a number above 0 and below 1" };
+export const SHARE: Range = { holds: (value) => value >= 0 && value <= 1, words: "a number from 0 to 1" };
 export const DECAY: Range = { holds: (value) => value >= 0 && value < 1, words: "a number from 0 to below 1" };
 export const COUNT: Range = {
   holds: (value) => Number.isSafeInteger(value) && value >= 0,

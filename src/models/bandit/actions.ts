@@ -1,6 +1,7 @@
 import { BOUNDED, refuse } from "../../core/check.js";
 import { InputError, located, quote } from "../../core/errors.js";
 import { type RawRow, withRow } from "../../core/row.js";
+import { isSet, membersOf } from "../../core/sets.js";
 import { type Data, State } from "../../core/state.js";
 import { flattenRecord, MAX_DEPTH } from "../../features/records.js";
 import type { Fields } from "./side.js";
@@ -44,6 +45,19 @@ export function readAction(action: Action): Candidate {
   } catch (error) {
     throw located(error, `The action ${quote(id)}`);
   }
+}
+
+/** Fields as a record, which reads back as the same fields. */
+export function plainFields(fields: Fields): Record<string, unknown> {
+  const unpacked = (value: number | string): unknown =>
+    typeof value === "string" && isSet(value) ? membersOf(value) : value;
+  return Object.fromEntries([...fields].map(([name, value]) => [name, unpacked(value)]));
+}
+
+/** An action as a log has it: its ID, with a flat copy of its features if it has any. */
+export function loggedAction(action: Action, features: Fields): Action {
+  if (typeof action !== "object" && features.size === 0) return action;
+  return { id: typeof action === "object" ? action.id : action, ...plainFields(features) };
 }
 
 /** Refuses a list that nothing can be chosen from, or in which an ID stands twice. */

@@ -1,12 +1,12 @@
-import { COUNT, checkNumber, checkOptions, type Range, refuse, SIZE } from "../../core/check.js";
+import { COUNT, checkNumber, checkOptions, type Range, refuse, SHARE } from "../../core/check.js";
 import type { RawRow } from "../../core/row.js";
 import type { Saveable, Snapshot, State } from "../../core/state.js";
-import { type AdaptiveOptions, withDefaults } from "../../features/options.js";
 import {
   type Action,
   type Candidate,
   checkActions,
   idOf,
+  loggedAction,
   pack,
   readAction,
   readFields,
@@ -55,8 +55,6 @@ export interface Prospect<A extends Action = Action> {
 
 const OPTIONS = ["actions", "seed", "epsilon", "text", "categorical", "maxActions", "maxDense"] as const;
 const SEED: Range = { holds: Number.isSafeInteger, words: "a whole number" };
-const SHARE: Range = { holds: (share) => share >= 0 && share <= 1, words: "a number from 0 to 1" };
-const MAX_TAIL = 32_768;
 
 /**
  * Scores are drawn with this scale for each deviation of doubt, which gives about a third of the posterior's spread.
@@ -94,31 +92,20 @@ export class Bandit<const A extends Action = Action> implements Saveable {
   /** The constructor's actions. */
   readonly actions: readonly A[];
   private readonly byId: ReadonlyMap<string, A>;
-  private readonly encoding: Required<AdaptiveOptions>;
   private readonly epsilon: number;
-  private readonly maxActions: number;
   private readonly committee: Committee;
   private seed: number;
   private draws = 0;
 
   constructor(options: BanditOptions<A> = {}) {
-    const {
-      actions = [],
-      seed,
-      epsilon = 0.002,
-      maxActions = 1000,
-      maxDense = 128,
-      ...names
-    } = checkOptions("Bandit", options, OPTIONS);
-    this.encoding = withDefaults({ ...names, maxDense, maxTail: MAX_TAIL });
+    const { actions = [], seed, epsilon = 0.002, ...limits } = checkOptions("Bandit", options, OPTIONS);
+    this.committee = new Committee(limits);
     this.epsilon = checkNumber("epsilon", epsilon, SHARE);
-    this.maxActions = checkNumber("maxActions", maxActions, SIZE);
     this.seed = checkSeed(seed);
-    if (!Array.isArray(actions) || actions.length > 0) checkActions(actions, maxActions);
+    if (!Array.isArray(actions) || actions.length > 0) checkActions(actions, this.committee.maxActions);
     for (const action of actions) readAction(action);
     this.actions = Object.freeze([...actions]);
     this.byId = new Map(actions.map((action) => [idOf(action), action]));
-    this.committee = new Committee(this.encoding, maxActions);
   }
 
   /** Draws an action for the context `x`, from this call's list or else the constructor's. Nothing is learned yet. */
@@ -128,7 +115,8 @@ export class Bandit<const A extends Action = Action> implements Saveable {
     const [fields, candidates] = [readFields(x), this.candidatesOf(actions)];
     const chances = this.chancesOf(this.committee.believe(fields, candidates));
     const index = pick(chances, uniform(this.seed, this.draws++));
-    return new Choice(actions[index], chances[index], fields, candidates[index].features);
+    const offered = actions.map((action, a) => loggedAction(action, candidates[a].features));
+    return new Choice(actions[index], chances[index], fields, candidates[index].features, offered);
   }
 
   /** How each action stands, in the list's order, with the probabilities that `choose` would use. Changes nothing. */
@@ -163,13 +151,9 @@ export class Bandit<const A extends Action = Action> implements Saveable {
   }
 
   snapshot(): Snapshot {
-    const {
-      encoding: { text, categorical, maxDense },
-      epsilon,
-      maxActions,
-      seed,
-      draws,
-    } = this;
+    const { epsilon, seed, draws } = this;
+    const { encoding, maxActions } = this.committee;
+    const { text, categorical, maxDense } = encoding;
     const options = { actions: this.actions.map(pack), seed, epsilon, text, categorical, maxActions, maxDense };
     return { kind: Bandit.kind, state: { ...options, draws, ...this.committee.state() } };
   }
@@ -199,7 +183,7 @@ export class Bandit<const A extends Action = Action> implements Saveable {
   }
 
   private candidatesOf(actions: readonly Action[]): Candidate[] {
-    checkActions(actions, this.maxActions);
+    checkActions(actions, this.committee.maxActions);
     return actions.map((action) => this.candidateOf(action));
   }
 

@@ -1,6 +1,6 @@
-import { COUNT, NON_NEGATIVE, UNSIGNED } from "../../core/check.js";
+import { COUNT, checkNumber, NON_NEGATIVE, SIZE, UNSIGNED } from "../../core/check.js";
 import type { Snapshot, State } from "../../core/state.js";
-import type { AdaptiveOptions } from "../../features/options.js";
+import { type AdaptiveOptions, withDefaults } from "../../features/options.js";
 import { type Candidate, fieldsState, savedFields } from "./actions.js";
 import { AFTER_ALARM, ALARM, oddsAfter, RISE, untriedOdds } from "./comeback.js";
 import { Hierarchy, OwnWeights, type Prior } from "./hierarchy.js";
@@ -24,6 +24,12 @@ const MOST_LAG = 12;
 
 /** A member has a say until it is this far behind. One that was never heard could not show that it is right. */
 const SILENT_LAG = 6;
+
+const MAX_TAIL = 32_768;
+
+export interface CommitteeOptions extends Pick<AdaptiveOptions, "text" | "categorical" | "maxDense"> {
+  maxActions?: number;
+}
 
 interface Member {
   readonly hierarchy: Hierarchy;
@@ -70,16 +76,17 @@ export interface Beliefs {
  */
 export class Committee {
   readonly rewards: Rewards = new Rewards();
+  readonly encoding: Required<AdaptiveOptions>;
+  readonly maxActions: number;
   private readonly terms: Terms;
   private readonly members: Member[];
   private readonly arms: Arm[] = [];
   private readonly byId = new Map<string, Arm>();
 
-  constructor(
-    options: Required<AdaptiveOptions>,
-    private readonly maxActions: number,
-  ) {
-    this.terms = new Terms(options);
+  constructor({ maxActions = 1000, maxDense = 128, ...names }: CommitteeOptions) {
+    this.encoding = withDefaults({ ...names, maxDense, maxTail: MAX_TAIL });
+    this.maxActions = checkNumber("maxActions", maxActions, SIZE);
+    this.terms = new Terms(this.encoding);
     this.members = PRIORS.map((prior) => ({ hierarchy: new Hierarchy(prior), noise: 0, lag: 0 }));
     this.followTerms();
   }
@@ -107,6 +114,12 @@ export class Committee {
     });
     const untried = untriedOdds(arms.length, rewards.count);
     return { opinions, odds: arms.map((arm) => (arm === undefined ? untried : this.oddsOf(arm))) };
+  }
+
+  /** The reward to expect of each action. Changes nothing. */
+  expected(x: Fields, candidates: readonly Candidate[]): number[] {
+    const { opinions } = this.believe(x, candidates);
+    return candidates.map((_, a) => opinions.reduce((sum, { say, expected }) => sum + say * expected(a), 0));
   }
 
   learn(x: Fields, { id, features }: Candidate, reward: number): void {

@@ -1,3 +1,3 @@
 export type { Action } from "./actions.js";
 export { Bandit, type BanditOptions, type Decision, type Prospect } from "./bandit.js";
-export { Choice } from "./choice.js";
+export { Choice, type LoggedChoice } from "./choice.js";

@@ -1,8 +1,7 @@
 import { COUNT } from "../../core/check.js";
-import { hashText } from "../../core/hash.js";
+import { hashText, mixBits } from "../../core/hash.js";
 import type { Snapshot, State } from "../../core/state.js";
 import type { AdaptiveOptions } from "../../features/options.js";
-import { scramble } from "./random.js";
 import { type Fields, type Point, Side } from "./side.js";
 
 /** So many products share the full matrix with the terms that they are made of. Any more are hashed. */
@@ -25,7 +24,7 @@ export interface Pair {
 }
 
 function cellOf(first: number, second: number): number {
-  return scramble(scramble(first) + second) % HASHED_CELLS;
+  return mixBits(mixBits(first) + second) % HASHED_CELLS;
 }
 
 /** Lays out the terms of a score: each side's own, and the products of the one's with the other's. */

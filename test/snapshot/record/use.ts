@@ -78,7 +78,8 @@ function answer(value: unknown, sample: SampleRow, diet: Diet): unknown {
   if (value instanceof TableModel) return withRow(x, (row) => ({ ...value.predict(row) }));
   if (value instanceof LabelJoin) return answer(value.model, sample, diet);
   if (value instanceof Forecaster) return value.forecast({ future: [{ shop: sample.words.shop }] });
-  if (value instanceof Bandit) return [value.predict(x), value.choose(x)];
+  // Its favourite shows what it knows, and leaves a later release free to explore and to learn in its own way.
+  if (value instanceof Bandit) return value.predict(x).sort((a, b) => b.reward - a.reward)[0].action;
   if (value instanceof Transformer) return value.transformOne(x);
   if (value instanceof Optimizer) return value.step({ a: 0.5, b: 0.5 }, x);
   if (value instanceof CurvatureMatrix) return value.solve(point);

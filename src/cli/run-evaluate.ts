@@ -1,0 +1,67 @@
+import { InputError, printable, quote } from "../core/errors.js";
+import { phrase, setting } from "../core/phrase.js";
+import { plural, withThousands } from "../core/words.js";
+import { list } from "../io/problems.js";
+import { Bandit } from "../models/bandit/index.js";
+import type { RankedPolicy, RewardEstimate } from "../models/off-policy/index.js";
+import { MOST_FIXED } from "../models/off-policy/policy-log.js";
+import { type LogOptions, readLogFile } from "../node/log-file.js";
+import { loadFile } from "../node/model-file.js";
+import { aligned, remark, remarkOn } from "./print.js";
+
+export type EvaluateFlags = LogOptions & { json?: boolean };
+
+function loadBandit(path: string): Bandit {
+  const loaded = loadFile<unknown>(path);
+  if (loaded instanceof Bandit) return loaded;
+  throw new InputError(`${printable(path)} holds another kind of model. Name a saved bandit.`, { code: "wrong-model" });
+}
+
+function labelOf({ kind, name }: RankedPolicy): string {
+  return { ran: "What ran", uniform: "Uniform", fixed: `Always ${quote(name)}`, policy: name }[kind];
+}
+
+function table(ranking: readonly RankedPolicy[], level: number): string[] {
+  // Two digits of the narrowest interval tell all ends apart.
+  const narrowest = Math.min(...ranking.map(({ lower, upper }) => upper - lower || 1));
+  const decimals = Math.min(Math.max(0, 1 - Math.floor(Math.log10(narrowest))), 100);
+  const figure = (value: number): string => value.toFixed(decimals).replace(/^-(?=[0.]+$)/, "");
+  const cells = (estimate: RewardEstimate | undefined): string[] =>
+    estimate ? [figure(estimate.reward), `${figure(estimate.lower)} to ${figure(estimate.upper)}`] : ["", ""];
+  const interval = `${Number((100 * level).toPrecision(12))}% interval`;
+  return aligned([
+    ["Policy", "Reward", interval, "Lead", interval, "Effective rows", "Verdict"],
+    ...ranking.map((policy) => [
+      labelOf(policy),
+      ...cells(policy),
+      ...cells(policy.lead),
+      withThousands(Math.round(policy.effectiveRows)),
+      policy.verdict ?? "",
+    ]),
+  ]);
+}
+
+export async function runEvaluate(path: string, saved: readonly string[], flags: EvaluateFlags): Promise<void> {
+  const { json, ...options } = flags;
+  const bandits = Object.fromEntries(saved.map((file) => [file, loadBandit(file)]));
+  const { log, skipped, unused } = await readLogFile(path, options);
+  remarkOn({ codedNotes: [], skipped });
+  const { rows, level } = log;
+  const ranking = log.rank(bandits);
+  const actions = log.counts().size;
+  console.log(json ? JSON.stringify({ rows, level, ranking }) : table(ranking, level).join("\n"));
+
+  if (!json) remark(`Judged on ${plural(rows, "row")} with ${plural(actions, "action")}. A lead is over what ran.`);
+  if (actions > MOST_FIXED) remark(`Only the ${MOST_FIXED} actions that were taken most often are ranked.`);
+  // The best policy in doubt, and the user's own.
+  const doubted = ranking.filter(({ note }) => note !== undefined);
+  for (const policy of doubted.filter(({ kind }, i) => !json && (i === 0 || kind === "policy"))) {
+    remark(`${labelOf(policy)}: ${policy.note}`);
+  }
+  if (saved.length > 0) remark("A bandit that has learned from these very rows looks better here than it is.");
+  if (unused.length > 0) {
+    remark(
+      phrase`For narrower intervals, use ${setting("context")} to name those of ${list(unused)} that were known before the action was chosen.`,
+    );
+  }
+}
