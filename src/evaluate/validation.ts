@@ -73,13 +73,20 @@ export class Validation {
     return true;
   }
 
+  /** Learns a row that the caller has kept, and scores what was predicted for it then. */
+  learnLate(pending: Pending, y: Label, weight: number, probabilities = pending.probabilities): void {
+    this.model.learnPending(pending, y, weight);
+    this.recall({ prediction: pending.prediction, probabilities });
+    this.score(y);
+  }
+
   protected check(y: Label, weight: number): void {
     if (this.classifies) checkLabel(y);
     else checkTarget(y);
     checkWeight(weight);
   }
 
-  private recall({ prediction, probabilities }: Pending): void {
+  private recall({ prediction, probabilities }: Pick<Pending, "prediction" | "probabilities">): void {
     if (probabilities) this.scores.setMap(probabilities);
     else if (this.classifies) this.scores.setLabel(prediction);
     else this.scores.setValue(prediction as number);

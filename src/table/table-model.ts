@@ -1,10 +1,11 @@
 import { COUNT, checkNumber, checkOptions, FRACTION, refuse, SIZE } from "../core/check.js";
 import { InputError } from "../core/errors.js";
-import type { Label } from "../core/labels.js";
+import { type Label, probabilityOf } from "../core/labels.js";
 import { type Model, refuseFrozen, score } from "../core/model.js";
+import { Pending } from "../core/pending.js";
 import { phrase, setting } from "../core/phrase.js";
-import { Row } from "../core/row.js";
-import { Scores } from "../core/scores.js";
+import { Row, withRow } from "../core/row.js";
+import { FALSE_AND_TRUE, Scores } from "../core/scores.js";
 import type { Data, Saveable, Snapshot, State } from "../core/state.js";
 import { list } from "../io/problems.js";
 import { RecordReader } from "../io/record-reader.js";
@@ -15,6 +16,7 @@ import { asKeyed, type Keyed } from "./audit.js";
 import { type Bookmark, restoreBookmark } from "./bookmark.js";
 import { ColumnWatch } from "./column-watch.js";
 import { History } from "./history.js";
+import { LabelReader } from "./label-reader.js";
 import { classForecast, type Forecast, valueForecast } from "./prediction.js";
 import { FinalResults, type Outlook } from "./results.js";
 import { checkSettings, metricsFor, modelFor, restoreSettings, SETTINGS, type Settings } from "./settings.js";
@@ -66,6 +68,7 @@ export class TableModel implements Saveable {
   private results: FinalResults | undefined = undefined;
   private readonly scratch = new Row();
   private reader: RecordReader | undefined = undefined;
+  private labelReader: LabelReader | undefined = undefined;
 
   constructor(options: TableModelOptions) {
     const { schema, model, watch, ...rest } = checkOptions("TableModel", options, ["schema", "watch", ...SETTINGS]);
@@ -130,7 +133,48 @@ export class TableModel implements Saveable {
     this.learn(this.records.example(y === undefined ? record : withField(record, this.schema.target as string, y)));
   }
 
-  private get records(): RecordReader {
+  /** Predicts a raw record whose label will come later, with its classes spelt as in the table. Changes nothing. */
+  predictPending(record: object): Pending {
+    const pending = this.model.pendingRow(this.records.features(record));
+    const { prediction, probabilities } = pending;
+    if (this.task !== "binary" || probabilities === undefined) return pending;
+    const spelt = new Map(FALSE_AND_TRUE.map((label) => [this.spell(label), probabilityOf(probabilities, label)]));
+    return Object.assign(pending, { prediction: this.spell(prediction as Label), probabilities: spelt });
+  }
+
+  /** Scores and learns a record that `predictPending` predicted. `y` is its target, spelt as in the table. */
+  learnPending(pending: Pending, y: Label, weight = 1): void {
+    const { validation, history, keyed } = this;
+    if (this.results !== undefined) refuseFrozen();
+    if (!(pending instanceof Pending)) refuse("The first argument", pending, "a result of predictPending");
+    const label = this.labels.read(y);
+    if (keyed !== undefined) this.key = String(pending.x.get(keyed.by));
+    const isBlind = keyed === undefined ? validation.rows === 0 : keyed.get(this.key) === undefined;
+    withRow(pending.x, (row) => history.before(row, this.key, label, this.clock));
+    const { probabilities } = pending;
+    const isSpelt = this.task === "binary" && probabilities !== undefined;
+    const said = isSpelt ? new Map([...probabilities.values()].map((share, i) => [i === 1, share])) : probabilities;
+    validation.learnLate(pending, label, weight, said);
+    this.labels.read(y, true);
+    history.scored(label, validation, isBlind);
+    if (typeof label === "string") this.seen.add(label);
+    history.after(this.schema);
+    this.clock++;
+  }
+
+  /** @internal Refuses labels that it could not learn. */
+  checkLabels(labels: readonly Label[]): void {
+    this.model.checkLabels(labels.map((y) => this.labels.read(y)));
+  }
+
+  /** @internal */
+  get labels(): LabelReader {
+    if (this.labelReader?.schema !== this.schema) this.labelReader = new LabelReader(this.schema);
+    return this.labelReader;
+  }
+
+  /** @internal */
+  get records(): RecordReader {
     if (this.reader?.schema !== this.schema) this.reader = new RecordReader(this.schema);
     return this.reader;
   }
