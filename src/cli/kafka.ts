@@ -120,7 +120,7 @@ export function addKafkaCommand(program: Command): void {
     .option("--dead-letter <topic>", "where refused events go (default: GROUP-dead-letter)")
     .option("--replication-factor <count>", "the replicas of topics that it creates (default: the input's)", number)
     .option("--max-keys <count>", "the most keys in a partition (default: 100000)", number)
-    .option("--max-waiting <count>", "the most rows of a key that wait for a label (default: 1000)", number)
+    .option("--max-waiting <count>", "the most rows of a key that wait for a label (default: 1000000)", number)
     .option("--max-age <seconds>", "how long a row waits for its label (default: seven days)", secondsToMilliseconds)
     .option("--session-timeout <seconds>", "when the group drops a silent worker (default: 30)", secondsToMilliseconds)
     .optionsGroup("Security:")

@@ -1,7 +1,6 @@
 import type { Model } from "../core/model.js";
 import { save } from "../snapshot/save.js";
 import type { Outgoing } from "./client/records.js";
-import type { Lesson } from "./lessons.js";
 import { paced } from "./pace.js";
 import { type Footprint, lessonsName, modelName } from "./store.js";
 
@@ -35,7 +34,8 @@ export class ChangedModels {
     this.footprints.set(key, footprint);
   }
 
-  add(key: string, lesson: Lesson): void {
+  /** `lesson` is asked for its text only if that will be written. */
+  add(key: string, lesson: () => string): void {
     const change = this.changes.get(key) ?? { lessons: [], bytes: 0 };
     if (change.lessons === undefined) return;
     this.changes.set(key, change);
@@ -43,7 +43,7 @@ export class ChangedModels {
     const footprint = this.footprints.get(key);
     const room = footprint ? lessonRoom(footprint) : 0;
     if (room > 0) {
-      const text = lesson.text();
+      const text = lesson();
       change.lessons.push(text);
       change.bytes += text.length;
     }

@@ -1,31 +1,12 @@
-/** The formats that users' programs write and read: events, predictions and dead letters. */
+/** Events, predictions and dead letters as Kafka's records. */
 import { isUtf8 } from "node:buffer";
-import { refuse } from "../core/check.js";
 import { InputError, quote } from "../core/errors.js";
-import type { Label } from "../core/labels.js";
-import type { Pending } from "../core/pending.js";
-import type { Features } from "../core/row.js";
-import { type Key, keyText } from "../models/keyed/key.js";
+import type { Key } from "../models/keyed/key.js";
+import { type Answer, type Event, malformed, readEvent } from "../processor/event.js";
 import { type Fetched, type Outgoing, recordBytes } from "./client/records.js";
 import type { Sink } from "./client/writer.js";
 
-/** The label and weight are as they came, for the model to check. */
-export interface Event {
-  readonly key: string;
-  readonly id: Key | undefined;
-  readonly features: Features | undefined;
-  readonly label: Label | undefined;
-  readonly weight: number | undefined;
-}
-
-const FIELDS = ["id", "features", "label", "weight"];
-/** Keys and IDs name records of the state topic, and a name cannot be split as a value can. */
-const LONGEST_NAME = 1000;
 const LONGEST_REASON = 1000;
-
-function malformed(message: string): InputError {
-  return new InputError(message, { code: "malformed-event" });
-}
 
 function text(field: string, bytes: Buffer | null): string {
   if (!bytes?.length) throw malformed(`The record has no ${field}. Its key names the model, and its value is JSON.`);
@@ -33,54 +14,24 @@ function text(field: string, bytes: Buffer | null): string {
   return bytes.toString();
 }
 
-function checkLength(field: string, name: string): string {
-  return name.length <= LONGEST_NAME ? name : refuse(field, name, `at most ${LONGEST_NAME} characters long`);
-}
-
-function parseObject(json: string): Record<string, unknown> {
-  let value: unknown;
+function parseJson(json: string): unknown {
   try {
-    value = JSON.parse(json);
+    return JSON.parse(json);
   } catch (error) {
     throw malformed(`The event is not JSON: ${(error as Error).message}`);
   }
-  if (typeof value !== "object" || value === null || Array.isArray(value)) refuse("The event", value, "an object");
-  return value as Record<string, unknown>;
 }
 
-export function parseEvent(record: Fetched): Event {
-  const key = checkLength("The key", text("key", record.key));
-  const fields = parseObject(text("value", record.value));
-  for (const name in fields) {
-    if (!FIELDS.includes(name)) {
-      throw malformed(`An event has no field ${quote(name)}. Its fields are ${FIELDS.join(", ")}.`);
-    }
-  }
-  // Serializers write null for a field that is not set.
-  const id = fields.id ?? undefined;
-  const features = fields.features ?? undefined;
-  const label = fields.label ?? undefined;
-  const weight = fields.weight ?? undefined;
-  if (id !== undefined) checkLength("The ID", keyText("The ID", id));
-  if (features === undefined && (id === undefined || label === undefined)) {
-    throw malformed('An event needs "features" to predict, or an "id" and a "label" to learn an earlier row.');
-  }
-  if (weight !== undefined && label === undefined) throw malformed('A "weight" belongs in the event with the "label".');
-  return { key, id, features, label, weight } as Event;
+/** The record's key chooses the partition, so an event's own `key`, as the HTTP service takes it, can only repeat it. */
+export function parseEvent(record: Fetched, fields: readonly string[]): Event {
+  const key = text("key", record.key);
+  const event = readEvent(parseJson(text("value", record.value)), fields, key);
+  if (event.key === key) return event;
+  throw malformed(`The event's "key" is ${quote(event.key)}, and its record's is ${quote(key)}. They must be one.`);
 }
 
-export function predictionRecord(
-  record: Fetched,
-  id: Key | undefined,
-  { prediction, probabilities }: Pick<Pending, "prediction" | "probabilities">,
-  sink: Sink,
-): Outgoing {
-  const json = JSON.stringify({
-    id,
-    offset: Number(record.offset),
-    prediction: prediction ?? null,
-    probabilities: probabilities && Object.fromEntries(probabilities),
-  });
+export function predictionRecord(record: Fetched, id: Key | undefined, answer: Answer, sink: Sink): Outgoing {
+  const json = JSON.stringify({ id, offset: Number(record.offset), ...answer });
   const outgoing = { key: record.key ?? undefined, value: Buffer.from(json) };
   if (recordBytes(outgoing) <= sink.room) return outgoing;
   throw new InputError(`The prediction is too large for ${quote(sink.name)}. Raise that topic's max.message.bytes.`, {

@@ -2,29 +2,19 @@
 import { InputError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import { Pending } from "../core/pending.js";
-import type { Features } from "../core/row.js";
 import type { Restorable } from "../core/state.js";
-import { JoinEntry, type Outcome } from "../models/keyed/ledger.js";
+import { JoinEntry } from "../models/keyed/entry.js";
+import type { Lesson } from "../processor/processor.js";
 import { load } from "../snapshot/load.js";
 import { save } from "../snapshot/save.js";
 
-export interface Lesson {
-  teach(model: Model): void;
-  /** One JSON value. */
-  text(): string;
-}
-
-/** An event with features and a label. It is kept as it came, as writing its numbers anew would lose -0 and 1e999. */
-export function eventLesson(value: Buffer, features: Features, { y, weight }: Outcome): Lesson {
-  return { teach: (model) => model.learnOne(features, y, weight), text: () => `{"event":${value}}` };
-}
-
-/** A row that waited, and its label. */
-export function rowLesson(pending: Pending, outcome: Outcome): Lesson {
-  return {
-    teach: (model) => model.learnPending(pending, outcome.y, outcome.weight),
-    text: () => JSON.stringify({ row: save(new JoinEntry("", 0, 0, pending, outcome)) }),
-  };
+/**
+ * A lesson as one JSON value. An event with features and a label is kept as it came, in `value`, as writing its numbers
+ * anew would lose -0 and 1e999.
+ */
+export function lessonText({ held, outcome }: Lesson<Pending>, value: Buffer | null): string {
+  if (held === undefined) return `{"event":${value}}`;
+  return JSON.stringify({ row: save(new JoinEntry("", 0, 0, held, outcome)) });
 }
 
 /** Teaches a JSON array of lessons. */
@@ -34,10 +24,10 @@ export function teachAgain(model: Model, json: string, classes: readonly Restora
       model.learnOne(event.features, event.label, event.weight ?? 1);
       continue;
     }
-    const { holds, outcome } = load(row, { classes, as: JoinEntry });
+    const { holds, outcome } = load<JoinEntry>(row, { classes, as: JoinEntry });
     if (!(holds instanceof Pending && outcome)) {
       throw new InputError("One of its lessons is not a row with a label.", { code: "not-a-state-topic" });
     }
-    rowLesson(holds, outcome).teach(model);
+    model.learnPending(holds, outcome.y, outcome.weight);
   }
 }

@@ -4,7 +4,7 @@ import type { Label } from "../core/labels.js";
 import type { Model } from "../core/model.js";
 import { phrase, setting } from "../core/phrase.js";
 import type { Restorable } from "../core/state.js";
-import { checkLimits, type Limits } from "../models/keyed/ledger.js";
+import { checkLimits, type Limits, MAX_WAITING } from "../models/keyed/ledger.js";
 import { ModelsByKey } from "../models/keyed/models.js";
 import { load } from "../snapshot/load.js";
 import { save } from "../snapshot/save.js";
@@ -27,7 +27,7 @@ export interface WorkerOptions extends ClusterOptions {
   readonly replicationFactor?: number;
   /** The most keys in one partition. 100,000 by default. */
   readonly maxKeys?: number;
-  /** The most rows that wait for a label, for each key. 1,000 by default. */
+  /** The most rows that wait for a label, for each key. 1,000,000 by default. */
   readonly maxWaiting?: number;
   /** How long a row waits, in milliseconds of the records' timestamps. Seven days by default. */
   readonly maxAge?: number;
@@ -107,7 +107,7 @@ export function settle(options: WorkerOptions): Settings {
   const { blank, maxKeys } = new ModelsByKey(create, options.maxKeys);
   // A model that cannot be brought back must fail now, and not at the first rebalance.
   load(save(blank), { classes });
-  const limits = checkLimits(options.maxWaiting ?? 1000, options.maxAge ?? WEEK);
+  const limits = checkLimits(options.maxWaiting ?? MAX_WAITING, options.maxAge ?? WEEK);
   const sessionTimeout = checkNumber(setting("sessionTimeout"), options.sessionTimeout ?? 30_000, SESSION);
   const { replicationFactor, defaultLabel } = options;
   if (defaultLabel !== undefined) checkDefault(blank, defaultLabel);

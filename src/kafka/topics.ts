@@ -11,10 +11,17 @@ type Configs = ReadonlyMap<string, Config>;
 /** Room for the longest key, ID and reason, and as much again for a value. */
 const SMALLEST_LIMIT = 32 * 1024;
 const LARGEST_BATCH = 8 * 1024 * 1024;
-/** A batch's header takes 61 bytes. The rest is for a broker that compresses, which can make a batch grow. */
-const BATCH_MARGIN = 1024;
+/** A batch's header takes 61 bytes, and each codec's own a few more. */
+const BATCH_HEADERS = 1024;
+/**
+ * The broker holds a batch to the limit after it has compressed it, and data that does not compress grows. These are
+ * the shares by which it can: Snappy's bound is n + n/6 + 32 for a block, and those of LZ4, zstd and gzip are below n/128.
+ */
+const SNAPPY_GROWTH = 1 / 6 + 1 / 128;
+const OTHER_GROWTH = 1 / 128;
 
 const POLICY = "cleanup.policy";
+const CODEC = "compression.type";
 const IN_SYNC = "min.insync.replicas";
 const UNCLEAN = "unclean.leader.election.enable";
 /** A batch must fit both. */
@@ -110,10 +117,12 @@ async function create(cluster: Cluster, shape: Omit<Topic, "id">, configs: Recor
 }
 
 async function inspect(cluster: Cluster, topic: Topic): Promise<[Sink, Configs]> {
-  const configs = await topicConfigs(cluster, topic.name, [POLICY, IN_SYNC, UNCLEAN, ...LIMITS]);
+  const configs = await topicConfigs(cluster, topic.name, [POLICY, CODEC, IN_SYNC, UNCLEAN, ...LIMITS]);
   const limits = LIMITS.map((key) => Number(configs.get(key)?.value ?? LARGEST_BATCH));
   const limit = Math.min(...limits, LARGEST_BATCH);
-  if (limit >= SMALLEST_LIMIT) return [{ ...topic, room: limit - BATCH_MARGIN }, configs];
+  const growth = configs.get(CODEC)?.value === "snappy" ? SNAPPY_GROWTH : OTHER_GROWTH;
+  const room = Math.floor((limit - BATCH_HEADERS) / (1 + growth));
+  if (limit >= SMALLEST_LIMIT) return [{ ...topic, room }, configs];
   throw new InputError(
     `The topic ${quote(topic.name)} has ${LIMITS[limits.indexOf(limit)]}=${limit}. Raise it to ${SMALLEST_LIMIT} or more.`,
     { code: "message-limit" },

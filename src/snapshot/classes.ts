@@ -21,9 +21,9 @@ import {
   FrozenBoostedRegressor,
 } from "../models/boosted/index.js";
 import { Forecaster } from "../models/forecast/index.js";
+import { JoinEntry } from "../models/keyed/entry.js";
 import { LabelJoin } from "../models/keyed/join.js";
 import { KeyedClassifier, KeyedRegressor } from "../models/keyed/keyed.js";
-import { JoinEntry } from "../models/keyed/ledger.js";
 import { FrozenLinearRegression, FrozenLogisticRegression } from "../models/linear/frozen.js";
 import { LinearRegression } from "../models/linear/linear-regression.js";
 import { LogisticRegression } from "../models/linear/logistic-regression.js";

@@ -18,7 +18,7 @@ for (const { key, value, time } of events) {
   if (typeof value === "string") {
     refused++;
   } else if (features === undefined) {
-    if (["unknown", "repeated", "expired"].includes(joins.get(key).label(id, label, { time }).status)) refused++;
+    if (joins.get(key).label(id, label, { time }).status !== "learned") refused++;
   } else {
     const x = { ...features, key };
     if (joinOptions.defaultLabel !== undefined) joins.get(key).advance(time);

@@ -56,6 +56,7 @@ describe("a worker", () => {
       [{ key: "a", value: { features: { size: 1 }, label: "five" } }, /target y/],
       [{ key: "a", value: '{"id":12345678901234567890,"label":5}' }, /The ID must be a string/],
       [{ key: "a", value: { id: "nobody", label: 5 } }, /"nobody" is unknown/],
+      [{ key: "a", value: { key: "b", features: { size: 1 } } }, /"key" is "b"/],
       [lesson("second"), /past the limit of 1 keys/],
       [{ key: "a", value: "x".repeat(200_000) }, /not JSON/],
     ];
@@ -98,6 +99,19 @@ describe("a worker", () => {
     expect(save((await stateOf("large")).models.get("a"))).toBe(save(direct));
     const latest = new Map((await application.read("large-state")).map(({ key, value }) => [String(key), value]));
     expect(latest.get('["id","a","1"]#1')).toBeNull();
+  });
+
+  test("writes a large model to a topic whose broker compresses it with Snappy, which makes it grow", async () => {
+    await application.create("snappy-in");
+    const configs = { "cleanup.policy": "compact", "compression.type": "snappy", "max.message.bytes": "4194304" };
+    await application.create("snappy-state", 1, configs);
+    const create = () => new LinearRegression({ optimizer: new Newton({ eps: 1 }) });
+    const features = Array.from({ length: 1300 }, (_, i) => Math.sin(i * i));
+    await work("snappy", [{ key: "a", value: { features, label: 1 } }], { create });
+    const direct = create();
+    direct.learnOne(features, 1);
+    expect(save(direct).length).toBeGreaterThan(8e6);
+    expect(save((await stateOf("snappy")).models.get("a")) === save(direct)).toBe(true);
   });
 
   test("with a default label, learns each row once when its time runs out, in their order and across restarts", async () => {

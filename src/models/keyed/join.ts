@@ -1,25 +1,18 @@
-import { BOUNDED, checkNumber, checkOptions, checkWeight, refuse } from "../../core/check.js";
+import { BOUNDED, checkNumber, checkOptions, refuse } from "../../core/check.js";
 import { InputError, located } from "../../core/errors.js";
 import type { Label } from "../../core/labels.js";
-import { checkerOf, Model } from "../../core/model.js";
+import type { Model } from "../../core/model.js";
 import type { Pending } from "../../core/pending.js";
-import { type RawRow, withRow } from "../../core/row.js";
 import type { Saveable, Snapshot, State } from "../../core/state.js";
+import { JoinEntry } from "./entry.js";
+import { checkRow, isJoinable, type Joinable } from "./joinable.js";
 import { type Key, keyText } from "./key.js";
-import {
-  checkLimits,
-  type DefaultRule,
-  type JoinCounts,
-  JoinEntry,
-  Ledger,
-  type Miss,
-  restoreCounts,
-  zeroCounts,
-} from "./ledger.js";
+import { checkLimits, type JoinCounts, Ledger, MAX_WAITING, type Miss, restoreCounts, zeroCounts } from "./ledger.js";
 
-export interface LabelJoinOptions<Inner extends Model> {
+export interface LabelJoinOptions<Inner extends Joinable> {
+  /** A classifier, a regressor or a `TableModel`. */
   readonly model: Inner;
-  /** With more rows than this waiting, the oldest is dropped. 100,000 by default. */
+  /** The most rows that wait. 1,000,000 by default, or 100,000 with a `defaultLabel` and no `maxAge`. */
   readonly maxWaiting?: number;
   /** How long a row waits, in the unit of the `time` that every call must then give. No limit by default. */
   readonly maxAge?: number;
@@ -27,7 +20,7 @@ export interface LabelJoinOptions<Inner extends Model> {
    * The label of a row that gets none in time, such as `false` for a view without a click. Every row is then learned
    * when its time runs out, in the order of the rows, so that labels which come early get no head start.
    */
-  readonly defaultLabel?: Parameters<Inner["learnOne"]>[1];
+  readonly defaultLabel?: LabelOf<Inner>;
 }
 
 /** What became of a label. One that met its row is "learned", and comes with the prediction that it judges. */
@@ -35,16 +28,19 @@ export type Joined<Prediction extends Pending = Pending> =
   | { readonly status: "learned"; readonly pending: Prediction }
   | { readonly status: Miss; readonly pending?: undefined };
 
-type PendingOf<Inner extends Model> = Pending<ReturnType<Inner["predictOne"]>>;
-
-function defaultRule(model: Model, label: Label): DefaultRule {
-  try {
-    model.checkLabels([label]);
-  } catch (error) {
-    throw located(error, "defaultLabel");
-  }
-  return { label, learn: (pending, y, weight) => model.learnPending(pending, y, weight) };
+/** What a full join did about a new row. */
+export interface Admission {
+  /** False if there was no room for this row, so that its label will teach nothing. */
+  readonly kept: boolean;
+  /** The ID of the older row that was dropped to make room for this one. */
+  readonly displaced: string | undefined;
 }
+
+type PendingOf<Inner extends Joinable> = ReturnType<Inner["predictPending"]>;
+type LabelOf<Inner extends Joinable> = Parameters<Inner["learnPending"]>[1];
+
+/** Where the count of rows is the only clock, it is also how far the model lags. */
+const WAIT_IN_ROWS = 100_000;
 
 /**
  * Predicts under an event's ID now, and learns when that ID's label comes.
@@ -59,7 +55,7 @@ function defaultRule(model: Model, label: Label): DefaultRule {
  * console.log(join.label("view-1", true).status); // repeated
  * ```
  */
-export class LabelJoin<Inner extends Model = Model> implements Saveable {
+export class LabelJoin<Inner extends Joinable = Model> implements Saveable {
   static readonly kind = "LabelJoin";
   readonly model: Inner;
   readonly defaultLabel: Label | undefined;
@@ -67,12 +63,23 @@ export class LabelJoin<Inner extends Model = Model> implements Saveable {
 
   constructor(options: LabelJoinOptions<Inner>) {
     checkOptions("LabelJoin", options, ["model", "maxWaiting", "maxAge", "defaultLabel"]);
-    const { model, maxWaiting = 100_000, maxAge = Number.POSITIVE_INFINITY, defaultLabel } = options;
-    this.model = model instanceof Model ? model : refuse("model", model, "a classifier or a regressor");
+    const { model, maxAge = Number.POSITIVE_INFINITY, defaultLabel } = options;
+    const waitsInRows = defaultLabel !== undefined && maxAge === Number.POSITIVE_INFINITY;
+    const { maxWaiting = waitsInRows ? WAIT_IN_ROWS : MAX_WAITING } = options;
+    this.model = isJoinable(model) ? model : refuse("model", model, "a classifier or a regressor, or a TableModel");
     this.defaultLabel = defaultLabel;
-    const rule = defaultLabel === undefined ? undefined : defaultRule(model, defaultLabel);
-    const counts = rule ? { ...zeroCounts(), defaulted: 0 } : zeroCounts();
-    this.ledger = new Ledger(checkLimits(maxWaiting, maxAge), counts, undefined, rule);
+    try {
+      if (defaultLabel !== undefined) model.checkLabels([defaultLabel]);
+    } catch (error) {
+      throw located(error, "defaultLabel");
+    }
+    this.ledger = new Ledger({
+      limits: checkLimits(maxWaiting, maxAge),
+      counts: defaultLabel === undefined ? zeroCounts() : { ...zeroCounts(), defaulted: 0 },
+      defaultLabel,
+      checkLabels: (labels) => model.checkLabels(labels),
+      learn: (pending, { y, weight }) => model.learnPending(pending, y as never, weight),
+    });
   }
 
   /** How many rows wait for a label or, with a `defaultLabel`, for their time. */
@@ -85,17 +92,21 @@ export class LabelJoin<Inner extends Model = Model> implements Saveable {
   }
 
   /** Predicts a row, and keeps a copy for its label. Under a repeated ID it predicts, but keeps the first row. */
-  predict(id: Key, x: RawRow, options: { readonly time?: number } = {}): PendingOf<Inner> {
+  predict(
+    id: Key,
+    x: Parameters<Inner["predictPending"]>[0],
+    options: { readonly time?: number } = {},
+  ): PendingOf<Inner> & Admission {
     const text = keyText("The ID", id);
     const time = this.checkTime(checkOptions("predict", options, ["time"]).time);
-    if (this.defaultLabel !== undefined) {
-      // The rows that are due are learned first, though not on behalf of a row that is refused.
-      withRow(x, (row) => checkerOf(this.model)?.(row, undefined), this.model);
-      this.ledger.trim(time);
-    }
-    const pending = this.model.predictPending(x);
-    this.ledger.admit(text, pending, time);
-    return pending as PendingOf<Inner>;
+    this.ledger.catchUp(time, () => checkRow(this.model, x));
+    const pending = this.model.predictPending(x as never);
+    const dropped = this.ledger.admit(text, pending, time);
+    // They are facts of this call and not of the row, so they are not among its saved or listed fields.
+    return Object.defineProperties(pending, {
+      kept: { value: dropped !== text },
+      displaced: { value: dropped === text ? undefined : dropped },
+    }) as PendingOf<Inner> & Admission;
   }
 
   /**
@@ -104,17 +115,17 @@ export class LabelJoin<Inner extends Model = Model> implements Saveable {
    */
   label(
     id: Key,
-    y: Parameters<Inner["learnOne"]>[1],
+    y: LabelOf<Inner>,
     options: { readonly time?: number; readonly weight?: number } = {},
   ): Joined<PendingOf<Inner>> {
     const { time, weight = 1 } = checkOptions("label", options, ["time", "weight"]);
-    const result = this.settle(keyText("The ID", id), this.checkTime(time), y, weight);
+    const result = this.ledger.label(keyText("The ID", id), this.checkTime(time), { y, weight });
     return typeof result === "string" ? { status: result } : { status: "learned", pending: result as PendingOf<Inner> };
   }
 
   /** Moves the clock without an event, so that the rows whose time has run out are learned or dropped. */
   advance(time: number): void {
-    this.ledger.trim(checkNumber("time", time, BOUNDED));
+    this.ledger.advance(checkNumber("time", time, BOUNDED));
   }
 
   /** A few words for a log. `save` writes the state. */
@@ -131,7 +142,8 @@ export class LabelJoin<Inner extends Model = Model> implements Saveable {
   }
 
   static restore(state: State): LabelJoin {
-    const model = state.child<Model>("model", Model);
+    const model = state.child<Model>("model");
+    state.expect("model", isJoinable(model), "a classifier, a regressor or a TableModel");
     const defaultLabel = state.has("defaultLabel") ? (state.raw("defaultLabel") as Label) : undefined;
     const join = new LabelJoin({
       model,
@@ -139,19 +151,11 @@ export class LabelJoin<Inner extends Model = Model> implements Saveable {
       maxWaiting: state.number("maxWaiting"),
       maxAge: state.number("maxAge"),
     });
-    const entries = state.children("entries", JoinEntry);
+    const entries = state.children<JoinEntry>("entries", JoinEntry);
     state.expect("entries", new Set(entries.map(({ id }) => id)).size === entries.length, "free of repeated IDs");
     join.ledger.adopt(entries);
     Object.assign(join.ledger.counts, restoreCounts(state.part("counts")));
     return join;
-  }
-
-  private settle(id: string, time: number, y: Label, weight: number): Pending | Miss {
-    const { model, ledger, defaultLabel } = this;
-    if (defaultLabel === undefined) return ledger.settle(id, time, (pending) => model.learnPending(pending, y, weight));
-    model.checkLabels([defaultLabel, y]);
-    checkWeight(weight);
-    return ledger.hold(id, time, { y, weight });
   }
 
   private checkTime(time: unknown): number {

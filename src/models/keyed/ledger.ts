@@ -1,10 +1,12 @@
-import { BOUNDED, COUNT, checkNumber, NON_NEGATIVE, type Range } from "../../core/check.js";
+import { COUNT, checkNumber, checkWeight, type Range } from "../../core/check.js";
 import { InputError } from "../../core/errors.js";
-import { checkLabel, type Label } from "../../core/labels.js";
-import { Pending } from "../../core/pending.js";
-import type { Snapshot, State } from "../../core/state.js";
+import type { Label } from "../../core/labels.js";
+import type { Pending } from "../../core/pending.js";
+import { setting } from "../../core/phrase.js";
+import type { Saveable, State } from "../../core/state.js";
+import { type Ending, JoinEntry, type Outcome } from "./entry.js";
 import { CAPACITY } from "./models.js";
-import { Queue } from "./queue.js";
+import { LinkedQueue, type Queue } from "./queue.js";
 
 /** What has become of the IDs that a join has seen. */
 export type JoinCounts = {
@@ -14,7 +16,7 @@ export type JoinCounts = {
   unknown: number;
   /** Predictions and labels for an ID that already had one. */
   repeated: number;
-  /** Labels that came after their row was dropped. */
+  /** Labels whose row had left, or was not kept. */
   expired: number;
   /** Rows that left without a label, as too old or too many, and were not learned. */
   dropped: number;
@@ -23,14 +25,24 @@ export type JoinCounts = {
 };
 
 /** Why a label taught nothing. */
-export type Miss = "unknown" | "repeated" | "expired";
+export type Miss = "unknown" | Ending;
 
 export type Limits = { readonly maxWaiting: number; readonly maxAge: number };
 
+/** Enough for 10,000 rows a day whose labels take three months. */
+export const MAX_WAITING = 1_000_000;
+
 const AGE: Range = { holds: (value) => value >= 0, words: "a number, 0 or more" };
 
+/** A stream that has brought `BUSY` rows within `maxAge` is not expected to fall silent for `LEAP` times as long. */
+const BUSY = 10;
+const LEAP = 100;
+
 export function checkLimits(maxWaiting: unknown, maxAge: unknown): Limits {
-  return { maxWaiting: checkNumber("maxWaiting", maxWaiting, CAPACITY), maxAge: checkNumber("maxAge", maxAge, AGE) };
+  return {
+    maxWaiting: checkNumber(setting("maxWaiting"), maxWaiting, CAPACITY),
+    maxAge: checkNumber(setting("maxAge"), maxAge, AGE),
+  };
 }
 
 export function zeroCounts(): JoinCounts {
@@ -44,193 +56,249 @@ export function restoreCounts(state: State): JoinCounts {
   return counts;
 }
 
-/** A label that has come, with its sample weight. */
-export type Outcome = { readonly y: Label; readonly weight: number };
-
-/**
- * Learning a label when it comes, and the default label only when time runs out, would put each click ahead of the
- * views that had none. So under this rule every row is learned when its time runs out, in the order of the rows.
- */
-export interface DefaultRule {
-  readonly label: Label;
-  /** Teaches the model a row. If it throws an `InputError`, the row is dropped. */
-  learn(pending: Pending, y: Label, weight: number): void;
+export interface Queues<Held extends Saveable> {
+  readonly waiting: Queue<JoinEntry<Held>>;
+  /** The IDs that lately stopped waiting. */
+  readonly closed: Queue<JoinEntry<Held>>;
 }
 
-/** One ID: a row that waits, or what a label would now be told. Entries save one by one, for Kafka's sake. */
-export class JoinEntry {
-  static readonly kind = "JoinEntry";
-
-  constructor(
-    readonly id: string,
-    /** Its place among the entries that wait, or among those that do not. */
-    readonly order: number,
-    /** When it began to wait, or stopped. */
-    readonly time: number,
-    readonly holds: Pending | "repeated" | "expired",
-    /** The label of a row that waits on under a `DefaultRule`. */
-    readonly outcome?: Outcome,
-  ) {}
-
-  snapshot(): Snapshot {
-    const { id, order, time, holds, outcome } = this;
-    return { kind: JoinEntry.kind, state: { id, order, time, holds, outcome } };
-  }
-
-  static restore(state: State): JoinEntry {
-    const raw = state.raw("holds");
-    const holds = raw === "repeated" || raw === "expired" ? raw : state.child("holds", Pending);
-    const outcome = state.has("outcome") ? restoreOutcome(state.part("outcome")) : undefined;
-    return new JoinEntry(
-      state.string("id"),
-      state.number("order", COUNT),
-      state.number("time", BOUNDED),
-      holds,
-      outcome,
-    );
-  }
-}
-
-function restoreOutcome(state: State): Outcome {
-  checkLabel(state.raw("y"));
-  return { y: state.raw("y") as Label, weight: state.number("weight", NON_NEGATIVE) };
+export interface LedgerOptions<Held extends Saveable> {
+  readonly limits: Limits;
+  readonly counts: JoinCounts;
+  /**
+   * Learning a label when it comes, and the default label only when time runs out, would put each click ahead of the
+   * views that had none. So with a default label every row is learned when its time runs out, in the order of the rows.
+   */
+  readonly defaultLabel: Label | undefined;
+  /** Refuses labels that the model could not learn. */
+  checkLabels(labels: readonly Label[]): void;
+  /** Teaches the model a row, or throws and changes nothing. */
+  learn(held: Held, outcome: Outcome, id: string): void;
+  /** Hears of each ID whose entry is made, replaced or forgotten, and whether it had one before. */
+  changed?(id: string, existed: boolean): void;
+  /** Where the entries live. In memory by default. */
+  readonly queues?: Queues<Held>;
 }
 
 /**
- * The rows that wait for a label, and the IDs that lately stopped waiting, each within the limits. Only the times
- * that it is given move it, never a clock, so the same events always give the same result.
+ * The join of rows and their late labels: the rows that wait, and the IDs that lately stopped waiting, each within the
+ * limits. Only the times that it is given move it, never a clock, so the same events always give the same result.
+ *
+ * A row takes two calls: `catchUp`, then the caller's prediction, then `admit`.
  */
-export class Ledger {
-  private readonly waiting: Queue<JoinEntry> = new Queue();
-  private readonly closed: Queue<JoinEntry> = new Queue();
+export class Ledger<Held extends Saveable = Pending> {
+  readonly limits: Limits;
+  readonly counts: JoinCounts;
+  private readonly waiting: Queue<JoinEntry<Held>>;
+  private readonly closed: Queue<JoinEntry<Held>>;
 
-  constructor(
-    readonly limits: Limits,
-    readonly counts: JoinCounts,
-    /** Hears of each ID whose entry is made, replaced or forgotten. `before` is the entry that it had. */
-    private readonly changed?: (id: string, before: JoinEntry | undefined) => void,
-    private readonly rule?: DefaultRule,
-  ) {}
+  constructor(private readonly options: LedgerOptions<Held>) {
+    this.limits = options.limits;
+    this.counts = options.counts;
+    this.waiting = options.queues?.waiting ?? new LinkedQueue();
+    this.closed = options.queues?.closed ?? new LinkedQueue();
+  }
 
   get waitingCount(): number {
     return this.waiting.size;
   }
 
-  entry(id: string): JoinEntry | undefined {
+  /** Whether a row under this ID would be left out, as the ledger is full. */
+  wouldDrop(id: string): boolean {
+    return this.isClosedToRows && (this.entry(id)?.holds ?? "dropped") === "dropped";
+  }
+
+  entry(id: string): JoinEntry<Held> | undefined {
     return this.waiting.get(id) ?? this.closed.get(id);
   }
 
-  entries(): JoinEntry[] {
+  entries(): JoinEntry<Held>[] {
     return [...this.waiting.items(), ...this.closed.items()];
   }
 
   /** Fills an empty ledger with saved entries, given in any order. */
-  adopt(entries: JoinEntry[]): void {
+  adopt(entries: JoinEntry<Held>[]): void {
     for (const entry of entries.sort((a, b) => a.order - b.order)) this.queueFor(entry.holds).push(entry);
-  }
-
-  /** Lets a row wait, unless its ID has been seen: a resent event must not be learned twice. */
-  admit(id: string, pending: Pending, time: number): void {
-    this.trim(time);
-    if (this.entry(id) !== undefined) {
-      this.counts.repeated++;
-      return;
+    if (this.hasDefault) return;
+    // Labels that were held under a default label would be lost without one. They were counted when they came.
+    for (const entry of entries) {
+      if (entry.outcome === undefined) continue;
+      this.options.learn(entry.holds as Held, entry.outcome, entry.id);
+      this.close(entry, entry.time, "repeated");
     }
-    this.changed?.(id, undefined);
-    // Pushing out an older row would give the default to one whose label may yet come. Leaving out the new one has no bias.
-    const full =
-      this.rule && this.limits.maxAge < Number.POSITIVE_INFINITY && this.waiting.size >= this.limits.maxWaiting;
-    if (full) this.counts.dropped++;
-    this.add(id, time, full ? "expired" : pending);
-    this.trim(time);
   }
 
-  /** Hands an ID's row to `learn`, or says why there is none. If `learn` throws, nothing has changed. */
-  settle(id: string, time: number, learn: (pending: Pending) => void): Pending | Miss {
+  /** With a default label, learns the rows that are due before a prediction, though not if `check` refuses its row. */
+  catchUp(time: number, check: () => void): void {
+    if (!this.hasDefault) return;
+    check();
+    this.tick(time);
+  }
+
+  /**
+   * Lets a row wait, unless its ID has been seen: a resent event must not be learned twice. Gives the ID of a row that
+   * was dropped for want of room, which may be this one.
+   */
+  admit(id: string, held: Held, time: number): string | undefined {
+    if (!this.hasDefault) this.tick(time);
+    const known = this.entry(id);
+    if (known !== undefined) {
+      this.counts.repeated++;
+      return known.holds === "dropped" ? id : undefined;
+    }
+    this.options.changed?.(id, false);
+    const isLeftOut = this.isClosedToRows;
+    if (isLeftOut) this.counts.dropped++;
+    this.add(id, time, isLeftOut ? "dropped" : held);
+    const pushedOut = this.makeRoom(time);
+    return isLeftOut ? id : pushedOut;
+  }
+
+  /**
+   * Gives a label to the row that waits under an ID, and returns that row, or says why there is none. The row is learned
+   * at once or, with a default label, when its time runs out. If the model refuses the label, nothing has changed.
+   */
+  label(id: string, time: number, outcome: Outcome): Held | Miss {
+    const { defaultLabel, checkLabels, learn } = this.options;
+    if (defaultLabel !== undefined) {
+      checkLabels([defaultLabel, outcome.y]);
+      checkWeight(outcome.weight);
+    }
     const entry = this.entry(id);
-    let result: Pending | Miss = entry?.holds ?? "unknown";
-    if (entry?.holds instanceof Pending) {
-      if (this.tooOld(entry, time)) {
-        result = "expired";
-        this.drop(entry, time);
-      } else {
-        learn(entry.holds);
+    let result: Held | Miss = entry?.holds ?? "unknown";
+    if (entry?.waits) {
+      if (entry.outcome) result = "repeated";
+      else if (this.tooOld(entry, time)) result = "expired";
+      else if (defaultLabel !== undefined) this.replace(entry, outcome, entry.disputed);
+      else {
+        learn(entry.holds as Held, outcome, id);
         this.close(entry, time, "repeated");
       }
     }
-    this.counts[result instanceof Pending ? "learned" : result]++;
-    this.trim(time);
+    if (typeof result !== "string") this.counts.learned++;
+    else this.counts[result === "dropped" ? "expired" : result]++;
+    this.tick(time);
     return result;
   }
 
-  /** `settle` under a `DefaultRule`: keeps a valid label with its row, until the row's time runs out. */
-  hold(id: string, time: number, outcome: Outcome): Pending | Miss {
-    const entry = this.entry(id);
-    let result: Pending | Miss = entry?.holds ?? "unknown";
-    if (entry?.holds instanceof Pending) {
-      if (entry.outcome) result = "repeated";
-      else if (this.tooOld(entry, time)) result = "expired";
-      else {
-        this.changed?.(id, entry);
-        this.waiting.replace(new JoinEntry(id, entry.order, entry.time, entry.holds, outcome));
+  /** Whether `advance` has something to do. */
+  isDue(time: number): boolean {
+    return [this.waiting, this.closed].some(
+      ({ oldest }) => oldest !== undefined && Math.abs(time - oldest.time) > this.limits.maxAge,
+    );
+  }
+
+  /** Moves the clock to a time that is taken on trust. Lets go of at most `most` entries, and says how many. */
+  advance(time: number, most: number = Number.POSITIVE_INFINITY): number {
+    const rows = this.age(this.waiting, time, true, most);
+    const count = rows + this.age(this.closed, time, true, most - rows);
+    this.makeRoom(time);
+    return count;
+  }
+
+  private get hasDefault(): boolean {
+    return this.options.defaultLabel !== undefined;
+  }
+
+  /** Pushing out an older row would give the default to one whose label may yet come. Leaving out the new one has no bias. */
+  private get isClosedToRows(): boolean {
+    const { maxAge, maxWaiting } = this.limits;
+    return this.hasDefault && maxAge < Number.POSITIVE_INFINITY && this.waiting.size >= maxWaiting;
+  }
+
+  /** Moves the clock to an event's time. Call it once for each event, as a second call would be a second witness. */
+  private tick(time: number): void {
+    this.age(this.waiting, time, false);
+    this.age(this.closed, time, false);
+    this.makeRoom(time);
+  }
+
+  /**
+   * Lets go of the entries that are too old. When a time is far from the oldest entry's, either may be a mistake, such
+   * as milliseconds among seconds. A wrong time in the event would end every row's wait, and one in the entry would hold
+   * up all behind it. So nothing happens until the next event says the same. Then the leap is believed, or the entry
+   * from the future starts its wait again.
+   */
+  private age(queue: Queue<JoinEntry<Held>>, time: number, isTrusted: boolean, most = Infinity): number {
+    const first = queue.oldest;
+    if (first === undefined) return 0;
+    const { maxAge } = this.limits;
+    const isAhead = first.time - time > maxAge;
+    const disputes = isAhead || (!isTrusted && queue.size >= BUSY && time - first.time > LEAP * maxAge);
+    if (disputes !== Boolean(first.disputed)) {
+      this.replace(first, first.outcome, disputes || undefined);
+      if (disputes) return 0;
+    } else if (isAhead) {
+      this.remove(first);
+      this.add(first.id, time, first.holds, first.outcome);
+    }
+    let count = 0;
+    for (let entry = queue.oldest; entry && count < most && this.tooOld(entry, time); entry = queue.oldest) {
+      this.release(entry, time, "expired");
+      count++;
+    }
+    return count;
+  }
+
+  /** Lets go of the entries that are too many. Gives the ID of a row that this has dropped. */
+  private makeRoom(time: number): string | undefined {
+    const { waiting, closed, limits } = this;
+    let dropped: string | undefined;
+    while (waiting.size > limits.maxWaiting) {
+      const entry = waiting.oldest as JoinEntry<Held>;
+      this.release(entry, time, "dropped");
+      if (!this.hasDefault) dropped = entry.id;
+    }
+    while (closed.size > limits.maxWaiting) this.remove(closed.oldest as JoinEntry<Held>);
+    return dropped;
+  }
+
+  private release(entry: JoinEntry<Held>, time: number, ending: Ending): void {
+    const { defaultLabel, learn } = this.options;
+    const { holds, outcome, id } = entry;
+    if (typeof holds === "string") {
+      this.remove(entry);
+    } else if (defaultLabel === undefined) {
+      this.counts.dropped++;
+      this.close(entry, time, ending);
+    } else {
+      this.close(entry, time, outcome ? "repeated" : "expired");
+      try {
+        learn(holds, outcome ?? { y: defaultLabel, weight: 1 }, id);
+        if (outcome === undefined) this.counts.defaulted = (this.counts.defaulted ?? 0) + 1;
+      } catch (error) {
+        // The event that moved the clock is not at fault.
+        if (!(error instanceof InputError)) throw error;
+        this.counts.dropped++;
       }
     }
-    this.counts[result instanceof Pending ? "learned" : result]++;
-    this.trim(time);
-    return result;
   }
 
-  /** Lets go of the rows and IDs that are too old at `time`, or too many. */
-  trim(time: number): void {
-    for (let entry = this.surplus(this.waiting, time); entry; entry = this.surplus(this.waiting, time)) {
-      if (this.rule) this.mature(entry, time, this.rule);
-      else this.drop(entry, time);
-    }
-    for (let entry = this.surplus(this.closed, time); entry; entry = this.surplus(this.closed, time)) {
-      this.changed?.(entry.id, entry);
-      this.closed.delete(entry.id);
-    }
+  private queueFor(holds: Held | Ending): Queue<JoinEntry<Held>> {
+    return typeof holds === "string" ? this.closed : this.waiting;
   }
 
-  private mature(entry: JoinEntry, time: number, rule: DefaultRule): void {
-    const { outcome } = entry;
-    this.close(entry, time, outcome ? "repeated" : "expired");
-    try {
-      rule.learn(entry.holds as Pending, outcome?.y ?? rule.label, outcome?.weight ?? 1);
-      if (outcome === undefined) this.counts.defaulted = (this.counts.defaulted ?? 0) + 1;
-    } catch (error) {
-      // The event that moved the clock is not at fault.
-      if (!(error instanceof InputError)) throw error;
-      this.counts.dropped++;
-    }
-  }
-
-  private drop(entry: JoinEntry, time: number): void {
-    this.counts.dropped++;
-    this.close(entry, time, "expired");
-  }
-
-  private queueFor(holds: JoinEntry["holds"]): Queue<JoinEntry> {
-    return holds instanceof Pending ? this.waiting : this.closed;
-  }
-
-  private add(id: string, time: number, holds: JoinEntry["holds"]): void {
+  private add(id: string, time: number, holds: Held | Ending, outcome?: Outcome): void {
     const queue = this.queueFor(holds);
-    queue.push(new JoinEntry(id, (queue.newest?.order ?? -1) + 1, time, holds));
+    queue.push(new JoinEntry(id, queue.nextOrder, time, holds, outcome));
   }
 
-  private close(entry: JoinEntry, time: number, holds: "repeated" | "expired"): void {
-    this.changed?.(entry.id, entry);
-    this.waiting.delete(entry.id);
-    this.add(entry.id, time, holds);
+  private replace({ id, order, time, holds }: JoinEntry<Held>, outcome: Outcome | undefined, disputed?: true): void {
+    this.options.changed?.(id, true);
+    this.queueFor(holds).replace(new JoinEntry(id, order, time, holds, outcome, disputed));
   }
 
-  private surplus(queue: Queue<JoinEntry>, time: number): JoinEntry | undefined {
-    const { oldest } = queue;
-    return oldest && (queue.size > this.limits.maxWaiting || this.tooOld(oldest, time)) ? oldest : undefined;
+  private remove({ id, holds }: JoinEntry<Held>): void {
+    this.options.changed?.(id, true);
+    this.queueFor(holds).delete(id);
   }
 
-  private tooOld(entry: JoinEntry, time: number): boolean {
+  private close(entry: JoinEntry<Held>, time: number, ending: Ending): void {
+    this.remove(entry);
+    this.add(entry.id, time, ending);
+  }
+
+  private tooOld(entry: JoinEntry<Held>, time: number): boolean {
     return time - entry.time > this.limits.maxAge;
   }
 }

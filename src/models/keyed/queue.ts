@@ -1,11 +1,33 @@
+export interface Queued {
+  readonly id: string;
+  /** Rises from the oldest item to the newest. */
+  readonly order: number;
+}
+
+/** Items in order of arrival, found by ID. */
+export interface Queue<Item extends Queued> {
+  readonly size: number;
+  readonly oldest: Item | undefined;
+  /** The `order` to give the next item. */
+  readonly nextOrder: number;
+  get(id: string): Item | undefined;
+  /** Adds an item whose ID is not here yet. */
+  push(item: Item): void;
+  /** Puts an item in the place of the one with its ID. */
+  replace(item: Item): void;
+  /** Removes an item that is here. */
+  delete(id: string): void;
+  items(): Item[];
+}
+
 interface Link<Item> {
   item: Item;
   older: Link<Item> | undefined;
   newer: Link<Item> | undefined;
 }
 
-/** Items in order of arrival, found by ID. A Map alone would step over every deleted entry to reach its first. */
-export class Queue<Item extends { readonly id: string }> {
+/** A queue in memory. A Map alone would step over every deleted entry to reach its first. */
+export class LinkedQueue<Item extends Queued> implements Queue<Item> {
   private readonly links: Map<string, Link<Item>> = new Map();
   private first: Link<Item> | undefined = undefined;
   private last: Link<Item> | undefined = undefined;
@@ -18,15 +40,14 @@ export class Queue<Item extends { readonly id: string }> {
     return this.first?.item;
   }
 
-  get newest(): Item | undefined {
-    return this.last?.item;
+  get nextOrder(): number {
+    return (this.last?.item.order ?? -1) + 1;
   }
 
   get(id: string): Item | undefined {
     return this.links.get(id)?.item;
   }
 
-  /** Adds an item whose ID is not here yet. */
   push(item: Item): void {
     const link: Link<Item> = { item, older: this.last, newer: undefined };
     if (this.last) this.last.newer = link;
@@ -35,7 +56,6 @@ export class Queue<Item extends { readonly id: string }> {
     this.links.set(item.id, link);
   }
 
-  /** Puts an item in the place of the one with its ID. */
   replace(item: Item): void {
     (this.links.get(item.id) as Link<Item>).item = item;
   }

@@ -26,7 +26,7 @@ describe("a label join", () => {
     for (const id of ["a", "b", "c"]) join.predict(id, { size: 1 });
     join.label("b", 1);
     const learned = save(join.model);
-    expect(["a", "b", "z"].map((id) => join.label(id, 9).status)).toEqual(["expired", "repeated", "unknown"]);
+    expect(["a", "b", "z"].map((id) => join.label(id, 9).status)).toEqual(["dropped", "repeated", "unknown"]);
     expect(join.counts).toEqual({ learned: 1, unknown: 1, repeated: 1, expired: 1, dropped: 1 });
     expect(save(join.model)).toBe(learned);
   });

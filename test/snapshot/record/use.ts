@@ -14,7 +14,7 @@ import {
   TableModel,
   Transformer,
 } from "../../../src/index.js";
-import { JoinEntry } from "../../../src/models/keyed/ledger.js";
+import { JoinEntry } from "../../../src/models/keyed/entry.js";
 import { Domain } from "../../../src/optim/domains/domain.js";
 import { Loss } from "../../../src/optim/losses.js";
 import { TableForecaster } from "../../../src/table/series/table-forecaster.js";

@@ -1,0 +1,70 @@
+import { likeliest } from "../core/labels.js";
+import { Classifier, type Model, Regressor } from "../core/model.js";
+import type { Pending } from "../core/pending.js";
+import { withRow } from "../core/row.js";
+import { checkRow } from "../models/keyed/joinable.js";
+import type { TableModel } from "../table/table-model.js";
+import type { Driver } from "./driver.js";
+import type { Verdict } from "./event.js";
+
+const FIELDS = ["id", "features", "label", "weight", "key"];
+
+/** JSON has no infinity, and an interval without ends says no more than none. */
+function bounded(interval: Verdict["interval"]): Verdict["interval"] {
+  return interval?.every(Number.isFinite) ? interval : undefined;
+}
+
+function verdictOf({ prediction, probabilities }: Pending): Verdict {
+  return { prediction: prediction ?? null, probabilities };
+}
+
+/** A classifier or a regressor, which takes an event's features as a raw row. */
+export const MODEL_DRIVER: Driver<Model, Pending> = {
+  fields: FIELDS,
+  draws: false,
+  checkRow: (model, { features }) => checkRow(model, features),
+  checkLabels: (model, labels) => model.checkLabels(labels),
+  spell: (_model, y) => y,
+  predict(model, event) {
+    if (!(model instanceof Classifier)) {
+      return { prediction: model.predictOne(event.features), interval: this.intervalOf?.(model, event) };
+    }
+    const probabilities = model.predictProbaOne(event.features);
+    return { prediction: likeliest(probabilities) ?? null, probabilities };
+  },
+  hold: (model, { features }) => model.predictPending(features),
+  verdictOf,
+  intervalOf: (model, { features }) =>
+    model instanceof Regressor ? bounded(model.predictInterval(features)) : undefined,
+  learn: (model, features, { y, weight }) => model.learnOne(features, y, weight),
+  learnHeld: (model, pending, { y, weight }) => model.learnPending(pending, y, weight),
+  read: (model, features, use) => withRow(features, use, model),
+};
+
+/** A model from `learn`, which reads features and labels as it read its table's cells. */
+export const TABLE_DRIVER: Driver<TableModel, Pending> = {
+  fields: FIELDS,
+  draws: false,
+  checkRow: (table, { features }) => checkRow(table, features),
+  checkLabels: (table, labels) => table.checkLabels(labels),
+  spell(table, y) {
+    const label = table.labels.read(y);
+    return table.task === "regression" ? label : table.spell(label);
+  },
+  predict(table, { features }) {
+    const { prediction = null, probabilities, interval } = table.predictOne(features);
+    return { prediction, probabilities, interval: bounded(interval) };
+  },
+  hold: (table, { features }) => table.predictPending(features),
+  verdictOf,
+  intervalOf: (table, { features }) =>
+    table.task === "regression" ? bounded(table.predictOne(features).interval) : undefined,
+  learn(table, features, { y, weight }) {
+    // A table that was learned with a delay would hold this label back too.
+    if (table.settings.delay) return table.learnPending(table.predictPending(features), y, weight);
+    table.learn({ label: table.labels.read(y), row: table.records.features(features), weight });
+    table.labels.read(y, true);
+  },
+  learnHeld: (table, pending, { y, weight }) => table.learnPending(pending, y, weight),
+  read: (table, features, use) => use(table.records.features(features)),
+};
