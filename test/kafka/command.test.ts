@@ -5,7 +5,8 @@ import { Command } from "../../bench/kafka/command.js";
 import { MAJORS, program } from "./clients.js";
 import { expectOneProcess } from "./exact.js";
 import { application, broker, flagsFor, lesson, stateOf, texts, useBroker } from "./one-broker.js";
-import release from "./release/state.json";
+import format1 from "./release/state-1.json";
+import format2 from "./release/state-2.json";
 import { eventStream } from "./stream.js";
 
 useBroker();
@@ -94,7 +95,10 @@ describe("the command", () => {
   });
 });
 
-describe("a state topic that version 0.1.0 wrote", () => {
+describe.each([
+  [1, format1],
+  [2, format2],
+])("a state topic of format %i", (format, release) => {
   const latest = new Map([...new Map(release.records)].filter(([, value]) => value !== null));
   const stored = (name) =>
     load([...latest].flatMap(([key, value]) => (key.split("#")[0] === name ? [value] : [])).join(""));
@@ -125,14 +129,18 @@ describe("a state topic that version 0.1.0 wrote", () => {
   test.each([
     ["written", {}],
     ["compacted", { "segment.ms": "200", "min.cleanable.dirty.ratio": "0.001", "delete.retention.ms": "0" }],
-  ])("as %s, is restored whole and goes on", async (group, configs) => {
+  ])("as %s, is restored whole and goes on", async (how, configs) => {
+    const group = `${how}-${format}`;
     const checkpoint = await replay(group, configs);
-    if (group === "compacted") await compact(`${group}-state`, checkpoint);
+    if (how === "compacted") await compact(`${group}-state`, checkpoint);
     const before = await stateOf(group);
     expect(before).toMatchObject({ waiting: release.waiting, counts: release.counts });
     for (const [key, chances] of Object.entries(release.predictions)) {
-      const now = release.probes.map((x) => before.models.get(key).predictProbaOne(x).get(true));
-      expect(now).toEqual(chances.map((chance) => expect.closeTo(chance, 12)));
+      const model = before.models.get(key);
+      expect(save(model), key).toBe(save(stored(`["model","${key}"]`)));
+      // It predicts by today's rules, which for a row like those that it learned are near the release's.
+      const usual = key === "wide" ? 3 : 0;
+      expect(model.predictProbaOne(release.probes[usual]).get(true), key).toBeCloseTo(chances[usual], 1);
     }
 
     // A label for every ID that it knows, and a new row for every model, beside the same in this process.

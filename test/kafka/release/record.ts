@@ -1,5 +1,5 @@
 /**
- * Records state.json: the state topic that a released worker wrote, and what its models predicted.
+ * Records state-N.json: the state topic that a released worker of format N wrote, and what its models predicted.
  *
  *     npx tsx test/kafka/release/record.ts FOLDER_OF_THE_BUILT_RELEASE
  */
@@ -41,7 +41,8 @@ try {
     value && String(value),
   ]);
   const sample = { time, waiting, counts, probes, predictions: Object.fromEntries(predicted), records };
-  writeFileSync(new URL("state.json", import.meta.url), `${JSON.stringify(sample)}\n`);
+  const { version } = JSON.parse(records.find(([key, value]) => value && key.startsWith('["id"'))[1]);
+  writeFileSync(new URL(`state-${version}.json`, import.meta.url), `${JSON.stringify(sample)}\n`);
 } finally {
   await Command.killAll();
   await application.close();
