@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Argument, program } from "commander";
 import { closePeers, peerVersions } from "../speed/sides.js";
+import { banditRewards } from "./cases/bandit-rewards.js";
 import { banditOffers, bandits } from "./cases/bandits.js";
 import { late, multiclass, raw, sparse } from "./cases/files.js";
 import { frozen, frozenBoosted } from "./cases/frozen.js";
@@ -10,6 +11,7 @@ import { order, units } from "./cases/invariance.js";
 import { leaks } from "./cases/leaks.js";
 import { memory } from "./cases/memory.js";
 import { merging } from "./cases/merge.js";
+import { offPolicy } from "./cases/off-policy.js";
 import { intervals, naive } from "./cases/regression.js";
 import { series } from "./cases/series.js";
 import { peers, streams } from "./cases/streams.js";
@@ -31,6 +33,8 @@ const CASES = {
   memory,
   bandits,
   "bandit-offers": banditOffers,
+  "bandit-rewards": banditRewards,
+  "off-policy": offPolicy,
   tables,
   frozen,
   merge: merging,

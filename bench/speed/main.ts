@@ -3,6 +3,7 @@ import { cpus, totalmem, type } from "node:os";
 import { resolve } from "node:path";
 import { Argument, program } from "commander";
 import { adaptive, wide } from "./cases/adaptive.js";
+import { bandit } from "./cases/bandit.js";
 import { boosted, boostedMemory } from "./cases/boosted.js";
 import { allocation, many, shared } from "./cases/calls.js";
 import { long, startup } from "./cases/cli.js";
@@ -22,6 +23,7 @@ const USUAL = {
   wide,
   boosted,
   "boosted-memory": boostedMemory,
+  bandit,
   shared,
   many,
   file,

@@ -1,5 +1,6 @@
 import { BOUNDED, refuse } from "../../core/check.js";
 import { InputError, located, quote } from "../../core/errors.js";
+import type { Field } from "../../core/fields.js";
 import { type RawRow, withRow } from "../../core/row.js";
 import { isSet, membersOf } from "../../core/sets.js";
 import { type Data, State } from "../../core/state.js";
@@ -82,7 +83,7 @@ export function checkActions(actions: readonly Action[], most: number): void {
 }
 
 /** An action or a part of one as data, so that it is loaded in the shape that it had. */
-export function pack(value: unknown): Data {
+function pack(value: unknown): Data {
   if (typeof value !== "object" || value === null) return Number.isNaN(value) ? null : (value as Data);
   if (value instanceof Date) return { date: value.getTime() };
   if (value instanceof Set) return { set: [...value] };
@@ -115,20 +116,29 @@ function unpack(data: unknown, depth: number): unknown {
   return unpacked;
 }
 
-export function savedAction(data: unknown): Action {
+function savedAction(data: unknown): Action {
   const action = unpack(data, 0) as Action;
   readAction(action);
   return action;
 }
 
-export function fieldsState(fields: Fields): Data {
-  return { names: [...fields.keys()], values: [...fields.values()] };
-}
+export const FIELDS: Field<Fields> = {
+  write: (fields) => ({ names: [...fields.keys()], values: [...fields.values()] }),
+  read(owner, field) {
+    const state = owner.part(field);
+    const names = state.names("names");
+    const values = state.list("values") as (number | string)[];
+    const fit = values.every(
+      (value) => typeof value === "string" || (typeof value === "number" && BOUNDED.holds(value)),
+    );
+    state.expect("values", fit && values.length === names.length, "a number or a string for each name");
+    return new Map(names.map((name, i) => [name, values[i]]));
+  },
+};
 
-export function savedFields(state: State): Fields {
-  const names = state.names("names");
-  const values = state.list("values") as (number | string)[];
-  const fit = values.every((value) => typeof value === "string" || (typeof value === "number" && BOUNDED.holds(value)));
-  state.expect("values", fit && values.length === names.length, "a number or a string for each name");
-  return new Map(names.map((name, i) => [name, values[i]]));
-}
+export const ACTION: Field<Action> = { write: pack, read: (state, name) => savedAction(state.raw(name)) };
+
+export const ACTIONS: Field<readonly Action[]> = {
+  write: (actions) => actions.map(pack),
+  read: (state, name) => state.list(name).map(savedAction),
+};

@@ -1,21 +1,22 @@
 import { COUNT, checkNumber, checkOptions, type Range, refuse, SHARE } from "../../core/check.js";
+import { fill, stateOf } from "../../core/fields.js";
 import type { RawRow } from "../../core/row.js";
 import type { Saveable, Snapshot, State } from "../../core/state.js";
 import {
+  ACTIONS,
   type Action,
   type Candidate,
   checkActions,
   idOf,
   loggedAction,
-  pack,
   readAction,
   readFields,
-  savedAction,
 } from "./actions.js";
 import { Choice } from "./choice.js";
-import { type Beliefs, Committee } from "./committee.js";
+import { Committee } from "./committee.js";
 import { uniform } from "./random.js";
 import { checkReward } from "./rewards.js";
+import type { Fields } from "./side.js";
 import { chancesOfBest, pick } from "./thompson.js";
 
 export interface BanditOptions<A extends Action = Action> {
@@ -99,7 +100,7 @@ export class Bandit<const A extends Action = Action> implements Saveable {
 
   constructor(options: BanditOptions<A> = {}) {
     const { actions = [], seed, epsilon = 0.002, ...limits } = checkOptions("Bandit", options, OPTIONS);
-    this.committee = new Committee(limits);
+    this.committee = new Committee(limits, actions?.length);
     this.epsilon = checkNumber("epsilon", epsilon, SHARE);
     this.seed = checkSeed(seed);
     if (!Array.isArray(actions) || actions.length > 0) checkActions(actions, this.committee.maxActions);
@@ -113,7 +114,7 @@ export class Bandit<const A extends Action = Action> implements Saveable {
   choose<const Offered extends Action>(x: RawRow, actions: readonly Offered[]): Choice<Offered>;
   choose(x: RawRow = {}, actions: readonly Action[] = this.actions): Choice {
     const [fields, candidates] = [readFields(x), this.candidatesOf(actions)];
-    const chances = this.chancesOf(this.committee.believe(fields, candidates));
+    const chances = this.chancesOf(fields, candidates);
     const index = pick(chances, uniform(this.seed, this.draws++));
     const offered = actions.map((action, a) => loggedAction(action, candidates[a].features));
     return new Choice(actions[index], chances[index], fields, candidates[index].features, offered);
@@ -123,13 +124,9 @@ export class Bandit<const A extends Action = Action> implements Saveable {
   predict(x?: RawRow): Prospect<A>[];
   predict<const Offered extends Action>(x: RawRow, actions: readonly Offered[]): Prospect<Offered>[];
   predict(x: RawRow = {}, actions: readonly Action[] = this.actions): Prospect[] {
-    const beliefs = this.committee.believe(readFields(x), this.candidatesOf(actions));
-    const chances = this.chancesOf(beliefs);
-    return actions.map((action, i) => ({
-      action,
-      probability: chances[i],
-      reward: beliefs.opinions.reduce((sum, { say, expected }) => sum + say * expected(i), 0),
-    }));
+    const [fields, candidates] = [readFields(x), this.candidatesOf(actions)];
+    const [chances, rewards] = [this.chancesOf(fields, candidates), this.committee.expected(fields, candidates)];
+    return actions.map((action, i) => ({ action, probability: chances[i], reward: rewards[i] }));
   }
 
   /** Learns the reward of a choice, however old, or of a line of a log. More is better. If it throws, nothing has changed. */
@@ -154,13 +151,13 @@ export class Bandit<const A extends Action = Action> implements Saveable {
     const { epsilon, seed, draws } = this;
     const { encoding, maxActions } = this.committee;
     const { text, categorical, maxDense } = encoding;
-    const options = { actions: this.actions.map(pack), seed, epsilon, text, categorical, maxActions, maxDense };
-    return { kind: Bandit.kind, state: { ...options, draws, ...this.committee.state() } };
+    const options = { actions: ACTIONS.write(this.actions), seed, epsilon, text, categorical, maxActions, maxDense };
+    return { kind: Bandit.kind, state: { ...options, draws, ...stateOf(this.committee) } };
   }
 
   static restore(state: State): Bandit {
     const bandit = new Bandit({
-      actions: state.list("actions").map(savedAction),
+      actions: ACTIONS.read(state, "actions", []),
       seed: state.number("seed"),
       epsilon: state.number("epsilon"),
       text: state.names("text"),
@@ -169,7 +166,7 @@ export class Bandit<const A extends Action = Action> implements Saveable {
       maxDense: state.number("maxDense"),
     });
     bandit.draws = state.number("draws", COUNT);
-    bandit.committee.restore(state);
+    fill(bandit.committee, state);
     return bandit;
   }
 
@@ -187,11 +184,12 @@ export class Bandit<const A extends Action = Action> implements Saveable {
     return actions.map((action) => this.candidateOf(action));
   }
 
-  private chancesOf({ opinions, odds }: Beliefs): Float64Array {
-    const even = 1 / odds.length;
-    if (!this.committee.rewards.vary) return new Float64Array(odds.length).fill(even);
-    const chances = Float64Array.from(odds);
-    for (const { say, scores, deviations } of opinions) {
+  private chancesOf(x: Fields, candidates: readonly Candidate[]): Float64Array {
+    const { committee } = this;
+    const even = 1 / candidates.length;
+    if (!committee.rewards.vary) return new Float64Array(candidates.length).fill(even);
+    const chances = Float64Array.from(committee.odds(candidates));
+    for (const { say, scores, deviations } of committee.opinions(x, candidates)) {
       const scales = deviations.map((deviation) => SPREAD * deviation + LEAST_SCALE);
       for (const [a, chance] of chancesOfBest(scores, scales).entries()) chances[a] += say * chance;
     }

@@ -1,6 +1,10 @@
+import type { Range } from "../../core/check.js";
+import { fill, number, optional, stateOf } from "../../core/fields.js";
 import type { Snapshot, State } from "../../core/state.js";
-import { type Action, fieldsState, loggedAction, pack, plainFields, savedAction, savedFields } from "./actions.js";
+import { ACTION, ACTIONS, type Action, FIELDS, loggedAction, plainFields } from "./actions.js";
 import type { Fields } from "./side.js";
+
+export const PROBABILITY: Range = { holds: (p) => p > 0 && p <= 1, words: "a number above 0, at most 1" };
 
 /** A choice as a line of a log. Names are flat, as in "user.age". */
 export interface LoggedChoice {
@@ -38,16 +42,22 @@ export class Choice<A extends Action = Action> {
     return { x: plainFields(x), action: loggedAction(action, features), probability, actions };
   }
 
+  /** @internal */
+  fields(): object {
+    return {
+      action: ACTION,
+      probability: number(PROBABILITY),
+      x: FIELDS,
+      features: FIELDS,
+      actions: optional(ACTIONS),
+    };
+  }
+
   snapshot(): Snapshot {
-    const { action, probability, x, features } = this;
-    const state = { action: pack(action), probability, x: fieldsState(x), features: fieldsState(features) };
-    return { kind: Choice.kind, state: { ...state, actions: this.actions?.map(pack) } };
+    return { kind: Choice.kind, state: stateOf(this) };
   }
 
   static restore(state: State): Choice {
-    const probability = state.number("probability", { holds: (p) => p > 0 && p <= 1, words: "above 0, at most 1" });
-    const [x, features] = [savedFields(state.part("x")), savedFields(state.part("features"))];
-    const actions = state.has("actions") ? state.list("actions").map(savedAction) : undefined;
-    return new Choice(savedAction(state.raw("action")), probability, x, features, actions);
+    return fill(new Choice<Action>("", 1, new Map(), new Map(), undefined), state);
   }
 }

@@ -1,12 +1,15 @@
 import { COUNT, checkNumber, NON_NEGATIVE, SIZE, UNSIGNED } from "../../core/check.js";
-import type { Snapshot, State } from "../../core/state.js";
+import { type Field, number, part, parts, type Stored, stateOf, text } from "../../core/fields.js";
+import type { State } from "../../core/state.js";
 import { type AdaptiveOptions, withDefaults } from "../../features/options.js";
-import { type Candidate, fieldsState, savedFields } from "./actions.js";
+import { type Candidate, FIELDS } from "./actions.js";
+import { Budget } from "./budget.js";
 import { AFTER_ALARM, ALARM, oddsAfter, RISE, untriedOdds } from "./comeback.js";
-import { Hierarchy, OwnWeights, type Prior } from "./hierarchy.js";
+import { Hierarchy, type Prior } from "./hierarchy.js";
 import { Rewards } from "./rewards.js";
 import type { Fields } from "./side.js";
 import { Terms } from "./terms.js";
+import { OwnWeights } from "./weights.js";
 
 const PRIORS: readonly Prior[] = [
   // The context all but decides which action pays; or it counts for a fair part.
@@ -25,47 +28,52 @@ const MOST_LAG = 12;
 /** A member has a say until it is this far behind. One that was never heard could not show that it is right. */
 const SILENT_LAG = 6;
 
+/** How many rare features each side remembers. */
 const MAX_TAIL = 32_768;
 
 export interface CommitteeOptions extends Pick<AdaptiveOptions, "text" | "categorical" | "maxDense"> {
   maxActions?: number;
 }
 
-interface Member {
-  readonly hierarchy: Hierarchy;
+class Member extends Hierarchy {
   /** The part of the rewards' variance that it cannot explain. */
-  noise: number;
+  noise = 0;
   /** How much more its forecasts have lost than the leader's. */
-  lag: number;
+  lag = 0;
+
+  override fields(): object {
+    return { ...super.fields(), noise: number(UNSIGNED), lag: number(NON_NEGATIVE) };
+  }
 }
 
 /** An action that has had a reward. */
-interface Arm {
-  readonly id: string;
-  /** Its features at its last reward, and how many rewards of any action came before that one. */
-  features: Fields;
-  last: number;
+class Arm implements Stored {
+  /** Its features at its last reward. */
+  features: Fields = new Map();
   /** That it had risen unnoticed, as of that reward. */
-  odds: number;
+  odds = 0;
   /** One for each member. */
-  readonly weights: readonly OwnWeights[];
+  readonly weights: OwnWeights[] = PRIORS.map(() => new OwnWeights());
+
+  /** `last` is how many rewards of any action came before its last one. */
+  constructor(
+    readonly id = "",
+    public last = 0,
+  ) {}
+
+  fields(): object {
+    return { id: text(), features: FIELDS, last: number(COUNT), odds: number(NON_NEGATIVE), weights: parts() };
+  }
 }
 
 /** What one member believes of some actions in one context. */
-interface Opinion {
+export interface Opinion {
   /** The share of the choices that are the member's to make. */
   readonly say: number;
   /** Higher is better. */
-  readonly scores: readonly number[];
-  /** The doubt about each score, beside the others. */
-  readonly deviations: readonly number[];
-  expected(index: number): number;
-}
-
-export interface Beliefs {
-  readonly opinions: readonly Opinion[];
-  /** For each action, the odds that it is the best whatever the members think. */
-  readonly odds: readonly number[];
+  readonly scores: number[];
+  /** The doubt about each score that is its action's alone. */
+  readonly deviations: number[];
 }
 
 /**
@@ -74,70 +82,70 @@ export interface Beliefs {
  *
  * @see Herbster and Warmuth (1998), Tracking the Best Expert
  */
-export class Committee {
+export class Committee implements Stored {
   readonly rewards: Rewards = new Rewards();
   readonly encoding: Required<AdaptiveOptions>;
   readonly maxActions: number;
   private readonly terms: Terms;
-  private readonly members: Member[];
+  private readonly budget = new Budget();
+  private readonly members: Member[] = PRIORS.map((prior) => new Member(prior));
   private readonly arms: Arm[] = [];
   private readonly byId = new Map<string, Arm>();
 
-  constructor({ maxActions = 1000, maxDense = 128, ...names }: CommitteeOptions) {
+  /** `planned` actions are known to be coming, so no memory is taken that they would have to win back. */
+  constructor(
+    { maxActions = 1000, maxDense = 128, ...names }: CommitteeOptions,
+    private readonly planned = 0,
+  ) {
     this.encoding = withDefaults({ ...names, maxDense, maxTail: MAX_TAIL });
     this.maxActions = checkNumber("maxActions", maxActions, SIZE);
     this.terms = new Terms(this.encoding);
-    this.members = PRIORS.map((prior) => ({ hierarchy: new Hierarchy(prior), noise: 0, lag: 0 }));
     this.followTerms();
   }
 
-  /** Changes nothing. */
-  believe(x: Fields, candidates: readonly Candidate[]): Beliefs {
-    const { terms, rewards, members } = this;
-    const context = terms.context.point(x);
-    const arms = candidates.map(({ id }) => this.byId.get(id));
-    const pairs = candidates.map(({ id, features }) => terms.pair(context, id, features));
-    const says = members.map(({ lag }) => Math.max(0, 1 - lag / SILENT_LAG) ** 2);
-    const total = says.reduce((sum, say) => sum + say);
-    const opinions = members.flatMap(({ hierarchy }, m): Opinion[] => {
-      if (says[m] === 0) return [];
-      const readings = pairs.map((pair, a) =>
-        hierarchy.read(pair, arms[a]?.weights[m], rewards.count - (arms[a]?.last ?? 0)),
-      );
-      const opinion = {
-        say: says[m] / total,
-        scores: readings.map(({ mean }) => (rewards.sign * mean) / rewards.unit),
-        deviations: hierarchy.contrasts(readings).map(Math.sqrt),
-        expected: (a: number) => rewards.expected(readings[a].mean, hierarchy.variance(readings[a])),
-      };
-      return [opinion];
+  /** Of the members that have a say. Changes nothing. */
+  opinions(x: Fields, candidates: readonly Candidate[]): Opinion[] {
+    const { sign, unit } = this.rewards;
+    const opinions = this.says().map((say): Opinion => ({ say, scores: [], deviations: [] }));
+    this.readAll(x, candidates, opinions, ({ mean, doubt }, { scores, deviations }) => {
+      scores.push((sign * mean) / unit);
+      deviations.push(Math.sqrt(doubt));
     });
-    const untried = untriedOdds(arms.length, rewards.count);
-    return { opinions, odds: arms.map((arm) => (arm === undefined ? untried : this.oddsOf(arm))) };
+    return opinions.filter(({ say }) => say > 0);
   }
 
   /** The reward to expect of each action. Changes nothing. */
   expected(x: Fields, candidates: readonly Candidate[]): number[] {
-    const { opinions } = this.believe(x, candidates);
-    return candidates.map((_, a) => opinions.reduce((sum, { say, expected }) => sum + say * expected(a), 0));
+    const expected = candidates.map(() => 0);
+    const voices = this.says().map((say) => ({ say }));
+    this.readAll(x, candidates, voices, (member, { say }, a) => {
+      expected[a] += say * this.rewards.expected(member.mean, member.variance());
+    });
+    return expected;
+  }
+
+  /** For each action, the odds that it is the best whatever the members think. */
+  odds(candidates: readonly Candidate[]): number[] {
+    const untried = untriedOdds(candidates.length, this.rewards.count);
+    return candidates.map(({ id }) => this.byId.get(id)).map((arm) => (arm ? this.oddsOf(arm) : untried));
   }
 
   learn(x: Fields, { id, features }: Candidate, reward: number): void {
     const { terms, rewards, members, arms } = this;
-    const arm = this.byId.get(id) ?? this.admit(id, features);
+    const arm = this.byId.get(id) ?? this.admit(id);
     const idle = rewards.count - arm.last;
     arm.odds = this.oddsOf(arm);
     arm.features = features;
     arm.last = rewards.count;
-    const pair = terms.pair(terms.context.point(x), id, features);
+    const pair = terms.pairing(x)(id, features);
     const believed = rewards.add(reward);
-    const leader = this.leader;
+    const leader = members.find(({ lag }) => lag === 0);
     for (const [i, member] of members.entries()) {
-      member.hierarchy.learn(pair, arm.weights[i], idle, (mean, variance) => {
+      member.learn(pair, arm.weights[i], idle, (mean, variance) => {
         member.noise = rewards.noiseAfter(member.noise, believed, mean, variance);
         const lesson = rewards.lesson(member.noise, believed, mean, variance);
         member.lag += lesson.loss;
-        if (i === leader && rewards.vary) {
+        if (member === leader && rewards.vary) {
           const ifRisen = rewards.lesson(member.noise, believed, rewards.risen(mean, RISE), variance);
           arm.odds = Math.min(Math.exp(Math.log(arm.odds) + lesson.loss - ifRisen.loss), ALARM);
         }
@@ -145,68 +153,67 @@ export class Committee {
       });
     }
     if (arm.odds === ALARM) {
-      for (const own of arm.weights) own.doubt(RISE * RISE);
+      for (const own of arm.weights) own.addDoubt(RISE * RISE);
       arm.odds = AFTER_ALARM;
     }
     const least = Math.min(...members.map(({ lag }) => lag));
     for (const member of members) member.lag = Math.min(member.lag - least, MOST_LAG);
+    const known = terms.ofContext.length;
     // The actions set their features' scales in turn. By the chosen ones alone, the scales would shrink to the best.
     terms.learn(x, arms[rewards.count % arms.length].features);
-    this.followTerms();
+    if (this.keepBudget() || terms.ofContext.length > known) this.followTerms();
   }
 
-  state(): Snapshot["state"] {
-    const members = this.members.map(({ hierarchy, noise, lag }) => ({
-      ...hierarchy.state(),
-      noise,
-      lag,
-    }));
-    const arms = this.arms.map(({ id, features, last, odds, weights }) => {
-      return { id, features: fieldsState(features), last, odds, weights: weights.map((own) => own.state()) };
-    });
-    return { rewards: this.rewards.state(), terms: this.terms.state(), members, arms };
-  }
-
-  /** Fills a new one. */
-  restore(state: State): void {
-    const { members, arms, byId } = this;
-    const perMember = (owner: State, field: string): State[] => {
-      owner.expect(field, owner.list(field).length === members.length, `a list of ${members.length}`);
-      return owner.parts(field);
+  fields(): object {
+    const members: Field<Member[]> = {
+      write: (all) => all.map(stateOf),
+      read: (state, name, all) => {
+        this.followTerms();
+        return parts<Member>().read(state, name, all);
+      },
     };
-    this.rewards.restore(state.part("rewards"));
-    this.terms.restore(state.part("terms"));
-    this.followTerms();
-    for (const [i, saved] of perMember(state, "members").entries()) {
-      members[i].hierarchy.restore(saved);
-      members[i].noise = saved.number("noise", UNSIGNED);
-      members[i].lag = saved.number("lag", NON_NEGATIVE);
-    }
-    state.expect(
-      "members",
-      members.some(({ lag }) => lag === 0),
-      "led by one with a lag of 0",
-    );
-    state.expect("arms", state.list("arms").length <= this.maxActions, "no longer than maxActions");
-    for (const saved of state.parts("arms")) {
-      const [id, last] = [saved.string("id"), saved.number("last", COUNT)];
-      saved.expect("id", !byId.has(id), "no other arm's");
-      saved.expect("last", last < this.rewards.count, "below the count of rewards");
-      const weights = perMember(saved, "weights").map((own, i) => members[i].hierarchy.restoreOwn(own));
-      const arm = {
-        id,
-        features: savedFields(saved.part("features")),
-        last,
-        odds: saved.number("odds", NON_NEGATIVE),
-        weights,
-      };
-      arms.push(arm);
-      byId.set(id, arm);
-    }
+    return { rewards: part(), terms: part(), budget: part(), members, arms: parts(() => new Arm()) };
   }
 
-  private get leader(): number {
-    return this.members.findIndex(({ lag }) => lag === 0);
+  restored(state: State): void {
+    const { members, arms, byId } = this;
+    const isLed = members.some(({ lag }) => lag === 0);
+    state.expect("members", isLed, "led by one with a lag of 0");
+    for (const arm of arms) byId.set(arm.id, arm);
+    state.expect(
+      "arms",
+      byId.size === arms.length && arms.length <= this.maxActions,
+      "at most maxActions different ones",
+    );
+    const fits = ({ last, weights }: Arm): boolean =>
+      last < this.rewards.count && weights.every((own, i) => members[i].fits(own));
+    state.expect("arms", arms.every(fits), "of no more rewards and terms than the bandit");
+  }
+
+  /** Each member's share of the choices: (1 − lag / SILENT_LAG)², scaled to a sum of 1. */
+  private says(): number[] {
+    const says = this.members.map(({ lag }) => Math.max(0, 1 - lag / SILENT_LAG) ** 2);
+    const total = says.reduce((sum, say) => sum + say);
+    return says.map((say) => say / total);
+  }
+
+  /** Has each member that has a say read each action, in the list's order, and then calls `use`. */
+  private readAll<Voice extends { readonly say: number }>(
+    x: Fields,
+    candidates: readonly Candidate[],
+    voices: readonly Voice[],
+    use: (member: Member, voice: Voice, action: number) => void,
+  ): void {
+    const { members, rewards } = this;
+    const pairWith = this.terms.pairing(x);
+    for (const [a, { id, features }] of candidates.entries()) {
+      const [pair, arm] = [pairWith(id, features), this.byId.get(id)];
+      for (let m = 0; m < members.length; m++) {
+        if (voices[m].say === 0) continue;
+        members[m].read(pair, arm?.weights[m], rewards.count - (arm?.last ?? 0));
+        use(members[m], voices[m], a);
+      }
+    }
   }
 
   private oddsOf({ odds, last }: Arm): number {
@@ -215,13 +222,25 @@ export class Committee {
   }
 
   private followTerms(): void {
-    for (const { hierarchy } of this.members) hierarchy.follow(this.terms);
+    const { terms, budget } = this;
+    const coupled = budget.coupled(terms);
+    for (const member of this.members) member.follow(terms, budget.head, coupled);
+  }
+
+  /** Shrinks the actions' weights if they would outgrow the budget with the next reward. True if it did. */
+  private keepBudget(): boolean {
+    const { budget, terms, members, arms } = this;
+    if (!budget.fit(members.length * Math.max(arms.length, this.planned), terms)) return false;
+    const coupled = budget.coupled(terms);
+    for (const { weights } of arms)
+      for (const [m, own] of weights.entries()) members[m].shrink(own, budget.head, coupled);
+    return true;
   }
 
   /** When there is no room, the action that has gone longest without a reward gives way. What it taught of its features stays. */
-  private admit(id: string, features: Fields): Arm {
+  private admit(id: string): Arm {
     const { arms, byId } = this;
-    const arm = { id, features, last: this.rewards.count, odds: 0, weights: this.members.map(() => new OwnWeights()) };
+    const arm = new Arm(id, this.rewards.count);
     let place = arms.length;
     if (place === this.maxActions) {
       place = arms.reduce((oldest, { last }, i) => (last < arms[oldest].last ? i : oldest), 0);

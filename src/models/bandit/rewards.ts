@@ -1,7 +1,9 @@
-import { BOUNDED, COUNT, FINITE, MAX_MAGNITUDE, refuse } from "../../core/check.js";
-import type { Snapshot, State } from "../../core/state.js";
+import { BOUNDED, COUNT, MAX_MAGNITUDE, refuse, UNSIGNED } from "../../core/check.js";
+import { type Field, flag, number, part, type Stored } from "../../core/fields.js";
+import type { State } from "../../core/state.js";
 import { Outliers } from "../../filter/outliers.js";
 import type { Step } from "../../kernel/covariance.js";
+import { FirstRewards } from "./first-rewards.js";
 
 /** A step, and the loss of the forecast that came before it: the negative logarithm of its density. */
 export interface Lesson extends Step {
@@ -16,43 +18,53 @@ const LEAST_NOISE = 1e-3;
 const FIRST_GUESS = 10;
 /** The least slope and deviation. Rewards are divided by them, and must not overflow. */
 const SMALLEST = 1e-100;
-/** Keeps a rate's log-odds finite. */
-const RAREST = 1e-6;
 
 export function checkReward(reward: unknown): number {
   const fits = typeof reward === "boolean" || (typeof reward === "number" && BOUNDED.holds(reward));
   return fits ? Number(reward) : refuse("The reward", reward, `true, false or ${BOUNDED.words}`);
 }
 
+const OUTLIERS: Field<Outliers> = {
+  write: (outliers) => outliers.state(),
+  read(state, name, outliers) {
+    outliers.restore(state.part(name));
+    return outliers;
+  },
+};
+
 /**
- * How rewards relate to scores. While they have had two values, whichever those are, a score is the log-odds of the
- * second to appear, and the likelihood is logistic. From a third value on it is Gaussian, about the line
+ * How rewards relate to scores. At first a score is the log-odds of a hit: a reward that differs from the first one in
+ * the direction that the second value did. That suits any two values, and gives no reward more say than a click has.
+ * Once there are more values, and their size is known, the likelihood is Gaussian about the line
  *
  *     reward = offset + slope·score
  *
  * which is the logistic curve's tangent at the rate so far, so that what was learned still holds. Neither the rewards'
  * scale nor their offset matters.
  */
-export class Rewards {
+export class Rewards implements Stored {
   count = 0;
-  /** The first three different rewards. */
-  private values: number[] = [];
+  private readonly first = new FirstRewards();
+  private isGaussian = false;
   private mean = 0;
   private variance = 0;
   /** The square root of the fourth central moment, which itself could overflow. */
   private tails = 0;
+  /** The share of hits, while the likelihood is logistic. */
+  private rate = 0;
   private offset = 0;
   private slope = 0;
   private readonly outliers = new Outliers();
 
   /** Whether two rewards have differed. Until then, nothing tells a good one from a bad one. */
   get vary(): boolean {
-    return this.values.length > 1;
+    return this.first.values.length > 1;
   }
 
   /** 1 if a higher score is a higher reward, and else -1. It has a meaning once the rewards vary. */
   get sign(): number {
-    return this.values[1] < this.values[0] ? -1 : 1;
+    const { values } = this.first;
+    return values[1] < values[0] ? -1 : 1;
   }
 
   /** What a deviation of 1 is as a score. */
@@ -69,24 +81,31 @@ export class Rewards {
     return 1 / (((this.tails / this.variance) ** 2 || 1) + 3);
   }
 
-  private get isGaussian(): boolean {
-    return this.values.length > 2;
-  }
-
   /** The reward to expect of a score with this mean and variance. */
   expected(mean: number, variance: number): number {
     if (this.isGaussian) return this.offset + this.slope * mean;
-    const [first = 0, second = first] = this.values;
-    return first + (second - first) / (1 + Math.exp(-moderation(variance) * mean));
+    if (!this.vary) return this.mean;
+    // With two values, this runs from the one at a chance of 0 to the other at 1.
+    const [chance, rate] = [1 / (1 + Math.exp(-moderation(variance) * mean)), this.rate];
+    return this.mean + (this.slope * (chance - rate)) / (rate * (1 - rate));
   }
 
   /** Takes in a reward, and returns as much of it as is believed. */
   add(reward: number): number {
-    const { values } = this;
-    if (values.length < 3 && !values.includes(reward) && values.push(reward) === 3) this.straighten();
+    if (!this.isGaussian && this.first.areEnough) {
+      this.isGaussian = true;
+      // Rare sales lie many deviations out, and are no outliers.
+      this.outliers.believe(this.first.summary().reach, 0, Number.MAX_VALUE);
+    }
+    if (!this.isGaussian) {
+      this.count++;
+      this.first.add(reward);
+      this.followFirst();
+      return reward;
+    }
     const error = reward - this.mean;
     const belief = this.outliers.believe(error, Math.sqrt(this.variance), this.count);
-    const believed = this.isGaussian && belief < 1 ? this.mean + belief * error : reward;
+    const believed = belief < 1 ? this.mean + belief * error : reward;
     const share = 1 / Math.min(++this.count, MEMORY);
     const deviation = believed - this.mean;
     this.mean += share * deviation;
@@ -108,7 +127,7 @@ export class Rewards {
     if (!this.isGaussian) {
       const kappa = moderation(variance);
       const p = 1 / (1 + Math.exp(-kappa * mean));
-      const miss = (reward === this.values[0] ? 0 : 1) - p;
+      const miss = Number(this.isHit(reward)) - p;
       const c = kappa * kappa * p * (1 - p);
       const loss = -Math.log(Math.max(1 - Math.abs(miss), 1e-15));
       return { gain: kappa * miss, curvature: c / (1 - c * variance), loss };
@@ -122,50 +141,37 @@ export class Rewards {
 
   /** The score that is `rise` deviations better than both `mean` and the usual reward's. */
   risen(mean: number, rise: number): number {
-    const { sign, rate } = this;
-    const usual = this.isGaussian ? (this.mean - this.offset) / this.slope : Math.log(rate / (1 - rate));
+    const { sign } = this;
+    const usual = (this.mean - this.offset) / this.slope;
     return sign * (Math.max(sign * mean, sign * usual) + rise * this.unit);
   }
 
-  state(): Snapshot["state"] {
-    const { count, values, mean, variance, tails, offset, slope } = this;
-    return {
-      count,
-      values: Float64Array.from(values),
-      mean,
-      variance,
-      tails,
-      offset,
-      slope,
-      outliers: this.outliers.state(),
-    };
+  fields(): object {
+    const moments = { mean: number(), variance: number(UNSIGNED), tails: number(UNSIGNED) };
+    const line = { isGaussian: flag(), offset: number(), slope: number() };
+    return { count: number(COUNT), first: part(), ...moments, ...line, outliers: OUTLIERS };
   }
 
-  restore(state: State): void {
-    this.count = state.number("count", COUNT);
-    this.values = [...state.numbers("values")];
-    this.mean = state.number("mean", FINITE);
-    this.variance = Math.abs(state.number("variance", FINITE));
-    this.tails = Math.abs(state.number("tails", FINITE));
-    this.offset = state.number("offset", FINITE);
-    this.slope = state.number("slope", FINITE);
+  restored(state: State): void {
+    if (!this.isGaussian && this.first.values.length > 0) this.followFirst();
     state.expect("slope", this.slope !== 0 || !this.isGaussian, "other than 0");
-    this.outliers.restore(state.part("outliers"));
   }
 
-  /** How often the second value has come, while there are two. */
-  private get rate(): number {
-    const [first, second] = this.values;
-    return Math.min(Math.max((this.mean - first) / (second - first), RAREST), 1 - RAREST);
+  private isHit(reward: number): boolean {
+    return this.sign * (reward - this.first.values[0]) > 0;
   }
 
   private curvature(noise: number): number {
     return this.information / Math.min(Math.max(noise / this.variance || 1, LEAST_NOISE), 1);
   }
 
-  private straighten(): void {
-    const { values, rate } = this;
-    this.slope = this.sign * Math.max(Math.abs(values[1] - values[0]) * rate * (1 - rate), SMALLEST);
+  /** Sets the moments and the tangent from the tally. */
+  private followFirst(): void {
+    ({ mean: this.mean, variance: this.variance, tails: this.tails } = this.first.summary());
+    if (!this.vary) return;
+    const rate = this.first.share((reward) => this.isHit(reward));
+    this.rate = rate;
+    this.slope = this.sign * Math.max(Math.sqrt(this.variance * rate * (1 - rate)), SMALLEST);
     this.offset = this.mean - this.slope * Math.log(rate / (1 - rate));
   }
 }

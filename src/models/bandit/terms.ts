@@ -1,6 +1,8 @@
+import { withRoom } from "../../core/arrays.js";
 import { COUNT } from "../../core/check.js";
+import { type Field, list, type Stored } from "../../core/fields.js";
 import { hashText, mixBits } from "../../core/hash.js";
-import type { Snapshot, State } from "../../core/state.js";
+import type { State } from "../../core/state.js";
 import type { AdaptiveOptions } from "../../features/options.js";
 import { type Fields, type Point, Side } from "./side.js";
 
@@ -8,27 +10,51 @@ import { type Fields, type Point, Side } from "./side.js";
 const DENSE_PRODUCTS = 256;
 /** Only so many of a side's rare features enter products, whose number would else be that of two texts' words multiplied. */
 const RARE_FACTORS = 64;
+/** A dense term below this, as an absent category's is, would move a hashed product's score by next to nothing. */
+const NEGLIGIBLE = 0.05;
 export const HASHED_CELLS = 2 ** 16;
 
 /** Whose effect a weight is: of one side alone, of a product of the two, or of the context for one action. */
-export type Role = "context" | "action" | "product" | "own";
+export const Role = { context: 0, action: 1, product: 2, own: 3 } as const;
 
 /** A context and an action, as the weights see them. */
-export interface Pair {
+export class Pair {
   /** What the action's own weights multiply: the context's terms. */
-  readonly own: Float64Array;
+  own: Float64Array = new Float64Array(0);
   /** What the weights of all actions multiply. */
-  readonly shared: Float64Array;
-  /** The terms that have only a cell of the hashed table each. */
-  readonly hashed: readonly { readonly cell: number; readonly value: number; readonly role: Role }[];
+  shared: Float64Array = new Float64Array(0);
+  /** The first `count` of these are the terms that have only a cell of the hashed table each. */
+  count = 0;
+  readonly cells: number[] = [];
+  readonly values: number[] = [];
+  readonly roles: number[] = [];
+
+  hash(first: number, second: number, value: number, role: number): void {
+    if (value === 0) return;
+    this.cells[this.count] = mixBits(mixBits(first) + second) % HASHED_CELLS;
+    this.values[this.count] = value;
+    this.roles[this.count++] = role;
+  }
 }
 
-function cellOf(first: number, second: number): number {
-  return mixBits(mixBits(first) + second) % HASHED_CELLS;
+const SIDE: Field<Side> = {
+  write: (side) => side.state(),
+  read(state, name, side) {
+    side.restore(state.part(name));
+    return side;
+  },
+};
+
+/** The slots, past the intercept's, whose terms enter hashed products. */
+function factorsOf({ straight }: Side, { terms }: Point): number[] {
+  const slots: number[] = [];
+  for (let slot = 1; slot < straight.length; slot++)
+    if (Math.abs(terms[straight[slot]]) >= NEGLIGIBLE) slots.push(slot);
+  return slots;
 }
 
 /** Lays out the terms of a score: each side's own, and the products of the one's with the other's. */
-export class Terms {
+export class Terms implements Stored {
   readonly context: Side;
   readonly action: Side;
   /** Each shared weight multiplies this term of the context by this term of the action. Term 0 is 1. */
@@ -37,39 +63,45 @@ export class Terms {
   /** For each of the action's features, how many of the context's it has a dense product with, the intercept included. */
   private covered: number[] = [0];
   private products = 0;
+  private readonly pair = new Pair();
 
   constructor(options: Required<AdaptiveOptions>) {
     this.context = new Side(options);
     this.action = new Side(options);
   }
 
-  pair(context: Point, id: string, features: Fields): Pair {
-    const { ofContext, ofAction, covered } = this;
-    const action = this.action.point(features);
-    const shared = new Float64Array(ofContext.length);
-    for (let k = 0; k < shared.length; k++) shared[k] = context.terms[ofContext[k]] * action.terms[ofAction[k]];
-
-    const hashed: Pair["hashed"][number][] = [];
-    const add = (first: number, second: number, value: number, role: Role): void => {
-      if (value !== 0) hashed.push({ cell: cellOf(first, second), value, role });
+  /** A function that pairs this context with an action. Each pair lasts until the next is made. */
+  pairing(x: Fields): (id: string, features: Fields) => Pair {
+    const { ofContext, ofAction, covered, pair } = this;
+    const context = this.context.point(x);
+    const [rows, rareRows] = [factorsOf(this.context, context), context.rare.slice(0, RARE_FACTORS)];
+    const row = (slot: number): number => context.terms[this.context.straight[slot]];
+    let bare: Point | undefined;
+    pair.own = context.terms;
+    pair.shared = withRoom(pair.shared, ofContext.length);
+    return (id, features) => {
+      if (features.size === 0) bare ??= this.action.point(features);
+      const action = (features.size === 0 && bare) || this.action.point(features);
+      const { shared } = pair;
+      for (let k = 0; k < ofContext.length; k++) shared[k] = context.terms[ofContext[k]] * action.terms[ofAction[k]];
+      pair.count = 0;
+      for (const j of factorsOf(this.action, action)) {
+        const value = action.terms[this.action.straight[j]];
+        for (const i of rows) if (i >= covered[j]) pair.hash(i, j, row(i) * value, Role.product);
+        for (const [key, rare] of rareRows) pair.hash(key, j, rare * value, Role.product);
+      }
+      for (const [n, [key, rare]] of action.rare.entries()) {
+        pair.hash(0, key, rare, Role.action);
+        if (n >= RARE_FACTORS) continue;
+        for (const i of rows) pair.hash(i, key, row(i) * rare, Role.product);
+        for (const [other, value] of rareRows) pair.hash(other, key, value * rare, Role.product);
+      }
+      for (const [key, rare] of context.rare) {
+        pair.hash(key, 0, rare, Role.context);
+        pair.hash(key, hashText(id), rare, Role.own);
+      }
+      return pair;
     };
-    const [rows, columns] = [this.context.straight, this.action.straight];
-    const [rareRows, rareColumns] = [context, action].map(({ rare }) => rare.slice(0, RARE_FACTORS));
-    for (let j = 1; j < columns.length; j++) {
-      const value = action.terms[columns[j]];
-      for (let i = covered[j]; i < rows.length; i++) add(i, j, context.terms[rows[i]] * value, "product");
-      for (const [key, rare] of rareRows) add(key, j, rare * value, "product");
-    }
-    for (const [key, rare] of action.rare) add(0, key, rare, "action");
-    for (const [key, rare] of rareColumns) {
-      for (let i = 1; i < rows.length; i++) add(i, key, context.terms[rows[i]] * rare, "product");
-      for (const [other, value] of rareRows) add(other, key, value * rare, "product");
-    }
-    for (const [key, rare] of context.rare) {
-      add(key, 0, rare, "context");
-      add(key, hashText(id), rare, "own");
-    }
-    return { own: context.terms, shared, hashed };
   }
 
   /** Takes in a row of each side, and gives any new terms their places. */
@@ -88,24 +120,18 @@ export class Terms {
     }
   }
 
-  state(): Snapshot["state"] {
-    const { context, action, ofContext, ofAction } = this;
-    return { context: context.state(), action: action.state(), ofContext, ofAction };
+  fields(): object {
+    const termsOf = (side: Side): Field<number[]> =>
+      list((term): term is number => COUNT.holds(term as number) && (term as number) < side.shapes.length, "terms");
+    return { context: SIDE, action: SIDE, ofContext: termsOf(this.context), ofAction: termsOf(this.action) };
   }
 
-  restore(state: State): void {
-    const { context, action } = this;
-    context.restore(state.part("context"));
-    action.restore(state.part("action"));
+  restored(state: State): void {
+    const { context, action, ofContext, ofAction } = this;
     const most = context.shapes.length + action.shapes.length + DENSE_PRODUCTS;
-    const termsOf = (field: string, { shapes }: Side): number[] => {
-      const terms = state.list(field) as number[];
-      const fits = terms.length <= most && terms.every((term) => COUNT.holds(term) && term < shapes.length);
-      state.expect(field, fits && terms.length === state.list("ofContext").length, "a term for each shared weight");
-      return terms;
-    };
-    const [ofContext, ofAction] = [termsOf("ofContext", context), termsOf("ofAction", action)];
-    for (let k = 1; k < ofContext.length; k++) this.place(ofContext[k], ofAction[k]);
+    const fits = ofAction.length === ofContext.length && ofContext.length <= most && ofContext[0] === 0;
+    state.expect("ofContext", fits, "a term for each shared weight");
+    this.products = ofContext.filter((term, k) => term > 0 && ofAction[k] > 0).length;
     // A feature's own term counts as its product with the intercept.
     this.covered = action.straight.map((term) => ofAction.filter((other) => other === term).length);
   }

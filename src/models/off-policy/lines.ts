@@ -2,6 +2,7 @@ import { checkNumber, type Range, refuse } from "../../core/check.js";
 import { InputError, quote } from "../../core/errors.js";
 import type { RawRow } from "../../core/row.js";
 import { type Action, type Candidate, checkActions, loggedAction, readAction, readFields } from "../bandit/actions.js";
+import { PROBABILITY } from "../bandit/choice.js";
 import { checkReward } from "../bandit/rewards.js";
 import type { Fields } from "../bandit/side.js";
 
@@ -46,8 +47,6 @@ export interface Line {
   readonly probability: number;
   readonly reward: number;
 }
-
-const PROBABILITY: Range = { holds: (p) => p > 0 && p <= 1, words: "a number above 0, at most 1" };
 
 export function contextOf({ names, values }: Line): Fields {
   return new Map(names.map((name, i) => [name, values[i]]));

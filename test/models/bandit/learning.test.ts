@@ -146,3 +146,23 @@ test.each([
   for (const action of unseen) expect(chanceOf(bandit, action, { likes: action.topic }, unseen)).toBeGreaterThan(0.8);
   expect(bandit.snapshot().state.arms).toHaveLength(8);
 });
+
+test.each([
+  [20_000, 1, "vary"],
+  [0.01, 1, "vary"],
+  [20_000, 1, "are fixed"],
+  [0.01, 1, "are fixed"],
+  [-20_000, 2, "vary"],
+  [20_000, 9, "vary"],
+])("an odd amount of %d as sale %i misleads no choice and no forecast, where prices %s", (amount, place, prices) => {
+  let sales = 0;
+  const sale = (isBest, random) => {
+    if (random.uniform() > (isBest ? 0.15 : 0.03)) return 0;
+    return ++sales === place ? amount : prices === "vary" ? 15 + 10 * random.uniform() : 20;
+  };
+  const bandit = fresh();
+  const nobody = () => ({});
+  expect(play(bandit, 2500, nobody, () => "b", sale)).toBeGreaterThan(0.9);
+  // 15% of 20.
+  expect(Math.abs(bandit.predict()[1].reward - 3)).toBeLessThan(1);
+});

@@ -134,3 +134,21 @@ test.each([
   for (let i = 0; i < 5; i++) bandit.learn(bandit.choose({ age: i }), i % 2);
   expectRefusal(() => attempt(bandit), message, bandit);
 });
+
+test("a bandit with many actions and numbers stays within its budget, learns, and continues bit for bit", () => {
+  const [bandit, random] = [new Bandit({ seed: 1 }), new Random(1)];
+  const line = (id) => {
+    const x = random.vector(100);
+    // The last number's weights are past any head.
+    return [{ x, action: id }, x[99] > 0 === (id === 0)];
+  };
+  for (let i = 0; i < 400; i++) bandit.learn(...line(i % 4 === 0 ? i / 4 : i % 2));
+  const saved = save(bandit);
+  // Exact matrices would take 240 MB. Base64 adds a third to the budget's 16 MB.
+  expect(saved.length).toBeLessThan(25e6);
+  const [high, low] = [1, -1].map((last) => bandit.predict([...Array(99).fill(0), last], [0, 1]));
+  expect([high[0].reward > high[1].reward, low[0].reward < low[1].reward]).toEqual([true, true]);
+  const [copy, next] = [load(saved), line(7)];
+  for (const one of [bandit, copy]) one.learn(...next);
+  expect(copy.predict(next[0].x, [0, 7, 200])).toEqual(bandit.predict(next[0].x, [0, 7, 200]));
+});
