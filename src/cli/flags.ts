@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { printable } from "../core/errors.js";
 import { FORMATS } from "../io/options.js";
 
 /** A decimal number. `Number` alone would read "" as 0 and "0x10" as 16. */
@@ -72,4 +73,16 @@ export function addPredictionFlags(command: Command): Command {
 
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}
+
+/** Commander takes whatever follows a flag as its value, so `--save --json` would write a file named "--json". */
+export function refuseFlagsAsValues(command: Command, words: readonly string[]): void {
+  const takesValue = (word: string): boolean => command.options.some(({ long, required }) => required && long === word);
+  for (let i = 0; i < words.length && words[i] !== "--"; i++) {
+    if (!takesValue(words[i])) continue;
+    const [flag, value = ""] = [words[i], words[++i]];
+    if (!/^(?:--[a-z][a-z-]*(?:=|$)|-h$)/.test(value)) continue;
+    const remedy = `If that is the value, write ${flag}=${printable(value)}.`;
+    command.error(`error: ${flag} needs a value, and is followed by ${printable(value)}. ${remedy}`);
+  }
 }

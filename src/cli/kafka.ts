@@ -5,6 +5,7 @@ import type { ClusterOptions, WorkerOptions } from "../kafka/index.js";
 import type { Settings } from "../table/settings.js";
 import { addModelFlags, choice, examples, list, number } from "./flags.js";
 import { remark } from "./print.js";
+import { STOP_SIGNALS } from "./signals.js";
 
 const CLIENT = "@platformatic/kafka";
 const TASKS = ["binary", "multiclass", "regression"] as const;
@@ -83,7 +84,7 @@ async function run(flags: Flags): Promise<void> {
   const shape = { task, maxClasses: maxClasses ?? (task === "binary" ? 2 : undefined) };
   const stop = new AbortController();
   // Once, so that a second signal ends the process there and then, which loses nothing.
-  for (const name of ["SIGTERM", "SIGINT"]) process.once(name, () => stop.abort());
+  for (const name of STOP_SIGNALS) process.once(name, () => stop.abort());
   await runWorker({
     ...options,
     tls: await encryption({ tls, tlsCa, tlsCert, tlsKey }),

@@ -31,7 +31,7 @@ export function addLearnCommand(program: Command): void {
     .option("--max-keys <count>", "the most models that --by may make (default: 100000)", number)
     .option("--max-classes <count>", "the most classes that the target may have (default: 100)", number)
     .optionsGroup("Keeping:")
-    .option("--save <model>", "save the model at the end, and on SIGINT and SIGTERM")
+    .option("--save <model>", "save the model at the end, and on SIGINT, SIGTERM and SIGHUP")
     .option("--save-frozen <model>", "save only what predict needs: a small file that holds none of the rows")
     .option("--checkpoint-every <rows>", "also save after every so many rows", number)
     .option("--load <model>", "go on learning from new input")

@@ -1,16 +1,18 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import { systemError } from "../node/files.js";
 import { addCompareCommand } from "./compare.js";
+
 import { addEvaluateCommand } from "./evaluate.js";
-import { examples } from "./flags.js";
+import { examples, refuseFlagsAsValues } from "./flags.js";
 import { addForecastCommand } from "./forecast.js";
 import { addInspectCommand } from "./inspect.js";
 import { addKafkaCommand } from "./kafka.js";
 import { addLearnCommand } from "./learn.js";
 import { addMergeCommand } from "./merge.js";
 import { addPredictCommand } from "./predict.js";
-import { remark } from "./print.js";
+import { checkWritesToFile, remark } from "./print.js";
 import { worded } from "./wording.js";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json") as Record<string, string>;
@@ -18,6 +20,7 @@ const { version, description } = createRequire(import.meta.url)("../../package.j
 const program: Command = new Command("online-newton")
   .description(`${description}.`)
   .version(version)
+  .hook("preSubcommand", (_, command) => refuseFlagsAsValues(command, process.argv))
   .addHelpText(
     "after",
     examples(
@@ -37,19 +40,26 @@ addEvaluateCommand(program);
 addMergeCommand(program);
 addKafkaCommand(program);
 
-let reported: unknown;
+let reported: string | undefined;
 
 /** Ends with the message and no stack trace. A reader that has seen enough, as `head` has, is no failure. */
 function fail(error: unknown): void {
   if ((error as NodeJS.ErrnoException | undefined)?.code === "EPIPE") return;
   // A signal that came before there was anything to save has set the status already.
   if ((error as Error | undefined)?.name === "AbortError") return;
-  if (error !== reported) remark(`error: ${error instanceof Error ? worded(error) : String(error)}`);
-  reported = error;
+  const message = `error: ${error instanceof Error ? worded(error) : String(error)}`;
+  if (message !== reported) remark(message);
+  reported = message;
   process.exitCode = 1;
 }
 
-// A failed write of predictions arrives both here and through the command.
-process.stdout.on("error", fail);
+function failedOutput(error: NodeJS.ErrnoException | null): void {
+  if (error && error.code !== "EPIPE") fail(systemError("write", "standard output", error));
+}
+
+checkWritesToFile();
+// A write that fails may arrive here, through the command, and at the exit, which `--help` makes at once.
+process.stdout.on("error", failedOutput);
+process.on("exit", () => failedOutput(process.stdout.errored));
 process.stderr.on("error", () => {});
 await program.parseAsync().catch(fail);

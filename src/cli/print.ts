@@ -1,8 +1,29 @@
+import { fstatSync, writeFileSync } from "node:fs";
+import { Writable } from "node:stream";
 import { printable } from "../core/errors.js";
 import type { Note, Phrase } from "../core/phrase.js";
 import { plural } from "../core/words.js";
 import type { Table } from "../io/table.js";
 import { worded } from "./wording.js";
+
+/**
+ * Where standard output is a file, Node's stream takes a short write for a whole one, so a disk that fills during the
+ * last write goes unnoticed. This one writes every byte or fails, for all that a command prints.
+ */
+export function checkWritesToFile(): void {
+  if (!fstatSync(1).isFile()) return;
+  const stream = new Writable({
+    write(chunk: Buffer, _, done): void {
+      try {
+        writeFileSync(1, chunk);
+        done();
+      } catch (error) {
+        done(error as Error);
+      }
+    },
+  });
+  Object.defineProperty(process, "stdout", { value: stream });
+}
 
 /** Remarks go to standard error, so that standard output holds only results. */
 export function remark(message: string | Phrase | Note | Error): void {

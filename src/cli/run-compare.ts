@@ -22,6 +22,7 @@ import { conflict } from "../table/settings.js";
 import { shuffled } from "../table/shuffle.js";
 import { aligned, remark, remarkOn } from "./print.js";
 import { progressBar } from "./progress.js";
+import { interruption } from "./signals.js";
 import { worded } from "./wording.js";
 
 export type CompareFlags = ReadOptions & InputOptions & RaceOptions & { json?: boolean; report?: string };
@@ -72,11 +73,8 @@ export async function runCompare(file: string | undefined, flags: CompareFlags):
   let results: Results;
   try {
     const race = new Race(table, { lr, eps, forgetting, delay, drift, maxClasses });
-    // A long race is often decided early, so Ctrl+C ends the input and ranks the rows so far.
-    process.once("SIGINT", () => {
-      process.exitCode = 130;
-      table.close();
-    });
+    // A long race is often decided early, so a signal ends the input and ranks the rows so far.
+    interruption("once").addEventListener("abort", () => table.close());
     table.codedNotes.forEach(remark);
     await race.learnAll(() => bar?.update({ rows: race.rows, share: share() }));
     results = race.results({ words: worded, settings: { shuffle, seed } });

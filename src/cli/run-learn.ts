@@ -1,4 +1,3 @@
-import { constants } from "node:os";
 import { basename } from "node:path";
 import { InputError } from "../core/errors.js";
 import { plural } from "../core/words.js";
@@ -10,21 +9,10 @@ import { metricValues } from "../table/summary.js";
 import { remark, remarkOn } from "./print.js";
 import { progressBar } from "./progress.js";
 import { scoreLines } from "./score-lines.js";
+import { interruption } from "./signals.js";
 import { worded } from "./wording.js";
 
 export type LearnFlags = LearnOptions & { json?: boolean; report?: string };
-
-/** An abort signal for SIGINT and SIGTERM, which also sets the exit status that a shell expects of them. */
-function interruption(): AbortSignal {
-  const controller = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM"] as const) {
-    process.on(name, () => {
-      process.exitCode = 128 + constants.signals[name];
-      controller.abort();
-    });
-  }
-  return controller.signal;
-}
 
 function printResult({ model, interrupted }: LearnResult, { save, saveFrozen, predictions, json }: LearnFlags): void {
   if (model.unlabelled > 0) remark(`${plural(model.unlabelled, "row")} had no target, and taught nothing.`);

@@ -1,9 +1,21 @@
-import { accessSync, type BigIntStats, constants, existsSync, fstatSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import {
+  accessSync,
+  type BigIntStats,
+  constants,
+  existsSync,
+  fstatSync,
+  lstatSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { InputError, printable } from "../core/errors.js";
 import { phrase, setting } from "../core/phrase.js";
-import { replaceFile } from "./replace.js";
+import { NotReplaced, replaceFile, temporaryPath } from "./replace.js";
 
 /** The path that stands for standard input or output. */
 export const STANDARD = "-";
@@ -22,9 +34,9 @@ export function fileError(
 }
 
 /** A failure of the system in the user's words. Any other error is returned as it is. */
-export function systemError(verb: Verb, path: string, error: unknown): unknown {
+export function systemError(verb: Verb, path: string, error: unknown, sequel = ""): unknown {
   const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
-  return reason ? fileError(verb, path, reason, undefined, error) : error;
+  return reason ? fileError(verb, path, reason + sequel, undefined, error) : error;
 }
 
 /** Runs `action`, and words a failure of the system as "Cannot read x: no such file or directory." */
@@ -47,17 +59,28 @@ export function inputSize(path: string): number | undefined {
   return stats.isFile() ? stats.size : undefined;
 }
 
-/** The path with its symbolic links followed, whether or not the file exists yet. */
+/**
+ * The file that the system would open for a path, whether or not it exists yet. Nothing here may tidy the path as
+ * `resolve` and the plain `realpathSync` do: after a symbolic link, ".." is the parent of the link's target.
+ */
 export function realPath(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
   // A pipe behind /dev/stdout has no path of its own.
-  if (existsSync(path)) return statSync(path).isFIFO() ? path : realpathSync(path);
-  const whole = resolve(path);
-  return dirname(whole) === whole ? whole : join(realPath(dirname(whole)), basename(whole));
+  if (stats) return stats.isFile() || stats.isDirectory() ? realpathSync.native(path) : path;
+  const folder = realpathSync.native(dirname(path));
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return join(folder, basename(path));
+  const target = readlinkSync(path);
+  return realPath(isAbsolute(target) ? target : folder + sep + target);
 }
 
 /** Replaces a file, whole or not at all, by the pieces of text that `fill` writes. */
 export function writePieces(path: string, fill: (write: (text: string) => void) => void): void {
-  onFile("write", path, () => replaceFile(realPath(path), fill));
+  try {
+    replaceFile(realPath(path), fill);
+  } catch (error) {
+    if (!(error instanceof NotReplaced)) throw systemError("write", path, error);
+    throw systemError("write", path, error.cause, `. What was to be written is kept as ${printable(error.kept)}`);
+  }
 }
 
 export function writeText(path: string, text: string): void {
@@ -69,7 +92,13 @@ function identity(path: string): string {
   let stats: BigIntStats | undefined;
   if (path === STANDARD) stats = fstatSync(0, { bigint: true });
   else if (existsSync(path)) stats = statSync(path, { bigint: true });
-  return stats?.ino ? `${stats.dev}:${stats.ino}` : realPath(path);
+  if (stats?.ino) return `${stats.dev}:${stats.ino}`;
+  try {
+    return realPath(path);
+  } catch {
+    // Whoever opens it will say what is wrong with it.
+    return path;
+  }
 }
 
 /** Refuses "-" and "" for these options, whose output cannot go to standard output. */
@@ -77,6 +106,15 @@ export function checkNamed(paths: Readonly<Record<string, string | undefined>>):
   for (const [option, path] of Object.entries(paths)) {
     if (path !== STANDARD && path !== "") continue;
     throw new InputError(phrase`${setting(option)} needs the name of a file.`, { code: "invalid-value" });
+  }
+}
+
+/** A file that is merely write-protected can still be replaced. */
+function refuseReadOnlyMount(path: string): void {
+  try {
+    accessSync(path, constants.W_OK);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EROFS") throw error;
   }
 }
 
@@ -93,7 +131,12 @@ export function checkOutputs(inputs: readonly (string | undefined)[], outputs: r
     if (taken.includes(identity(path))) {
       throw fileError("write", path, "this run already uses that file. Choose another name", "file-in-use");
     }
-    onFile("write", path, () => accessSync(`${dirname(realPath(path))}${sep}`, constants.W_OK));
+    onFile("write", path, () => {
+      if (stats) refuseReadOnlyMount(path);
+      const trial = temporaryPath(realPath(path));
+      writeFileSync(trial, "", { flag: "wx" });
+      rmSync(trial, { force: true });
+    });
     taken.push(identity(path));
   }
 }

@@ -1,13 +1,14 @@
-import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { hostname } from "node:os";
-import { setTimeout } from "node:timers/promises";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { readSync, rmSync, statSync } from "node:fs";
+import { Worker } from "node:worker_threads";
 import { printable } from "../core/errors.js";
 import type { Saveable } from "../core/state.js";
-import { fileError, realPath, systemError } from "./files.js";
-import { LockKeeper, STALE } from "./lock-keeper.js";
+import { writeSaved } from "../snapshot/save.js";
+import { fileError, onFile, realPath, systemError, writePieces } from "./files.js";
+import { LOCK_THREAD } from "./lock-thread.generated.js";
 import { saveFile } from "./model-file.js";
-import { temporaryPath } from "./replace.js";
+import { removeTemporaries, withOpen } from "./replace.js";
 
 /** The sole right to write a model file, from before it is loaded until after it is last saved. */
 export interface ModelLock {
@@ -15,71 +16,46 @@ export interface ModelLock {
   release(): Promise<void>;
 }
 
-function hasEnded(pid: number): boolean {
-  try {
-    return !process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "ESRCH";
-  }
-}
-
-/** The lock is a folder beside the model, which has to stay empty. A file beside that says who holds it. */
-class LockFiles {
+/** What the lock's thread is given. */
+export interface LockJob {
+  readonly path: string;
+  /** The lock itself. */
   readonly folder: string;
-  private readonly ownerFile: string;
-
-  constructor(private readonly model: string) {
-    this.folder = `${model}.lock`;
-    this.ownerFile = `${model}.lock.owner`;
-  }
-
-  /** A process ID, a host and a token. */
-  get owner(): string {
-    try {
-      return readFileSync(this.ownerFile, "utf8");
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === "ENOENT") return "";
-      throw error;
-    }
-  }
-
-  /** Also clears away what the last owner was saving when it was killed. */
-  sign(owner: string): void {
-    rmSync(temporaryPath(this.model, Number.parseInt(this.owner, 10)), { force: true });
-    rmSync(this.ownerFile, { force: true });
-    writeFileSync(this.ownerFile, owner);
-  }
-
-  /**
-   * A holder known to have ended is not waited for. Of any other, such as one in another container, only the lock
-   * can tell: a living holder touches or removes it.
-   */
-  async isAbandoned(): Promise<boolean> {
-    const touched = (): number | undefined => statSync(this.folder, { throwIfNoEntry: false })?.mtimeMs;
-    const first = touched();
-    for (let waited = 0; touched() === first; waited += 50) {
-      const [pid, host] = this.owner.split("\n");
-      if (first === undefined || waited > STALE || (host === hostname() && hasEnded(Number(pid)))) return true;
-      await setTimeout(50);
-    }
-    return false;
-  }
-
-  unlock(): void {
-    if (existsSync(this.folder)) rmdirSync(this.folder);
-  }
-
-  remove(): void {
-    rmSync(this.ownerFile, { force: true });
-    this.unlock();
-  }
+  /** 1 while the folder is this run's, in memory that both threads share. */
+  readonly held: Int32Array;
 }
 
-async function acquire(keeper: LockKeeper, files: LockFiles): Promise<boolean> {
-  if (await keeper.take()) return true;
-  if (!(await files.isAbandoned())) return false;
-  files.unlock();
-  return keeper.take();
+/** Tells one saved model from another by its size and its last bytes, which hold its checksum. */
+function fingerprint(path: string): string | undefined {
+  const size = statSync(path, { throwIfNoEntry: false })?.size;
+  if (size === undefined) return undefined;
+  const end = Buffer.alloc(Math.min(size, 64));
+  withOpen(path, "r", (descriptor) => readSync(descriptor, end, 0, end.length, size - end.length));
+  return `${size} ${end.toString("hex")}`;
+}
+
+/**
+ * Saves only over the file that was there at first, or that it last wrote. No lock is proof against a run that was
+ * suspended and overtaken, or a program that takes none, so this is what keeps either side's rows from being lost.
+ */
+function carefulSaver(path: string): ModelLock["save"] {
+  let known = fingerprint(path);
+  const replaced = new Error("The file was replaced.");
+  return (value) => {
+    try {
+      writePieces(path, (write) => {
+        writeSaved(value, write);
+        if ((fingerprint(path) ?? known) !== known) throw replaced;
+      });
+      known = onFile("write", path, () => fingerprint(path));
+    } catch (error) {
+      if (error !== replaced) throw error;
+      const aside = `${path}.${randomBytes(4).toString("hex")}`;
+      saveFile(aside, value);
+      const reason = `another run has taken it over. This run's model is saved as ${printable(aside)}`;
+      throw fileError("write", path, reason, "lock-lost");
+    }
+  };
 }
 
 /** Locks a model file, which need not exist yet. Refuses if another run has it. */
@@ -87,38 +63,29 @@ export async function lockModel(path: string): Promise<ModelLock> {
   if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) {
     return { save: (value) => saveFile(path, value), release: async () => {} };
   }
-  const real = realPath(path);
-  const files = new LockFiles(real);
-  const keeper = new LockKeeper(real, files.folder);
-  const token = randomUUID();
-  const owner = [process.pid, hostname(), token].join("\n");
+  const real = onFile("write", path, () => realPath(path));
+  const job: LockJob = { path: real, folder: `${real}.lock`, held: new Int32Array(new SharedArrayBuffer(4)) };
+  const thread = new Worker(LOCK_THREAD, { eval: true, execArgv: [], workerData: job });
+  const unlock = (): void => {
+    if (Atomics.load(job.held, 0) === 1) rmSync(job.folder, { recursive: true, force: true });
+  };
+  const release = async (): Promise<void> => {
+    process.off("exit", unlock);
+    await thread.terminate();
+    unlock();
+  };
+  process.once("exit", unlock);
   try {
-    if (!(await acquire(keeper, files))) {
-      const reason = "another run is using that model. Wait for it to end, or save under another name";
+    const [isTaken] = await once(thread, "message");
+    if (!isTaken) {
+      const reason = `another run is using that model, and holds ${printable(job.folder)}. Wait for it to end, or save under another name`;
       throw fileError("write", path, reason, "model-locked");
     }
-    files.sign(owner);
+    thread.unref();
+    removeTemporaries(real);
+    return { save: carefulSaver(path), release };
   } catch (error) {
-    await keeper.stop();
+    await release();
     throw systemError("write", path, error);
   }
-  const remove = (): void => {
-    if (files.owner === owner) files.remove();
-  };
-  process.once("exit", remove);
-  return {
-    save(value: Saveable): void {
-      // A run that was suspended for long looks dead, and another may have gone on without it.
-      const aside = files.owner === owner ? undefined : `${path}.${token.slice(0, 8)}`;
-      saveFile(aside ?? path, value);
-      if (aside === undefined) return;
-      const reason = `another run has taken it over. This run's model is saved as ${printable(aside)}`;
-      throw fileError("write", path, reason, "lock-lost");
-    },
-    async release(): Promise<void> {
-      process.off("exit", remove);
-      await keeper.stop();
-      remove();
-    },
-  };
 }

@@ -4,16 +4,30 @@ import {
   fchownSync,
   fsyncSync,
   openSync,
+  readdirSync,
+  readSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 
-/** Where a process writes a file before it puts it in place. */
-export function temporaryPath(path: string, pid: number): string {
-  return `${path}.${pid}.tmp`;
+const TEMPORARY = /^\.[0-9a-f]{12}\.tmp$/;
+
+/** Where a file is written before it is put in place. Threads and containers share process IDs, so it is random. */
+export function temporaryPath(path: string): string {
+  return `${path}.${crypto.randomUUID().slice(-12)}.tmp`;
+}
+
+/** Clears away what a writer of `path` left when it was killed. */
+export function removeTemporaries(path: string): void {
+  const [folder, name] = [dirname(path), basename(path)];
+  ifSupported(() => {
+    for (const file of readdirSync(folder)) {
+      if (file.startsWith(name) && TEMPORARY.test(file.slice(name.length))) rmSync(join(folder, file), { force: true });
+    }
+  });
 }
 
 export function withOpen<Result>(
@@ -40,6 +54,39 @@ function ifSupported(action: () => void): void {
   }
 }
 
+/** The failure to put a whole new file in place. That file is `kept`. */
+export class NotReplaced extends Error {
+  constructor(
+    readonly kept: string,
+    cause: unknown,
+  ) {
+    super(`The new file is kept as ${kept}.`, { cause });
+  }
+}
+
+/**
+ * A file that is a mount point, or another user's in a shared folder, can be written but not replaced. The whole new
+ * file stays beside it until the copy has ended, under a name that no later run clears away.
+ */
+function overwrite(path: string, temporary: string): void {
+  const kept = temporary.replace(/tmp$/, "new");
+  renameSync(temporary, kept);
+  const copy = (from: number, to: number): void => {
+    const piece = Buffer.allocUnsafe(2 ** 20);
+    for (let size = readSync(from, piece); size > 0; size = readSync(from, piece)) {
+      writeFileSync(to, piece.subarray(0, size));
+    }
+    fsyncSync(to);
+  };
+  try {
+    // Not `copyFileSync`, which also sets the mode, and removes the file if it fails.
+    withOpen(kept, "r", (from) => withOpen(path, "w", (to) => copy(from, to)));
+  } catch (error) {
+    throw new NotReplaced(kept, error);
+  }
+  rmSync(kept);
+}
+
 /**
  * Replaces a file whole or not at all, even if the disk fills, the process is killed or the power fails.
  * (The `atomically` package takes a short write for a whole one, and hooks the signals of whoever imports it.)
@@ -52,7 +99,7 @@ export function replaceFile(path: string, fill: (write: (text: string) => void) 
     withOpen(path, "w", pour);
     return;
   }
-  const temporary = temporaryPath(path, process.pid);
+  const temporary = temporaryPath(path);
   const write = (descriptor: number): void => {
     if (old) {
       ifSupported(() => fchownSync(descriptor, process.getuid?.() === 0 ? old.uid : -1, old.gid));
@@ -63,10 +110,15 @@ export function replaceFile(path: string, fill: (write: (text: string) => void) 
     fsyncSync(descriptor);
   };
   try {
-    withOpen(temporary, "w", write, old?.mode);
-    renameSync(temporary, path);
-  } finally {
+    withOpen(temporary, "wx", write, old?.mode);
+  } catch (error) {
     rmSync(temporary, { force: true });
+    throw error;
+  }
+  try {
+    renameSync(temporary, path);
+  } catch {
+    overwrite(path, temporary);
   }
   // The new name is on the disk only once its folder is.
   ifSupported(() => withOpen(dirname(path), "r", fsyncSync));

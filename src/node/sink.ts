@@ -45,7 +45,8 @@ export class Sink {
   ) {
     this.bytes = keep;
     if (path === STANDARD) {
-      this.target = process.stdout;
+      // Node's own stream for a file takes a short write, as on a disk that fills, for a whole one.
+      this.target = fstatSync(1).isFile() ? 1 : process.stdout;
       return;
     }
     const fd = onFile("write", path, () => openAfter(path, keep));
@@ -79,8 +80,9 @@ export class Sink {
   }
 
   close(): void {
+    if (this.path === STANDARD) return;
     if (typeof this.target === "number") closeSync(this.target);
-    else if (this.path !== STANDARD) this.target.destroy();
+    else this.target.destroy();
   }
 
   private async attempt(write: () => unknown): Promise<void> {

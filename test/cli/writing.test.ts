@@ -1,6 +1,17 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, constants, existsSync, linkSync, openSync, readdirSync, statSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
@@ -63,6 +74,8 @@ test.each([
   ["new/", /is a folder/],
   ["a.csv/m.json", /not a directory/],
   ["nowhere/m.json", /no such file/],
+  ["nowhere/../m.json", /no such file/],
+  ["m".repeat(250), /name too long/],
 ])("--save %j is refused before the run", (name, message) => {
   const { run } = workspace({ "a.csv": csv(sales(50)) });
   const { status, stdout, stderr } = run([...LEARN.split(" "), "--predictions", "-", "--save", name]);
@@ -105,4 +118,47 @@ test.each(["-", "pipe"])("SIGTERM saves and exits while the reader of --predicti
   expect(existsSync(join(cwd, "m.json.lock"))).toBe(false);
   expect(json("inspect m.json").rows).toBeGreaterThan(0);
   expect(json("learn a.csv --save m.json --resume").rows).toBe(40_000);
+});
+
+test.each([
+  ["predict m.json a.csv", 8],
+  [`${LEARN} --predictions -`, 8],
+  ["help learn", 1],
+])("%s fails if the disk fills during its last write to standard output", (line, blocks) => {
+  const { cwd, ok } = workspace({ "a.csv": csv(sales(500)) });
+  ok(`${LEARN} --save m.json`);
+  const words = ["-c", `ulimit -f ${blocks}; exec "$@" > out`, "sh", process.execPath, MAIN, ...line.split(" ")];
+  const { status, stderr } = spawnSync("sh", words, { cwd, encoding: "utf8" });
+  expect([status, stderr.match(/^error.*/gm)]).toEqual([1, ["error: Cannot write standard output: file too large."]]);
+});
+
+test.each(["--save", "--save-frozen", "--report"])("%s writes the file that the system means by a path", (flag) => {
+  const { cwd, ok, read } = workspace({ "a.csv": csv(sales(50)), out: "another file" });
+  mkdirSync(join(cwd, "far/deep"), { recursive: true });
+  symlinkSync("far/deep", join(cwd, "link"));
+  symlinkSync("../first", join(cwd, "far/deep/second"));
+  symlinkSync("link/second", join(cwd, "dangling"));
+  for (const path of ["link/../out", "link/../out", "dangling"]) ok(`${LEARN} ${flag} ${path}`);
+  expect(readdirSync(join(cwd, "far")).sort()).toEqual(["deep", "first", "out"]);
+  expect([read("out"), readlinkSync(join(cwd, "dangling"))]).toEqual(["another file", "link/second"]);
+});
+
+test("SIGHUP saves, as SIGTERM does", async () => {
+  const { json, start } = workspace();
+  const { child, lines, ended } = start("learn --target sold --drop id --save m.json --predictions -");
+  child.stdin.write(csv(sales(1200)));
+  await lines(1201);
+  child.kill("SIGHUP");
+  expect(await ended).toEqual([129, null]);
+  expect(json("inspect m.json").rows).toBe(1200);
+});
+
+test("a flag is not taken as the value of the flag before it, unless = joins them", () => {
+  const { cwd, run, ok } = workspace({ "a.csv": csv(sales(50)) });
+  for (const line of [`${LEARN} --save --json`, "compare a.csv --target sold --report --seed=2"]) {
+    expect(run(line)).toMatchObject({ status: 1, stderr: expect.stringMatching(/--\w+ needs a value/) });
+  }
+  expect(readdirSync(cwd)).toEqual(["a.csv"]);
+  ok(`${LEARN} --missing -- --missing -999 --save=--json`);
+  expect(readdirSync(cwd).sort()).toEqual(["--json", "a.csv"]);
 });

@@ -1,8 +1,9 @@
 import * as fs from "node:fs";
+import { constants } from "node:os";
 import { join } from "node:path";
 import { SGD, save } from "online-newton";
 import { saveFile } from "online-newton/node";
-import { afterEach, expect, test, vi } from "vitest";
+import { afterEach, describe, expect, test, vi } from "vitest";
 import { isPackage } from "../../scripts/build-cli.js";
 import { Sink } from "../../src/node/sink.js";
 import { workspace } from "../cli/run.js";
@@ -14,6 +15,10 @@ const real = await vi.importActual("node:fs");
 
 function notPermitted() {
   throw Object.assign(new Error("operation not permitted"), { code: "EPERM" });
+}
+
+function fail(code) {
+  throw Object.assign(new Error(code), { code, errno: -constants.errno[code] });
 }
 
 test.each([0o664, 0o600, 0o666])("saving over a file keeps its mode, here %i", (mode) => {
@@ -41,6 +46,35 @@ test("saving works where a folder cannot be flushed, as on Windows", () => {
   vi.mocked(fs.fsyncSync).mockImplementation((descriptor) => fs.fstatSync(descriptor).isDirectory() && notPermitted());
   saveFile(join(cwd, "m.json"), new SGD());
   expect(read("m.json")).toBe(save(new SGD()));
+});
+
+describe("a file that is a mount point", () => {
+  function mounted() {
+    const space = workspace({ "m.json": "old".repeat(1000) });
+    const path = join(space.cwd, "m.json");
+    vi.mocked(fs.renameSync).mockImplementation((from, to) =>
+      to === path ? fail("EBUSY") : real.renameSync(from, to),
+    );
+    return { ...space, path };
+  }
+
+  test("is written in place", () => {
+    const { cwd, path, read } = mounted();
+    const { ino } = fs.statSync(path);
+    saveFile(path, new SGD());
+    expect([read("m.json"), fs.statSync(path).ino, fs.readdirSync(cwd)]).toEqual([save(new SGD()), ino, ["m.json"]]);
+  });
+
+  test("and cannot be written leaves the model beside it, and the error says where", () => {
+    const { cwd, path, read } = mounted();
+    vi.mocked(fs.openSync).mockImplementation((name, ...rest) =>
+      name === path ? fail("EROFS") : real.openSync(name, ...rest),
+    );
+    expect(() => saveFile(path, new SGD())).toThrow(
+      /m\.json: read-only file system\. .* kept as .*m\.json\.\w+\.new\.$/,
+    );
+    expect(read(fs.readdirSync(cwd).find((name) => name.endsWith(".new")))).toBe(save(new SGD()));
+  });
 });
 
 test("a resumed sink cuts its file where one opened to append cannot be cut, as on Windows", async () => {

@@ -1,12 +1,16 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { readdirSync, symlinkSync, utimesSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Worker } from "node:worker_threads";
+import { buildSync } from "esbuild";
 import { SGD, save } from "online-newton";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { STALE } from "../../src/node/lock-keeper.js";
+import { loadFile, saveFile } from "online-newton/node";
+import { expect, onTestFinished, test } from "vitest";
 import { lockModel } from "../../src/node/model-lock.js";
-import { workspace } from "../cli/run.js";
+import { PHISHING, workspace } from "../cli/run.js";
 
 function folder() {
   const space = workspace();
@@ -15,9 +19,9 @@ function folder() {
 
 /** Another process that holds the lock, and then runs `then`. */
 async function holder(path, then) {
-  const program = `import { lockModel } from "./src/node/model-lock.ts";
+  const program = `import { lockModel } from "./dist/node/model-lock.js";
     await lockModel(${JSON.stringify(path)}); console.log("held"); ${then}`;
-  const child = spawn(process.execPath, ["--import", "tsx", "--input-type=module", "--eval", program]);
+  const child = spawn(process.execPath, ["--input-type=module", "--eval", program]);
   onTestFinished(() => void child.kill("SIGKILL"));
   const ended = once(child, "exit");
   await once(child.stdout, "data");
@@ -40,19 +44,19 @@ test("a second lock is refused, also through a link, and a released one leaves n
   expect(read("m.json")).toBe(save(new SGD()));
 });
 
-test("a holder whose thread is blocked keeps the lock, and once killed leaves nothing in the way", async () => {
+test("a blocked holder keeps a lock that is touched, and once killed leaves nothing in the way", async () => {
   const { path, files, write } = folder();
   const { child, ended } = await holder(path, BLOCK);
-  await new Promise((resolve) => setTimeout(resolve, STALE + 1500));
+  utimesSync(`${path}.lock`, new Date(), new Date());
+  // The contender waits for the touched lock to go stale, which it would unless the holder took it back.
   await expect(lockModel(path)).rejects.toMatchObject({ code: "model-locked" });
-  write(`m.json.${child.pid}.tmp`, "half a model");
+  write("m.json.0123456789ab.tmp", "half a model");
+  write("m.json.notes.tmp", "the user's");
   child.kill("SIGKILL");
   await ended;
-  const looks = vi.spyOn(process, "kill");
+  utimesSync(`${path}.lock`, 0, 0);
   await (await lockModel(path)).release();
-  expect(looks).toHaveBeenCalledOnce();
-  looks.mockRestore();
-  expect(files()).toEqual([]);
+  expect(files()).toEqual(["m.json.notes.tmp"]);
 });
 
 test("a program that exits without releasing leaves nothing behind", async () => {
@@ -61,22 +65,58 @@ test("a program that exits without releasing leaves nothing behind", async () =>
   expect(files()).toEqual([]);
 });
 
-test("a lock left by another host is taken once it has gone untouched", async () => {
-  const { path, files, write } = folder();
-  mkdirSync(`${path}.lock`);
-  write("m.json.lock.owner", `${process.pid}\nanother-host\ntoken`);
-  await (await lockModel(path)).release();
-  expect(files()).toEqual([]);
+test("a living holder is not robbed because its process cannot be seen, as from another container", async () => {
+  const { path, write } = folder();
+  const lock = await lockModel(path);
+  write("m.json.lock.owner", `${spawnSync("true").pid}\n${hostname()}\ntoken`);
+  await expect(lockModel(path)).rejects.toMatchObject({ code: "model-locked" });
+  await lock.release();
 });
 
-test("a run that has lost its lock saves aside, and leaves the new holder's files alone", async () => {
-  const { path, files, write, read } = folder();
+test("a run whose file another has replaced saves aside, and one whose file was only touched does not", async () => {
+  const { path, files, read } = folder();
+  const [ours, theirs] = [new SGD({ lr: 0.1 }), new SGD({ lr: 0.2 })];
   const lock = await lockModel(path);
-  write("m.json", "theirs");
-  write("m.json.lock.owner", "1\nanother-host\ntoken");
-  expect(() => lock.save(new SGD())).toThrow(/taken it over.*saved as .*m\.json\.\w{8}\.$/);
+  lock.save(ours);
+  utimesSync(path, 0, 0);
+  lock.save(ours);
+  saveFile(path, theirs);
+  expect(() => lock.save(ours)).toThrow(/taken it over.*saved as .*m\.json\.\w{8}\.$/);
   await lock.release();
-  const aside = files().find((name) => /\.\w{8}$/.test(name));
-  expect([read("m.json"), read(aside)]).toEqual(["theirs", save(new SGD())]);
-  expect(files()).toEqual(expect.arrayContaining(["m.json.lock", "m.json.lock.owner"]));
+  expect(files().map(read)).toEqual([save(theirs), save(ours)]);
+});
+
+test("two threads that save to one path leave a whole file each time", async () => {
+  const { path, files } = folder();
+  const program = `const { workerData: { entry, path, size } } = require("node:worker_threads");
+    import(entry).then(({ saveFile }) => {
+      const value = { snapshot: () => ({ kind: "Zeros", state: { zeros: new Float64Array(size) } }) };
+      for (let i = 0; i < 30; i++) saveFile(path, value), JSON.parse(require("node:fs").readFileSync(path, "utf8"));
+    });`;
+  const entry = pathToFileURL("dist/node/index.js").href;
+  const threads = [20_000, 30_000].map(
+    (size) => new Worker(program, { eval: true, workerData: { entry, path, size } }),
+  );
+  expect(await Promise.all(threads.map((thread) => once(thread, "exit")))).toEqual([[0], [0]]);
+  expect(files()).toEqual(["m.json"]);
+});
+
+test.each([
+  ["esm", "app.mjs"],
+  ["cjs", "app.cjs"],
+])("a program bundled as %s learns and saves, far from any package", (format, name) => {
+  const { cwd, path, files } = folder();
+  const contents = `import { learnFile } from "./dist/node/index.js";
+    learnFile(${JSON.stringify(PHISHING)}, { target: "is_phishing", optimizer: "sgd", save: "m.json" });`;
+  const outfile = join(cwd, name);
+  buildSync({
+    stdin: { contents, resolveDir: "." },
+    bundle: true,
+    platform: "node",
+    format,
+    outfile,
+    logLevel: "error",
+  });
+  expect(spawnSync(process.execPath, [name], { cwd, encoding: "utf8" })).toMatchObject({ status: 0, stderr: "" });
+  expect([loadFile(path).rows, files()]).toEqual([1250, [name, "m.json"]]);
 });
