@@ -18,16 +18,19 @@ import { BadRow, locate, ReadError } from "./problems.js";
 import { parseSchema, type Schema } from "./schema.js";
 import { OpenTable, type Table } from "./table.js";
 import { Digest, isWordwise } from "./text/digest.js";
-import { LineSource } from "./text/line-source.js";
-import { ByteSource, inUtf8 } from "./text/source.js";
+import { ByteSource, Folder } from "./text/source.js";
 
-async function surveySource(source: ByteSource, options: TableOptions, notes: Notes): Promise<Surveyed> {
+async function surveySource(
+  source: ByteSource,
+  folder: Folder | undefined,
+  options: TableOptions,
+  notes: Notes,
+): Promise<Surveyed> {
   const [signature, chunks] = await source.open();
-  if (!isParquet(signature, options))
-    return surveyText(new LineSource(inUtf8(chunks, options.encoding)), options, notes);
+  if (folder === undefined && !isParquet(signature, options)) return surveyText(chunks, options, notes);
   checkSparseness("parquet", options);
   const { surveyParquet } = await import("./formats/parquet.js");
-  return surveyParquet(source, chunks, options, notes);
+  return surveyParquet(source, folder?.parts ?? chunks, options, notes);
 }
 
 function newSchema(survey: Surveyed, options: TableOptions, notes: Notes): Schema {
@@ -57,10 +60,10 @@ async function passOver(input: Input, digest: Digest, position: Position): Promi
   );
 }
 
-async function start(source: ByteSource, given: TableOptions): Promise<BlockReader> {
+async function start(source: ByteSource, folder: Folder | undefined, given: TableOptions): Promise<BlockReader> {
   const notes = new Notes();
   const saved = given.schema && parseSchema(given.schema);
-  const survey = await surveySource(source, given, notes);
+  const survey = await surveySource(source, folder, given, notes);
   const options = { ...given, target: survey.target };
   let binder: Binder;
   try {
@@ -89,11 +92,11 @@ async function start(source: ByteSource, given: TableOptions): Promise<BlockRead
 }
 
 /** Opens an input as blocks, to be read in this thread. */
-export async function openBlocks(from: Source, options: TableOptions): Promise<BlockReader> {
-  const source = new ByteSource(from);
+export async function openBlocks(from: Source | Folder, options: TableOptions): Promise<BlockReader> {
+  const [source, folder] = from instanceof Folder ? [new ByteSource([]), from] : [new ByteSource(from)];
   try {
     checkTableOptions(options);
-    return await start(source, { ...options, name: options.name ?? "input" });
+    return await start(source, folder, { ...options, name: options.name ?? "input" });
   } catch (error) {
     source.release();
     throw error instanceof ReadError || error instanceof BadRow
@@ -103,7 +106,7 @@ export async function openBlocks(from: Source, options: TableOptions): Promise<B
 }
 
 /**
- * Opens CSV, TSV, JSON Lines, LIBSVM, ARFF or Parquet, plain or gzipped, and infers the task and the columns' types
+ * Opens CSV, TSV, JSON, LIBSVM, ARFF or Parquet, plain or gzipped, and infers the task and the columns' types
  * from its first rows. The rest is read as it is asked for, in constant memory.
  *
  * @example

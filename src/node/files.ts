@@ -48,6 +48,10 @@ export function onFile<Result>(verb: Verb, path: string, action: () => Result): 
   }
 }
 
+export function isFolder(path: string): boolean {
+  return path !== STANDARD && existsSync(path) && statSync(path).isDirectory();
+}
+
 /** The bytes in a file, or in standard input for "-", unless it is a pipe. Refuses what cannot be read. */
 export function inputSize(path: string): number | undefined {
   const stats = onFile("read", path, () => {
@@ -121,6 +125,7 @@ function refuseReadOnlyMount(path: string): void {
 /** Refuses, before a long run rather than after it, outputs that cannot be written or would destroy another file. */
 export function checkOutputs(inputs: readonly (string | undefined)[], outputs: readonly (string | undefined)[]): void {
   const taken = inputs.filter((path) => path !== undefined).map(identity);
+  const folders = inputs.flatMap((path) => (path !== undefined && isFolder(path) ? realPath(path) + sep : []));
   for (const path of outputs) {
     if (path === undefined || path === STANDARD) continue;
     if (path === "") throw new InputError("The name of a file to write is empty.", { code: "empty-file-name" });
@@ -132,6 +137,9 @@ export function checkOutputs(inputs: readonly (string | undefined)[], outputs: r
       throw fileError("write", path, "this run already uses that file. Choose another name", "file-in-use");
     }
     onFile("write", path, () => {
+      if (folders.some((folder) => realPath(path).startsWith(folder))) {
+        throw fileError("write", path, "this run reads all of that folder. Choose a name outside it", "file-in-use");
+      }
       if (stats) refuseReadOnlyMount(path);
       const trial = temporaryPath(realPath(path));
       writeFileSync(trial, "", { flag: "wx" });

@@ -6,7 +6,7 @@ import { openBlocks, openTable } from "../io/open.js";
 import type { TableOptions } from "../io/options.js";
 import { OpenTable, type Table } from "../io/table.js";
 import { FileSource } from "./file-source.js";
-import { inputSize, STANDARD } from "./files.js";
+import { inputSize, isFolder, STANDARD } from "./files.js";
 
 /** How far a run has come. */
 export interface Progress {
@@ -44,8 +44,14 @@ async function openRegularFile(path: string, size: number, given: TableOptions, 
   });
 }
 
-/** Opens a file, or standard input for "-", as a table. An abort ends the reading with an error. */
+/** Opens a file, a folder of Parquet, or standard input for "-", as a table. An abort ends the reading with an error. */
 export async function openTableFile(path: string, options: TableOptions, signal?: AbortSignal): Promise<OpenedTable> {
+  if (isFolder(path)) {
+    const named = { ...options, name: path };
+    const { openFolder } = await import("./folder-source.js");
+    const table = new OpenTable(await openBlocks(openFolder(path, signal), named), named);
+    return { table, share: () => table.share };
+  }
   const size = inputSize(path);
   if (path !== STANDARD && size !== undefined) {
     const table = await openRegularFile(path, size, options, signal);

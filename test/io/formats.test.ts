@@ -62,7 +62,6 @@ describe("JSON Lines", () => {
 
   test.each([
     ["a broken line", '{"a":1,"y":1}\n{"a":', /line 2: .* is not a JSON object/],
-    ["an array of records", '[\n{"a":1,"y":1},\n{"a":2,"y":0}\n]', /line 1: .*jq -c/],
     ["deep nesting", `${'{"a":'.repeat(40)}1${"}".repeat(40)}`, /nested more than 32 deep/],
     ["an infinite value", '{"a":1,"y":1}\n{"a":Infinity,"y":1}', /line 2, column "a": "Infinity" is not a number/],
     ["a word among numbers", '{"a":1,"y":1}\n{"a":"x","y":1}', /line 2, column "a": "x" is not a number/],

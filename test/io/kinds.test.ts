@@ -144,3 +144,22 @@ test("a JSON list of strings is a set, whose members are learned wherever they s
   const later = await read(line(["sale"]) + line(["old", "red", "sale"]) + line(["red", "new"]));
   expect(later.rows.map((row) => model.predictOne(row))).toEqual([true, true, false]);
 });
+
+test.each([",a,y", "a,,y", "a,y,", "a,y,,"])(
+  "a lone value under the blank in %s counts, early or late",
+  async (header) => {
+    const names = header.split(",");
+    for (const at of [3, 1400]) {
+      const cell = (name, column, i) => (name === "" ? (i === at && column === names.indexOf("") ? "#" : "") : i % 2);
+      const text = [header, ...times(1500, (i) => names.map((name, column) => cell(name, column, i)))].join("\n");
+      const { rows, schema } = await read(text);
+      expect(rows).toEqual(times(1500, (i) => ({ a: i % 2, ...(i === at && { "": "#" }) })));
+      expect((await read(text, { schema })).rows).toEqual(rows);
+    }
+  },
+);
+
+test("a late value under a second blank heading is refused, and not dropped", async () => {
+  const text = ["a,,,y", ...times(1500, (i) => `1,x,${i === 1400 ? "z" : ""},${i % 2}`)].join("\n");
+  await expect(read(text)).rejects.toThrow(/line 1402: columns 2 and 3 both hold values/);
+});

@@ -1,12 +1,19 @@
-import { readFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { openTable } from "online-newton/stream";
 import { describe, expect, test } from "vitest";
-import { workspace } from "../cli/run.js";
+import { shortestFloat } from "../../src/io/formats/parquet-cells.js";
+import { MAIN, workspace } from "../cli/run.js";
 import { chunked, read } from "./support.js";
 
 const file = (name) => readFileSync(new URL(`files/${name}`, import.meta.url));
 const DAY = Date.UTC(2024, 0, 31) / 864e5;
 const calendar = (name, days) => ({ [`${name}:days`]: days, [`${name}:month`]: "Jan", [`${name}:weekday`]: "Wed" });
+
+const FOLDER_AS_CSV = "x,y,month,town,late\n1,1.5,2,Oslo,\n2,2.5,2,Oslo,\n4,4.5,10,,\n0.1,3.5,10,São Paulo,a\n";
 
 describe("Parquet", () => {
   // files/write-parquet.py holds the values that pyarrow wrote.
@@ -15,8 +22,8 @@ describe("Parquet", () => {
     const { tags } = (await read('{"tags":["a","b"],"y":1}')).rows[0];
     const user = { "user.age": 30, "user.scores.0": 1.5, "user.scores.1": 2.5 };
     expect(rows).toEqual([
-      { count: 7, ratio: 0.5, price: 12.34, member: 1, zip: "10", ...calendar("day", DAY), tags, ...user },
-      { price: -0.07, member: 0, zip: "NA", ...calendar("at", DAY + 0.75), "at:hour": "18", tags },
+      { count: 7, ratio: 0.5, price: 12.34, member: 1, zip: 10, ...calendar("day", DAY), tags, ...user },
+      { price: -0.07, member: 0, ...calendar("at", DAY + 0.75), "at:hour": "18", tags },
       { count: -2, ratio: 2, "clock:hour": "06" },
     ]);
     expect([labels, lines].join(" ")).toBe("1.5,2.5,3.5 1,2,3");
@@ -27,6 +34,90 @@ describe("Parquet", () => {
     const { rows } = await read([file("types-snappy.parquet")], options);
     expect(rows[0].id).toBe("1152921504606846977");
     expect(Object.keys(rows[0]).join()).not.toMatch(/user/);
+  });
+
+  test("each value is the one that was written, and has the type that it would have in CSV", async () => {
+    const { rows } = await read([file("exact.parquet")], { missing: ["-999.9"], drop: ["local"] });
+    const inner = { "inner.id": "1152921504606846976", "inner.floats.0": 0.1, "inner.prices.tea": 1.25 };
+    const ids = (last, sign) => ({ decimal: `115292150460684697${last}`, hash: `${sign}115292150460684697${last}` });
+    expect(rows).toEqual([
+      { ...ids(6, "-"), amount: 12.34, binary: "\\x80", unmarked: "Oslo", numerals: 1.5, ...inner },
+      { ...ids(7, ""), amount: -1e-18, binary: "\\x81", unmarked: "Tromsø", float: 0.1 },
+      { ...ids(8, "-"), binary: "\\x20", numerals: 12, float: 1.2345678e-30 },
+    ]);
+  });
+
+  test.each(["decimal", "binary"])("keys of the type %s stay apart", async (by) => {
+    const { rows } = await read([file("exact.parquet")], { by, drop: ["inner"] });
+    expect(new Set(rows.map((row) => row[by])).size).toBe(3);
+  });
+
+  test("a 32-bit float is read as the shortest decimal that it stands for", () => {
+    const decimal = fc.tuple(fc.integer({ min: -999_999, max: 999_999 }), fc.integer({ min: -30, max: -1 }));
+    const survives = ([digits, power]) =>
+      shortestFloat(Math.fround(`${digits}e${power}`)) === Number(`${digits}e${power}`);
+    fc.assert(fc.property(decimal, survives), { seed: 1, numRuns: 2000 });
+    fc.assert(
+      fc.property(fc.float({ noNaN: true }), (value) => Math.fround(shortestFloat(value)) === value),
+      { seed: 1 },
+    );
+  });
+
+  test("a time without a zone gains none, and pandas' periods are the times at which they start", async () => {
+    const kept = async (name, keep) => {
+      const cells = [];
+      for await (const batch of (await openTable([file(name)], { keep })).batches()) {
+        while (batch.next()) cells.push(batch.kept.join(" ").trim());
+      }
+      return cells;
+    };
+    expect(await kept("exact.parquet", ["local"])).toEqual(["2024-01-31T18:00:00.000", "", ""]);
+    expect(await kept("pandas-notes.parquet", ["Y", "Q", "M", "W", "W-WED", "D", "h"])).toEqual([
+      "2024-01 2024Q1 2024-01 2024-01-29 2024-01-25 2024-01-31 2024-01-31T18:00:00",
+      "1969-01 1969Q4 1969-11 1969-11-03 1969-10-30 1969-11-04 1969-11-04T03:00:00",
+      "",
+    ]);
+  });
+
+  test("pandas' categories are categories, and its named index is left out unless it is asked for", async () => {
+    const { rows, notes } = await read([file("pandas-notes.parquet")]);
+    expect(rows[2]).toEqual({ grade: "10" });
+    expect(notes).toMatch(/"row" is left out: it is the index that pandas wrote/);
+    expect((await read([file("pandas-notes.parquet")], { numeric: ["row"] })).rows[2]).toEqual({ grade: "10", row: 8 });
+  });
+
+  test("a page whose checksum is wrong is refused, with its column", async () => {
+    const data = file("checksums.parquet");
+    expect((await read([data])).rows).toEqual([{ x: 1.25 }, { x: 2.25 }, { x: 3.25 }]);
+    data.writeDoubleLE(9.25, data.indexOf(Buffer.from(Float64Array.of(2.25).buffer)));
+    await expect(read([data])).rejects.toThrow(/wrong checksum in x/);
+  });
+
+  test("without WebAssembly, Snappy is read and other codecs are refused for that reason", () => {
+    const learn = (codec) => {
+      const words = ["--jitless", MAIN, "learn", `test/io/files/types-${codec}.parquet`, "--target", "y"];
+      return spawnSync(process.execPath, words, { encoding: "utf8" });
+    };
+    expect(learn("snappy").status).toBe(0);
+    expect(learn("zstd").stderr).toMatch(/^error: .*compressed with ZSTD, which needs WebAssembly/m);
+  });
+
+  test("a partitioned folder is one table, with the columns of every file and of the folders' names", () => {
+    const { cwd, ok, run, write, read: text } = workspace({ "a.csv": FOLDER_AS_CSV });
+    cpSync("test/io/files/parts", join(cwd, "parts"), { recursive: true });
+    write("parts/_SUCCESS", "");
+    for (const input of ["parts", "a.csv"])
+      ok(`learn ${input} --target y --predictions ${input}.out --save ${input}.json`);
+    expect(text("parts.out")).toBe(text("a.csv.out"));
+    const keep = "--keep x,month,town,late";
+    expect(ok(`predict a.csv.json parts ${keep}`).stdout).toBe(ok(`predict a.csv.json a.csv ${keep}`).stdout);
+    expect(run("learn parts --target y --save parts/m.json").stderr).toMatch(/reads all of that folder/);
+    write("parts/month=2/cut.parquet", file("checksums.parquet").subarray(0, -9));
+    expect(run("learn parts --target y").stderr).toMatch(/parts: in month=2\/cut\.parquet, this cannot be read/);
+    write("parts/notes.txt", "text");
+    expect(run("learn parts --target y").stderr).toMatch(/notes\.txt in it is not Parquet/);
+    mkdirSync(join(cwd, "parts/_delta_log"));
+    expect(run("learn parts --target y").stderr).toMatch(/Delta Lake/);
   });
 
   test("the index that pandas wrote is left out", async () => {
@@ -91,6 +182,30 @@ describe("ARFF", () => {
     ]);
     expect([labels, schema.classes].join(" ")).toBe("0,1,1 0,1,2");
     expect(table.skipped.count).toBe(0);
+  });
+
+  const dated = (pattern, cell) =>
+    `@relation t\n@attribute at date "${pattern}"\n@attribute y real\n@data\n"${cell}",1\n`;
+
+  test.each([
+    ["yyyy-MM-dd kk:mm", "2024-01-31 18:00", 18],
+    ["yyyy-MM-dd kk:mm", "2024-01-31 24:00", 0],
+    ["yyyy-MM-dd K a", "2024-01-31 0 PM", 12],
+    ["yyyyDDD HH", "2024031 06", 6],
+    ["EEE, d LLLL yyyy G, 'week' w, H", "Wed, 31 January 2024 AD, week 5, 6", 6],
+  ])("reads every part of a date written as %s", async (pattern, cell, hour) => {
+    const { rows } = await read(dated(pattern, cell));
+    expect(rows).toEqual([{ ...calendar("at", DAY + hour / 24), "at:hour": String(hour).padStart(2, "0") }]);
+  });
+
+  test.each([
+    ["yyyy-ww", "2024-05", /column "at": the "w" in the date pattern "yyyy-ww" cannot be read/],
+    ["MM-dd HH:mm", "01-31 18:00", /the "M" in/],
+    ["yyyy-MM-dd mm", "2024-01-31 30", /the "m" in/],
+    ["yyyy-DDD", "2023-366", /line 5.*"day 366 of 2023" is not a date/],
+  ])("refuses a date written as %s, unless it is left out", async (pattern, cell, message) => {
+    await expect(read(dated(pattern, cell))).rejects.toThrow(message);
+    expect((await read(dated(pattern, cell), { drop: ["at"] })).rows).toEqual([{}]);
   });
 
   test("a numeric target is an amount, however few its values", async () => {

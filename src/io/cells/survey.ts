@@ -1,9 +1,9 @@
 /** The first records of an input, by column. */
 export type Sample = Map<string, string[]>;
 
-/** A column's type, where the file states it. A string may still be a date, a category or free text. */
+/** A column's type, where the file states it. A string may still be a date, a category or free text. An index names the rows. */
 export interface Declared {
-  readonly type: "number" | "boolean" | "date" | "category" | "string";
+  readonly type: "number" | "boolean" | "date" | "category" | "string" | "index";
   /** Every category, if the file lists them. */
   readonly values?: readonly string[];
   /** The file says that these numbers are amounts, and no classes. */

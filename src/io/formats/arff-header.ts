@@ -1,20 +1,18 @@
 import { quote } from "../../core/errors.js";
 import { plural } from "../../core/words.js";
-import { MONTHS } from "../../features/dates.js";
 import type { Declared } from "../cells/survey.js";
 import { BadRow, ReadError } from "../problems.js";
 import { MAX_COLUMNS } from "../schema.js";
 import type { LineSource } from "../text/line-source.js";
+import { type DatePattern, datePattern } from "./arff-dates.js";
 
 export const BLANK_OR_COMMENT = /^\s*(?:%|$)/;
 const QUOTED = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`;
 const TOKEN = new RegExp(String.raw`${QUOTED}|%.*|[,{}]|[^\s,{}%'"][^\s,{}%]*|['"]`, "gs");
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t" };
 
-export interface Attribute extends Declared {
+export interface Attribute extends Declared, DatePattern {
   readonly name: string;
-  /** Rewrites a date as ISO 8601. */
-  readonly toIso?: ((cell: string) => string) | undefined;
 }
 
 /** A line's words, quoted strings, commas and braces, without its comment. */
@@ -33,31 +31,6 @@ export function unquoted(token: string): string {
     .trim();
 }
 
-/** Reads dates by the letters of a pattern of Java's SimpleDateFormat. One that does not fit is left as it is. */
-function dateRewriter(pattern: string): (cell: string) => string {
-  const letters: string[] = [];
-  const source = pattern.replace(/'([^']*)'|([a-zA-Z])\2*|./g, (part, literal?: string, letter?: string) => {
-    if (letter === undefined) return (literal ?? part).replace(/\W/g, "\\$&");
-    letters.push(letter);
-    if (/^(?:MMM|[EaG])/.test(part)) return "([a-z]+)";
-    if (/[zZX]/.test(letter)) return String.raw`([a-z]*(?:[-+][\d:]+)?)`;
-    return letter === "y" ? `(\\d{${part.length === 2 ? 2 : 4}})` : letter === "S" ? "(\\d{1,3})" : "(\\d\\d?)";
-  });
-  const form = new RegExp(`^${source}$`, "i");
-  return (cell) => {
-    const match = form.exec(cell);
-    if (match === null) return cell;
-    const part = Object.fromEntries(letters.map((letter, i) => [letter, match[i + 1]]));
-    const { y, M = "1", d = "1", m = "0", s = "0", S = "0", a = "" } = part;
-    const hour = part.H ?? part.h;
-    const year = y?.length === 2 ? (Number(y) < 69 ? "20" : "19") + y : y;
-    const month = MONTHS.findIndex((name) => name.toLowerCase() === M.slice(0, 3).toLowerCase()) + 1 || M;
-    const zone = part.z ?? part.Z ?? part.X ?? "";
-    const time = hour && `${hour}:${m.padStart(2, "0")}:${s.padStart(2, "0")}.${S.padStart(3, "0")}${a} ${zone}`.trim();
-    return [year && `${year}-${month}-${d}`, time].filter(Boolean).join(" ");
-  };
-}
-
 function parseAttribute([quoted = "", kind = "", ...rest]: readonly string[]): Attribute {
   const name = unquoted(quoted).normalize();
   if (kind === "{" && rest.at(-1) === "}") {
@@ -74,7 +47,7 @@ function parseAttribute([quoted = "", kind = "", ...rest]: readonly string[]): A
   if (/^(?:numeric|real|integer)\b/i.test(kind)) return { name, type: "number", amounts: true };
   if (/^string$/i.test(kind)) return { name, type: "string" };
   if (/^date$/i.test(kind))
-    return { name, type: "date", toIso: rest.length > 0 ? dateRewriter(rest.map(unquoted).join(" ")) : undefined };
+    return { name, type: "date", ...(rest.length > 0 && datePattern(rest.map(unquoted).join(" "))) };
   const remedy = "Declare it as numeric, string or date, or list its values in braces";
   throw new BadRow("not-arff", `the type ${quote(kind)} is not read`, [remedy], name);
 }

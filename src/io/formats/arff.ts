@@ -3,7 +3,7 @@ import { plural } from "../../core/words.js";
 import type { Binder } from "../cells/binder.js";
 import { plainNumber } from "../cells/numbers.js";
 import type { Declared, Sample } from "../cells/survey.js";
-import { BadRow, list } from "../problems.js";
+import { BadRow, list, ReadError } from "../problems.js";
 import type { Lines } from "../text/lines.js";
 import { type Attribute, BLANK_OR_COMMENT, tokensOf, unquoted } from "./arff-header.js";
 import { Records } from "./records.js";
@@ -54,6 +54,11 @@ export class ArffRecords extends Records {
     const { attributes } = this;
     const { draft } = binder;
     const fields = attributes.map(({ name }) => binder.field(name));
+    for (const { name, fault } of attributes) {
+      if (fault === undefined || (binder.field(name) === undefined && !binder.kept.includes(name))) continue;
+      const message = `${fault}. Write the dates as yyyy-MM-dd HH:mm:ss, or declare the column as string.`;
+      throw new ReadError("unknown-dates", message, { field: name });
+    }
     const kept = binder.kept.map((name) => attributes.findIndex((attribute) => attribute.name === name));
     return () => {
       const { cells, weight } = this.parse(lines.current());

@@ -58,7 +58,7 @@ export function checkHeader({ cells, line }: Header, columns: readonly string[][
 }
 
 /** Whether the cells of an unnamed first column name the rows: each is different, and they are no dates or amounts. */
-function namesRows(cells: readonly string[]): boolean {
+export function namesRows(cells: readonly string[]): boolean {
   if (cells.length < 2 || cells.includes("") || new Set(cells).size < cells.length) return false;
   const some = cells.slice(0, GLANCE);
   return 2 * surveyDates(some).count <= some.length && !some.every((cell) => /^-?\d*[.,]\d+$/.test(cell));
@@ -79,29 +79,36 @@ function wantsUnnamed({ schema, target, by, weight, keep, drop, categorical, num
   return [known, target, by, weight, keep, drop, categorical, numeric, text].flat().includes("");
 }
 
-/**
- * Each column's name, or undefined for a column that is left out. A trailing separator makes no column.
- * `headings` are the header's cells, with a blank one above any row names.
- */
+interface ColumnNames {
+  /** Each column's name, or undefined for a column that is left out. A trailing separator makes no column. */
+  readonly names: (string | undefined)[];
+  /** The columns with a blank heading that have been empty so far. One of them may yet become the unnamed column. */
+  readonly vacant: number[];
+}
+
+/** `headings` are the header's cells, with a blank one above any row names. */
 export function nameColumns(
   header: Header,
   headings: readonly string[],
   columns: readonly string[][],
   options: TableOptions,
   notes: Notes,
-): (string | undefined)[] {
+): ColumnNames {
   const isUsed = usedNames(options);
   const width = reach(headings);
   const wanted = wantsUnnamed(options);
+  const blanks = headings.flatMap((cell, index) => (cell === "" ? index : []));
+  const mayBeAsked = wanted && !blanks.some((index) => index > 0 && index < width);
+  const hasRowNames = header.rowNames || (headings[0] === "" && !mayBeAsked && namesRows(columns[0]));
+  if (hasRowNames) notes.add("row-names", "Left out the unnamed first column, which names or numbers the rows.");
+  const others = blanks.slice(Number(hasRowNames));
+  const asked = wanted ? (others.find((index) => columns[index].some((cell) => cell !== "")) ?? others[0]) : undefined;
   const isFiller = (index: number): boolean => {
     const cells = columns[index];
     const values = cells.filter((cell) => cell !== "").length;
-    if (index === 0 && (header.rowNames || (!wanted && namesRows(cells)))) {
-      notes.add("row-names", "Left out the unnamed first column, which names or numbers the rows.");
-      return true;
-    }
-    // A few values past the last name are rows with a cell too many.
-    return index < width ? values === 0 && !wanted : 2 * values <= cells.length;
+    if (index === 0 && hasRowNames) return true;
+    // A few values past the last name may be rows with a cell too many, so each is judged when its row is read.
+    return index !== asked && (index < width ? values === 0 : 2 * values <= cells.length);
   };
   const seen = new Map<string, number>();
   const names = headings.map((cell, index) => {
@@ -119,5 +126,8 @@ export function nameColumns(
       header.line > 0 ? { line: header.line } : {},
     );
   });
-  return names.slice(0, Math.max(width, names.findLastIndex((name) => name !== undefined) + 1));
+  return {
+    names: names.slice(0, Math.max(width, names.findLastIndex((name) => name !== undefined) + 1)),
+    vacant: isUsed("") || options.resume ? others.filter((index) => names[index] === undefined) : [],
+  };
 }

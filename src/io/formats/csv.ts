@@ -36,6 +36,9 @@ export class CsvRecords extends Records {
   /** The header's cells, each above its column. */
   private readonly headings: readonly string[];
   private names: (string | undefined)[] = [];
+  private vacant: readonly number[] = [];
+  /** The vacant column that has held a value. */
+  private unnamed: number | undefined = undefined;
   /** First cells that have been seen to start an ordinary row. */
   private readonly ordinary = new CellCache();
   /** The number of cells in most rows, with the empty ones that trailing separators make. */
@@ -99,9 +102,11 @@ export class CsvRecords extends Records {
     }
     const columns = headings.map((_, index) => rows.map((cells) => cells[index] ?? ""));
     if (!header.rowNames) checkHeader(header, columns, options);
-    this.names = nameColumns(header, headings, columns, options, this.notes);
-    const { length } = this.names;
+    const { names, vacant } = nameColumns(header, headings, columns, options, this.notes);
+    const { length } = names;
+    this.names = names;
     this.usualLength = Math.max(length, commonest(rows.map((cells) => cells.length)) ?? 0);
+    this.vacant = vacant.filter((index) => index < this.usualLength);
     this.lastColumnHasBlanks = rows.some((cells) => cells.length === this.usualLength && cells[length - 1] === "");
     return new Map(this.names.flatMap((name, index) => (name === undefined ? [] : [[name, columns[index]]])));
   }
@@ -120,12 +125,32 @@ export class CsvRecords extends Records {
       if (!this.isOrdinary(lines)) this.checkRow(lines);
       try {
         cells.read(lines);
+        if (this.vacant.length > 0) this.readVacant(binder, lines);
       } catch (error) {
         if (!(error instanceof BadRow) || this.line !== this.doubtfulLine) throw error;
         const remedies = [...error.remedies, "remove the line if it is a row of units"];
         throw new BadRow(error.code, error.fault, remedies, error.place.field);
       }
     };
+  }
+
+  /** A column under a blank heading counts from its first value on, however late that comes. */
+  private readVacant(binder: Binder, { bytes }: Lines): void {
+    const { tokenizer } = this;
+    let { unnamed } = this;
+    for (const index of this.vacant) {
+      const cell = index < tokenizer.count ? tokenizer.text(bytes, index) : "";
+      if (cell === "") continue;
+      unnamed ??= this.names.includes("") ? this.names.indexOf("") : index;
+      if (unnamed !== index) {
+        const fault = `columns ${unnamed + 1} and ${index + 1} both hold values, and have no name`;
+        throw new BadRow("repeated-column", fault, ["Name them in the header"]);
+      }
+      binder.lateField("", new Map())?.read(cell);
+      binder.draft.lessons.push(() => {
+        this.unnamed = index;
+      });
+    }
   }
 
   /** Whether the record has the usual cells, and starts as neither the header nor a row of totals can. */
@@ -163,7 +188,9 @@ export class CsvRecords extends Records {
   private checkRow(lines: Lines): void {
     const cells = this.tokenizer.cells(lines);
     const { length } = this.names;
-    this.checkShape(cells, length, length);
+    // Past the last name, the 234 of an unquoted 1,234 is a cell too many and no value.
+    const isSplit = this.header.delimiter === "," && /^\d/.test(cells[length]) && /\d$/.test(cells[length - 1]);
+    this.checkShape(cells, length, isSplit ? length : Math.max(length, (this.vacant.at(-1) ?? 0) + 1));
     // An empty last cell hides a cell too many or too few: it may be a trailing separator, or not be one.
     const shifted = cells.length > this.usualLength ? this.lastColumnHasBlanks : cells[length - 1] === "";
     if (shifted && cells.length !== this.usualLength) throw this.wrongWidth(cells, this.usualLength, "most rows have");

@@ -52,6 +52,10 @@ function namedFormat({ format, name = "" }: TableOptions): Format | undefined {
   return format ?? EXTENSIONS.find(([extension]) => extension.test(name))?.[1];
 }
 
+export function mayBeJson(options: TableOptions): boolean {
+  return (namedFormat(options) ?? (options.delimiter === undefined ? "jsonl" : "csv")) === "jsonl";
+}
+
 /** Whether the input is Parquet. Refuses one whose first bytes show that it is not text either. */
 export function isParquet(signature: Uint8Array, options: TableOptions): boolean {
   const start = String.fromCharCode(...signature);

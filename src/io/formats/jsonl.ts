@@ -21,8 +21,13 @@ function safeToken(token: string): string {
 export class JsonRecords extends Records {
   private readonly flattener: Flattener;
 
-  constructor(options: TableOptions) {
+  /** `inArray` says that the lines are the items of one array. */
+  constructor(
+    options: TableOptions,
+    private readonly inArray: boolean,
+  ) {
     super();
+    if (inArray) this.unit = "row";
     this.flattener = new Flattener(options);
   }
 
@@ -47,9 +52,7 @@ export class JsonRecords extends Records {
       // Engines word this differently, and some repeat the line with its control characters.
     }
     if (typeof value === "object" && value !== null && !Array.isArray(value)) return this.flattener.flatten(value);
-    const advice = /^\s*\[/.test(line) ? " (jq -c '.[]' converts an array)" : "";
-    throw new BadRow("not-json", `${quote(line)} is not a JSON object`, [
-      `Write one whole object on each line${advice}`,
-    ]);
+    const remedy = this.inArray ? "Make each item of the array an object" : "Write one whole object on each line";
+    throw new BadRow("not-json", `${quote(line)} is not a JSON object`, [remedy]);
   }
 }

@@ -6,25 +6,25 @@ import {
   flatten,
   type ParquetParsers,
   parquetRead,
+  parquetSchema,
+  type SchemaElement,
+  type SchemaTree,
 } from "hyparquet";
 import { InputError, quote } from "../../core/errors.js";
 import { DAY_MS } from "../../features/dates.js";
 import { ReadError } from "../problems.js";
+import { kindOf, textOfBytes } from "./parquet-cells.js";
+import { checkingPages } from "./parquet-checksums.js";
 import type { ParquetColumn } from "./parquet-types.js";
 
 /** hyparquet makes an object of each value that may be null, so it is given about this many at a time. */
 const DECODED_AT_ONCE = 200_000;
 
-/** A date has no hour, which a `Date` would give it. */
 const PARSERS: Partial<ParquetParsers> = {
+  stringFromBytes: (bytes) => bytes && textOfBytes(bytes),
+  // A date has no hour, which a `Date` would give it.
   dateFromDays: (days) => new Date(days * DAY_MS).toJSON()?.slice(0, -14) ?? String(days),
 };
-
-/** Some rows, by column. A column of numbers is a `Float64Array`, with NaN for null. */
-export interface Group {
-  readonly size: number;
-  readonly values: readonly ArrayLike<unknown>[];
-}
 
 function damaged(reason: string): ReadError {
   return new ReadError("damaged-parquet", `this cannot be read as Parquet (${reason}). Copy or write the file again.`);
@@ -40,8 +40,17 @@ export async function decoding<Result>(action: Promise<Result>): Promise<Result>
   }
 }
 
-async function otherCompressors(): Promise<Compressors> {
-  const { compressors, decompressLz4Raw } = await import("hyparquet-compressors");
+/** Their package compiles WebAssembly as it loads. */
+function withoutWebAssembly(error: unknown, codec: string): unknown {
+  if (typeof WebAssembly !== "undefined" && !/WebAssembly|wasm/i.test(String(error))) return error;
+  const what = `this Parquet is compressed with ${codec}, which needs WebAssembly, and that is turned off here`;
+  return new ReadError("no-webassembly", `${what}. Turn it on, or write the file with Snappy.`);
+}
+
+async function otherCompressors(codec: string): Promise<Compressors> {
+  const { compressors, decompressLz4Raw } = await import("hyparquet-compressors").catch((error) => {
+    throw withoutWebAssembly(error, codec);
+  });
   // Its LZ4 refuses an empty page, which is the dictionary of a column that is all null.
   return {
     ...compressors,
@@ -64,26 +73,49 @@ function asDoubles(pages: readonly DecodedArray[], size: number): Float64Array |
   return doubles;
 }
 
-/** Decodes the one row group that `metadata` lists. */
+/** The schema by which hyparquet leaves decimals as they are stored, where it would round them to doubles. */
+export function exactSchema(metadata: FileMetaData): SchemaElement[] {
+  const exact = (node: SchemaTree, isKey: boolean, inMap: boolean): SchemaElement[] => {
+    const { element, children } = node;
+    const kind = kindOf(element);
+    if (kind === "VARIANT") return [element, ...children.flatMap(unchanged)];
+    // A map's keys become names at once, so hyparquet has to read them.
+    const asKey: SchemaElement =
+      !kind && element.type === "BYTE_ARRAY" ? { ...element, converted_type: "UTF8" } : element;
+    const asValue = kind === "DECIMAL" ? { ...element, converted_type: undefined, logical_type: undefined } : element;
+    return [isKey ? asKey : asValue, ...children.flatMap((child, i) => exact(child, inMap && i === 0, kind === "MAP"))];
+  };
+  const unchanged = ({ element, children }: SchemaTree): SchemaElement[] => [element, ...children.flatMap(unchanged)];
+  return exact(parquetSchema(metadata), false, false);
+}
+
+/**
+ * Decodes some columns of the one row group that `metadata` lists. A column of numbers is a
+ * `Float64Array`, with NaN for null.
+ */
 export async function decodeGroup(
   file: AsyncBuffer,
   metadata: FileMetaData,
   columns: readonly ParquetColumn[],
-): Promise<Group> {
+): Promise<Map<ParquetColumn, ArrayLike<unknown>>> {
   const size = Number(metadata.num_rows);
-  const codecs = metadata.row_groups[0].columns.map(({ meta_data }) => meta_data?.codec);
-  const builtIn = codecs.every((codec) => codec === "UNCOMPRESSED" || codec === "SNAPPY");
-  const compressors = builtIn ? undefined : await otherCompressors();
-  const waiting = columns.filter(({ wanted }) => wanted);
+  const chunks = metadata.row_groups[0].columns.flatMap(({ meta_data }) => meta_data ?? []);
+  const other = chunks.find(({ codec }) => codec !== "UNCOMPRESSED" && codec !== "SNAPPY");
+  const compressors = other && (await otherCompressors(other.codec));
+  const waiting = [...columns];
   const decoded = new Map<ParquetColumn, ArrayLike<unknown>>();
   while (waiting.length > 0) {
     const some = waiting.splice(0, Math.ceil(DECODED_AT_ONCE / size));
     const pages = new Map(some.map(({ stored }): [string, DecodedArray[]] => [stored, []]));
     const reading = parquetRead({
-      file,
+      file: checkingPages(
+        file,
+        chunks.filter(({ path_in_schema: [stored] }) => pages.has(stored)),
+      ),
       metadata,
       columns: [...pages.keys()],
       compressors,
+      utf8: false,
       parsers: PARSERS,
       onChunk: ({ columnName, columnData }) => pages.get(columnName)?.push(columnData),
     });
@@ -92,8 +124,8 @@ export async function decodeGroup(
       const own = pages.get(column.stored) ?? [];
       if (own.reduce((count, { length }) => count + length, 0) !== size)
         throw damaged(`${quote(column.name)} lacks rows`);
-      decoded.set(column, (column.numeric && asDoubles(own, size)) || flatten(own));
+      decoded.set(column, (column.numbers && asDoubles(own, size)) || flatten(own));
     }
   }
-  return { size, values: columns.map((column) => decoded.get(column) ?? []) };
+  return decoded;
 }

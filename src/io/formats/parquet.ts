@@ -1,23 +1,27 @@
-import { type AsyncBuffer, type FileMetaData, parquetMetadataAsync, parquetSchema } from "hyparquet";
 import { quote } from "../../core/errors.js";
 import type { Binder } from "../cells/binder.js";
+import { Missing } from "../cells/missing.js";
 import { fold } from "../cells/spelling.js";
 import type { Sample } from "../cells/survey.js";
 import { completion, LONG_SAMPLE, SAMPLE } from "../infer/sampling.js";
 import type { Notes } from "../notes.js";
 import type { TableOptions } from "../options.js";
 import { BadRow, ReadError } from "../problems.js";
+import { columnNames } from "../schema.js";
 import type { Digest } from "../text/digest.js";
-import type { ByteSource, Chunks, Sliceable } from "../text/source.js";
+import type { ByteSource, Chunks, Part, Sliceable } from "../text/source.js";
 import { type Fields, Flattener, objectReader, readValue, sampleOf } from "./objects.js";
-import { decodeGroup, decoding, type Group } from "./parquet-groups.js";
-import { declaredTypes, describeColumn, type ParquetColumn } from "./parquet-types.js";
+import { shortestFloat } from "./parquet-cells.js";
+import { type Group, ParquetParts } from "./parquet-parts.js";
+import { declaredTypes, type ParquetColumn } from "./parquet-types.js";
 import type { Input, Surveyed } from "./records.js";
 
 /** Parquet's index is at its end, so a stream has to be held whole. */
 const LARGEST_STREAM = 2 ** 30;
 /** The most values in a sample. */
 const SAMPLED_VALUES = 2_000_000;
+
+const NO_ROWS: Group = { size: 0, columns: [], values: [] };
 
 async function gather(chunks: Chunks): Promise<Sliceable> {
   const parts: Blob[] = [];
@@ -35,17 +39,15 @@ async function gather(chunks: Chunks): Promise<Sliceable> {
 class ParquetRows {
   /** The number of the current row, from 1. */
   number = 0;
-  private group: Group = { size: 0, values: [] };
+  private group: Group = NO_ROWS;
   private index = -1;
-  private nextGroup = 0;
   /** Groups that were decoded for the sample. */
   private readonly ahead: Group[] = [];
   private readonly flattener: Flattener;
 
   constructor(
-    private readonly file: AsyncBuffer,
-    private readonly metadata: FileMetaData,
-    private readonly columns: readonly ParquetColumn[],
+    private readonly groups: AsyncIterator<Group, undefined>,
+    private readonly columns: readonly Pick<ParquetColumn, "name" | "nested">[],
     options: TableOptions,
   ) {
     this.flattener = new Flattener(options);
@@ -78,13 +80,20 @@ class ParquetRows {
     // Which columns are decoded depends on the options, and a run that resumes may be given others.
     const hashed = this.columns.flatMap(({ nested }, i) => (nested || fields[i] !== undefined ? i : []));
     const read = (): void => {
-      const { group, index, columns } = this;
+      const { group, index } = this;
       for (let i = 0; i < fields.length; i++) {
         const field = fields[i];
-        const values = group.values[i];
         if (field === undefined) continue;
-        if (values instanceof Float64Array && field.takes(values[index])) field.put(values[index]);
-        else readValue(field, columns[i].cell(values[index]));
+        const column = group.columns[i];
+        const values = group.values[i];
+        if (values instanceof Float64Array) {
+          const value = column.numbers === "float" ? shortestFloat(values[index]) : values[index];
+          if (field.takes(value)) {
+            field.put(value);
+            continue;
+          }
+        }
+        readValue(field, column.cell(values[index]) as string | number);
       }
     };
     return {
@@ -104,26 +113,25 @@ class ParquetRows {
   }
 
   private async fill(): Promise<boolean> {
-    this.group = { size: 0, values: [] };
+    this.group = NO_ROWS;
     if (this.ahead.length === 0 && !(await this.decode())) return false;
     this.group = this.ahead.shift() as Group;
     this.index = -1;
     return true;
   }
 
-  private fields({ values }: Group, index: number): Fields {
+  private fields({ columns, values }: Group, index: number): Fields {
     const fields: Fields = new Map();
-    for (const [i, { name, nested, cell }] of this.columns.entries()) {
-      const value = values[i][index];
-      if (!nested) this.flattener.add(fields, name, cell(value));
-      else if (value !== null && value !== undefined) this.flattener.add(fields, name, value);
+    for (const [i, { name, nested }] of this.columns.entries()) {
+      const value = columns[i].cell(values[i][index]) ?? "";
+      if (!nested || value !== "") this.flattener.add(fields, name, value);
     }
     return fields;
   }
 
   private hash(digest: Digest, columns: readonly number[]): void {
     for (const column of columns) {
-      const value = this.group.values[column][this.index];
+      const value = this.group.columns[column].digested(this.group.values[column][this.index]);
       if (typeof value === "number") digest.addNumber(value);
       else if (typeof value !== "object") digest.addText(`${value}\n`);
       else digest.addText(JSON.stringify(value, (_, inner) => (typeof inner === "bigint" ? String(inner) : inner)));
@@ -132,54 +140,59 @@ class ParquetRows {
 
   /** Decodes the next row group onto `ahead`. False if there is none. */
   private async decode(): Promise<boolean> {
-    const { file, metadata, columns } = this;
-    const group = metadata.row_groups[this.nextGroup++];
-    if (group === undefined) return false;
-    this.ahead.push(await decodeGroup(file, { ...metadata, row_groups: [group], num_rows: group.num_rows }, columns));
-    return true;
+    const { value: group } = await this.groups.next();
+    if (group !== undefined) this.ahead.push(group);
+    return group !== undefined;
   }
 }
 
-/** Reads a Parquet file's index and types, and samples its first rows. */
+/** Reads the index and the types of a Parquet file or folder, and samples its first rows. */
 export async function surveyParquet(
   source: ByteSource,
-  chunks: Chunks,
+  content: Chunks | readonly Part[],
   given: TableOptions,
   notes: Notes,
 ): Promise<Surveyed> {
-  const whole = source.whole ?? (await gather(chunks));
-  const file = {
-    byteLength: whole.size,
-    slice: (start: number, end?: number) => whole.slice(start, end).arrayBuffer(),
-  };
-  const metadata = await decoding(parquetMetadataAsync(file, { geoparquet: false }));
-  const { children } = parquetSchema(metadata);
+  const files = "next" in content ? [{ path: "", file: source.whole ?? (await gather(content)) }] : content;
+  const parts = new ParquetParts(files, given.schema);
+  await parts.survey();
   const target = given.schema?.target ?? given.target;
   const options = { ...given, target };
   const ignored = given.schema?.columns.filter(({ type }) => type === "ignored").map(({ name }) => name);
   const unread = new Set((ignored ?? given.drop)?.map(fold));
   for (const name of given.keep ?? []) unread.delete(fold(name));
-  const described = children.map((child) => describeColumn(child, !unread.has(fold(child.element.name))));
+  const isWanted = (name: string): boolean => !unread.has(fold(name));
+  const described = parts.columns.map((column) => ({ ...column, nested: column.nested && isWanted(column.name) }));
+  const known = given.schema && columnNames(given.schema);
   const columns = described.filter(({ name }) => {
-    const wanted = [target, given.by, given.keep, given.categorical, given.numeric, given.drop].flat().includes(name);
+    const wanted = [known, target, given.by, given.keep, given.categorical, given.numeric, given.drop]
+      .flat()
+      .includes(name);
     if (wanted || !/^__index_level_\d+__$/.test(name)) return true;
     notes.add("row-names", `Left out ${quote(name)}, which is the index that pandas wrote.`, name);
     return false;
   });
-  const rows = new ParquetRows(file, metadata, columns, options);
-  const total = Number(metadata.num_rows);
+  const heading = columns.map(({ name }) => name);
+  const rows = new ParquetRows(parts.groups(heading, isWanted), columns, options);
+  const total = parts.rows;
   if (total === 0 && given.schema === undefined && target !== undefined)
     throw new ReadError("empty-input", "the input has no rows.");
   source.progress = () => rows.number / Math.max(1, total);
   const sample = await rows.sample(SAMPLE[0]);
   const complete = completion(sample, options);
   complete?.(await rows.sample(LONG_SAMPLE[0]));
+  // The first rows all come from one partition, whose value says little about the column. Nor is it an ID.
+  for (const [name, values] of parts.partitions)
+    sample.set(
+      name,
+      [...values].flatMap((value) => [value, value]),
+    );
   return {
     sample,
     closed: columns.every(({ nested }) => !nested),
-    declared: declaredTypes(children, sample.keys()),
+    declared: declaredTypes(columns, sample, new Missing(options)),
     unit: "row",
-    heading: columns.map(({ name }) => name),
+    heading,
     target,
     connect: (binder) => rows.connect(binder),
   };

@@ -37,6 +37,8 @@ export abstract class Records {
   /** Whether every column stands in the sample, as it does when there is a header. */
   readonly closed: boolean = false;
   readonly declared: ReadonlyMap<string, Declared> | undefined = undefined;
+  /** What `line` counts. */
+  unit: "line" | "row" = "line";
   /** The line on which the current record starts. */
   line = 0;
   /** Why the last sample has no record, if it met only bad ones. */
@@ -60,7 +62,7 @@ export abstract class Records {
       } catch (error) {
         more = error instanceof BadRow;
         if (error instanceof BadRow)
-          first ??= new ReadError(error.code, error.phrase, { ...error.place, line: this.line });
+          first ??= new ReadError(error.code, error.phrase, { ...error.place, [this.unit]: this.line });
         else if (error instanceof ReadError && error.code === "open-quote") first ??= error;
         else throw error;
       }

@@ -7,11 +7,13 @@ import { reachText, takeSample } from "../infer/sampling.js";
 import { Notes } from "../notes.js";
 import type { TableOptions } from "../options.js";
 import { ReadError } from "../problems.js";
-import type { LineSource } from "../text/line-source.js";
+import { unwrapJsonArray } from "../text/json-array.js";
+import { LineSource } from "../text/line-source.js";
+import { type Chunks, inUtf8 } from "../text/source.js";
 import { ArffRecords } from "./arff.js";
 import { readAttributes } from "./arff-header.js";
 import { CsvRecords } from "./csv.js";
-import { refuseBinary, textFormat } from "./detect.js";
+import { mayBeJson, refuseBinary, textFormat } from "./detect.js";
 import { type Header, readHeader } from "./header.js";
 import { JsonRecords } from "./jsonl.js";
 import { LIBSVM_TARGET, LibsvmRecords } from "./libsvm.js";
@@ -37,11 +39,14 @@ export function checkSparseness(format: string, { schema }: TableOptions): void 
 }
 
 /** Finds a text's format and header, and samples its first rows. */
-export async function surveyText(source: LineSource, given: TableOptions, notes: Notes): Promise<Surveyed> {
+export async function surveyText(chunks: Chunks, given: TableOptions, notes: Notes): Promise<Surveyed> {
+  const text = inUtf8(chunks, given.encoding);
+  const [isArray, bytes] = mayBeJson(given) ? await unwrapJsonArray(text) : [false, text];
+  const source = new LineSource(bytes);
   const { lines } = source;
   await reachText(source, given);
   refuseBinary(lines);
-  const format = textFormat(lines.head(1000, 20_000).rest(), given);
+  const format = isArray ? "jsonl" : textFormat(lines.head(1000, 20_000).rest(), given);
   checkSparseness(format, given);
   const target = given.schema?.target ?? given.target ?? (format === "libsvm" ? LIBSVM_TARGET : undefined);
   const options = { ...given, target };
@@ -53,7 +58,9 @@ export async function surveyText(source: LineSource, given: TableOptions, notes:
   const newRecords = (into: Notes): Records => {
     if (header !== undefined) return new CsvRecords(header, options, into);
     if (attributes !== undefined) return new ArffRecords(attributes);
-    return format === "libsvm" ? new LibsvmRecords(target as string, new Missing(options)) : new JsonRecords(options);
+    return format === "libsvm"
+      ? new LibsvmRecords(target as string, new Missing(options))
+      : new JsonRecords(options, isArray);
   };
   const records = newRecords(notes);
   const sample = await takeSample(source, records, newRecords(new Notes()), options, header?.delimiter);
@@ -62,7 +69,7 @@ export async function surveyText(source: LineSource, given: TableOptions, notes:
     closed: records.closed,
     declared: records.declared,
     delimiter: header?.delimiter,
-    unit: "line",
+    unit: records.unit,
     heading: header?.cells ?? attributes?.map(({ name }) => name) ?? [],
     target,
     indexes: records instanceof LibsvmRecords ? records.sampled : undefined,

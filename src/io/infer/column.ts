@@ -101,11 +101,13 @@ export function unitOf(cells: readonly string[]): string {
 }
 
 function whyCodes(cells: readonly string[]): string | undefined {
-  if (!cells.every((cell) => DIGITS.test(cell))) return undefined;
+  // A 64-bit hash is as often negative as not.
+  const isLong = (cell: string): boolean => /^-?\d{16,}$/.test(cell);
+  if (!cells.every((cell) => DIGITS.test(cell) || isLong(cell))) return undefined;
   const padded = share(cells, (cell) => cell.length > 1 && cell.startsWith("0"));
   const fixedWidth = cells.every((cell) => cell.length === cells[0].length);
   if (padded > (fixedWidth ? 0 : 0.05)) return "codes with leading zeros";
-  return share(cells, (cell) => cell.length > 15) > 0.5 ? "codes too long to be exact as numbers" : undefined;
+  return share(cells, isLong) > 0.5 ? "codes too long to be exact as numbers" : undefined;
 }
 
 function inferDates(name: string, cells: readonly string[], options: TableOptions): Inferred | undefined {
@@ -168,6 +170,14 @@ export function inferColumn(
 ): Inferred {
   const stated = declared?.type;
   if (stated === "number" || stated === "boolean" || stated === "date") return { name, type: stated };
+  if (stated === "index")
+    return remarked(
+      name,
+      "ignored",
+      "row-names",
+      "is left out: it is the index that pandas wrote",
+      holdsNumbers(cells) ? "numeric" : "categorical",
+    );
   if (cells.length === 0) return { name, type: stated === undefined ? "unknown" : "category" };
   if (cells.some(isSet)) return { name, type: "category" };
   const isBoolean = (cell: string): boolean =>

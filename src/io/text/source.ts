@@ -17,6 +17,18 @@ export interface Sliceable {
   slice(start: number, end?: number): { arrayBuffer(): Promise<ArrayBuffer> };
 }
 
+/** One file of a folder. */
+export interface Part {
+  /** From the folder on, with "/" between its steps. */
+  readonly path: string;
+  readonly file: Sliceable;
+}
+
+/** The Parquet files of a folder, which are one table. */
+export class Folder {
+  constructor(readonly parts: readonly Part[]) {}
+}
+
 function isSliceable(source: unknown): source is Sliceable {
   return typeof (source as Sliceable).size === "number" && typeof (source as Sliceable).slice === "function";
 }
