@@ -45,7 +45,7 @@ export function addLearnCommand(program: Command): void {
       "after",
       examples(
         "online-newton learn sales.csv --target sold",
-        "online-newton learn flowers.csv --target species --model boosted --shuffle --save-frozen model.json",
+        "online-newton learn flowers.csv --target species --model boosted --save-frozen model.json",
         "online-newton learn sales.csv --target sold --optimizer newton --lr 1 --eps 1 --json",
         "online-newton learn year.csv.gz --target demand --save model.json --checkpoint-every 100000 --resume",
         "tail -n +1 -f clicks.jsonl | online-newton learn --target clicked --predictions -",

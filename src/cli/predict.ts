@@ -14,7 +14,6 @@ export function addPredictCommand(program: Command): void {
     .argument("[file]", 'the rows, with or without the target; "-" or none for standard input')
     .optionsGroup("Model:")
     .option("--recent", "use the live model, for rows that directly follow the last one learned")
-    .option("--no-recent", "use the frozen model (the default, but for a file of format 1)")
     .option("--threshold <probability>", "predict the positive class from this probability up", number)
     .optionsGroup("Output:");
   addReadingFlags(addPredictionFlags(command))
@@ -38,12 +37,6 @@ async function predict(path: string, file: string, flags: PredictOptions): Promi
   const { predictFile } = await import("../node/predict-file.js");
   const { progressBar } = await import("./progress.js");
   const model = await loadTableModel(path);
-  if (flags.recent === undefined && model.isOfFormat1 && model.settings.optimizer === undefined) {
-    remark(
-      `${path} is of format 1, and predicts as it did: with the live model, which leans on the latest labels. ` +
-        "Unless these rows directly follow those, pass --no-recent.",
-    );
-  }
   const bar = await progressBar(() => "", process.stdout.isTTY);
   let said = 0;
   let unlearned = 0;

@@ -68,7 +68,7 @@ export async function runCompare(file: string | undefined, flags: CompareFlags):
   if (report === STANDARD || report === "") throw new InputError("--report needs the name of a file.");
   checkOutputs([file], [report]);
   const bar = await progressBar(() => "");
-  const { table, share } = await (file === undefined ? openPhishing(reading) : openInput(file, reading));
+  const { table, share } = await (file === undefined ? openPhishing(reading) : openInput(file, reading, { delay }));
   const said = table.codedNotes.length;
   let results: Results;
   try {

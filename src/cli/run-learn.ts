@@ -55,6 +55,7 @@ export async function runLearn(file: string, flags: LearnFlags): Promise<void> {
       if (options.resume && model.bookmark) remark(`Resuming after ${plural(model.bookmark.records, "row")}.`);
       status = () => String(model.metrics[0]);
     },
+    onRestart: remark,
     onChange: ({ message }) => remark(message),
     onProgress: bar?.update,
   }).finally(bar?.stop);

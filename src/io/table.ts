@@ -2,6 +2,7 @@ import { InputError, word } from "../core/errors.js";
 import type { Row } from "../core/row.js";
 import { type Block, newBlock } from "./block.js";
 import type { Blocks } from "./block-reader.js";
+import { Extremes, targetSentinels } from "./infer/sentinels.js";
 import type { TableNote } from "./notes.js";
 import type { Position, TableOptions } from "./options.js";
 import { fromRefusal, locateRow } from "./problems.js";
@@ -79,6 +80,7 @@ export class OpenTable implements Table, Batch {
   kept: readonly string[] = [];
   private readonly unpacker = new Unpacker();
   private readonly keptCount: number;
+  private readonly targets: Extremes | undefined;
   private block: Block = NO_BLOCK;
   private lastLine = 0;
   /** The current record in the block, the next change, and the record that it belongs to. */
@@ -99,6 +101,7 @@ export class OpenTable implements Table, Batch {
     this.codedNotes = [...notes];
     this.row = this.unpacker.row;
     this.keptCount = options.keep?.length ?? 0;
+    this.targets = schema.task === "regression" ? new Extremes() : undefined;
     this.earlier = position && [position, position];
     // Programs compare and print what they know: the count and the messages.
     Object.defineProperty(this.skipped, "errors", { enumerable: false });
@@ -145,6 +148,7 @@ export class OpenTable implements Table, Batch {
         continue;
       }
       if (Number.isNaN(block.labels[index])) this.unlabelled++;
+      else this.targets?.add(block.labels[index]);
       return true;
     }
     return false;
@@ -177,6 +181,7 @@ export class OpenTable implements Table, Batch {
         if (this.index + 1 === this.block.count) more = await this.load();
       }
     } finally {
+      if (this.targets) this.codedNotes.push(...targetSentinels(this.schema, this.targets, this.codedNotes));
       this.close();
     }
   }

@@ -1,22 +1,26 @@
 import { COUNT, checkNumber, FRACTION, SIZE } from "../core/check.js";
+import { InputError } from "../core/errors.js";
 import { phrase, setting } from "../core/phrase.js";
 import type { Table } from "../io/table.js";
 import type { ColumnChange } from "../table/column-watch.js";
 import { checkSettings, conflict, settingsOf } from "../table/settings.js";
 import { TableModel } from "../table/table-model.js";
-import { checkNamed, checkOutputs } from "./files.js";
+import { checkNamed, checkOutputs, STANDARD } from "./files.js";
 import { type InputOptions, openInput } from "./learning-input.js";
 import { isLimit, withRunsRemedy, withSavedModel } from "./limits.js";
 import type { MemoryGuard } from "./memory.js";
 import { nothingLearned, type Progress, type ReadOptions } from "./reading.js";
 import { Run, type RunOptions } from "./run.js";
 import { type StartOptions, startingPoint } from "./starting-point.js";
+import { holdsCounts } from "./target-survey.js";
 
 export interface LearnOptions extends StartOptions, ReadOptions, InputOptions, RunOptions {
   /** Where to save the frozen model, once the input has ended. */
   saveFrozen?: string;
   /** Called before the first row. */
   onStart?: (model: TableModel, table: Table) => void;
+  /** Called when later rows show that the task was misjudged. The run then starts again, with another `onStart`. */
+  onRestart?: (reason: string) => void;
   /** Called after each piece of the input. */
   onProgress?: (progress: Progress) => void;
   /** Called once for each way in which a column has left what the model of `load` had learned. */
@@ -50,7 +54,7 @@ export async function learnFile(path: string, options: LearnOptions): Promise<Le
   check(path, options);
   const lock = options.save === undefined ? undefined : await (await import("./model-lock.js")).lockModel(options.save);
   try {
-    const result = await learn(path, options, lock && ((model): void => lock.save(model)));
+    const result = await learnAnyTask(path, options, lock && ((model): void => lock.save(model)));
     if (options.saveFrozen !== undefined && !result.interrupted) {
       (await import("./model-file.js")).saveFile(options.saveFrozen, result.model.freeze());
     }
@@ -60,25 +64,43 @@ export async function learnFile(path: string, options: LearnOptions): Promise<Le
   }
 }
 
-async function learn(path: string, options: LearnOptions, store?: (model: TableModel) => void): Promise<LearnResult> {
+/** The options that say how to read the input. */
+function readingOf(options: LearnOptions): ReadOptions & InputOptions {
   const { load, save, saveFrozen, resume, checkpointEvery, predictions, outputFormat, level, signal, ...rest } =
     options;
-  const {
-    onStart,
-    onProgress,
-    onChange,
-    model: kind,
-    drift,
-    optimizer,
-    lr,
-    eps,
-    forgetting,
-    maxKeys,
-    maxClasses,
-    delay,
-    ...reading
-  } = rest;
+  const { onStart, onRestart, onProgress, onChange, ...settings } = rest;
+  const { model, drift, optimizer, lr, eps, forgetting, maxKeys, maxClasses, delay, ...reading } = settings;
+  return reading;
+}
+
+type Store = (model: TableModel) => void;
+
+/** Counts of rare events look like two classes until the first 2. A file is then learned anew, as a regression. */
+async function learnAnyTask(path: string, options: LearnOptions, store?: Store): Promise<LearnResult> {
   const saved = await startingPoint(options);
+  try {
+    return await learn(path, options, saved, store);
+  } catch (error) {
+    if (!(error instanceof InputError && error.code === "third-class")) throw error;
+    const { shuffle, seed, ...reading } = readingOf(options);
+    const isInferred = saved === undefined && reading.task === undefined && reading.positive === undefined;
+    if (!isInferred || options.predictions === STANDARD || !(await holdsCounts(path, reading, options.signal)))
+      throw error;
+    options.onRestart?.(
+      "The target's later values show that it is a count, so the file is learned anew as a regression.",
+    );
+    return learn(path, { ...options, task: "regression" }, undefined, store);
+  }
+}
+
+async function learn(
+  path: string,
+  options: LearnOptions,
+  saved: TableModel | undefined,
+  store?: Store,
+): Promise<LearnResult> {
+  const { save, resume, signal, optimizer, delay, onStart, onProgress, onChange } = options;
+  const reading = readingOf(options);
   const start = resume ? saved?.bookmark : undefined;
   let run: Run | undefined;
   const { table, share, seed } = await openInput(path, reading, {
@@ -89,6 +111,7 @@ async function learn(path: string, options: LearnOptions, store?: (model: TableM
     onSkip: (_error, line, kept) => run?.skip(line, kept),
     start,
     signal,
+    delay: saved?.settings.delay ?? delay,
   });
 
   try {

@@ -18,7 +18,7 @@ export interface PredictOptions extends ReadOptions {
   outputFormat?: OutputFormat;
   /** The coverage of intervals. Default: 0.9. */
   level?: number;
-  /** Use the live model, which leans on the latest labels, and not the frozen one. Default: only for format 1. */
+  /** Use the live model, which leans on the latest labels, and not the frozen one. */
   recent?: boolean;
   /** Of two classes, predict the positive one from this probability up. Default: the likelier one. */
   threshold?: number;
@@ -84,7 +84,7 @@ class Predictor {
 
 /** The `predict` command: writes a line for each row of a file, or of standard input for "-". Learns nothing. */
 export async function predictFile(model: TableModel, path: string, options: PredictOptions = {}): Promise<Table> {
-  const { output = STANDARD, outputFormat = "csv", level, threshold, recent = model.isOfFormat1, ...rest } = options;
+  const { output = STANDARD, outputFormat = "csv", level, threshold, recent, ...rest } = options;
   const { onStart, onUnlearnedKey, onChange, onProgress, ...reading } = rest;
   check(model, options);
   checkOutputs([path], [output]);

@@ -1,4 +1,4 @@
-import { BOUNDED, checkNumber, checkOptions, FRACTION, POSITIVE } from "../core/check.js";
+import { BOUNDED, checkNumber, checkOptions, FRACTION, MAX_MAGNITUDE, POSITIVE } from "../core/check.js";
 import { cannotSave, type Saveable, type Snapshot, type State } from "../core/state.js";
 
 /** What a linear model minimizes, as a function of its raw score. */
@@ -10,6 +10,11 @@ export abstract class Loss implements Saveable {
 
   /** The prediction that a score stands for. */
   abstract mean(score: number): number;
+
+  /** @internal Whether a model that gives this score to a row of target `y` has diverged, though its numbers are finite. */
+  rulesOut(_y: number, _score: number): boolean {
+    return false;
+  }
 
   snapshot(): Snapshot {
     return cannotSave("loss");
@@ -201,6 +206,11 @@ export class Poisson extends RegressionLoss {
 
   override mean(score: number): number {
     return Math.exp(score);
+  }
+
+  /** @internal The slope is at most y here, so a step that overshot this far would take for ever to undo. */
+  override rulesOut(y: number, score: number): boolean {
+    return y > 0 && score < -Math.log(MAX_MAGNITUDE);
   }
 
   override snapshot(): Snapshot {

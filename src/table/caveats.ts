@@ -1,5 +1,7 @@
+import { quote } from "../core/errors.js";
 import { type Note, phrase, setting } from "../core/phrase.js";
 import { plural } from "../core/words.js";
+import { sortingColumn } from "./sorting-column.js";
 import { hasDiverged } from "./summary.js";
 import type { TableModel } from "./table-model.js";
 
@@ -30,7 +32,8 @@ function noFeatures({ schema }: TableModel): Note | undefined {
 
 function sorted({ history }: TableModel): Note | undefined {
   if (!history.scorecard.isInputSorted()) return undefined;
-  const harm = "The rows are sorted by the target, which misleads both the model and its metrics.";
+  const harm =
+    "The rows are sorted by the target, which misleads both the model and its metrics, so no loss is promised.";
   return { code: "sorted", phrase: phrase`${harm} If their order means nothing, use ${setting("shuffle")}.` };
 }
 
@@ -64,6 +67,17 @@ function order(model: TableModel): Note[] {
   ];
 }
 
+/** The models take the order of the rows for that of time. Only the user knows whether a sorted column is one. */
+function sortedByColumn({ history, settings }: TableModel, notes: readonly Note[]): Note[] {
+  const orderMatters = notes.some(({ code }) => code === "order");
+  const column = history.profile && !settings.delay ? sortingColumn(history.profile, orderMatters) : undefined;
+  if (column === undefined) return [];
+  const harm = `The rows are sorted by ${quote(column)}, and the model leans on the last of them.`;
+  return [
+    { code: "sorted-by-column", phrase: phrase`${harm} Unless that is the order of time, use ${setting("shuffle")}.` },
+  ];
+}
+
 /** A target far from 0 makes the first guess so wrong that it hides all that follows. */
 function firstRow({ task, history, schema, settings, rows: learned }: TableModel): Note | undefined {
   const { rows, blindRows, blindLoss, informedLoss } = history.scorecard;
@@ -84,6 +98,12 @@ function firstRow({ task, history, schema, settings, rows: learned }: TableModel
 
 /** What a reader of the model's metrics should know, lest they mislead. */
 export function caveats(model: TableModel): Note[] {
-  const notes = [diverged(model), noFeatures(model), sorted(model) ?? order(model), firstRow(model)];
+  const onOrder = order(model);
+  const notes = [
+    diverged(model),
+    noFeatures(model),
+    sorted(model) ?? [...onOrder, ...sortedByColumn(model, onOrder)],
+    firstRow(model),
+  ];
   return notes.flat().filter((note) => note !== undefined);
 }

@@ -1,34 +1,66 @@
+import type { Range } from "../core/check.js";
+import { type Field, type Fields, number, part } from "../core/fields.js";
 import { hashText } from "../core/hash.js";
-import type { Snapshot, State } from "../core/state.js";
-import { Tally } from "./column-window.js";
+import { ColumnOrder } from "./column-order.js";
+import { TALLY, Tally } from "./column-window.js";
 
 /** A category that first came in the last fifth of the rows would be unseen to a model that had stopped before it. */
 const SETTLED_SHARE = 0.8;
 /** The common categories come early. Those that find no room count as unseen, while learning and after. */
 const MOST_CATEGORIES = 2048;
-/** A column that hardly ever falls is a counter or a clock, and is bound to outgrow what was learned. */
-const COUNTER_FALLS = 0.02;
+/** A category in fewer rows than this may be one row's own, as an ID or an address is. */
+const COMMON_ROWS = 3;
+/** Past this novelty no window can stand out, so a summary need not carry the column's categories. */
+const HOPELESS_NOVELTY = 0.75;
+/** A column that hardly ever turns back is a counter or a clock, and is bound to outgrow what was learned. */
+const COUNTER_REVERSALS = 0.02;
 
-const FIELDS = ["mostMissing", "novelty", "smallest", "largest", "least", "latest", "rises", "falls"] as const;
+/** A column without numbers has infinite bounds. */
+const ANY: Range = { holds: (value) => !Number.isNaN(value), words: "a number" };
+
+/** The row at which a category first came, and its rows, counted up to `COMMON_ROWS`. */
+interface Sightings {
+  readonly first: number;
+  rows: number;
+}
+
+const CATEGORIES: Field<Map<number, Sightings>> = {
+  write: (categories) => Float64Array.from([...categories].flatMap(([hash, { first, rows }]) => [hash, first, rows])),
+  read(state, name) {
+    const saved = state.numbers(name);
+    const categories = new Map<number, Sightings>();
+    for (let i = 0; i < saved.length; i += 3) categories.set(saved[i], { first: saved[i + 1], rows: saved[i + 2] });
+    state.expect(name, 3 * categories.size === saved.length, "three numbers for each of different categories");
+    return categories;
+  },
+};
+
+/** 31 bits are a small integer to V8, which a Map holds without allocating. */
+export function hashCategory(category: string): number {
+  return hashText(category) >> 1;
+}
+
+/** The logarithm of the nearest power of 2. */
+function magnitude(log: number): number {
+  return Math.LN2 * Math.round(log / Math.LN2);
+}
 
 /** The range that one column's windows kept to while they were learned. */
 export class ColumnProfile {
-  readonly total = new Tally();
-  readonly window = new Tally();
+  readonly total: Tally = new Tally();
+  readonly window: Tally = new Tally();
+  readonly order: ColumnOrder = new ColumnOrder();
   /** The highest share of missing values in a window. */
   mostMissing = 0;
   /** The highest share of unseen categories in a window, each weighed by how late it came. */
   novelty = 0;
   /** The range of the windows' `logSize`. */
-  smallest = Number.POSITIVE_INFINITY;
-  largest = Number.NEGATIVE_INFINITY;
-  /** The sizes of the smallest number other than 0, and of the last. */
-  least = Number.POSITIVE_INFINITY;
-  latest = 0;
-  private rises = 0;
-  private falls = 0;
-  /** The row at which each category's hash first came. */
-  private readonly arrivals = new Map<number, number>();
+  smallest: number = Number.POSITIVE_INFINITY;
+  largest: number = Number.NEGATIVE_INFINITY;
+  /** The size of the smallest number other than 0. */
+  least: number = Number.POSITIVE_INFINITY;
+  /** By their hashes. */
+  readonly categories: Map<number, Sightings> = new Map();
 
   constructor(
     /** The column's name in the table. */
@@ -37,30 +69,38 @@ export class ColumnProfile {
     readonly hasValues: boolean,
   ) {}
 
-  get isCounter(): boolean {
-    return this.rises > 0 && this.falls <= COUNTER_FALLS * this.rises;
+  fields(): Fields<ColumnProfile> {
+    const sizes = { smallest: number(ANY), largest: number(ANY), least: number(ANY) };
+    const shares = { mostMissing: number(), novelty: number() };
+    return { total: TALLY, window: TALLY, order: part(), ...shares, ...sizes, categories: CATEGORIES };
   }
 
-  knows(category: string): boolean {
-    return this.arrivals.has(hashText(category) >> 1);
+  get isCounter(): boolean {
+    const { changes, reversals } = this.order;
+    return changes > 0 && reversals <= COUNTER_REVERSALS * changes;
   }
 
   addNumber(value: number): void {
+    this.order.add(value);
+    if (!this.hasValues) {
+      this.window.present++;
+      return;
+    }
     this.window.addNumber(value);
-    if (value === 0) return;
-    const size = Math.abs(value);
-    if (size < this.latest) this.falls++;
-    else if (size > this.latest && this.latest > 0) this.rises++;
-    if (size < this.least) this.least = size;
-    this.latest = size;
+    if (value !== 0) this.least = Math.min(this.least, Math.abs(value));
   }
 
   addWord(category: string, row: number): void {
-    // 31 bits are a small integer to V8, which a Map holds without allocating.
-    const hash = hashText(category) >> 1;
-    const arrival = this.arrivals.get(hash);
-    if (arrival === undefined && this.arrivals.size < MOST_CATEGORIES) this.arrivals.set(hash, row);
-    this.window.addWord(arrival === undefined || arrival > SETTLED_SHARE * row);
+    if (!this.hasValues) {
+      this.window.present++;
+      return;
+    }
+    const hash = hashCategory(category);
+    const seen = this.categories.get(hash);
+    if (seen !== undefined) seen.rows = Math.min(seen.rows + 1, COMMON_ROWS);
+    else if (this.categories.size < MOST_CATEGORIES) this.categories.set(hash, { first: row, rows: 1 });
+    this.order.add(hash);
+    this.window.addWord(seen === undefined || seen.first > SETTLED_SHARE * row);
   }
 
   /** Ends a window of `rows` rows. `fade` is the share of all rows so far that came before the last window's end. */
@@ -77,52 +117,41 @@ export class ColumnProfile {
     window.clear();
   }
 
-  /** Widens the range to take in another's. */
+  /** Widens the range to take in that of another's closed windows. */
   absorb(other: ColumnProfile): void {
-    for (const field of ["mostMissing", "novelty", "largest", "latest"] as const) {
+    for (const field of ["mostMissing", "novelty", "largest"] as const)
       this[field] = Math.max(this[field], other[field]);
-    }
     for (const field of ["smallest", "least"] as const) this[field] = Math.min(this[field], other[field]);
-    this.rises += other.rises;
-    this.falls += other.falls;
+    this.order.absorb(other.order);
     this.total.absorb(other.total);
-    for (const [hash, row] of other.arrivals) {
-      if (this.arrivals.size < MOST_CATEGORIES) this.arrivals.set(hash, row);
-      else this.novelty = 1;
+    for (const [hash, seen] of other.categories) {
+      if (this.categories.size < MOST_CATEGORIES) this.categories.set(hash, { ...seen });
+      else if (!this.categories.has(hash)) this.novelty = 1;
     }
   }
 
-  /** A copy. Without `categories` it knows none. */
-  copy(categories = true): ColumnProfile {
-    const copy = new ColumnProfile(this.name, this.hasValues);
-    for (const field of FIELDS) copy[field] = this[field];
-    copy.total.absorb(this.total);
-    copy.window.absorb(this.window);
-    if (categories) for (const [hash, row] of this.arrivals) copy.arrivals.set(hash, row);
-    return copy;
-  }
-
-  state(): Snapshot["state"] {
-    const { name, hasValues, total, window, arrivals } = this;
-    return {
-      name,
-      hasValues,
-      ...Object.fromEntries(FIELDS.map((field) => [field, this[field]])),
-      total: total.state(),
-      window: window.state(),
-      hashes: Float64Array.from(arrivals.keys()),
-      arrivals: Float64Array.from(arrivals.values()),
-    };
-  }
-
-  static restore(state: State): ColumnProfile {
-    const profile = new ColumnProfile(state.string("name"), state.boolean("hasValues"));
-    for (const field of FIELDS) profile[field] = state.number(field);
-    profile.total.restore(state, "total");
-    profile.window.restore(state, "window");
-    const hashes = state.numbers("hashes");
-    for (const [i, row] of state.numbers("arrivals", hashes.length).entries()) profile.arrivals.set(hashes[i], row);
-    state.expect("hashes", profile.arrivals.size === hashes.length, "all different");
-    return profile;
+  /**
+   * What a watch needs, and no row's cell: sizes as powers of 2, and only the categories that many rows share.
+   * The open window counts as one of `openRows` rows, or for 0 is left out.
+   */
+  summary(openRows: number, fade: number): ColumnProfile {
+    const summary = new ColumnProfile(this.name, this.hasValues);
+    summary.absorb(this);
+    if (openRows > 0) {
+      summary.window.absorb(this.window);
+      summary.close(openRows, fade);
+    }
+    summary.total.coarsen();
+    summary.smallest = magnitude(summary.smallest);
+    summary.largest = magnitude(summary.largest);
+    summary.least = 2 ** Math.round(Math.log2(summary.least));
+    for (const [hash, { rows }] of summary.categories) {
+      if (rows >= COMMON_ROWS) continue;
+      summary.categories.delete(hash);
+      // Their share of the rows will now seem new.
+      summary.novelty += rows / this.order.values;
+    }
+    if (summary.novelty >= HOPELESS_NOVELTY) summary.categories.clear();
+    return summary;
   }
 }

@@ -1,28 +1,38 @@
 import { quote } from "../core/errors.js";
 import type { Layout } from "../core/layout.js";
 import { Row } from "../core/row.js";
-import { withThousands } from "../core/words.js";
-import type { ColumnProfile } from "./column-profile.js";
-import { isWatched, Tally, WINDOW } from "./column-window.js";
+import { plural, withThousands } from "../core/words.js";
+import { ColumnOrder } from "./column-order.js";
+import { type ColumnProfile, hashCategory } from "./column-profile.js";
+import { isWatched, LEAST_LEARNED, Tally, WINDOW } from "./column-window.js";
 import type { TableProfile } from "./table-profile.js";
 
 /** A column that has left what a model learned. */
 export interface ColumnChange {
   readonly column: string;
-  readonly kind: "missing" | "larger" | "smaller" | "unseen";
-  /** The share of values that are missing or unseen, or how many times larger or smaller they are. */
+  readonly kind: "missing" | "larger" | "smaller" | "unseen" | "stuck";
+  /** The share of values that are missing or unseen, how many times larger or smaller they are, or for how many rows one stuck. */
   readonly amount: number;
-  /** The first row, counted from 1, of the first hundred in which it showed. */
+  /** The first row, counted from 1, of the first hundred in which it showed, or at which the column stuck. */
   readonly row: number;
   readonly message: string;
 }
 
-/** Fewer learned values than this set no range. */
-const LEAST_LEARNED = 20;
 /** Between a tenfold change, which real columns make, and the hundredfold one of cents for euros. */
 const SIZE_FACTOR = Math.log(20);
 /** How far beyond any learned window the size must also be. */
 const RANGE_FACTOR = Math.log(2);
+/** A run must be this many times the longest that was learned, and have this chance at the learned rate of repeats. */
+const RUN_FACTOR = 3;
+const RUN_CHANCE = 1e-12;
+/** A column that changed less often than this while it was learned may well stay as it is. */
+const LEAST_CHANGES = 5;
+
+/** The length past which a run of equal values shows that the column has stuck. */
+function longestUsualRun({ values, changes, longestRun }: ColumnOrder): number {
+  if (values < LEAST_LEARNED || changes < LEAST_CHANGES) return Number.POSITIVE_INFINITY;
+  return Math.max(LEAST_LEARNED, RUN_FACTOR * longestRun, Math.log(RUN_CHANCE) / Math.log(1 - changes / values));
+}
 
 /** How far a share of `count` values must pass the learned ones: a quarter, and three times its largest error. */
 function shareMargin(count: number): number {
@@ -45,9 +55,31 @@ class Watched {
   readonly alarms = new Map<ColumnChange["kind"], { readonly tally: Tally; readonly row: number }>();
   /** The `logSize` that a counter has reached. */
   private reached: number;
+  /** The first run of equal values that was too long, as far as it has come. */
+  stuck: { readonly value: number | string; readonly row: number; length: number } | undefined = undefined;
+  private readonly order = new ColumnOrder();
+  private readonly longestUsualRun: number;
+  private runStart = 0;
 
   constructor(readonly learned: ColumnProfile) {
-    this.reached = Math.log(learned.latest);
+    this.reached = learned.largest;
+    this.longestUsualRun = longestUsualRun(learned.order);
+  }
+
+  add(value: number | string, row: number): void {
+    const { window, learned, order } = this;
+    if (!learned.hasValues) {
+      window.present++;
+      return;
+    }
+    const code = typeof value === "number" ? value : hashCategory(value);
+    if (typeof value === "number") window.addNumber(value);
+    else window.addWord(!learned.categories.has(code));
+    order.add(code);
+    if (order.run === 1) this.runStart = row;
+    if (order.run <= this.longestUsualRun) return;
+    this.stuck ??= { value, row: this.runStart, length: 0 };
+    if (this.stuck.row === this.runStart) this.stuck.length = order.run;
   }
 
   /** The ways in which the open window stands out. */
@@ -88,13 +120,28 @@ class Watched {
   }
 }
 
+function changeOf(
+  { name }: ColumnProfile,
+  kind: ColumnChange["kind"],
+  row: number,
+  amount: number,
+  what: string,
+): ColumnChange {
+  const where = row > 1 ? `, from about row ${withThousands(row)}` : "";
+  return { column: name, kind, amount, row, message: `The column ${quote(name)} has changed${where}: ${what}.` };
+}
+
+function describeStuck({ learned, stuck }: Watched): ColumnChange[] {
+  if (stuck === undefined) return [];
+  const value = typeof stuck.value === "string" ? quote(stuck.value) : stuck.value;
+  const before = `it never kept one value for more than ${plural(learned.order.longestRun, "row")} when it was learned`;
+  const what = `it has stuck at ${value} for ${plural(stuck.length, "row")} or more, and ${before}`;
+  return [changeOf(learned, "stuck", stuck.row, stuck.length, what)];
+}
+
 function describe(learned: ColumnProfile, kind: ColumnChange["kind"], tally: Tally, row: number): ColumnChange {
   const percent = (share: number): string => `${Math.round(100 * share)}%`;
-  const change = (amount: number, what: string): ColumnChange => {
-    const where = row > 1 ? `, from about row ${withThousands(row)}` : "";
-    const message = `The column ${quote(learned.name)} has changed${where}: ${what}.`;
-    return { column: learned.name, kind, amount, row, message };
-  };
+  const change = (amount: number, what: string): ColumnChange => changeOf(learned, kind, row, amount, what);
   if (kind === "missing") {
     const before = percent(learned.total.missingShare);
     return change(
@@ -142,10 +189,7 @@ export class ColumnWatch {
       if (column === undefined) continue;
       const value = row.values[i];
       const category = Number.isNaN(value) ? row.textAt(i) : undefined;
-      if (category === undefined && Number.isNaN(value)) continue;
-      if (!column.learned.hasValues) column.window.present++;
-      else if (category === undefined) column.window.addNumber(value);
-      else column.window.addWord(!column.learned.knows(category));
+      if (category !== undefined || !Number.isNaN(value)) column.add(category ?? value, this.rows);
     }
     if (++this.open === WINDOW) this.close();
   }
@@ -171,9 +215,10 @@ export class ColumnWatch {
   }
 
   private settledChanges(): ColumnChange[] {
-    return [...this.columns.values()].flatMap(({ learned, alarms }) =>
-      [...alarms].map(([kind, { tally, row }]) => describe(learned, kind, tally, row)),
-    );
+    return [...this.columns.values()].flatMap((column) => [
+      ...[...column.alarms].map(([kind, { tally, row }]) => describe(column.learned, kind, tally, row)),
+      ...describeStuck(column),
+    ]);
   }
 
   private close(): void {

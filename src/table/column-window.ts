@@ -1,4 +1,4 @@
-import type { State } from "../core/state.js";
+import type { Field } from "../core/fields.js";
 
 /** Columns are judged over windows of so many rows in a row, so that a burst looks the same whenever it comes. */
 export const WINDOW = 100;
@@ -11,6 +11,11 @@ export function isWatched(row: number): boolean {
   const window = Math.floor(row / WINDOW);
   return window < FIRST_WINDOWS || window % SPACING === 0;
 }
+
+/** Fewer learned values than this set no range. */
+export const LEAST_LEARNED = 20;
+/** A summary's logarithms are multiples of this. */
+const GRAIN = 1 / 16;
 
 const DOUBLE = /* @__PURE__ */ new DataView(new ArrayBuffer(8));
 
@@ -73,12 +78,21 @@ export class Tally {
     for (const field of FIELDS) this[field] = 0;
   }
 
-  state(): Float64Array {
-    return Float64Array.from(FIELDS, (field) => this[field]);
-  }
-
-  restore(state: State, field: string): void {
-    const saved = state.numbers(field, FIELDS.length);
-    for (const [i, name] of FIELDS.entries()) this[name] = saved[i];
+  /** Keeps too little of the sizes to give back any number, even where there was only one. */
+  coarsen(): void {
+    if (this.numbers < LEAST_LEARNED) this.numbers = 0;
+    const [size, deviation] = [this.logSize, this.logDeviation].map((log) =>
+      this.numbers > 0 ? GRAIN * Math.round(log / GRAIN) : 0,
+    );
+    this.logSum = this.numbers * size;
+    this.squaredLogSum = this.numbers * (size ** 2 + deviation ** 2);
   }
 }
+
+export const TALLY: Field<Tally> = {
+  write: (tally) => Float64Array.from(FIELDS, (field) => tally[field]),
+  read(state, name, tally) {
+    for (const [i, value] of state.numbers(name, FIELDS.length).entries()) tally[FIELDS[i]] = value;
+    return tally;
+  },
+};

@@ -56,7 +56,8 @@ export class History {
     const { scorecard } = this;
     const [stale, latest] = [this.audit?.staleness()?.stale, scorecard.latestLoss()];
     return {
-      expectedLoss: stale === undefined ? undefined : this.inUnits(stale),
+      // Sorted rows say nothing of the loss on rows in any other order.
+      expectedLoss: stale === undefined || scorecard.isInputSorted() ? undefined : this.inUnits(stale),
       recentLoss: latest === undefined ? undefined : this.inUnits(latest),
       recentRows: scorecard.latestRows,
       // The previous row is another key's.

@@ -86,8 +86,13 @@ export class LabelOrder {
     const expected = this.expectedChanges();
     if (last === undefined || expected < LEAST_EXPECTED_CHANGES) return false;
     if (this.numeric) return Math.min(rises, changes - rises) <= REVERSED_SHARE * changes;
-    const classes = this.classCounts(last).size;
-    return changes <= Math.min(MOST_RUNS_PER_CLASS * classes, GROUPED_SHARE * expected, MOST_COUNTED_CHANGES);
+    return this.hasFewRuns() && changes <= GROUPED_SHARE * expected;
+  }
+
+  /** Whether the classes so far have stood in no more runs than sorted ones do. */
+  hasFewRuns(): boolean {
+    const classes = this.classRows.size + Number(!this.classRows.has(this.last as Label));
+    return this.changes <= Math.min(MOST_RUNS_PER_CLASS * classes, MOST_COUNTED_CHANGES);
   }
 
   private classCounts(last: Label): Map<Label, number> {

@@ -1,5 +1,5 @@
-import { InputError } from "../core/errors.js";
-import { phrase, setting } from "../core/phrase.js";
+import { InputError, word } from "../core/errors.js";
+import { type Note, phrase, setting } from "../core/phrase.js";
 import type { Position } from "../io/options.js";
 import type { Schema } from "../io/schema.js";
 import type { Batch, Table, TableExample } from "../io/table.js";
@@ -9,6 +9,8 @@ import { RowCodec } from "./row-codec.js";
 export interface ShuffleOptions extends DeckOptions {
   /** Go on from the position of an earlier shuffle of the same input with the same seed. */
   readonly resume?: Position;
+  /** Why the rows are shuffled, if nobody asked for it. */
+  readonly reason?: Note;
 }
 
 /** After so many rows, signals and progress get their turn. */
@@ -23,6 +25,7 @@ class ShuffledTable extends RowCodec implements Table, Batch {
   constructor(
     private readonly source: Table,
     private readonly deck: Deck,
+    private readonly reason: Note | undefined,
   ) {
     super();
   }
@@ -32,11 +35,11 @@ class ShuffledTable extends RowCodec implements Table, Batch {
   }
 
   get notes(): string[] {
-    return this.source.notes;
+    return this.codedNotes.map((note) => word(note.phrase));
   }
 
   get codedNotes(): Table["codedNotes"] {
-    return this.source.codedNotes;
+    return this.reason ? [...this.source.codedNotes, this.reason] : this.source.codedNotes;
   }
 
   get skipped(): Table["skipped"] {
@@ -121,8 +124,8 @@ class ShuffledTable extends RowCodec implements Table, Batch {
 }
 
 /** Reads a table to its end, and gives its good rows in a seeded random order. */
-export async function shuffled(table: Table, { resume, ...options }: ShuffleOptions = {}): Promise<Table> {
-  const mixed = new ShuffledTable(table, new Deck(options));
+export async function shuffled(table: Table, { resume, reason, ...options }: ShuffleOptions = {}): Promise<Table> {
+  const mixed = new ShuffledTable(table, new Deck(options), reason);
   try {
     await mixed.fill(resume);
     return mixed;

@@ -111,11 +111,6 @@ export class TableModel implements Saveable {
     return (this.keyed?.size ?? 0) + this.seen.size;
   }
 
-  /** @internal Whether all its rows were learned in format 1, whose files the live model answered for. */
-  get isOfFormat1(): boolean {
-    return this.rows > this.mergedRows && this.history.scorecard.rows === 0 && !this.model.isFrozen;
-  }
-
   /** @internal The key of the row that `validation.onScore` is being told of. */
   get scoredKey(): string | undefined {
     if (this.keyed === undefined) return undefined;

@@ -1,4 +1,5 @@
 import { COUNT } from "../core/check.js";
+import { fill, stateOf } from "../core/fields.js";
 import type { Layout } from "../core/layout.js";
 import type { Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
@@ -9,8 +10,6 @@ import { isWatched, WINDOW } from "./column-window.js";
 const MOST_COLUMNS = 2048;
 /** The feature that stands for a date column. */
 const DAYS = /:days$/;
-/** Past this novelty no window can stand out, so a frozen profile need not carry the column's categories. */
-const HOPELESS_NOVELTY = 0.75;
 
 /** What a table's columns held while it was learned, in bounded memory. */
 export class TableProfile {
@@ -41,21 +40,21 @@ export class TableProfile {
       if (column === undefined) continue;
       const value = row.values[i];
       const word = Number.isNaN(value) ? row.textAt(i) : undefined;
-      if (word === undefined && Number.isNaN(value)) continue;
-      if (!column.hasValues) column.window.present++;
-      else if (word === undefined) column.addNumber(value);
-      else column.addWord(word, this.rows);
+      if (word !== undefined) column.addWord(word, this.rows);
+      else if (!Number.isNaN(value)) column.addNumber(value);
     }
     if (++this.open === WINDOW) this.close();
   }
 
-  /** A copy with its last window closed, for a watch to compare with. */
+  /** A copy for a watch to compare with. It holds no row's cell, so a frozen model may carry it. */
   settled(): TableProfile {
+    const { rows, open, closedAt } = this;
     const copy = new TableProfile();
-    Object.assign(copy, { rows: this.rows, open: this.open, closedAt: this.closedAt });
-    for (const [name, column] of this.columns) copy.columns.set(name, column.copy(column.novelty < HOPELESS_NOVELTY));
+    copy.rows = rows;
+    copy.closedAt = rows;
     // The shares of a few last rows would widen the range by chance alone.
-    if (copy.open >= WINDOW / 2 || (copy.open > 0 && copy.closedAt === 0)) copy.close();
+    const openRows = open >= WINDOW / 2 || closedAt === 0 ? open : 0;
+    for (const [name, column] of this.columns) copy.columns.set(name, column.summary(openRows, closedAt / rows));
     return copy;
   }
 
@@ -98,15 +97,21 @@ export class TableProfile {
 
   state(): Snapshot["state"] {
     const { rows, open, closedAt } = this;
-    const columns = [...this.columns].map(([feature, column]) => ({ feature, ...column.state() }));
+    const columns = [...this.columns].map(([feature, column]) => {
+      return { feature, name: column.name, hasValues: column.hasValues, ...stateOf(column) };
+    });
     return { rows, open, closedAt, columns };
   }
 
   static restore(state: State): TableProfile {
     const profile = new TableProfile();
     for (const field of ["rows", "open", "closedAt"] as const) profile[field] = state.number(field, COUNT);
-    for (const column of state.parts("columns"))
-      profile.columns.set(column.string("feature"), ColumnProfile.restore(column));
+    for (const column of state.parts("columns")) {
+      profile.columns.set(
+        column.string("feature"),
+        fill(new ColumnProfile(column.string("name"), column.boolean("hasValues")), column),
+      );
+    }
     state.expect("columns", profile.columns.size === state.list("columns").length, "of different features");
     return profile;
   }

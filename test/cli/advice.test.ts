@@ -13,14 +13,14 @@ const FILES = {
   "x.csv": csv(rows.map(({ price, sold }) => ({ x: price, y: sold }))),
   "two.csv": csv(rows.map(({ price }) => ({ x: price, y: price > 5 }))),
   "sorted.csv": csv(rows.map(({ price, sold }) => ({ x: price, y: sold })).sort((a, b) => a.y - b.y)),
+  "by-x.csv": csv(rows.map(({ price, sold }) => ({ x: price, y: sold })).sort((a, b) => a.x - b.x)),
+  "by-class.csv": many(90, (i) => ({ x: i % 7, y: word(Math.floor(i / 30)) })),
   "codes.csv": many(90, (i) => ({ x: i % 7, y: i % 3 })),
   "clash.csv": "x,prediction,y\n1,5,2.5\n2,6,3.5\n",
   "renamed.csv": "x,mine,y\n1,5,2.5\n2,6,3.5\n",
   "classes.csv": many(1300, (i) => ({ x: i % 7, y: word(i < 1100 ? i % 3 : i - 1100) })),
   "ids.csv": many(2100, (i) => ({ id: word(i), y: i / 7 - (i % 9) })),
-  "old.json": readFileSync("test/snapshot/samples/v1/TableModel.json"),
   "own.json": save(modelOf({ x: 1, y: 1 })),
-  "old.csv": "shop,a,b,note\nOslo,1,1,hello\n",
 };
 
 const X = "learn x.csv --target y";
@@ -98,6 +98,16 @@ const CASES = [
     "learn sorted.csv --target y",
     "learn sorted.csv --target y --shuffle",
   ],
+  [
+    "Unless that is the order of time, use --shuffle.",
+    "learn by-x.csv --target y",
+    "learn by-x.csv --target y --shuffle",
+  ],
+  [
+    "If their order is that of time, use --no-shuffle.",
+    "learn by-class.csv --target y",
+    "learn by-class.csv --target y --no-shuffle",
+  ],
   ["This model has no keys. Leave out --key.", "inspect m.json --key Oslo", "inspect m.json", SAVE],
   [
     "Add --key to see one model's strongest features.",
@@ -116,11 +126,6 @@ const CASES = [
     "learn x.csv --load f.json",
     "learn x.csv --load m.json",
     `${SAVE} --save-frozen f.json`,
-  ],
-  [
-    "Unless these rows directly follow those, pass --no-recent.",
-    "predict old.json old.csv",
-    "predict old.json old.csv --no-recent",
   ],
   [
     "m.json holds a window of your rows, to go on learning from. --save-frozen saves a model that holds none.",
@@ -146,9 +151,9 @@ const CASES = [
   ],
   ["The run to resume was not shuffled. Leave out --shuffle.", `${SAVE} --resume --shuffle`, `${SAVE} --resume`, SAVE],
   [
-    "The run to resume was shuffled. Pass --shuffle.",
+    "The run to resume was shuffled. Leave out --no-shuffle.",
+    `${SAVE} --resume --no-shuffle`,
     `${SAVE} --resume`,
-    `${SAVE} --resume --shuffle`,
     `${SAVE} --shuffle --seed 4`,
   ],
   [
@@ -252,7 +257,7 @@ test("every message of learn, predict and inspect that names a flag is followed 
   const commands = ["run-learn", "predict", "inspect", "score-lines"].map((name) => `src/cli/${name}.ts`);
   // Other commands test their own, and a deck's advice is for pages, which have no flags.
   const paths = [...within("table"), ...within("node"), ...commands].filter(
-    (path) => path.endsWith(".ts") && !/forecast|merge|deck/.test(path),
+    (path) => path.endsWith(".ts") && !/forecast|merge|log-file|deck/.test(path),
   );
   const patterns = paths.flatMap(messagesIn);
   const said = [INTERRUPTED, ...CASES.map(([says]) => says)];

@@ -68,15 +68,14 @@ test("a program gets the command line's predictions from raw records, frozen and
   expect(column(read("p.csv"), 1)).toEqual(progressive);
 });
 
-test("a file of format 1 predicts with its live model, and says how to get the frozen one", () => {
+test("a file of format 1 predicts with its frozen model, as any other does", () => {
   const { ok, cwd } = workspace({ "m.json": readFileSync("test/snapshot/samples/v1/TableModel.json") });
   const old = loadFile(join(cwd, "m.json"), { as: TableModel });
   const record = { a: 1, b: 1, shop: "Oslo", note: "hello" };
-  const [plain, frozen] = ["", " --no-recent"].map((flag) => ok(`predict m.json${flag}`, csv([record])));
+  const [plain, recent] = ["", " --recent"].map((flag) => column(ok(`predict m.json${flag}`, csv([record])).stdout, 2));
   const yes = (model) => [model.predictOne(record).probabilities.get("yes")];
-  expect([column(plain.stdout, 2), plain.stderr]).toEqual([yes(old), expect.stringContaining("--no-recent")]);
-  expect([column(frozen.stdout, 2), frozen.stderr]).toEqual([yes(old.freeze()), ""]);
-  expect(yes(old)).not.toEqual(yes(old.freeze()));
+  expect([plain, recent]).toEqual([yes(old.freeze()), yes(old)]);
+  expect(plain).not.toEqual(recent);
 });
 
 test("predict and learn --load name a column whose unit has changed", () => {

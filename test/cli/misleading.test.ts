@@ -1,18 +1,85 @@
 import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { normal } from "../table/support.js";
 import { cells, csv, random, workspace } from "./run.js";
 
 const fault = (name) => readFileSync(`test/data/faults/${name}`, "utf8");
 
-test("a file sorted by its classes gets a note, whose advice gives a model that knows them all", () => {
+describe("a file sorted by its classes", () => {
   const text = fault("sorted-by-class.csv");
-  const { ok } = workspace({ "a.csv": text });
-  expect(ok("learn a.csv --target y").stderr).toMatch(/sorted by the target.*--shuffle/);
-  expect(ok("learn a.csv --target y --shuffle --save m.json").stderr).not.toMatch(/sorted|order/);
-  const [actual, predicted] = [text, ok("predict m.json a.csv").stdout].map((table) => cells(table).slice(1));
-  expect(predicted.filter(([label], i) => label === actual[i][1]).length / actual.length).toBeGreaterThan(0.85);
+  const LEARN = "learn a.csv --target y --json";
+
+  test("is learned as if shuffled, and gives a model that knows them all", () => {
+    const { ok } = workspace({ "a.csv": text });
+    const { stdout, stderr } = ok(`${LEARN} --save m.json`);
+    expect(stderr).toMatch(/sorted by their class.*--no-shuffle/);
+    expect(stdout).toBe(ok(`${LEARN} --shuffle`).stdout);
+    const [actual, predicted] = [text, ok("predict m.json a.csv").stdout].map((table) => cells(table).slice(1));
+    expect(predicted.filter(([label], i) => label === actual[i][1]).length / actual.length).toBeGreaterThan(0.85);
+  });
+
+  test("is shuffled too for a loaded model, a resumed run and compare", () => {
+    const { ok, json } = workspace({ "a.csv": text });
+    const first = ok(`${LEARN} --save m.json --resume`).stdout;
+    expect(ok(`${LEARN} --save m.json --resume`).stdout).toBe(first);
+    expect(json("learn a.csv --load m.json")).toEqual(json("learn a.csv --load m.json --shuffle"));
+    expect(json("compare a.csv --target y")).toEqual(json("compare a.csv --target y --shuffle"));
+  });
+
+  test.each(["a.csv --no-shuffle", "a.csv --delay 2", "-"])(
+    "keeps its order as %s, and then promises no loss",
+    (input) => {
+      const { json, read } = workspace({ "a.csv": text });
+      const { expectedLoss, caveats } = json(`learn ${input} --target y --predictions p.csv`, text);
+      expect(expectedLoss).toBeUndefined();
+      expect(caveats).toEqual([{ code: "sorted", message: expect.stringMatching(/no loss is promised.*--shuffle/) }]);
+      expect(
+        cells(read("p.csv"))
+          .slice(1)
+          .map(([actual]) => actual),
+      ).toEqual(
+        cells(text)
+          .slice(1)
+          .map(([, y]) => y),
+      );
+    },
+  );
 });
+
+test("a file that only starts with one class keeps its order", () => {
+  const next = random(2);
+  const rows = Array.from({ length: 3000 }, (_, i) => ({ x: next(), y: Number(i > 1500 && next() < 0.1) }));
+  const { json } = workspace({ "a.csv": csv(rows) });
+  expect(json("learn a.csv --target y")).toEqual(json("learn a.csv --target y --no-shuffle"));
+});
+
+test.each([38, 2500])("claim counts of 0 and 1 with a 2 in row %i are a regression", (row) => {
+  const next = random(4);
+  const rows = Array.from({ length: 3000 }, (_, i) => ({ age: next(), claims: i === row ? 2 : Number(next() < 0.08) }));
+  const { json, read } = workspace({ "a.csv": csv(rows) });
+  const told = json("learn a.csv --target claims --task regression --predictions told.csv");
+  expect(json("learn a.csv --target claims --predictions p.csv --save m.json --checkpoint-every 1000")).toEqual(told);
+  expect([read("p.csv"), json("inspect m.json").task]).toEqual([read("told.csv"), "regression"]);
+  expect(json("learn a.csv --target claims --shuffle").task).toBe("regression");
+});
+
+test("a late 2 among balanced classes is still a bad row", () => {
+  const rows = Array.from({ length: 1300 }, (_, i) => ({ x: i % 7, y: i === 1200 ? 2 : i % 2 }));
+  expect(workspace({ "a.csv": csv(rows) }).run("learn a.csv --target y").stderr).toMatch(/line 1202.*third value/);
+});
+
+test.each(["learn", "compare", "forecast --time t --horizon 1"])(
+  "%s names a rare -999 in the target, however late it comes",
+  (command) => {
+    const next = random(5);
+    const rows = Array.from({ length: 1400 }, (_, t) => ({
+      t,
+      y: t > 1100 && t % 90 === 0 ? -999 : (26 + normal(next)).toFixed(2),
+    }));
+    const { stderr } = workspace({ "a.csv": csv(rows) }).ok(`${command} a.csv --target y`);
+    expect(stderr.match(/.*again and again.*/g)).toEqual([expect.stringMatching(/"y" holds -999 .*--missing -999/)]);
+  },
+);
 
 test("an error that is all from the first row stays in the metrics, and gets a note with the error since", () => {
   const { ok, read } = workspace({ "a.csv": fault("far-from-zero.csv") });

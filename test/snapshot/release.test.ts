@@ -74,9 +74,9 @@ describe.each(Object.entries(RUNS))("the release's %s, stopped halfway", (name, 
   const { saved, written, predicted, result, ending } = sample(name);
   const numbers = (text) => cells(text).map((row) => row.map((cell) => (Number.isNaN(+cell) ? cell : +cell)));
 
-  test("predicts a file as it did", () => {
+  test("predicts a file with --recent as it did", () => {
     const { cwd } = workspace({ "model.json": saved, [run.file]: probes(run) });
-    const [now, then] = [command(resolve(), cwd, `predict model.json ${run.file}`), predicted].map(numbers);
+    const [now, then] = [command(resolve(), cwd, `predict model.json ${run.file} --recent`), predicted].map(numbers);
     expect(now[0]).toEqual(then[0]);
     // A regression's other columns are its interval, which the models' tests hold.
     const kept = (rows) => rows.map((row) => (run.target === "amount" ? row[0] : row));

@@ -57,6 +57,24 @@ test.each([
   expect(changesOf(model, rows.slice(500, 560))).toMatchObject([{ column, kind, row: 1 }]);
 });
 
+test.each([
+  ["price", 0],
+  ["change", 0],
+  ["sensor", 20.5],
+  ["city", "Rome"],
+  ["seconds", 1.7e9],
+  ["refund", 0],
+])("%s is named alone when it sticks at %s", (column, value) => {
+  const rows = stream.slice(3000, 5500).map((row, i) => (i < 500 ? row : { ...row, [column]: value }));
+  const changes = changesOf(model, rows);
+  expect(changes).toMatchObject([
+    { column, kind: "stuck", message: expect.stringContaining(`stuck at ${JSON.stringify(value)}`) },
+  ]);
+  // The run may have begun a little earlier by itself.
+  expect(changes[0].row).toBeGreaterThan(column === "refund" ? 300 : 495);
+  expect(changes[0].row).toBeLessThanOrEqual(501);
+});
+
 test("a change late in a long stream is found, with its size", () => {
   const rows = stream.slice(3000).map((row, i) => (i < 19_000 ? row : { ...row, change: 1000 * row.change }));
   const [{ amount, row, message }] = changesOf(model, rows);

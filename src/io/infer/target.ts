@@ -44,6 +44,18 @@ function hasValley(frequencies: readonly number[]): boolean {
 }
 
 /**
+ * Whether whole numbers count rare events, as claims do: mostly 0, at most half as often 1, and seldom more. Beside a
+ * 2, a few may lie further out. `counts` says how often each came.
+ */
+export function looksLikeCounts(name: string, counts: ReadonlyMap<number, number>): boolean {
+  const [zeros, ones, twos, threes] = [0, 1, 2, 3].map((value) => counts.get(value) ?? 0);
+  const more = [...counts.values()].reduce((sum, count) => sum + count, 0) - zeros - ones;
+  if (CLASS_NAME.test(name) || ![...counts.keys()].every((value) => Number.isInteger(value) && value >= 0))
+    return false;
+  return twos + threes > 0 && 2 * ones <= zeros && more <= ones && 20 * more <= zeros;
+}
+
+/**
  * Class codes are a few whole numbers that start near 0 and leave few gaps. Counts are too, but they
  * have one peak and their largest values are rare.
  */
@@ -74,8 +86,7 @@ export function looksSorted(cells: readonly string[]): boolean {
   return runs.length <= MOST_CODES && new Set(runs).size === runs.length;
 }
 
-function numericTask(name: string, numbers: readonly string[]): Task {
-  const values = numbers.map((cell) => plainNumber(className(cell).replace(/^0+(?=\d)/, "")));
+function numericTask(name: string, values: readonly number[]): Task {
   if (!values.every(Number.isInteger)) return "regression";
   const distinct = [...new Set(values)];
   if (distinct.length > 2) return looksLikeCodes(name, values) ? "multiclass" : "regression";
@@ -129,8 +140,10 @@ export function inferTarget(name: string, cells: readonly string[], options: Tab
     const message = phrase`the target has no value in the first rows. Check ${setting("target")}, or set ${setting("task")}.`;
     throw new ReadError("empty-target", message, { field: name });
   }
+  const values = numeric.map((cell) => plainNumber(className(cell).replace(/^0+(?=\d)/, "")));
+  if (looksLikeCounts(name, tally(values))) task ??= "regression";
   if (isNearlyPair(cells)) task ??= "binary";
-  task ??= numeric.length > 0 ? numericTask(name, numeric) : wordTask(name, cells);
+  task ??= numeric.length > 0 ? numericTask(name, values) : wordTask(name, cells);
   if (task === "regression") {
     const few = inferred && new Set(numeric).size <= MOST_CODES && numeric.every((cell) => /^-?\d+$/.test(cell));
     if (few) {

@@ -9,9 +9,9 @@ import { type BinaryLoss, Log, type RegressionLoss } from "../../optim/losses.js
 
 export const LOG: BinaryLoss = /* @__PURE__ */ new Log();
 
-export function diverged(what: string): InputError {
+export function diverged(what: string, how = "is past 1e100"): InputError {
   return new InputError(
-    phrase`The model has diverged: ${what} is past 1e100. Scale the features with a StandardScaler, or lower ${setting("lr")}.`,
+    phrase`The model has diverged: ${what} ${how}. Scale the features with a StandardScaler, or lower ${setting("lr")}.`,
     { code: "diverged" },
   );
 }

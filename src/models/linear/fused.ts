@@ -57,6 +57,7 @@ export class ScaledNewton<L extends Loss> {
     }
     if (!(total <= MAX_MAGNITUDE)) return false;
     const interceptStep = rateAt(linear.interceptLr, newton.steps) * slope;
+    if (linear.hasCollapsed(y, score, interceptStep)) return false;
     newton.stepDense(weights, gradient);
     linear.intercept -= interceptStep;
     scaler.commitStaged();
