@@ -13,7 +13,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     // These need a browser, a broker or other runtimes, and have their own scripts.
-    exclude: ["test/{browser,kafka,package,peers}/**"],
+    exclude: ["test/{browser,kafka,package,peers}/**", "test/serve/slow/**"],
     testTimeout: 120_000,
   },
 });

@@ -1,45 +1,24 @@
 /**
- * Click prediction in an HTTP server. A view is scored when it is shown, and learned an hour later: as a click if one
- * has come by then, and else as none. A second argument sets that wait in seconds.
+ * A page that shows the ad which is likeliest to be clicked, as a client of `online-newton serve`. The service keeps the
+ * model and the views that wait, so either program can restart without loss. A view with no click in an hour is a miss.
  *
- *     npx tsx examples/click-server.ts 8080
- *     curl localhost:8080/views -d '{"id": "v1", "x": {"ad": "shoes", "hour": 21}}'
- *     curl localhost:8080/outcomes -d '{"id": "v1", "clicked": true}'
+ *     npx online-newton serve clicks --task binary --default-label false --max-age 3600
+ *     npx tsx examples/click-server.ts 3000 http://127.0.0.1:8080
+ *     open 'http://127.0.0.1:3000/?from=newsletter'
  */
-import { createServer, type IncomingMessage } from "node:http";
-import type { AddressInfo } from "node:net";
-import { json } from "node:stream/consumers";
-import { AdaptiveClassifier, type Features, InputError, LabelJoin } from "online-newton";
+import { randomUUID } from "node:crypto";
+import { post, site } from "./site.js";
 
-const WAIT_MS = 1000 * Number(process.argv[3] ?? 3600);
-const MAX_BODY_BYTES = 65_536;
+const ADS = ["shoes", "hats"];
 
-const model = new AdaptiveClassifier({ classes: [false, true] });
-const join = new LabelJoin({ model, defaultLabel: false, maxAge: WAIT_MS });
-
-async function answer(request: IncomingMessage): Promise<[status: number, body: object]> {
-  if (request.method !== "POST" || (request.url !== "/views" && request.url !== "/outcomes")) {
-    return [404, { error: "POST to /views or /outcomes." }];
-  }
-  if (!(Number(request.headers["content-length"]) <= MAX_BODY_BYTES)) {
-    return [413, { error: `Send a Content-Length of at most ${MAX_BODY_BYTES}.` }];
-  }
-  const { id, x, clicked } = ((await json(request)) ?? {}) as { id: string; x: Features; clicked: unknown };
-  const time = Date.now();
-  if (request.url === "/views") return [200, { probability: join.predict(id, x, { time }).probabilities?.get(true) }];
-  if (typeof clicked !== "boolean") return [400, { error: "clicked must be true or false." }];
-  return [200, { status: join.label(id, clicked, { time }).status }];
-}
-
-const server = createServer(async (request, response) => {
-  // A refused row has changed nothing, so the server just goes on.
-  const [status, body] = await answer(request).catch((error: Error): [number, object] => [
-    error instanceof InputError || error instanceof SyntaxError ? 400 : 500,
-    { error: error.message },
-  ]);
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
-});
-
-server.listen(Number(process.argv[2] ?? 8080), "127.0.0.1", () => {
-  console.log(`Listening on http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+site(async ({ from, mobile }) => {
+  const rows = ADS.map((ad) => ({ features: { ad, mobile, audience: `${ad} for ${from}` } }));
+  // Events with no ID are only scored.
+  const scores = await post<{ probabilities: { true: number } }[]>(rows);
+  const chances = scores.map(({ probabilities }) => probabilities.true);
+  // An ad that is never shown is never learned, so one view in five gets a random one. A bandit does this better.
+  const shown = Math.random() < 0.2 ? Math.floor(Math.random() * ADS.length) : chances.indexOf(Math.max(...chances));
+  const id = randomUUID();
+  await post({ id, ...rows[shown] });
+  return { id, text: ADS[shown] };
 });

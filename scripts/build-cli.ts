@@ -13,8 +13,8 @@ export function isPackage(id: string): boolean {
  * `const` into a `var` that V8 cannot fold into hot loops.
  */
 export async function buildCli(): Promise<void> {
-  // The reading thread's entry is bundled apart, so that sharing code with it splits no chunk of a command.
-  for (const input of ["src/cli/main.ts", "src/node/read-worker.ts"]) {
+  // A thread's entry is bundled apart, so that sharing code with it splits no chunk of a command.
+  for (const input of ["src/cli/main.ts", "src/node/read-worker.ts", "src/serve/lead-worker.ts"]) {
     await build({ input, platform: "node", external: isPackage, output: { dir: "dist/cli" } });
   }
   chmodSync("dist/cli/main.js", 0o755);

@@ -16,6 +16,7 @@ function bundle(entry: string): string {
 const PAGES: [script: string, style: string, module: string][] = [
   ["src/report/page/main.ts", "src/report/page/style.css", "src/report/page.generated.ts"],
   ["src/report/forecast/main.ts", "src/report/forecast/style.css", "src/report/forecast.generated.ts"],
+  ["src/serve/page/main.ts", "src/serve/page/style.css", "src/serve/page.generated.ts"],
 ];
 
 /** Inlines each page's script and styles in a module, so that writing a report needs no files and no uPlot. */
@@ -24,6 +25,9 @@ export function buildReport(): void {
     const script = bundle(entry);
     const scriptHash = `sha256-${createHash("sha256").update(script).digest("base64")}`;
     const code = JSON.stringify({ script, scriptHash, style: bundle(styles) });
-    writeFileSync(module, `import type { PageCode } from "./shell.js";\nexport const CODE: PageCode = ${code};\n`);
+    writeFileSync(
+      module,
+      `import type { PageCode } from "../report/shell.js";\nexport const CODE: PageCode = ${code};\n`,
+    );
   }
 }

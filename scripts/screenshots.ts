@@ -9,7 +9,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
+import { Server } from "../bench/serve/server.js";
 import { servePlayground } from "../playground/server.js";
+import { phishing } from "../src/datasets/index.js";
 import { launchChromium } from "./chromium.js";
 
 /** Shoots the page down to just above a heading, wherever the fonts have put it. */
@@ -23,11 +25,20 @@ const folder: string = mkdtempSync(join(tmpdir(), "screenshots-"));
 const report: string = join(folder, "report.html");
 execFileSync(process.execPath, ["dist/cli/main.js", "compare", "--report", report], { stdio: "ignore" });
 const server = await servePlayground(0);
+const service = Server.on(join(folder, "phishing"), "--task binary");
 const browser = await launchChromium();
 try {
   const page = await browser.newPage({ viewport: { width: 1200, height: 1000 } });
   await page.goto(pathToFileURL(report).href);
   await shoot(page, "docs/images/report.png", "What was read");
+
+  for (const half of [0, 625]) {
+    const events = [...phishing()].slice(half, half + 625).map(([features, label]) => ({ features, label }));
+    await fetch(`${await service.address}/events`, { method: "POST", body: JSON.stringify(events) });
+  }
+  await page.goto(await service.address);
+  await page.getByText("below a constant's").waitFor();
+  await shoot(page, "docs/images/serve.png", "Traffic");
 
   await page.setViewportSize({ width: 1360, height: 1000 });
   await page.emulateMedia({ colorScheme: "dark" });
@@ -38,5 +49,6 @@ try {
 } finally {
   await browser.close();
   server.close();
+  await service.stop();
   rmSync(folder, { recursive: true });
 }

@@ -7,7 +7,10 @@ export function addEvaluateCommand(program: Command): void {
     .command("evaluate")
     .summary("rank what other policies would have earned on a log of choices")
     .description("Ranks what ran, each fixed action, the uniform choice and saved bandits, with confidence intervals.")
-    .argument("[log]", 'a bandit\'s log, or a table with an action, a probability and a reward; "-" for standard input')
+    .argument(
+      "[log]",
+      "a bandit's log or serve's folder, or a table with an action, a probability and a reward; \"-\" for standard input",
+    )
     .argument("[bandits...]", "saved bandits to rank too")
     .optionsGroup("Columns (found by their usual names unless given):")
     .option("--action <column>", "the action that was taken")

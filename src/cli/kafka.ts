@@ -1,11 +1,13 @@
 import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { InputError } from "../core/errors.js";
+import type { Label } from "../core/labels.js";
 import type { ClusterOptions, WorkerOptions } from "../kafka/index.js";
 import type { Settings } from "../table/settings.js";
-import { addModelFlags, choice, examples, list, number } from "./flags.js";
+import { choice, examples, list, number } from "./flags.js";
 import { remark } from "./print.js";
 import { STOP_SIGNALS } from "./signals.js";
+import { addLateLabelFlags, addStreamModelFlags, EVENTS, secondsToMilliseconds } from "./stream-flags.js";
 
 const CLIENT = "@platformatic/kafka";
 const TASKS = ["binary", "multiclass", "regression"] as const;
@@ -24,21 +26,9 @@ interface Security {
 interface Flags
   extends Security,
     Pick<Settings, "model" | "drift" | "maxClasses">,
-    Omit<WorkerOptions, "tls" | "sasl" | "create"> {
+    Omit<WorkerOptions, "tls" | "sasl" | "create" | "classes"> {
+  classes?: Label[];
   task: (typeof TASKS)[number];
-}
-
-/** A label as an event would write it, though text needs no quotes. */
-function label(text: string): unknown {
-  try {
-    return JSON.parse(text) ?? text;
-  } catch {
-    return text;
-  }
-}
-
-function secondsToMilliseconds(text: string): number {
-  return Math.round(1000 * number(text));
 }
 
 /** Secrets come from the environment, because every user of a machine can read a process's flags. */
@@ -77,11 +67,9 @@ async function run(flags: Flags): Promise<void> {
     throw new InputError(`This command needs a Kafka client. ${remedy}.`, { code: "missing-client" });
   });
   const { defaultModel } = await import("../table/settings.js");
-  const { task, model, drift, maxClasses, tls, tlsCa, tlsCert, tlsKey, sasl, tokenFile, ...options } = flags;
-  if (task === "regression" && maxClasses !== undefined) {
-    throw new InputError("--max-classes does not go with --task regression.", { code: "conflicting-options" });
-  }
-  const shape = { task, maxClasses: maxClasses ?? (task === "binary" ? 2 : undefined) };
+  const { shapeOf } = await import("../processor/shape.js");
+  const { task, model, drift, classes, maxClasses, tls, tlsCa, tlsCert, tlsKey, sasl, tokenFile, ...options } = flags;
+  const shape = shapeOf(task, classes, maxClasses);
   const stop = new AbortController();
   // Once, so that a second signal ends the process there and then, which loses nothing.
   for (const name of STOP_SIGNALS) process.once(name, () => stop.abort());
@@ -95,12 +83,6 @@ async function run(flags: Flags): Promise<void> {
   });
 }
 
-const EVENTS = `
-Events:
-  {"id": "v1", "features": {"price": 3}}     predict, and wait for the label
-  {"id": "v1", "label": true}                learn the row that waits
-  {"features": {"price": 3}, "label": true}  predict, then learn`;
-
 export function addKafkaCommand(program: Command): void {
   const command = program
     .command("kafka")
@@ -113,16 +95,12 @@ export function addKafkaCommand(program: Command): void {
     .requiredOption("--group <name>", "the consumer group that the workers share")
     .addOption(choice("--task <task>", "what the labels are", TASKS).makeOptionMandatory())
     .optionsGroup("Model:");
-  addModelFlags(command)
-    .option("--max-classes <count>", "the most classes of a key (default: 100, or 2 if binary)", number)
-    .option("--default-label <label>", "learn every row after --max-age, with this label if it got none", label)
+  addLateLabelFlags(addStreamModelFlags(command))
     .optionsGroup("State and limits:")
     .option("--state <topic>", "where models and waiting rows live (default: GROUP-state)")
     .option("--dead-letter <topic>", "where refused events go (default: GROUP-dead-letter)")
     .option("--replication-factor <count>", "the replicas of topics that it creates (default: the input's)", number)
     .option("--max-keys <count>", "the most keys in a partition (default: 100000)", number)
-    .option("--max-waiting <count>", "the most rows of a key that wait for a label (default: 1000000)", number)
-    .option("--max-age <seconds>", "how long a row waits for its label (default: seven days)", secondsToMilliseconds)
     .option("--session-timeout <seconds>", "when the group drops a silent worker (default: 30)", secondsToMilliseconds)
     .optionsGroup("Security:")
     .option("--tls", "connect with TLS")

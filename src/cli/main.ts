@@ -13,6 +13,7 @@ import { addLearnCommand } from "./learn.js";
 import { addMergeCommand } from "./merge.js";
 import { addPredictCommand } from "./predict.js";
 import { checkWritesToFile, remark } from "./print.js";
+import { addServeCommand } from "./serve.js";
 import { worded } from "./wording.js";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json") as Record<string, string>;
@@ -38,6 +39,7 @@ addCompareCommand(program);
 addForecastCommand(program);
 addEvaluateCommand(program);
 addMergeCommand(program);
+addServeCommand(program);
 addKafkaCommand(program);
 
 let reported: string | undefined;

@@ -1,11 +1,14 @@
-import { InputError, printable, quote } from "../core/errors.js";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { InputError, located, printable, quote } from "../core/errors.js";
 import { phrase, setting } from "../core/phrase.js";
 import { plural, withThousands } from "../core/words.js";
 import { list } from "../io/problems.js";
 import { Bandit } from "../models/bandit/index.js";
 import type { RankedPolicy, RewardEstimate } from "../models/off-policy/index.js";
-import { MOST_FIXED } from "../models/off-policy/policy-log.js";
-import { type LogOptions, readLogFile } from "../node/log-file.js";
+import { MOST_FIXED, PolicyLog } from "../models/off-policy/policy-log.js";
+import { type LogOptions, type ReadLog, readLogFile } from "../node/log-file.js";
+import { MemoryGuard } from "../node/memory.js";
 import { loadFile } from "../node/model-file.js";
 import { aligned, remark, remarkOn } from "./print.js";
 
@@ -15,6 +18,26 @@ function loadBandit(path: string): Bandit {
   const loaded = loadFile<unknown>(path);
   if (loaded instanceof Bandit) return loaded;
   throw new InputError(`${printable(path)} holds another kind of model. Name a saved bandit.`, { code: "wrong-model" });
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(join(path, "service.db"));
+}
+
+/** The log of a bandit that `serve` runs. Its lines are the service's own, so no flag says how to read them. */
+async function readFolder(path: string, { level, range, context, text, categorical }: LogOptions): Promise<ReadLog> {
+  const { readDecisions } = await import("../serve/decisions.js");
+  const log = new PolicyLog({ level, range, context, text, categorical });
+  const memory = new MemoryGuard();
+  for (const line of readDecisions(path)) {
+    try {
+      log.add(line);
+    } catch (error) {
+      throw located(error, `${printable(path)}, the ID ${quote(line.id)}`);
+    }
+    if (log.rows % 1000 === 0) memory.check();
+  }
+  return { log, skipped: { count: 0, messages: [], errors: [] }, unused: [] };
 }
 
 function labelOf({ kind, name }: RankedPolicy): string {
@@ -44,7 +67,7 @@ function table(ranking: readonly RankedPolicy[], level: number): string[] {
 export async function runEvaluate(path: string, saved: readonly string[], flags: EvaluateFlags): Promise<void> {
   const { json, ...options } = flags;
   const bandits = Object.fromEntries(saved.map((file) => [file, loadBandit(file)]));
-  const { log, skipped, unused } = await readLogFile(path, options);
+  const { log, skipped, unused } = await (isFolder(path) ? readFolder : readLogFile)(path, options);
   remarkOn({ codedNotes: [], skipped });
   const { rows, level } = log;
   const ranking = log.rank(bandits);

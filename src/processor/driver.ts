@@ -25,8 +25,8 @@ export interface Driver<Inner extends Saveable, Held extends Saveable> {
   verdictOf(held: Held): Verdict;
   /** The interval of a row that is held. */
   intervalOf?(model: Inner, event: RowEvent): Verdict["interval"];
-  /** Both throw before changing anything, or not at all. */
-  learn(model: Inner, features: Features, outcome: Outcome): void;
+  /** Both throw before changing anything, or not at all. A driver without the first refuses a row that has a label. */
+  learn?(model: Inner, features: Features, outcome: Outcome): void;
   learnHeld(model: Inner, held: Held, outcome: Outcome): void;
   /** Shows valid features to `use`, as the model reads them. */
   read(model: Inner, features: Features, use: (row: Row) => void): void;

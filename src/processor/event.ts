@@ -52,7 +52,9 @@ export function nameOf(field: "key" | "id", value: unknown): string {
   const words = field === "id" ? "The ID" : "The key";
   try {
     const name = keyText(words, value);
-    return name.length <= LONGEST_NAME ? name : refuse(words, name, `at most ${LONGEST_NAME} characters long`);
+    // A character may take two code units.
+    const fits = name.length <= LONGEST_NAME || (name.length <= 2 * LONGEST_NAME && [...name].length <= LONGEST_NAME);
+    return fits ? name : refuse(words, name, `at most ${LONGEST_NAME} characters long`);
   } catch (error) {
     throw blaming(field, error);
   }

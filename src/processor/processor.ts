@@ -12,7 +12,7 @@ import type { Monitor } from "./monitor.js";
 
 /** What a model has just learned: a row that came with its label, or one that was held. */
 export type Lesson<Held> =
-  | { readonly outcome: Outcome; readonly held?: undefined }
+  | { readonly outcome: Outcome; readonly held?: undefined; readonly id?: undefined }
   | { readonly outcome: Outcome; readonly held: Held; readonly id: string };
 
 /** What became of a label that came after its row. */
@@ -104,11 +104,12 @@ export class Processor<Inner extends Saveable, Held extends Saveable> {
     return false;
   }
 
-  /** Moves every key's clock without an event, letting go of at most `most` entries. */
-  advance(time: number, most: number): void {
+  /** Moves every key's clock without an event, letting go of at most `most` entries. Says how many. */
+  advance(time: number, most: number): number {
     this.now = time;
     let left = most;
     for (const ledger of this.ledgers.values()) if (left > 0 && ledger.isDue(time)) left -= ledger.advance(time, left);
+    return most - left;
   }
 
   /** Refuses a label that no row of this key could be learned with. */
@@ -153,7 +154,7 @@ export class Processor<Inner extends Saveable, Held extends Saveable> {
       const answer = answerOf(verdict, id === undefined || !known?.wouldDrop(id));
       vet?.(answer);
       if (held) (known ?? this.openLedger(key)).admit(id as string, held, now);
-      else if (outcome) this.learn(key, { outcome }, verdict, (model) => driver.learn(model, features, outcome));
+      else if (outcome) this.learn(key, { outcome }, verdict, (model) => driver.learn?.(model, features, outcome));
       const { monitor } = this.options;
       if (monitor) driver.read(this.modelOf(key), features, (row) => monitor.answered(row, features, verdict, now));
       return answer;

@@ -11,15 +11,17 @@ interface Page extends PageCode {
   readonly data: unknown;
   /** The outcome in a sentence, for a reader without JavaScript. */
   readonly fallback: string;
+  /** Whether the page may fetch from the server that sent it. */
+  readonly isLive?: boolean;
 }
 
 function escaped(text: string): string {
   return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** A self-contained page, which can run its own script and nothing else, and can fetch nothing. */
-export function renderPage({ title, script, scriptHash, style, data, fallback }: Page): string {
-  const policy = `default-src 'none'; script-src '${scriptHash}'; style-src 'unsafe-inline'; img-src data:`;
+/** A self-contained page, which can run its own script and nothing else, and can fetch nothing unless it is live. */
+export function renderPage({ title, script, scriptHash, style, data, fallback, isLive }: Page): string {
+  const policy = `default-src 'none'; script-src '${scriptHash}'; style-src 'unsafe-inline'; img-src data:${isLive ? "; connect-src 'self'" : ""}`;
   // Without "<", no text can end the script element or open a comment in it.
   const json = JSON.stringify(data).replaceAll("<", "\\u003c");
   return `<!doctype html>

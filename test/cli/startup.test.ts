@@ -21,6 +21,7 @@ test("learn loads the report and the saver only when asked to, and never Kafka",
   const plain = loadedBy("learn", PHISHING, "--target", "is_phishing");
   expect(plain).toContain("src/io/formats/csv.ts");
   expect(plain).not.toMatch(/src\/(report|snapshot|kafka|datasets)\/|domains\/|cli-progress|parquet|platformatic/);
+  expect(plain).not.toMatch(/src\/serve\/|fastify|libsql|prom-client/);
   const full = loadedBy("learn", PHISHING, "--target", "is_phishing", "--save", "m.json", "--report", "r.html");
   expect(full).toMatch(/src\/report\//);
   expect(full).toMatch(/src\/snapshot\//);

@@ -14,7 +14,7 @@ test("a strict browser program compiles against the shipped types, without Node'
 });
 
 test("a strict Node program compiles against the shipped types, without the browser's", () => {
-  const files = ["typed.ts", ...["io", "report", "node"].map(declarations)];
+  const files = ["typed.ts", ...["io", "report", "node", "serve"].map(declarations)];
   expect(tool(inject("project"), "tsc", ...STRICT, ...NODE, "--lib", "es2022", ...files)).toBe("");
 });
 

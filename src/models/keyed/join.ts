@@ -8,6 +8,7 @@ import { JoinEntry } from "./entry.js";
 import { checkRow, isJoinable, type Joinable } from "./joinable.js";
 import { type Key, keyText } from "./key.js";
 import { checkLimits, type JoinCounts, Ledger, MAX_WAITING, type Miss, restoreCounts, zeroCounts } from "./ledger.js";
+import { LinkedQueue } from "./queue.js";
 
 export interface LabelJoinOptions<Inner extends Joinable> {
   /** A classifier, a regressor or a `TableModel`. */
@@ -60,6 +61,7 @@ export class LabelJoin<Inner extends Joinable = Model> implements Saveable {
   readonly model: Inner;
   readonly defaultLabel: Label | undefined;
   private readonly ledger: Ledger;
+  private readonly queues = { waiting: new LinkedQueue<JoinEntry>(), closed: new LinkedQueue<JoinEntry>() };
 
   constructor(options: LabelJoinOptions<Inner>) {
     checkOptions("LabelJoin", options, ["model", "maxWaiting", "maxAge", "defaultLabel"]);
@@ -77,6 +79,7 @@ export class LabelJoin<Inner extends Joinable = Model> implements Saveable {
       limits: checkLimits(maxWaiting, maxAge),
       counts: defaultLabel === undefined ? zeroCounts() : { ...zeroCounts(), defaulted: 0 },
       defaultLabel,
+      queues: this.queues,
       checkLabels: (labels) => model.checkLabels(labels),
       learn: (pending, { y, weight }) => model.learnPending(pending, y as never, weight),
     });
@@ -134,10 +137,11 @@ export class LabelJoin<Inner extends Joinable = Model> implements Saveable {
   }
 
   snapshot(): Snapshot {
-    const { model, ledger, defaultLabel } = this;
+    const { model, ledger, defaultLabel, queues } = this;
+    const entries = [...queues.waiting.items(), ...queues.closed.items()];
     return {
       kind: LabelJoin.kind,
-      state: { model, ...ledger.limits, defaultLabel, counts: ledger.counts, entries: ledger.entries() },
+      state: { model, ...ledger.limits, defaultLabel, counts: ledger.counts, entries },
     };
   }
 

@@ -112,10 +112,6 @@ export class Ledger<Held extends Saveable = Pending> {
     return this.waiting.get(id) ?? this.closed.get(id);
   }
 
-  entries(): JoinEntry<Held>[] {
-    return [...this.waiting.items(), ...this.closed.items()];
-  }
-
   /** Fills an empty ledger with saved entries, given in any order. */
   adopt(entries: JoinEntry<Held>[]): void {
     for (const entry of entries.sort((a, b) => a.order - b.order)) this.queueFor(entry.holds).push(entry);

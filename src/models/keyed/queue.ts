@@ -17,7 +17,6 @@ export interface Queue<Item extends Queued> {
   replace(item: Item): void;
   /** Removes an item that is here. */
   delete(id: string): void;
-  items(): Item[];
 }
 
 interface Link<Item> {

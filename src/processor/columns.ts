@@ -1,0 +1,123 @@
+import { COUNT } from "../core/check.js";
+import { type Field, type Fields, number, type Stored } from "../core/fields.js";
+import type { Row } from "../core/row.js";
+import type { Data } from "../core/state.js";
+import { flattenRecord } from "../features/records.js";
+import { type Column, MAX_COLUMNS, parseSchema, type Schema } from "../io/schema.js";
+import { type ColumnChange, ColumnWatch } from "../table/column-watch.js";
+import { WINDOW } from "../table/column-window.js";
+import { TableProfile } from "../table/table-profile.js";
+
+/** A column that has left its usual range, and when that was last seen. */
+export interface Change extends Pick<ColumnChange, "column" | "kind" | "amount" | "message"> {
+  readonly time: number;
+}
+
+/** The first rows set what is usual. That is brought up to date each time the rows double, and at least this often. */
+const FIRST_ROWS = 2 * WINDOW;
+const LONGEST_ROUND = 100 * WINDOW;
+/** A profile holds every range that it has seen, so it starts again after so many rows, or no fault could show twice. */
+const MEMORY_ROWS = 200_000;
+/** How long a change stays on the list, in milliseconds. */
+const LISTED_FOR = 24 * 60 * 60 * 1000;
+
+const PROFILE: Field<TableProfile> = {
+  write: (profile) => profile.state(),
+  read: (state, name) => TableProfile.restore(state.part(name)),
+};
+const SCHEMA: Field<Schema> = {
+  write: (schema) => schema as unknown as Data,
+  read: (state, name) => parseSchema(state.raw(name)),
+};
+const CHANGES: Field<Change[]> = {
+  write: (changes) => changes.map((change) => ({ ...change })),
+  read: (state, name) =>
+    state.parts(name).map((change) => ({
+      column: change.string("column"),
+      kind: change.string("kind") as Change["kind"],
+      amount: change.number("amount"),
+      message: change.string("message"),
+      time: change.number("time"),
+    })),
+};
+
+/** The columns of an endless stream: their names and types, and which of them have lately changed. */
+export class Columns implements Stored {
+  schema: Schema;
+  profile: TableProfile;
+  /** The rows that `profile` has seen of this stream, and their count when the watch is next renewed. */
+  rows = 0;
+  due: number;
+  listed: Change[] = [];
+  private byName: Map<string, Column> = new Map();
+  private watch: ColumnWatch | undefined = undefined;
+  private readonly isFixed: boolean;
+
+  /** A model from a table brings its columns, and what they held. Otherwise the stream shows both. */
+  constructor(table?: { schema: Schema; profile: TableProfile | undefined }) {
+    this.isFixed = table !== undefined;
+    this.schema = parseSchema(table?.schema ?? { columns: [] });
+    this.profile = table?.profile?.settled() ?? new TableProfile();
+    this.due = table?.profile ? 0 : FIRST_ROWS;
+  }
+
+  /** Takes a row as the model read it, and the `features` that it came as. */
+  add(row: Row, features: object, time: number): void {
+    if (!this.isFixed) this.enrol(row, features);
+    if (this.rows >= this.due) this.renew();
+    this.profile.add(row, this.schema);
+    this.watch?.add(row);
+    if (++this.rows % WINDOW !== 0) return;
+    for (const { column, kind, amount, message } of this.watch?.news(false) ?? []) {
+      const others = this.changes(time).filter((change) => change.column !== column || change.kind !== kind);
+      // The watch counts rows from its last renewal, which means nothing to a reader.
+      this.listed = [
+        ...others,
+        { column, kind, amount, message: message.replace(/, from about row [\d,]+/, ""), time },
+      ];
+    }
+  }
+
+  changes(time: number): Change[] {
+    return this.listed.filter((change) => time - change.time < LISTED_FOR);
+  }
+
+  fields(): Fields<Columns> {
+    return { schema: SCHEMA, profile: PROFILE, rows: number(COUNT), due: number(COUNT), listed: CHANGES };
+  }
+
+  restored(): void {
+    this.byName = new Map(this.schema.columns.map((column) => [column.name, column]));
+    if (this.due > FIRST_ROWS) this.watch = this.newWatch();
+  }
+
+  private renew(): void {
+    this.watch = this.newWatch();
+    if (this.rows >= MEMORY_ROWS) [this.profile, this.rows] = [new TableProfile(), 0];
+    this.due = this.rows + (this.rows === 0 ? LONGEST_ROUND : Math.min(this.rows, LONGEST_ROUND));
+  }
+
+  private newWatch(): ColumnWatch {
+    return new ColumnWatch(this.profile.settled(), this.schema.sparse === true, (row) => row as Row);
+  }
+
+  /** Gives each column the type that reads a file's cells as these values: any text makes it one of categories. */
+  private enrol(row: Row, features: object): void {
+    const { names } = row;
+    let flat: Map<string, unknown> | undefined;
+    for (let i = 0; i < names.length; i++) {
+      const value = row.valueAt(i);
+      const column = this.byName.get(names[i]);
+      if (value === undefined) continue;
+      if (column === undefined) {
+        if (this.byName.size === MAX_COLUMNS) continue;
+        flat ??= flattenRecord(features);
+        const type = typeof flat.get(names[i]) === "boolean" ? "boolean" : "number";
+        const added: Column = { name: names[i], type: typeof value === "string" ? "category" : type };
+        this.byName.set(added.name, added);
+        this.schema.columns.push(added);
+      } else if (typeof value === "string") column.type = "category";
+      else if (column.type === "boolean" && value !== 0 && value !== 1) column.type = "number";
+    }
+  }
+}

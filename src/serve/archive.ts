@@ -1,0 +1,81 @@
+import type { Event } from "../processor/event.js";
+import { type Database, stored, type Value } from "./database.js";
+
+/** An event's JSON, and its answer's. */
+export type Exchange = readonly [event: string, answer: string];
+
+/** An ID may come once with features, once with a label, and once with both. */
+function formOf({ features, label }: Event): string {
+  return features === undefined ? "label" : label === undefined ? "row" : "both";
+}
+
+const FIRST = "SELECT event, answer FROM events WHERE id = ? AND key = ? AND form = ?";
+const TABLES = ["events", "decisions"];
+/** A checkpoint deletes at least this many old rows, and twice as many as it adds. */
+const FEWEST_DELETED = 5000;
+
+/**
+ * The events that were taken with their answers, and a bandit's choices with their rewards, for as long as they are
+ * kept. Those since the last checkpoint are held in memory.
+ */
+export class Archive {
+  private events: Value[][] = [];
+  private decisions: Value[][] = [];
+  private readonly recent: Map<string, Exchange> = new Map();
+
+  constructor(
+    private readonly database: Database,
+    private readonly retention: number,
+  ) {}
+
+  /** The event of this key, ID and form that was taken earlier, if there was one. */
+  first(event: Event): Exchange | undefined {
+    if (event.id === undefined) return undefined;
+    const [key, id, form] = [stored(event.key), stored(String(event.id)), formOf(event)];
+    return this.recent.get(`${form}\n${key}\n${id}`) ?? this.database.get<[string, string]>(FIRST, id, key, form);
+  }
+
+  addEvent(event: Event, exchange: Exchange, time: number): void {
+    const [key, id, form] = [
+      stored(event.key),
+      event.id === undefined ? null : stored(String(event.id)),
+      formOf(event),
+    ];
+    this.events.push([time, key, id, form, ...exchange]);
+    if (id !== null) this.recent.set(`${form}\n${key}\n${id}`, exchange);
+  }
+
+  addDecision(key: string, id: string, line: object, time: number): void {
+    this.decisions.push([time, stored(key), stored(id), JSON.stringify(line)]);
+  }
+
+  /** Whether `write` has something to delete. */
+  isOverdue(time: number): boolean {
+    return TABLES.some((table) => this.startsOverdue(table, time));
+  }
+
+  /** Writes the new rows and deletes old ones, within the checkpoint's transaction. */
+  write(time: number): void {
+    const { database, events, decisions } = this;
+    database.insert("events (time, key, id, form, event, answer)", events);
+    database.insert("decisions (time, key, id, line)", decisions);
+    const most = Math.max(FEWEST_DELETED, 2 * events.length, 2 * decisions.length);
+    for (const table of TABLES.filter((name) => this.startsOverdue(name, time))) {
+      const sql = `DELETE FROM ${table} WHERE n < (SELECT min(n) FROM ${table}) + ? AND abs(time - ?) >= ?`;
+      database.run(sql, most, time, this.retention);
+    }
+  }
+
+  /** The checkpoint has been committed. */
+  settle(): void {
+    this.events = [];
+    this.decisions = [];
+    this.recent.clear();
+  }
+
+  /** A row far in the future, from a clock that was wrong, counts too, or it would keep all behind it. */
+  private startsOverdue(table: string, time: number): boolean {
+    const first = this.database.get<[number]>(`SELECT time FROM ${table} ORDER BY n LIMIT 1`);
+    return first !== undefined && Math.abs(time - first[0]) >= this.retention;
+  }
+}

@@ -1,0 +1,208 @@
+/** The join's entries in the database. What has changed since the last checkpoint is held in memory, in front of it. */
+import { type Ending, JoinEntry, type Outcome } from "../models/keyed/entry.js";
+import type { Queues } from "../models/keyed/ledger.js";
+import { LinkedQueue, type Queue } from "../models/keyed/queue.js";
+import { load } from "../snapshot/load.js";
+import { save } from "../snapshot/save.js";
+import { type Database, stored, unstored, type Value } from "./database.js";
+import type { Held } from "./kinds.js";
+
+type Entry = JoinEntry<Held>;
+type Cells = [
+  n: number,
+  id: string,
+  waits: number,
+  time: number,
+  holds: string,
+  outcome: string | null,
+  disputed: number,
+];
+
+const COLUMNS = "n, id, waits, time, holds, outcome, disputed";
+const BY_ID = `SELECT ${COLUMNS} FROM entries WHERE key = ? AND id = ?`;
+const NEXT = `SELECT ${COLUMNS} FROM entries WHERE key = ? AND waits = ? AND n > ? ORDER BY n LIMIT 1`;
+
+/** JSON would write -0 as 0, though it reads it back. */
+function outcomeText(outcome: Outcome | undefined): string | null {
+  const exact = (value: unknown): string => (Object.is(value, -0) ? "-0" : JSON.stringify(value));
+  return outcome ? `{"y":${exact(outcome.y)},"weight":${exact(outcome.weight)}}` : null;
+}
+
+function entryOf([n, id, waits, time, holds, outcome, disputed]: Cells): Entry {
+  const held = waits ? load<Held>(holds) : (holds as Ending);
+  return new JoinEntry(
+    unstored(id),
+    n,
+    time,
+    held,
+    outcome === null ? undefined : JSON.parse(outcome),
+    disputed ? true : undefined,
+  );
+}
+
+/** One key's waiting rows, or its finished IDs. Those in the database come before all that are `fresh`. */
+class StoredQueue implements Queue<Entry> {
+  private fresh: LinkedQueue<Entry> = new LinkedQueue();
+  /** The stored entries that were replaced, or deleted. */
+  private readonly edits: Map<string, Entry | undefined> = new Map();
+  /** The oldest stored entry once it has been read, and the `order` up to which all are known to be deleted. */
+  private head: Entry | undefined = undefined;
+  private passed = -1;
+
+  constructor(
+    private readonly entries: Entries,
+    private readonly key: string,
+    private readonly waits: 0 | 1,
+    /** How many stored entries have not been deleted. */
+    private kept: number,
+  ) {}
+
+  get size(): number {
+    return this.kept + this.fresh.size;
+  }
+
+  get nextOrder(): number {
+    return this.entries.nextOrder;
+  }
+
+  get oldest(): Entry | undefined {
+    if (this.kept === 0) return this.fresh.oldest;
+    while (this.head === undefined) {
+      const cells = this.entries.database.get<Cells>(NEXT, this.key, this.waits, this.passed) as Cells;
+      const id = unstored(cells[1]);
+      this.head = this.edits.has(id) ? this.edits.get(id) : entryOf(cells);
+      if (this.head === undefined) this.passed = cells[0];
+    }
+    return this.head;
+  }
+
+  get(id: string): Entry | undefined {
+    const fresh = this.fresh.get(id);
+    if (fresh !== undefined || this.kept === 0) return fresh;
+    if (this.edits.has(id)) return this.edits.get(id);
+    const cells = this.entries.find(this.key, id);
+    return cells?.[2] === this.waits ? entryOf(cells) : undefined;
+  }
+
+  push(entry: Entry): void {
+    this.fresh.push(entry);
+    this.entries.nextOrder = entry.order + 1;
+    this.entries.touch(this.key);
+  }
+
+  replace(entry: Entry): void {
+    this.entries.touch(this.key);
+    if (this.fresh.get(entry.id)) this.fresh.replace(entry);
+    else this.edits.set(entry.id, entry);
+    if (this.head?.id === entry.id) this.head = entry;
+  }
+
+  delete(id: string): void {
+    this.entries.touch(this.key);
+    if (this.fresh.get(id)) {
+      this.fresh.delete(id);
+      return;
+    }
+    this.edits.set(id, undefined);
+    this.kept--;
+    if (this.head?.id === id) [this.passed, this.head] = [this.head.order, undefined];
+  }
+
+  writeEdits(): void {
+    const { database } = this.entries;
+    const deleted: string[] = [];
+    for (const [id, entry] of this.edits) {
+      if (entry === undefined) deleted.push(stored(id));
+      else {
+        const sql = "UPDATE entries SET outcome = ?, disputed = ? WHERE n = ?";
+        database.run(sql, outcomeText(entry.outcome), entry.disputed ? 1 : 0, entry.order);
+      }
+    }
+    if (deleted.length === 0) return;
+    const sql = "DELETE FROM entries WHERE key = ? AND id IN (SELECT value FROM json_each(?))";
+    database.run(sql, this.key, JSON.stringify(deleted));
+  }
+
+  freshRows(): Value[][] {
+    return this.fresh.items().map(({ order, id, time, holds, outcome, disputed }) => {
+      const text = typeof holds === "string" ? holds : save(holds);
+      return [order, stored(id), this.waits, time, text, outcomeText(outcome), disputed ? 1 : 0, this.key];
+    });
+  }
+
+  /** The checkpoint has been committed. */
+  settle(): void {
+    this.kept += this.fresh.size;
+    this.fresh = new LinkedQueue();
+    this.edits.clear();
+  }
+}
+
+/** The queues of all keys. */
+export class Entries {
+  /** Entries are numbered across all queues, so the table grows at its end. */
+  nextOrder: number;
+  /** By the key as it is stored. */
+  private readonly queues: Map<string, [waiting: StoredQueue, closed: StoredQueue]> = new Map();
+  private readonly touched: Set<string> = new Set();
+  /** An ID is looked for in both of its key's queues, which takes one query. */
+  private last: { key: string; id: string; cells: Cells | undefined } | undefined = undefined;
+
+  constructor(readonly database: Database) {
+    this.nextOrder = (database.get("SELECT coalesce(max(n) + 1, 0) FROM entries") as [number])[0];
+    for (const [key, waiting, closed] of database.scan<[string, number, number]>("ledgers", "key, waiting, closed")) {
+      this.open(key, waiting, closed);
+    }
+  }
+
+  keys(): string[] {
+    return [...this.queues.keys()].map(unstored);
+  }
+
+  queuesFor(key: string): Queues<Held> {
+    const [waiting, closed] = this.queues.get(stored(key)) ?? this.open(stored(key), 0, 0);
+    return { waiting, closed };
+  }
+
+  touch(key: string): void {
+    this.touched.add(key);
+  }
+
+  find(key: string, id: string): Cells | undefined {
+    if (this.last?.id !== id || this.last.key !== key) {
+      this.last = { key, id, cells: this.database.get<Cells>(BY_ID, key, stored(id)) };
+    }
+    return this.last.cells;
+  }
+
+  /** Writes the changes, within the checkpoint's transaction. Until `settle`, memory is as it was. */
+  write(): void {
+    const { database } = this;
+    const rows = [...this.touched].flatMap((key) => {
+      const queues = this.queues.get(key) as StoredQueue[];
+      for (const queue of queues) queue.writeEdits();
+      const sql = "INSERT INTO ledgers VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET (waiting, closed) = (?2, ?3)";
+      database.run(sql, key, queues[0].size, queues[1].size);
+      return queues.flatMap((queue) => queue.freshRows());
+    });
+    database.insert(
+      `entries (${COLUMNS}, key)`,
+      rows.sort((a, b) => Number(a[0]) - Number(b[0])),
+    );
+  }
+
+  settle(): void {
+    for (const key of this.touched) for (const queue of this.queues.get(key) ?? []) queue.settle();
+    this.touched.clear();
+    this.last = undefined;
+  }
+
+  private open(key: string, waiting: number, closed: number): [StoredQueue, StoredQueue] {
+    const queues: [StoredQueue, StoredQueue] = [
+      new StoredQueue(this, key, 1, waiting),
+      new StoredQueue(this, key, 0, closed),
+    ];
+    this.queues.set(key, queues);
+    return queues;
+  }
+}

@@ -1,0 +1,3 @@
+export { readDecisions, type ServedDecision } from "./decisions.js";
+export { openService, type Service } from "./service.js";
+export type { ServiceOptions } from "./settings.js";

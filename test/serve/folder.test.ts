@@ -1,0 +1,132 @@
+import { cpSync, existsSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { AdaptiveClassifier, LabelJoin, LinearRegression, save } from "online-newton";
+import { openService } from "online-newton/serve";
+import { expect, onTestFinished, test } from "vitest";
+import { Database } from "../../src/serve/database.js";
+import { Journal, QUEUE_EVENTS } from "../../src/serve/journal.js";
+import { kindOf } from "../../src/serve/kinds.js";
+import { firstSettings } from "../../src/serve/settings.js";
+import { ServiceState } from "../../src/serve/state.js";
+import { start } from "./in-process.js";
+import { newFolder, query, range, visit } from "./support.js";
+
+test("a folder keeps its settings, lets its limits change, and refuses to change its models", async () => {
+  const first = await start({ task: "multiclass", model: "boosted", classes: ["a", "b", "c"], maxKeys: 1 });
+  const twoKeys = ["x", "y"].map((key) => ({ key, features: {}, label: "a" }));
+  const second = await first.restart();
+  expect(await second.post(twoKeys)).toMatchObject([{ prediction: "a" }, { error: { code: "too-many-keys" } }]);
+  const third = await (await second.restart({ maxKeys: 2, task: "multiclass" })).restart();
+  expect(await third.post(twoKeys)).toMatchObject([{ prediction: "a" }, { prediction: "a" }]);
+  await expect(third.restart({ task: "binary" })).rejects.toThrow(/learn with task: "multiclass"/);
+  await expect(third.restart({ defaultLabel: "d" })).rejects.toThrow(/^defaultLabel: .*not one of the classes/);
+  expect((await (await third.restart()).status()).keys).toBe(2);
+  expect([first.folder, join(first.folder, "service.db")].map((path) => statSync(path).mode & 0o077)).toEqual([0, 0]);
+});
+
+test.each([
+  [{}, /give task or load/],
+  [{ task: "regression", classes: [1, 2] }, /classes does not go with/],
+  [{ task: "binary", classes: ["a", "b", "c"] }, /two different labels/],
+  [{ task: "binary", epsilon: 0.1 }, /epsilon does not go with/],
+  [{ task: "binary", port: 70_000 }, /port must be/],
+  [{ task: "binary", host: "::" }, /needs a token/],
+  [{ task: "binary", load: new LinearRegression() }, /task is regression/],
+  [{ load: new AdaptiveClassifier().freeze() }, /frozen model cannot learn/],
+])("the options %j are refused, and leave no folder", async (options, message) => {
+  const folder = newFolder();
+  await expect(openService(folder, options)).rejects.toThrow(message);
+  expect(existsSync(folder)).toBe(false);
+});
+
+test("a second server, a newer folder and a damaged one are refused", async () => {
+  const { folder, service, send } = await start({ task: "binary" });
+  await expect(openService(folder)).rejects.toMatchObject({ code: "folder-in-use" });
+  expect((await send(visit(1))).status).toBe(200);
+  await service.close();
+  const database = Database.open(folder);
+  database.exec("PRAGMA user_version = 2");
+  database.close();
+  await expect(openService(folder)).rejects.toThrow(/newer version 2.*Upgrade/);
+  const damaged = join(folder, "damaged");
+  cpSync(join(folder, "lock"), join(damaged, "lock"));
+  writeFileSync(join(damaged, "service.db"), "no database ".repeat(100));
+  await expect(openService(damaged)).rejects.toThrow(/cannot be opened/);
+});
+
+test("events that only the journal holds are taken under the settings that answered them", async () => {
+  const { folder, post } = await start({ task: "binary", maxKeys: 1 });
+  await post(["a", "b"].map((key) => ({ key, ...visit(1) })));
+  const copy = newFolder();
+  cpSync(folder, copy, { recursive: true });
+  expect(await (await start({ maxKeys: 5 }, copy)).status()).toMatchObject({
+    keys: 1,
+    counts: { events: 2, refused: 1 },
+  });
+});
+
+/** The parts of a service, without HTTP and without a clock. */
+function parts(database, options, first) {
+  const settings = firstSettings(options, undefined);
+  return new Journal(database, new ServiceState(database, settings, kindOf(settings, first && save(first))), () => {});
+}
+
+test("a full queue gets 503, and what it holds is all answered", () => {
+  const database = Database.open(newFolder());
+  onTestFinished(() => database.close());
+  const journal = parts(database, { task: "binary" });
+  const value = range(1000, (id) => ({ id, label: true }));
+  const statuses = [];
+  const fitting = Math.floor(QUEUE_EVENTS / 1000);
+  journal.state.take = () => ({ status: 200 });
+  for (let i = 0; i <= fitting; i++) journal.submit({ value, text: "[]" }, ({ status }) => statuses.push(status));
+  journal.close();
+  expect(statuses).toEqual([503, ...range(fitting, () => 200)]);
+});
+
+test("a join on disk equals one in memory, wherever its checkpoints and restarts fall, and with wrong times", () => {
+  const folder = newFolder();
+  const database = Database.open(folder);
+  onTestFinished(() => database.close());
+  database.exec("PRAGMA synchronous = OFF");
+  const step = fc.record({
+    id: fc.nat(30),
+    act: fc.constantFrom("row", "row", "row", "row", "label", "label", "advance", "checkpoint", "restart"),
+    error: fc.constantFrom(...range(20, () => 0), 1e6, -1e6, 50),
+  });
+  const limits = fc.record({ defaultLabel: fc.constantFrom(0, undefined), maxWaiting: fc.constantFrom(4, 100) });
+  const property = fc.property(fc.array(step, { minLength: 120, maxLength: 120 }), limits, (steps, options) => {
+    for (const table of ["meta", "models", "ledgers", "entries", "events"]) database.exec(`DELETE FROM ${table}`);
+    const inMemory = new LabelJoin({ model: new LinearRegression(), maxAge: 40, ...options });
+    const open = () => parts(database, { task: "regression", maxAge: 40, ...options }, new LinearRegression());
+    let journal = open();
+    for (const [n, { id, act, error }] of steps.entries()) {
+      const time = n + error;
+      const { processor } = journal.state;
+      if (act === "row") {
+        const features = { size: n / 100 };
+        expect(processor.handle({ key: "", id, features }, time).prediction).toBe(
+          inMemory.predict(id, features, { time }).prediction,
+        );
+      } else if (act === "label") {
+        expect(processor.handle({ key: "", id, label: n }, time)).toBe(inMemory.label(id, n, { time }).status);
+      } else if (act === "advance") {
+        processor.ledgers.get("")?.advance(time);
+        inMemory.advance(time);
+      } else {
+        expect(journal.checkpoint()).toBe(true);
+        if (act === "restart") journal = open();
+      }
+    }
+    journal.checkpoint();
+    expect([journal.state.processor.waiting, journal.state.processor.counts]).toEqual([
+      inMemory.waiting,
+      inMemory.counts,
+    ]);
+    expect(query(folder, "SELECT id, time FROM entries ORDER BY waits DESC, n")).toEqual(
+      inMemory.snapshot().state.entries.map(({ id, time }) => [id, time]),
+    );
+  });
+  fc.assert(property, { seed: 1, numRuns: 15 });
+});
