@@ -13,6 +13,8 @@ buildDatasets();
 buildReport();
 buildLock();
 rmSync("dist", { recursive: true, force: true });
-execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"], { stdio: "inherit" });
+// `npm run typecheck` checks the types, which takes as long as all the rest.
+const tsc = ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json", "--noCheck"];
+execFileSync(process.execPath, tsc, { stdio: "inherit" });
 restoreStaticFields();
 await buildCli();

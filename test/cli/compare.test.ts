@@ -1,17 +1,16 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
+import { MAIN, runCommand } from "./warm.js";
 
-const MAIN = resolve("dist/cli/main.js");
 const PHISHING = readFileSync("data/phishing.csv", "utf8");
 const cwd = mkdtempSync(join(tmpdir(), "compare-"));
 afterAll(() => rmSync(cwd, { recursive: true }));
 
-const run = (args: string[], input = "") =>
-  spawnSync(process.execPath, [MAIN, ...args], { cwd, input, encoding: "utf8" });
+const run = (args: string[], input = "") => runCommand(args, cwd, input);
 const compare = (args: string[], input = "") => run(["compare", ...args], input);
 const csv = (header: string, rows: number, line: (i: number) => unknown[]) =>
   [header, ...Array.from({ length: rows }, (_, i) => line(i).join())].join("\n");

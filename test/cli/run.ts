@@ -1,11 +1,12 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
+import { MAIN, runCommand } from "./warm.js";
 
-export const MAIN = resolve("dist/cli/main.js");
+export { MAIN };
 export const PHISHING = resolve("data/phishing.csv");
 
 /** A scratch folder for one test, holding `files`, and ways to run the built command line in it. */
@@ -17,7 +18,7 @@ export function workspace(files = {}) {
   const words = (line) => (typeof line === "string" ? line.split(" ") : line);
 
   function run(line, input = "") {
-    return spawnSync(process.execPath, [MAIN, ...words(line)], { cwd, input, encoding: "utf8", maxBuffer: 1e8 });
+    return runCommand(words(line), cwd, input);
   }
 
   function ok(line, input = "") {

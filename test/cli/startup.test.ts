@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { MAIN, PHISHING, workspace } from "./run.js";
 
@@ -20,8 +20,18 @@ function loadedBy(...words) {
 test("learn loads the report and the saver only when asked to, and never Kafka", () => {
   const plain = loadedBy("learn", PHISHING, "--target", "is_phishing");
   expect(plain).toContain("src/io/formats/csv.ts");
-  expect(plain).not.toMatch(/src\/(report|snapshot|kafka|datasets)\/|domains\/|cli-progress|parquet|platformatic/);
-  expect(plain).not.toMatch(/src\/serve\/|fastify|libsql|prom-client/);
+  for (const folder of [
+    "src/report/",
+    "src/snapshot/",
+    "src/kafka/",
+    "src/serve/",
+    "src/datasets/",
+    "src/optim/domains/",
+  ]) {
+    expect(existsSync(folder), folder).toBe(true);
+    expect(plain).not.toContain(folder);
+  }
+  expect(plain).not.toMatch(/cli-progress|parquet|platformatic|fastify|libsql|prom-client/);
   const full = loadedBy("learn", PHISHING, "--target", "is_phishing", "--save", "m.json", "--report", "r.html");
   expect(full).toMatch(/src\/report\//);
   expect(full).toMatch(/src\/snapshot\//);
@@ -30,5 +40,10 @@ test("learn loads the report and the saver only when asked to, and never Kafka",
 test("--help loads no model and no reader", () => {
   const loaded = loadedBy("--help");
   expect(loaded).toContain("src/cli/learn.ts");
-  expect(loaded).not.toMatch(/src\/(adaptive|optim|kernel|stream)\//);
+  // Each of these is in a plain run, so a folder that moves makes this fail and not pass.
+  const learning = loadedBy("learn", PHISHING, "--target", "is_phishing");
+  for (const part of ["src/models/", "src/kernel/", "src/table/", "src/io/formats/", "src/io/text/"]) {
+    expect(learning).toContain(part);
+    expect(loaded).not.toContain(part);
+  }
 });

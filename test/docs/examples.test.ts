@@ -11,8 +11,9 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
+import { format } from "node:util";
 import { transformSync } from "esbuild";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 
 const listed = (folder, ending) =>
   readdirSync(folder, { recursive: true })
@@ -51,10 +52,23 @@ test("the manual has examples to run", () => {
   expect(programs.filter(({ file }) => file.startsWith("src"))).not.toHaveLength(0);
 });
 
-test.each(programs)("example $number of $file prints what it says", ({ code }) => {
-  const cwd = folder();
-  writeFileSync(join(cwd, "example.mjs"), transformSync(code, { loader: "ts", target: "es2022" }).code);
-  const printed = execFileSync(process.execPath, ["example.mjs"], { cwd, encoding: "utf8" }).split("\n");
+/** The lines that a program logs. From within node_modules, Node itself imports it, and the build only once for all. */
+async function logOf(code) {
+  const [home, file] = [process.cwd(), join(mkdtempSync(join(scratch, "node_modules", "example-")), "example.mjs")];
+  writeFileSync(file, transformSync(code, { loader: "ts", target: "es2022" }).code);
+  const log = vi.spyOn(console, "log").mockImplementation(() => {});
+  process.chdir(folder());
+  try {
+    await import(file);
+    return log.mock.calls.flatMap((values) => format(...values).split("\n"));
+  } finally {
+    process.chdir(home);
+    log.mockRestore();
+  }
+}
+
+test.each(programs)("example $number of $file prints what it says", async ({ code }) => {
+  const printed = await logOf(code);
   const promised = [...code.matchAll(/console\.log\(.*; \/\/ (.*)$/gm)].map(([, line]) => line);
   for (const line of promised) {
     expect(printed).toContain(line);

@@ -1,10 +1,10 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
-import base from "../../vitest.config.js";
+import { resolve } from "../../vitest.config.js";
 
 export default defineConfig({
   root: fileURLToPath(new URL("../..", import.meta.url)),
-  resolve: base.resolve,
+  resolve,
   test: {
     include: ["test/kafka/*.test.ts"],
     // Each file starts a broker of its own.

@@ -1,5 +1,4 @@
 // Long-trained files of format 2. They predict by today's rules, so these tests hold their losses and not their digits.
-import { resolve } from "node:path";
 import * as on from "online-newton";
 import { describe, expect, test } from "vitest";
 import { workspace } from "../cli/run.js";
@@ -7,7 +6,7 @@ import { expectClose } from "../support/compare.js";
 import { BANDITS, banditLosses, playOn } from "./release/bandits.js";
 import { ALL_SUBJECTS, ALL_WAITING, answers, facts, learnOn, losses, plain, WAITING_ROWS } from "./release/models.js";
 import { examples } from "./release/rows.js";
-import { ALL_RUNS, CHECKPOINT, command, input, learnLine, ROWS, tableLosses } from "./release/runs.js";
+import { ALL_RUNS, CHECKPOINT, input, learnLine, ROWS, tableLosses } from "./release/runs.js";
 import { sample } from "./release/sample.js";
 import {
   forecastOf,
@@ -149,8 +148,8 @@ test.each(TABLES)("format 2's %s has its metrics, and predicts as well live and 
 
 test.each(Object.entries(ALL_RUNS))("format 2's %s, stopped halfway, is finished by --resume", (name, run) => {
   const { saved, written, result, ending } = sample(2, name);
-  const { cwd, read } = workspace({ "model.json": saved, "predictions.csv": written, [run.file]: input(run) });
-  const resumed = JSON.parse(command(resolve(), cwd, `${learnLine(run)} --resume`));
+  const { ok, read } = workspace({ "model.json": saved, "predictions.csv": written, [run.file]: input(run) });
+  const resumed = JSON.parse(ok(`${learnLine(run)} --resume`).stdout);
   const lines = read("predictions.csv").split("\n");
   expect([resumed.rows, lines.length]).toEqual([ROWS, ROWS + 2]);
   expect(lines.slice(0, CHECKPOINT + 1)).toEqual(written.split("\n").slice(0, CHECKPOINT + 1));

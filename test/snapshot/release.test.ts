@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { gunzipSync } from "node:zlib";
 import * as on from "online-newton";
 import { describe, expect, test } from "vitest";
@@ -7,7 +6,7 @@ import { cells, workspace } from "../cli/run.js";
 import { expectClose } from "../support/compare.js";
 import { answers, learnOn, plain, SUBJECTS, WAITING, WAITING_ROWS } from "./release/models.js";
 import { examples } from "./release/rows.js";
-import { CHECKPOINT, command, input, learnLine, probes, ROWS, RUNS } from "./release/runs.js";
+import { CHECKPOINT, input, learnLine, probes, ROWS, RUNS } from "./release/runs.js";
 
 const sample = (name) => JSON.parse(gunzipSync(readFileSync(`test/snapshot/release/v1/${name}.json.gz`)).toString());
 
@@ -75,8 +74,8 @@ describe.each(Object.entries(RUNS))("the release's %s, stopped halfway", (name, 
   const numbers = (text) => cells(text).map((row) => row.map((cell) => (Number.isNaN(+cell) ? cell : +cell)));
 
   test("predicts a file with --recent as it did", () => {
-    const { cwd } = workspace({ "model.json": saved, [run.file]: probes(run) });
-    const [now, then] = [command(resolve(), cwd, `predict model.json ${run.file} --recent`), predicted].map(numbers);
+    const { ok } = workspace({ "model.json": saved, [run.file]: probes(run) });
+    const [now, then] = [ok(`predict model.json ${run.file} --recent`).stdout, predicted].map(numbers);
     expect(now[0]).toEqual(then[0]);
     // A regression's other columns are its interval, which the models' tests hold.
     const kept = (rows) => rows.map((row) => (run.target === "amount" ? row[0] : row));
@@ -84,8 +83,8 @@ describe.each(Object.entries(RUNS))("the release's %s, stopped halfway", (name, 
   });
 
   test("is finished by --resume", () => {
-    const { cwd, read } = workspace({ "model.json": saved, "predictions.csv": written, [run.file]: input(run) });
-    const resumed = JSON.parse(command(resolve(), cwd, `${learnLine(run)} --resume`));
+    const { ok, read } = workspace({ "model.json": saved, "predictions.csv": written, [run.file]: input(run) });
+    const resumed = JSON.parse(ok(`${learnLine(run)} --resume`).stdout);
     const lines = read("predictions.csv").split("\n");
     expect([resumed.rows, lines.length]).toEqual([ROWS, ROWS + 2]);
     expect(lines.slice(0, CHECKPOINT + 1)).toEqual(written.split("\n").slice(0, CHECKPOINT + 1));
