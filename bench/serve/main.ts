@@ -5,7 +5,7 @@
  *     npm run bench:serve -- [--events 100000] [--waiting 1000000] [--rounds 3]
  */
 import { randomUUID } from "node:crypto";
-import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -131,7 +131,7 @@ async function growth(): Promise<void> {
     const restart = performance.now() - start;
     const status = await (await fetch(`${address}/status`)).json();
     if (status.waiting !== sent) throw new Error(`${status.waiting} rows wait, where ${sent} were sent.`);
-    const disk = statSync(join(folder, "service.db")).size / 1e6;
+    const disk = readdirSync(folder).reduce((sum, file) => sum + statSync(join(folder, file)).size, 0) / 1e6;
     console.log(`| ${sent} | ${megabytes.toFixed(0)} MB | ${disk.toFixed(0)} MB | ${restart.toFixed(0)} ms |`);
   }
   await server.stop();

@@ -92,6 +92,17 @@ export class Processor<Inner extends Saveable, Held extends Saveable> {
     return typeof result === "string" ? result : "learned";
   }
 
+  /** Refuses an event that the model could not take, and changes nothing. */
+  check(event: Event): void {
+    const { key, features, label, weight = 1 } = event;
+    if (label !== undefined) this.checkOutcome(key, { y: label, weight });
+    try {
+      if (features !== undefined) this.driver.checkRow(this.modelOf(key), event as RowEvent);
+    } catch (error) {
+      throw blaming("features", error);
+    }
+  }
+
   /** The answer to an event that asks for nothing to be kept, without even counting it. Other events get none. */
   peek(event: Event): Answer | undefined {
     if (this.driver.draws || event.id !== undefined || event.label !== undefined) return undefined;

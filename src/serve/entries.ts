@@ -79,6 +79,7 @@ class StoredQueue implements Queue<Entry> {
   get(id: string): Entry | undefined {
     const fresh = this.fresh.get(id);
     if (fresh !== undefined || this.kept === 0) return fresh;
+    if (this.head?.id === id) return this.head;
     if (this.edits.has(id)) return this.edits.get(id);
     const cells = this.entries.find(this.key, id);
     return cells?.[2] === this.waits ? entryOf(cells) : undefined;

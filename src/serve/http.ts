@@ -31,6 +31,13 @@ export function parseBody(bytes: unknown): Posted | Reply {
   }
 }
 
+function refuseRoute(app: FastifyInstance, path: string, reply: FastifyReply): void {
+  const [url] = path.split("?");
+  const allowed = ["GET", "HEAD", "POST"].filter((method) => app.hasRoute({ method, url }));
+  if (allowed.length === 0) send(reply, failure(404, "no-such-route", "There is no such route. See /openapi.json."));
+  else send(reply.header("allow", allowed.join(", ")), failure(405, "wrong-method", `This route takes ${allowed[0]}.`));
+}
+
 /** A server with the guards, the limits and one form for all errors, and no routes yet. */
 export function createServer(token: string | undefined, log: (message: string) => void): FastifyInstance {
   const app = Fastify({ bodyLimit: BODY_BYTES, requestTimeout: 60_000, return503OnClosing: false });
@@ -38,6 +45,7 @@ export function createServer(token: string | undefined, log: (message: string) =
   app.addHook("onRequest", (request, reply, done) => {
     const refusal = refusalOf(request.raw, request.routeOptions.url === "/healthz");
     if (refusal) send(reply, refusal);
+    else if (request.is404) refuseRoute(app, request.url, reply);
     else done();
   });
   // Whatever its declared type, as `curl -d` calls it a form. The guard keeps out the forms of other sites.
@@ -49,13 +57,6 @@ export function createServer(token: string | undefined, log: (message: string) =
       reply,
       statusCode === 413 ? TOO_LARGE : failure(statusCode, statusCode < 500 ? "bad-request" : "failed", message),
     );
-  });
-  app.setNotFoundHandler((request, reply) => {
-    const [url] = request.url.split("?");
-    const allowed = ["GET", "HEAD", "POST"].filter((method) => app.hasRoute({ method, url }));
-    if (allowed.length === 0) send(reply, failure(404, "no-such-route", "There is no such route. See /openapi.json."));
-    else
-      send(reply.header("allow", allowed.join(", ")), failure(405, "wrong-method", `This route takes ${allowed[0]}.`));
   });
   return app;
 }

@@ -160,7 +160,9 @@ export function describe(subject: Subject): object {
   };
   const parameters = [{ name: "key", in: "query", description: "Whose model is meant.", schema: TEXT }];
   const anything = { description: "Anything else gets an error in its place, and the other events go on." };
-  const events = either(ref("Event"), { ...listOf(either(ref("Event"), anything)), maxItems: LIST_EVENTS });
+  // Not `maxItems`, as a longer list is too large rather than malformed.
+  const limit = `A list of more than ${LIST_EVENTS} events gets the status 413.`;
+  const events = either(ref("Event"), { ...listOf(either(ref("Event"), anything)), description: limit });
   const answers = either(ref("Answer"), listOf(either(ref("Answer"), ref("Error"))));
   return {
     openapi: "3.1.0",

@@ -11,7 +11,7 @@ import { Monitor } from "../processor/monitor.js";
 import { Processor } from "../processor/processor.js";
 import { load } from "../snapshot/load.js";
 import { save } from "../snapshot/save.js";
-import { Archive, type Exchange } from "./archive.js";
+import { Archive } from "./archive.js";
 import { type Database, isDatabaseError, stored, unstored } from "./database.js";
 import { Entries } from "./entries.js";
 import type { Held, Kind } from "./kinds.js";
@@ -22,11 +22,10 @@ import type { Settings } from "./settings.js";
 const TOTALS = "ServiceTotals";
 const MEASURES = { binary: "LogLoss", multiclass: "LogLoss", regression: "RMSE", bandit: "Reward" } as const;
 
-/** A resent event gets its first answer. So does another event under the same ID, but it is told that it was not taken. */
-function again([first, answer]: Exchange, text: string): string {
+/** Whether two events differ only in how they are written: in spacing, the order of fields, or nulls. */
+function isSameEvent(first: string, second: string): boolean {
   const canonical = (json: string): unknown => JSON.parse(json, (_, value) => (value === 0 ? 0 : (value ?? undefined)));
-  if (first === text || isDeepStrictEqual(canonical(first), canonical(text))) return answer;
-  return JSON.stringify({ ...JSON.parse(answer), status: "repeated" });
+  return first === second || isDeepStrictEqual(canonical(first), canonical(second));
 }
 
 /**
@@ -125,9 +124,14 @@ export class ServiceState {
       const event = readEvent(value, this.kind.driver.fields);
       const first = archive.first(event);
       if (first) {
-        const body = again(first, text ?? JSON.stringify(value));
+        this.processor.check(event);
+        // Another event under the same ID gets the first answer too, but is told that it was not taken.
+        const isResent = isSameEvent(first[0], text ?? JSON.stringify(value));
         counts.resent++;
-        return { status: 200, body };
+        return {
+          status: 200,
+          body: isResent ? first[1] : JSON.stringify({ ...JSON.parse(first[1]), status: "repeated" }),
+        };
       }
       const result = this.processor.handle(event, time);
       const { id } = event;

@@ -60,6 +60,7 @@ describe("POST /events", () => {
       expect(await client.post(' {"features": {"n": 1.0}, "id": "a", "label": null}')).toEqual(first[0]);
       expect(await client.post({ id: "a", label: false })).toEqual({ id: "a", status: "repeated" });
       expect(await client.post({ ...events[2], label: false })).toEqual({ ...first[2], status: "repeated" });
+      expect((await client.post({ id: "a", label: "maybe" })).error.field).toBe("label");
       client = await client.restart();
     }
     expect(await client.status()).toMatchObject({ rows: 12, counts: { resent: 12 } });

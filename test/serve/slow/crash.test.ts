@@ -16,12 +16,15 @@ async function underFire(flags, keys, work) {
   const folder = newFolder();
   const random = new Random(5);
   let server = spawnServer(folder, flags);
-  let [kills, resent] = [0, 0];
+  let [kills, resent, answered] = [0, 0, 0];
+  let hasEnded = false;
   async function post(body) {
     for (;;) {
       const asked = server;
       try {
-        return await clientOf(await asked.address).post(body);
+        const answer = await clientOf(await asked.address).post(body);
+        answered++;
+        return answer;
       } catch (error) {
         if (!asked.child.killed) throw error;
         resent++;
@@ -31,14 +34,19 @@ async function underFire(flags, keys, work) {
   }
   async function kill() {
     await server.address;
-    for (; kills < KILLS; kills++) {
-      if (kills % 4 !== 3) await server.address;
-      await sleep(100 + random.below(900));
+    for (; kills < KILLS && !hasEnded; kills++) {
+      const isStarting = kills % 4 === 3;
+      // By the count of answers, so that a slow machine gets as far as a fast one.
+      const goal = answered + (isStarting ? 0 : 20 + random.below(200));
+      while (answered < goal && !hasEnded) await sleep(5);
+      await sleep(random.below(isStarting ? 600 : 30));
       await server.stop("SIGKILL");
-      server = spawnServer(folder);
+      if (!hasEnded) server = spawnServer(folder);
     }
   }
-  await Promise.all([kill(), ...keys.map((key) => work(key, post, () => kills === KILLS))]);
+  await Promise.all([kill(), ...keys.map((key) => work(key, post, () => kills === KILLS))]).finally(() => {
+    hasEnded = true;
+  });
   const { counts } = await clientOf(await server.address).status();
   expect(await server.stop()).toBe(0);
   expect(resent).toBeGreaterThan(KILLS / 2);
@@ -80,7 +88,7 @@ test.each([
       }
     });
     expect(counts.events - counts.resent).toBe(events);
-    for (const [key, { model }] of Object.entries(joins)) expect(models[key] === save(model), key).toBe(true);
+    for (const [key, { model }] of Object.entries(joins)) expect(models[key], key).toBe(save(model));
   },
 );
 
