@@ -1,12 +1,10 @@
 import { copyOf } from "../core/copy.js";
 import type { Label } from "../core/labels.js";
-import { Classifier, checkerOf, type Influence, type Model, Regressor, refuseFrozen, score } from "../core/model.js";
-import type { Flatten, Row } from "../core/row.js";
-import type { Scores } from "../core/scores.js";
-import type { Fused, RowCheck } from "../core/shortcuts.js";
+import { BuiltInClassifier, BuiltInRegressor, Classifier, type Model, Regressor } from "../core/model.js";
+import type { Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
 import { Transformer } from "../core/transformer.js";
-import { checkBehind, checkStages, commitAll, prepareAll, transformAll } from "./stages.js";
+import { checkStages, commitAll, prepareAll, staged, transformAll } from "./stages.js";
 
 /** What `load` needs to bring back any of the three kinds of pipeline. */
 export const PIPELINE = {
@@ -18,170 +16,62 @@ function restorePipeline(state: State): Model | Transformer {
   return join(state.children("steps"), state.has("frozen") && state.boolean("frozen"));
 }
 
-/** Transformers, then a classifier. */
-export class ClassifierPipeline<Last extends Classifier = Classifier> extends Classifier<
-  ReturnType<Last["predictRow"]>
+function snapshotOf({ transformers, model, isFrozen }: ClassifierPipeline | RegressorPipeline): Snapshot {
+  return { kind: PIPELINE.kind, state: { steps: [...transformers, model], frozen: isFrozen || undefined } };
+}
+
+function frozenOf(pipeline: ClassifierPipeline | RegressorPipeline): unknown {
+  return pipeline.isFrozen ? pipeline : join([...pipeline.transformers.map(copyOf), pipeline.model.freeze()], true);
+}
+
+/** Transformers, then a classifier. Its `strongest` are in the units that the transformers give it. */
+export class ClassifierPipeline<Last extends Classifier = Classifier> extends BuiltInClassifier<
+  ReturnType<Last["predictRow"]>,
+  Label
 > {
   /** @internal */
   static readonly kind = "Pipeline";
   /** @internal */
   static readonly restore = restorePipeline;
-  private readonly fused: Fused | undefined;
 
   constructor(
     readonly transformers: readonly Transformer[],
     readonly model: Last,
-    private readonly frozen = false,
+    frozen = false,
   ) {
-    super();
-    this.fused = model.isExtended || frozen ? undefined : model.fuse(transformers);
-  }
-
-  /** @internal */
-  override get isFrozen(): boolean {
-    return this.frozen;
+    super(staged(transformers, model, frozen));
   }
 
   override freeze(): Classifier<ReturnType<Last["predictRow"]>> {
-    const frozen = this.frozen
-      ? this
-      : new ClassifierPipeline(this.transformers.map(copyOf), this.model.freeze(), true);
-    return frozen as Model as Classifier<ReturnType<Last["predictRow"]>>;
-  }
-
-  learnRow(row: Row, y: Label, weight: number, memo?: Float64Array): void {
-    if (this.frozen) refuseFrozen();
-    if (this.fused?.learn(row, y, weight)) return;
-    this.model.learnRow(prepareAll(this.transformers, row), y, weight, memo);
-    commitAll(this.transformers);
-  }
-
-  override predictRow(row: Row): ReturnType<Last["predictRow"]> {
-    const prediction = this.fused?.predict(row) ?? this.model.predictRow(transformAll(this.transformers, row));
-    return prediction as ReturnType<Last["predictRow"]>;
-  }
-
-  predictProbaRow(row: Row): Map<NonNullable<ReturnType<Last["predictRow"]>>, number> {
-    const probabilities = this.model.predictProbaRow(transformAll(this.transformers, row));
-    return probabilities as Map<NonNullable<ReturnType<Last["predictRow"]>>, number>;
-  }
-
-  /** @internal */
-  override get flatten(): Flatten | undefined {
-    return this.model.flatten;
-  }
-
-  /** @internal */
-  override scoreInto(row: Row, scores: Scores): void {
-    if (!this.fused?.score(row, scores)) score(this.model, transformAll(this.transformers, row), scores);
-  }
-
-  /** @internal */
-  override scoreAndLearnInto(row: Row, y: Label, weight: number, scores: Scores): void {
-    const { fused } = this;
-    if (!fused?.score(row, scores) || !fused.learn(row, y, weight)) super.scoreAndLearnInto(row, y, weight, scores);
-  }
-
-  /** @internal */
-  override rowCheck(): RowCheck | undefined {
-    return checkBehind(this.transformers, checkerOf(this.model));
-  }
-
-  override memoRow(row: Row): Float64Array | undefined {
-    return this.model.memoRow(transformAll(this.transformers, row));
-  }
-
-  /** The last model's, and so in the units that the transformers give it. */
-  override strongest(count?: number): Influence[] {
-    return this.model.strongest(count);
+    return frozenOf(this) as Classifier<ReturnType<Last["predictRow"]>>;
   }
 
   override snapshot(): Snapshot {
-    return {
-      kind: PIPELINE.kind,
-      state: { steps: [...this.transformers, this.model], frozen: this.frozen || undefined },
-    };
+    return snapshotOf(this);
   }
 }
 
-/** Transformers, then a regressor. */
-export class RegressorPipeline<Last extends Regressor = Regressor> extends Regressor {
+/** Transformers, then a regressor. Its `strongest` are in the units that the transformers give it. */
+export class RegressorPipeline<Last extends Regressor = Regressor> extends BuiltInRegressor {
   /** @internal */
   static readonly kind = "Pipeline";
   /** @internal */
   static readonly restore = restorePipeline;
-  private readonly fused: Fused | undefined;
 
   constructor(
     readonly transformers: readonly Transformer[],
     readonly model: Last,
-    private readonly frozen = false,
+    frozen = false,
   ) {
-    super();
-    this.fused = model.isExtended || frozen ? undefined : model.fuse(transformers);
-  }
-
-  /** @internal */
-  override get isFrozen(): boolean {
-    return this.frozen;
+    super(staged(transformers, model, frozen));
   }
 
   override freeze(): Regressor {
-    return this.frozen ? this : new RegressorPipeline(this.transformers.map(copyOf), this.model.freeze(), true);
-  }
-
-  learnRow(row: Row, y: number, weight: number, memo?: Float64Array): void {
-    if (this.frozen) refuseFrozen();
-    if (this.fused?.learn(row, y, weight)) return;
-    this.model.learnRow(prepareAll(this.transformers, row), y, weight, memo);
-    commitAll(this.transformers);
-  }
-
-  predictRow(row: Row): number {
-    return (
-      (this.fused?.predict(row) as number | undefined) ?? this.model.predictRow(transformAll(this.transformers, row))
-    );
-  }
-
-  override intervalRow(row: Row, level: number): [low: number, high: number] | undefined {
-    return this.model.intervalRow(transformAll(this.transformers, row), level);
-  }
-
-  /** @internal */
-  override get flatten(): Flatten | undefined {
-    return this.model.flatten;
-  }
-
-  /** @internal */
-  override scoreInto(row: Row, scores: Scores): void {
-    if (!this.fused?.score(row, scores)) score(this.model, transformAll(this.transformers, row), scores);
-  }
-
-  /** @internal */
-  override scoreAndLearnInto(row: Row, y: number, weight: number, scores: Scores): void {
-    const { fused } = this;
-    if (!fused?.score(row, scores) || !fused.learn(row, y, weight)) super.scoreAndLearnInto(row, y, weight, scores);
-  }
-
-  /** @internal */
-  override rowCheck(): RowCheck | undefined {
-    return checkBehind(this.transformers, checkerOf(this.model));
-  }
-
-  override memoRow(row: Row): Float64Array | undefined {
-    return this.model.memoRow(transformAll(this.transformers, row));
-  }
-
-  /** The last model's, and so in the units that the transformers give it. */
-  override strongest(count?: number): Influence[] {
-    return this.model.strongest(count);
+    return frozenOf(this) as Regressor;
   }
 
   override snapshot(): Snapshot {
-    return {
-      kind: PIPELINE.kind,
-      state: { steps: [...this.transformers, this.model], frozen: this.frozen || undefined },
-    };
+    return snapshotOf(this);
   }
 }
 

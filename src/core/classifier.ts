@@ -1,11 +1,12 @@
-import { type Influence, Model, refuseFrozen, score } from "./base-model.js";
+import { Model } from "./base-model.js";
 import { copyOf } from "./copy.js";
+import type { Engine } from "./engine.js";
 import { checkLabel, type Label, likeliest } from "./labels.js";
 import { ManyRows, type Matrix } from "./many.js";
-import { Pending } from "./pending.js";
-import { borrowRow, type Flatten, type RawRow, type Row, returnRow } from "./row.js";
+import { borrowRow, type RawRow, type Row, returnRow } from "./row.js";
 import { Scores } from "./scores.js";
 import type { Snapshot, State } from "./state.js";
+import { Adapter, ReadOnly } from "./wrappers.js";
 
 /**
  * A model that predicts a class. `predictOne` gives `undefined` only while a model knows no class at all.
@@ -15,6 +16,9 @@ export abstract class Classifier<
   Prediction extends Label | undefined = Label | undefined,
   Target extends Label = Label,
 > extends Model<Target, Prediction> {
+  /** @internal */
+  override readonly engine: Engine = new Adapter(this);
+
   /** The probability of each class. Changes nothing. */
   predictProbaOne(x: RawRow): Map<NonNullable<Prediction>, number> {
     const row = borrowRow();
@@ -38,7 +42,7 @@ export abstract class Classifier<
     let { classes } = scores;
     let columns: Float64Array[] = [];
     many.forEach((row, index) => {
-      score(this, row, scores);
+      this.engine.score(row, scores);
       if (scores.classes !== classes) {
         classes = scores.classes;
         columns = classes.map(columnOf);
@@ -49,7 +53,7 @@ export abstract class Classifier<
   }
 
   freeze(): Classifier<Prediction, Target> {
-    return new ReadOnlyClassifier<Prediction, Target>(copyOf(this));
+    return this.isFrozen ? this : new ReadOnlyClassifier<Prediction, Target>(copyOf(this));
   }
 
   abstract predictProbaRow(row: Row): Map<NonNullable<Prediction>, number>;
@@ -59,20 +63,8 @@ export abstract class Classifier<
   }
 
   /** @internal */
-  override scorePlainly(row: Row, scores: Scores): void {
-    if (scores.wantsProbabilities) scores.setMap(this.predictProbaRow(row));
-    else scores.setLabel(this.predictRow(row));
-  }
-
-  /** @internal */
   protected override get classifies(): boolean {
     return true;
-  }
-
-  /** @internal */
-  protected override pendingOf(row: Row, x: Pending["x"], memo: Float64Array | undefined): Pending<Prediction> {
-    const probabilities = this.predictProbaRow(row);
-    return new Pending(x, likeliest(probabilities) as Prediction, probabilities, memo);
   }
 
   protected checkOutcome(y: unknown): void {
@@ -80,22 +72,45 @@ export abstract class Classifier<
   }
 }
 
-/** The base of what a classifier's `freeze` gives. */
-export abstract class FrozenClassifier<
+// An answer is read as soon as it is written, so all classifiers share these.
+const LABEL = /* @__PURE__ */ Object.assign(/* @__PURE__ */ new Scores(), { wantsProbabilities: false });
+const PROBABILITIES = /* @__PURE__ */ new Scores();
+
+/** The shell of every classifier of the library's. */
+export abstract class BuiltInClassifier<
   Prediction extends Label | undefined = Label | undefined,
   Target extends Label = Label,
+  Core extends Engine = Engine,
 > extends Classifier<Prediction, Target> {
+  /** @internal The class's own engine. It is also `engine`, unless a subclass has changed what the rows' methods do. */
+  readonly core: Core;
   /** @internal */
-  override get isFrozen(): boolean {
-    return true;
+  override readonly engine: Engine;
+
+  /** @internal */
+  constructor(core: Core) {
+    super();
+    const own = BuiltInClassifier.prototype;
+    const isOwn =
+      this.learnRow === own.learnRow &&
+      this.predictRow === own.predictRow &&
+      this.predictProbaRow === own.predictProbaRow;
+    this.core = core;
+    this.engine = isOwn ? core : new Adapter(this, core);
   }
 
-  override freeze(): this {
-    return this;
+  learnRow(row: Row, y: Target, weight: number, memo?: Float64Array): void {
+    this.core.learn(row, y, weight, memo);
   }
 
-  learnRow(): never {
-    return refuseFrozen();
+  override predictRow(row: Row): Prediction {
+    this.core.score(row, LABEL);
+    return LABEL.label as Prediction;
+  }
+
+  predictProbaRow(row: Row): Map<NonNullable<Prediction>, number> {
+    this.core.score(row, PROBABILITIES);
+    return PROBABILITIES.toMap() as Map<NonNullable<Prediction>, number>;
   }
 }
 
@@ -103,33 +118,12 @@ export abstract class FrozenClassifier<
 export class ReadOnlyClassifier<
   Prediction extends Label | undefined = Label | undefined,
   Target extends Label = Label,
-> extends FrozenClassifier<Prediction, Target> {
+> extends BuiltInClassifier<Prediction, Target> {
   static readonly kind = "ReadOnlyClassifier";
 
   constructor(private readonly model: Classifier<Prediction, Target>) {
-    super();
-  }
-
-  predictProbaRow(row: Row): Map<NonNullable<Prediction>, number> {
-    return this.model.predictProbaRow(row);
-  }
-
-  override predictRow(row: Row): Prediction {
-    return this.model.predictRow(row);
-  }
-
-  /** @internal */
-  override get flatten(): Flatten | undefined {
-    return this.model.flatten;
-  }
-
-  /** @internal */
-  override scoreInto(row: Row, scores: Scores): void {
-    score(this.model, row, scores);
-  }
-
-  override strongest(count?: number): Influence[] {
-    return this.model.strongest(count);
+    super(new ReadOnly(model));
+    ReadOnly.lend(model, this);
   }
 
   override snapshot(): Snapshot {

@@ -1,5 +1,5 @@
 /** A feature's value. Booleans are 1 and 0. `null`, `undefined` and NaN mean missing. */
-export type Value = number | boolean | string | null | undefined;
+export type Value = number | bigint | boolean | string | null | undefined;
 
 /** A row as users hand it in. An array's features are named "0", "1" and so on. */
 export type Features = Readonly<Record<string, Value>> | ReadonlyMap<string, Value> | ArrayLike<Value>;

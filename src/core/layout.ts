@@ -67,10 +67,7 @@ export class Layout {
     return layout;
   }
 
-  /**
-   * A faster way in and out of records with these names, once that has been asked for often.
-   * @deprecated It serves the library's own stages.
-   */
+  /** A faster way in and out of records with these names, once that has been asked for often. */
   accessors(): Accessors | undefined {
     if (this.uses < USES_BEFORE_COMPILING && ++this.uses === USES_BEFORE_COMPILING) {
       this.compiled = accessorsFor(this.names, this.keys);

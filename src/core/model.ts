@@ -1,11 +1,4 @@
-export {
-  checkerOf,
-  type Influence,
-  type LearnManyOptions,
-  Model,
-  refuseFrozen,
-  score,
-  scoreAndLearn,
-} from "./base-model.js";
-export { Classifier, FrozenClassifier, ReadOnlyClassifier } from "./classifier.js";
-export { FrozenRegressor, ReadOnlyRegressor, Regressor } from "./regressor.js";
+export { checkerOf, type LearnManyOptions, Model } from "./base-model.js";
+export { BuiltInClassifier, Classifier, ReadOnlyClassifier } from "./classifier.js";
+export { type Influence, refuseFrozen } from "./engine.js";
+export { BuiltInRegressor, ReadOnlyRegressor, Regressor } from "./regressor.js";

@@ -6,35 +6,46 @@ import type { Snapshot, State } from "./state.js";
 export class Pending<Prediction extends Label | undefined = Label | undefined> {
   static readonly kind = "Pending";
 
+  /** @internal What the model noted for itself, to judge its parts by what they said before the label was known. */
+  readonly memo: Float64Array | undefined;
+
   constructor(
     readonly x: ReadonlyMap<string, number | string>,
     readonly prediction: Prediction,
     /** A classifier's probabilities. */
     readonly probabilities: ReadonlyMap<Label, number> | undefined,
-    /**
-     * What the model noted for itself, to judge its parts by what they said before the label was known.
-     * @deprecated It serves the library's own models.
-     */
-    readonly memo: Float64Array | undefined,
-  ) {}
+    /** A regressor's interval, from one that can tell. */
+    readonly interval: readonly [low: number, high: number] | undefined,
+    memo: Float64Array | undefined,
+  ) {
+    this.memo = memo;
+  }
 
-  /** The row, the prediction and any probabilities, as plain objects. To learn from it later, use `save`. */
+  /** The row, the prediction and any probabilities or interval, as plain objects. To learn from it later, use `save`. */
   toJSON(): object {
-    const { prediction, probabilities } = this;
+    const { prediction, probabilities, interval } = this;
     const x = [...this.x].map(([name, value]) => [
       name,
       typeof value === "string" && isSet(value) ? membersOf(value) : value,
     ]);
-    return { x: Object.fromEntries(x), prediction, probabilities: probabilities && Object.fromEntries(probabilities) };
+    return {
+      x: Object.fromEntries(x),
+      prediction,
+      probabilities: probabilities && Object.fromEntries(probabilities),
+      interval,
+    };
   }
 
   snapshot(): Snapshot {
-    const { x, prediction, probabilities, memo } = this;
+    const { x, prediction, probabilities, interval, memo } = this;
     const classes = probabilities && {
       labels: [...probabilities.keys()],
       probabilities: Float64Array.from(probabilities.values()),
     };
-    return { kind: Pending.kind, state: { names: [...x.keys()], values: [...x.values()], prediction, classes, memo } };
+    return {
+      kind: Pending.kind,
+      state: { names: [...x.keys()], values: [...x.values()], prediction, classes, interval, memo },
+    };
   }
 
   static restore(state: State): Pending {
@@ -48,9 +59,16 @@ export class Pending<Prediction extends Label | undefined = Label | undefined> {
       new Map(names.map((name, i) => [name, values[i]])),
       prediction,
       state.has("classes") ? restoreProbabilities(state.part("classes")) : undefined,
+      state.has("interval") ? restoreInterval(state) : undefined,
       state.has("memo") ? state.numbers("memo") : undefined,
     );
   }
+}
+
+function restoreInterval(state: State): [number, number] {
+  const [low, high] = state.list("interval");
+  state.expect("interval", typeof low === "number" && typeof high === "number" && low <= high, "two numbers in order");
+  return [low, high] as [number, number];
 }
 
 function restoreProbabilities(state: State): Map<Label, number> {

@@ -1,42 +1,42 @@
-import { type Influence, Model, refuseFrozen, score } from "./base-model.js";
+import { Model } from "./base-model.js";
 import { checkNumber, checkTarget, FRACTION } from "./check.js";
 import { copyOf } from "./copy.js";
-import { borrowRow, type Flatten, type RawRow, type Row, returnRow, withRow } from "./row.js";
-import type { Scores } from "./scores.js";
+import { centralRange, type Distribution } from "./distribution.js";
+import type { Engine } from "./engine.js";
+import { type RawRow, type Row, withRow } from "./row.js";
+import { Scores } from "./scores.js";
 import type { Snapshot, State } from "./state.js";
+import { Adapter, ReadOnly } from "./wrappers.js";
 
 /** A model that predicts a number. */
 export abstract class Regressor extends Model<number, number> {
+  /** @internal */
+  override readonly engine: Engine = new Adapter(this);
+
   /** The range that holds the target with probability `level`, from a model that can tell. Changes nothing. */
   predictInterval(x: RawRow, level = 0.9): [low: number, high: number] | undefined {
     checkNumber("level", level, FRACTION);
     return withRow(x, (row) => this.intervalRow(row, level), this);
   }
 
+  /** The whole distribution of the target, from a model that can tell. Changes nothing. */
+  predictDistribution(x: RawRow): Distribution | undefined {
+    return withRow(x, (row) => this.distributionRow(row), this);
+  }
+
   freeze(): Regressor {
-    return new ReadOnlyRegressor(copyOf(this));
+    return this.isFrozen ? this : new ReadOnlyRegressor(copyOf(this));
   }
 
   /** What `predictInterval` gives. */
-  intervalRow(_row: Row, _level: number): [low: number, high: number] | undefined {
-    return undefined;
+  intervalRow(row: Row, level: number): [low: number, high: number] | undefined {
+    const distribution = this.distributionRow(row);
+    return distribution && centralRange(distribution, level);
   }
 
-  /** @internal */
-  override scorePlainly(row: Row, scores: Scores): void {
-    if (scores.level === 0) {
-      scores.setValue(this.predictRow(row));
-      return;
-    }
-    const copy = borrowRow();
-    try {
-      copy.copy(row);
-      scores.setValue(this.predictRow(row));
-      const interval = this.intervalRow(copy, scores.level);
-      if (interval) [scores.low, scores.high] = interval;
-    } finally {
-      returnRow();
-    }
+  /** What `predictDistribution` gives. */
+  distributionRow(_row: Row): Distribution | undefined {
+    return undefined;
   }
 
   protected checkOutcome(y: unknown): void {
@@ -44,50 +44,53 @@ export abstract class Regressor extends Model<number, number> {
   }
 }
 
-/** The base of what a regressor's `freeze` gives. */
-export abstract class FrozenRegressor extends Regressor {
+/** An answer is read as soon as it is written, so all regressors share this. */
+const VALUE = /* @__PURE__ */ new Scores();
+
+/** The shell of every regressor of the library's. */
+export abstract class BuiltInRegressor<Core extends Engine = Engine> extends Regressor {
+  /** @internal The class's own engine. It is also `engine`, unless a subclass has changed what the rows' methods do. */
+  readonly core: Core;
   /** @internal */
-  override get isFrozen(): boolean {
-    return true;
+  override readonly engine: Engine;
+
+  /** @internal */
+  constructor(core: Core) {
+    super();
+    const own = BuiltInRegressor.prototype;
+    const methods = ["learnRow", "predictRow", "intervalRow", "distributionRow"] as const;
+    this.core = core;
+    this.engine = methods.every((method) => this[method] === own[method]) ? core : new Adapter(this, core);
   }
 
-  override freeze(): this {
-    return this;
+  learnRow(row: Row, y: number, weight: number, memo?: Float64Array): void {
+    this.core.learn(row, y, weight, memo);
   }
 
-  learnRow(): never {
-    return refuseFrozen();
+  predictRow(row: Row): number {
+    this.core.score(row, VALUE);
+    return VALUE.value;
+  }
+
+  override intervalRow(row: Row, level: number): [low: number, high: number] | undefined {
+    const scores = new Scores();
+    scores.level = level;
+    this.core.score(row, scores);
+    return Number.isNaN(scores.low) ? undefined : [scores.low, scores.high];
+  }
+
+  override distributionRow(row: Row): Distribution | undefined {
+    return this.core.distribution?.(row);
   }
 }
 
 /** The frozen form of a regressor that has none of its own. */
-export class ReadOnlyRegressor extends FrozenRegressor {
+export class ReadOnlyRegressor extends BuiltInRegressor {
   static readonly kind = "ReadOnlyRegressor";
 
   constructor(private readonly model: Regressor) {
-    super();
-  }
-
-  predictRow(row: Row): number {
-    return this.model.predictRow(row);
-  }
-
-  override intervalRow(row: Row, level: number): [low: number, high: number] | undefined {
-    return this.model.intervalRow(row, level);
-  }
-
-  /** @internal */
-  override get flatten(): Flatten | undefined {
-    return this.model.flatten;
-  }
-
-  /** @internal */
-  override scoreInto(row: Row, scores: Scores): void {
-    score(this.model, row, scores);
-  }
-
-  override strongest(count?: number): Influence[] {
-    return this.model.strongest(count);
+    super(new ReadOnly(model));
+    ReadOnly.lend(model, this);
   }
 
   override snapshot(): Snapshot {

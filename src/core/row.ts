@@ -4,6 +4,7 @@ import { MAX_MAGNITUDE, refuse } from "./check.js";
 import { InputError, quote } from "./errors.js";
 import type { Flatten, Flattens, RawRow, Value } from "./input.js";
 import { Layout, positionalLayout } from "./layout.js";
+import { isQuantity } from "./numerals.js";
 import { isSet } from "./sets.js";
 
 export type { Features, Flatten, Flattens, RawRow, Value } from "./input.js";
@@ -15,7 +16,7 @@ const hasOwn = Object.prototype.hasOwnProperty;
  * Position i holds the feature `names[i]`: a number in `values[i]`, or else NaN there and perhaps a text.
  */
 export class Row {
-  /** @deprecated Use `names`. The layout serves the library's own stages. */
+  /** @internal */
   layout: Layout = Layout.of([]);
   /** May be longer than `names`. */
   values: Float64Array = EMPTY;
@@ -57,7 +58,9 @@ export class Row {
       this.texts[position] = undefined;
       this.textCount--;
     }
-    if (typeof value === "string") {
+    if (typeof value === "bigint") {
+      this.setAt(position, isQuantity(`${value}`) ? Number(value) : `${value}`);
+    } else if (typeof value === "string") {
       while (this.texts.length < position) this.texts.push(undefined);
       this.texts[position] = value;
       this.textCount++;
@@ -116,8 +119,11 @@ export class Row {
     return true;
   }
 
-  /** Stops a stage that knows only numbers from passing over a text. */
+  /** For a stage that knows only numbers: reads numerals as numbers, and refuses any other text. */
   requireNumbers(): void {
+    for (let i = 0; this.textCount > 0 && i < this.texts.length; i++) {
+      if (isQuantity(this.texts[i] ?? "")) this.setAt(i, Number(this.texts[i]));
+    }
     if (this.textCount === 0) return;
     const position = this.texts.findIndex((text) => text !== undefined);
     const text = this.texts[position] as string;

@@ -1,7 +1,6 @@
 import { refuse } from "./check.js";
 import { InputError } from "./errors.js";
 import type { Label } from "./labels.js";
-import { overridesSince } from "./overrides.js";
 import type { Scores } from "./scores.js";
 
 /** A `Metric`, as far as a model needs to know it. */
@@ -9,6 +8,8 @@ export interface RunningScore {
   readonly name: string;
   readonly needs: "label" | "probabilities" | "number";
   update(y: Label, prediction: Label | ReadonlyMap<Label, number>, weight?: number): void;
+  /** @internal Whether its class is one of the library's own, whose shortcuts no subclass has undercut. */
+  readonly isBuiltIn: boolean;
   /** @internal `update` with a weight of 1, for a valid label. */
   updateFrom(y: Label, scores: Scores): void;
   /** @internal Refuses a valid label that this metric could not score. */
@@ -23,7 +24,7 @@ export function updatePlainly(metric: RunningScore, y: Label, scores: Scores): v
 /** The metrics of one model. */
 export class Scoreboard {
   readonly needsProbabilities: boolean;
-  /** For each metric, whether a user's subclass has changed how it scores. */
+  /** For each metric, whether it is of a user's class, and so is given its rows through `update`. */
   private readonly extended: readonly boolean[];
 
   constructor(
@@ -39,7 +40,7 @@ export class Scoreboard {
       });
     }
     this.needsProbabilities = metrics.some((metric) => metric.needs === "probabilities");
-    this.extended = metrics.map((metric) => overridesSince(metric, "updateFrom", ["update", "add"]));
+    this.extended = metrics.map((metric) => !metric.isBuiltIn);
   }
 
   /** Refuses a valid label that one of the metrics could not score. */

@@ -1,7 +1,7 @@
 import { checkTarget, checkWeight, refuse } from "../core/check.js";
 import { located } from "../core/errors.js";
 import { checkLabel, type Label } from "../core/labels.js";
-import { Classifier, Model, scoreAndLearn } from "../core/model.js";
+import { Classifier, Model } from "../core/model.js";
 import type { Pending } from "../core/pending.js";
 import type { Row } from "../core/row.js";
 import { Scoreboard } from "../core/scoreboard.js";
@@ -43,14 +43,14 @@ export class Validation {
   /** Predicts a row, learns it and scores the prediction. The row may be rewritten. */
   learn(row: Row, y: Label, weight: number): void {
     this.check(y, weight);
-    scoreAndLearn(this.model, row, y, weight, this.scores);
+    this.model.engine.scoreAndLearn(row, y, weight, this.scores);
     this.score(y);
   }
 
   /** Predicts the row numbered `order` now, and keeps its label until `due`. */
   postpone(row: Row, y: Label, weight: number, order: number, due: number): void {
     this.check(y, weight);
-    const pending = this.model.pendingRow(row);
+    const pending = this.model.pendingRow(row, this.scores.level);
     this.recall(pending);
     this.waiting.push({ due, order, pending, y, weight });
   }
@@ -76,7 +76,7 @@ export class Validation {
   /** Learns a row that the caller has kept, and scores what was predicted for it then. */
   learnLate(pending: Pending, y: Label, weight: number, probabilities = pending.probabilities): void {
     this.model.learnPending(pending, y, weight);
-    this.recall({ prediction: pending.prediction, probabilities });
+    this.recall({ prediction: pending.prediction, probabilities, interval: pending.interval });
     this.score(y);
   }
 
@@ -86,10 +86,15 @@ export class Validation {
     checkWeight(weight);
   }
 
-  private recall({ prediction, probabilities }: Pick<Pending, "prediction" | "probabilities">): void {
+  private recall({
+    prediction,
+    probabilities,
+    interval,
+  }: Pick<Pending, "prediction" | "probabilities" | "interval">): void {
     if (probabilities) this.scores.setMap(probabilities);
     else if (this.classifies) this.scores.setLabel(prediction);
     else this.scores.setValue(prediction as number);
+    if (interval) [this.scores.low, this.scores.high] = interval;
   }
 
   /** Counts the row whose prediction `scores` hold. False if the model knew no class yet. */

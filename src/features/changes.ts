@@ -1,30 +1,13 @@
-/** A weight w keeps its meaning in a new scale by intercept += shift·w, and then w *= stretch. */
-interface Restating {
-  readonly shift: number;
-  readonly stretch: number;
-}
-
-/** A category has moved from the tail to a dense slot, which has this centre and factor. */
-interface Promotion {
-  readonly kind: "promoted";
-  readonly entry: number;
-  readonly slot: number;
-  readonly centre: number;
-  readonly factor: number;
-  /** The field's other slots, which stood at 0 in that category's rows, and the values that they will now have. */
-  readonly siblings: readonly (readonly [slot: number, z: number])[];
-}
+/** Some indicators' slots, each with its amount: 1, or less where it is imputed. */
+export type Amounts = readonly (readonly [slot: number, amount: number])[];
 
 /** What learning a row has done to the features. Whoever holds weights on them applies these, in order. */
 export type Change =
-  /** The dense features now number `size`, the intercept included. */
-  | { readonly kind: "added"; readonly size: number }
-  /** A slot has a new scale. */
-  | (Restating & { readonly kind: "rescaled"; readonly slot: number })
-  /** What was learned of a slot no longer holds, and it starts anew. Its values now lie about the old z = shift. */
-  | { readonly kind: "retired"; readonly slot: number; readonly shift: number }
+  /** A field has become the dense number of this index, with this first value. */
+  | { readonly kind: "number"; readonly index: number; readonly value: number }
+  /** An indicator has a new slot. Until now its rows had `standIn` in its place, and this tail `entry` unless that is -1. */
+  | { readonly kind: "indicator"; readonly slot: number; readonly standIn: Amounts; readonly entry: number }
   /** A feature of the row, whose value is `sign`, has got a tail entry. */
   | { readonly kind: "entered"; readonly entry: number; readonly sign: number }
-  /** A number in the tail has a new scale. */
-  | (Restating & { readonly kind: "recentred"; readonly entry: number })
-  | Promotion;
+  /** A number in the tail has a new scale. Its weight keeps its meaning by intercept += shift·w, and then w *= stretch. */
+  | { readonly kind: "recentred"; readonly entry: number; readonly shift: number; readonly stretch: number };

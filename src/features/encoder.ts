@@ -1,11 +1,11 @@
 import { COUNT } from "../core/check.js";
+import { isNumeral, isQuantity } from "../core/numerals.js";
 import type { Row } from "../core/row.js";
 import { isSet, membersOf } from "../core/sets.js";
 import { type Snapshot, State } from "../core/state.js";
 import type { Change } from "./changes.js";
-import { Clip } from "./clip.js";
-import { DENSE_CATEGORY, DenseFeatures, RARE_CATEGORY } from "./dense.js";
-import { CATEGORY, featureKey, featureName, type Kind, NUMBER, WORD } from "./names.js";
+import { DENSE_CATEGORY, DenseFeatures, NO_CATEGORY, RARE_CATEGORY } from "./dense.js";
+import { CATEGORY, columnOf, featureKey, featureName, type Kind, NUMBER, WORD } from "./names.js";
 import type { AdaptiveOptions } from "./options.js";
 import { Tail } from "./tail.js";
 import type { FeatureVector } from "./vector.js";
@@ -15,34 +15,29 @@ import { wordsOf } from "./words.js";
 const OPEN_SLOTS = 32;
 /** The most dense categories of one field. */
 export const FIELD_CATEGORIES = 64;
+/** The most fields that are remembered to hold words. */
+const MAX_WORDED = 4096;
+/** These stand in columns of numbers too, and so say nothing of a field's kind. */
+const BLANK = /^\s*(|na|n\/a|nan|null|none|\?|-)\s*$/i;
 
-const NUMERAL = /^\s*[+-]?(\d{1,40}(\.\d*)?|\.\d+)(e-\d+|e\+?[0-5]?\d)?\s*$/i;
-
-/** For a row that has just the dense features, in their order. False if one is not a number. */
-function copyNumbers(from: Float64Array, out: FeatureVector): boolean {
-  const { values, size } = out;
-  for (let slot = 1; slot < size; slot++) {
-    const value = from[slot - 1];
-    if (Number.isNaN(value)) return false;
-    values[slot] = value;
+/** For a row that has just the dense numbers, in their order. False if one is not a number. */
+function copyNumbers(from: Float64Array, to: Float64Array, count: number): boolean {
+  for (let i = 0; i < count; i++) {
+    if (Number.isNaN(from[i])) return false;
+    to[i] = from[i];
   }
-  out.lacksNumber = false;
   return true;
 }
 
-/** Turns raw rows into a standardized dense part and a sparse tail, and decides which feature goes where. */
+/** Decides what each value of a row means, and whether its feature is dense or in the tail. */
 export class Encoder {
   rows = 0;
   readonly dense: DenseFeatures;
   readonly tail: Tail;
-  readonly clip: Clip = new Clip();
-  /**
-   * Set in a model from format version 1, until it next learns, to predict as that version did: with a fixed clip,
-   * no imputed categories, and numerals as categories.
-   */
-  asVersion1 = false;
   /** The fields that the options declare, if any. */
   private readonly declared: ReadonlyMap<string, Kind> | undefined;
+  /** The fields whose first text was no number, so that their numerals are categories too. */
+  worded: Set<string> | undefined = undefined;
 
   constructor(readonly options: Required<AdaptiveOptions>) {
     this.dense = new DenseFeatures(options.maxDense);
@@ -60,27 +55,51 @@ export class Encoder {
     out.reset(dense.size);
     const indexes = dense.numbers.locate(row.layout);
     const isAligned = indexes === row.layout.identity && indexes.length === dense.size - 1;
-    if (!(isAligned && copyNumbers(row.values, out))) this.gather(row, indexes, out);
-    dense.scales.standardize(out, this.clip);
+    if (isAligned && copyNumbers(row.values, out.numbers, indexes.length)) return;
+    out.numbers.fill(Number.NaN, 0, dense.numbers.size);
+    for (let i = 0; i < dense.categorical.length; i++) out.held[i] = NO_CATEGORY;
+    for (let i = 0; i < indexes.length; i++) {
+      if (indexes[i] >= 0 && !Number.isNaN(row.values[i])) out.numbers[indexes[i]] = row.values[i];
+      else this.encodeOther(row, i, indexes[i], out);
+    }
+    dense.complete(out);
   }
 
-  /** Takes in a row that `encode` has read, after the weights have learned it. Appends to `changes`. */
+  /** Takes in a row that `encode` has read. Appends to `changes`. */
   learn(row: Row, features: FeatureVector, changes: Change[]): void {
     const { dense } = this;
-    dense.scales.learn(features, changes);
-    if (features.lacksNumber || dense.categorical.length > 0) dense.countLacks(features);
-    if (features.hasOtherNumber && dense.room > 0 && dense.size <= OPEN_SLOTS) this.admitAtOnce(row);
+    if (features.indicators + features.absent.length > 0 || dense.categorical.length > 0)
+      dense.learn(features, changes);
+    if (features.hasOtherNumber && dense.room > 0 && dense.size <= OPEN_SLOTS) this.admitAtOnce(row, changes);
     if (features.count > 0) this.learnTail(row, features, changes);
-    if (dense.size > features.size) changes.push({ kind: "added", size: dense.size });
-    if (this.asVersion1) this.clip.settle();
-    this.asVersion1 = false;
+    if (features.hasUndecidedText) this.noteWords(row);
     this.rows++;
   }
 
-  denseName(slot: number): string {
-    const { field, category, lacks } = this.dense.column(slot);
-    if (category !== undefined) return featureName(CATEGORY, field, category);
-    return lacks === undefined ? field : `${field} is ${lacks === "dense category" ? "rare" : "missing"}`;
+  /** Gives a value of a dense number an indicator of its own, if there is room. */
+  addCode(index: number, code: number, count: number, changes: Change[]): boolean {
+    const { dense } = this;
+    if (dense.room === 0) return false;
+    const slot = dense.addIndicator({ field: dense.numbers.names[index], code }, count);
+    changes.push({ kind: "indicator", slot, standIn: [], entry: -1 });
+    return true;
+  }
+
+  /** What the options declare a field to hold. */
+  declaredKind(field: string): Kind | undefined {
+    return this.declared?.get(field);
+  }
+
+  /** The number that a position of the row means, or NaN. A numeral is a number unless its field holds categories. */
+  numberAt(row: Row, position: number): number {
+    const field = row.names[position];
+    if (this.declared?.has(field)) return Number.NaN;
+    const text = row.textAt(position);
+    if (text === undefined) return row.values[position];
+    if (this.worded?.has(field)) return Number.NaN;
+    const isNumber =
+      this.dense.numbers.get(field) >= 0 ? isNumeral(text) : isQuantity(text) && columnOf(field) === field;
+    return isNumber ? Number(text) : Number.NaN;
   }
 
   /** The field of a category in the tail. A number or a word stands for itself. */
@@ -93,63 +112,39 @@ export class Encoder {
 
   /** A copy that encodes as this one does, and is never to learn. */
   frozenCopy(): Encoder {
-    const copy = new Encoder(this.options);
-    copy.restore(new State(this.state(true), "Encoder", []));
-    return copy;
+    return new Encoder(this.options).restore(new State(this.state(true), "Encoder", []));
   }
 
-  /** A `frozen` state leaves out what only learning needs. */
+  /** A `frozen` state leaves out what only learning needs. The options are for the owner to save. */
   state(frozen = false): Snapshot["state"] {
-    const { options, rows, dense, tail, clip, asVersion1 } = this;
-    return { ...options, rows, asVersion1, clip: clip.state(), dense: dense.state(), tail: tail.state(frozen) };
+    const { rows, dense, tail, worded = [] } = this;
+    return { rows, worded: [...worded], dense: dense.state(), tail: tail.state(frozen) };
   }
 
-  restore(state: State): void {
+  restore(state: State): this {
     this.rows = state.number("rows", COUNT);
-    this.asVersion1 = state.boolean("asVersion1");
-    this.clip.restore(state.part("clip"));
+    const worded = state.names("worded");
+    if (worded.length > 0) this.worded = new Set(worded);
     this.dense.restore(state.part("dense"));
     this.tail.restore(state.part("tail"));
+    return this;
   }
 
-  /** Whether a field of numbers holds one as text, as it does when it comes from a form or a query string. */
-  holdsNumeral(row: Row, position: number): boolean {
-    const text = row.textAt(position);
-    return text !== undefined && !this.asVersion1 && NUMERAL.test(text);
-  }
-
-  private gather(row: Row, indexes: readonly number[], out: FeatureVector): void {
-    const { dense } = this;
-    dense.clear(out);
-    const { values } = out;
-    const { numberSlots } = dense;
-    let found = 0;
-    for (let i = 0; i < indexes.length; i++) {
-      if (indexes[i] < 0) {
-        this.encodeOther(row, i, out);
-      } else if (!Number.isNaN(row.values[i])) {
-        values[numberSlots[indexes[i]]] = row.values[i];
-        found++;
-      } else if (this.holdsNumeral(row, i)) {
-        values[numberSlots[indexes[i]]] = Number(row.textAt(i));
-        found++;
-      } else {
-        this.encodeOther(row, i, out);
-      }
-    }
-    out.lacksNumber = found < numberSlots.length;
-    if (out.lacksNumber) dense.flagMissingNumbers(out);
-    if (dense.categorical.length > 0 && !this.asVersion1) dense.imputeCategories(out);
-  }
-
-  private encodeOther(row: Row, position: number, out: FeatureVector): void {
+  /** `index` is that of the field's dense number, or -1. */
+  private encodeOther(row: Row, position: number, index: number, out: FeatureVector): void {
     const field = row.names[position];
-    const number = row.values[position];
+    const number = this.numberAt(row, position);
+    if (!Number.isNaN(number)) {
+      if (index >= 0) out.numbers[index] = number;
+      else this.encodeNumber(field, number, out);
+      return;
+    }
+    const value = row.valueAt(position);
+    if (value === undefined) return;
+    const text = String(value);
     const declared = this.declared?.get(field);
-    const text = declared === undefined || Number.isNaN(number) ? row.textAt(position) : String(number);
-    if (text === undefined) {
-      if (!Number.isNaN(number)) this.encodeNumber(field, number, out);
-    } else if (declared === WORD) {
+    if (declared === undefined && index < 0 && !this.worded?.has(field)) out.hasUndecidedText = true;
+    if (declared === WORD) {
       for (const word of wordsOf(text)) this.push(out, WORD, field, word);
     } else if (isSet(text)) {
       for (const member of membersOf(text)) this.encodeCategory(field, member, out);
@@ -179,7 +174,7 @@ export class Encoder {
     const categories = this.dense.categoriesOf(field);
     const slot = categories?.slots.get(category);
     if (slot === undefined) this.push(out, CATEGORY, field, category);
-    else out.values[slot] = 1;
+    else out.indicate(slot, 1);
     if (categories) out.held[categories.index] = slot === undefined ? RARE_CATEGORY : DENSE_CATEGORY;
   }
 
@@ -188,35 +183,51 @@ export class Encoder {
     out.push(kind, field, token, key, this.tail.find(key));
   }
 
+  private noteWords(row: Row): void {
+    for (const [position, field] of row.names.entries()) {
+      const text = row.textAt(position);
+      if (text === undefined || BLANK.test(text) || !Number.isNaN(this.numberAt(row, position))) continue;
+      if (this.declared?.has(field) || this.dense.numbers.get(field) >= 0) continue;
+      this.worded ??= new Set();
+      if (this.worded.size < MAX_WORDED) this.worded.add(field);
+    }
+  }
+
   /** A table's columns are all there in its first row, while a row too wide to fit is taken to be sparse. */
-  private admitAtOnce(row: Row): void {
-    const { dense, declared, tail } = this;
-    const all = dense.numbers.newNames(row);
-    const fields = declared ? all.filter((field) => !declared.has(field)) : all;
+  private admitAtOnce(row: Row, changes: Change[]): void {
+    const { dense, tail } = this;
+    const indexes = dense.numbers.locate(row.layout);
+    const fields = row.names.filter((_, i) => indexes[i] < 0 && !Number.isNaN(this.numberAt(row, i)));
     if (fields.length > (this.rows === 0 ? dense.room : Math.min(dense.room, OPEN_SLOTS + 1 - dense.size))) return;
     for (const field of tail.size > 0 ? fields : []) {
       const entry = tail.find(featureKey(NUMBER, field, ""));
       if (entry >= 0) tail.release(entry);
     }
-    this.admit(row, fields);
+    // Many models may then share the row's own list.
+    this.admit(row, fields.length === row.names.length ? row.names : fields, changes);
   }
 
-  private admit(row: Row, fields: readonly string[]): void {
-    const first = this.dense.size;
+  private admit(row: Row, fields: readonly string[], changes: Change[]): void {
+    for (const [i, field] of fields.entries()) {
+      changes.push({
+        kind: "number",
+        index: this.dense.numbers.size + i,
+        value: this.numberAt(row, row.layout.find(field)),
+      });
+    }
     this.dense.addNumbers(fields);
-    for (const [i, field] of fields.entries()) this.dense.scales.begin(first + i, row.values[row.layout.find(field)]);
   }
 
-  private promote(row: Row, field: string, category: string, entry: number, share: number, changes: Change[]): void {
+  private promote(row: Row, field: string, category: string, entry: number, changes: Change[]): void {
     const { dense } = this;
-    const { scales } = dense;
-    const imputed = isSet(row.textAt(row.layout.find(field)) ?? "") ? undefined : dense.categoriesOf(field)?.slots;
-    const siblings = [...(imputed?.values() ?? [])].map(
-      (slot) => [slot, -scales.centre(slot) * scales.factor(slot)] as const,
-    );
-    const slot = dense.addFlag({ field, category }, Math.min(share, 1));
-    changes.push({ kind: "added", size: dense.size });
-    changes.push({ kind: "promoted", entry, slot, centre: scales.centre(slot), factor: scales.factor(slot), siblings });
+    const isMember = isSet(row.textAt(row.layout.find(field)) ?? "");
+    const siblings = dense.categoriesOf(field);
+    const standIn = siblings && !isMember ? dense.standIn(siblings, RARE_CATEGORY) : [];
+    const count = Math.ceil(this.tail.seen(entry));
+    const slot = dense.addIndicator({ field, category }, count);
+    const categories = dense.categoriesOf(field);
+    if (categories) categories.rows = isMember ? Math.max(categories.rows, count) : categories.rows + count;
+    changes.push({ kind: "indicator", slot, standIn, entry });
   }
 
   private learnTail(row: Row, features: FeatureVector, changes: Change[]): void {
@@ -231,20 +242,17 @@ export class Encoder {
       // Only a number that most rows hold is centred, because its absence then counts as its mean.
       if (share > 0.5 && dense.room === 0) tail.centreIfFar(entry, changes);
       if (share === 0 || kinds[place] === WORD || dense.room === 0) continue;
-      if (kinds[place] === NUMBER) this.admit(row, [field]);
+      if (kinds[place] === NUMBER) this.admit(row, [field], changes);
       else if ((dense.categoriesOf(field)?.slots.size ?? 0) >= FIELD_CATEGORIES) continue;
-      else this.promote(row, field, tokens[place], entry, share, changes);
+      else this.promote(row, field, tokens[place], entry, changes);
       tail.release(entry);
     }
     // New entries come last, because making one may evict another.
     for (let place = 0; place < count; place++) {
       const isDense = kinds[place] === NUMBER && dense.numbers.get(fields[place]) >= 0;
       if (entries[place] >= 0 || isDense || tail.find(keys[place]) >= 0) continue;
-      changes.push({
-        kind: "entered",
-        entry: tail.add(keys[place], raw[place], rows),
-        sign: scaled[place] < 0 ? -1 : 1,
-      });
+      const entry = tail.add(keys[place], raw[place], rows);
+      changes.push({ kind: "entered", entry, sign: scaled[place] < 0 ? -1 : 1 });
     }
   }
 }

@@ -1,6 +1,7 @@
 import { EMPTY, withRoom } from "../core/arrays.js";
 import { COUNT } from "../core/check.js";
 import type { Snapshot, State } from "../core/state.js";
+import { exponentOf, powerOfTwo } from "../kernel/platform.js";
 import type { Change } from "./changes.js";
 
 // An entry's numbers stand together.
@@ -21,6 +22,13 @@ const WINDOW = 512;
 /** The values from which a centre is taken. */
 const CENTRE_SAMPLE = 16;
 const LONGEST_NAME = 80;
+
+/** The next number of four binary digits. A frozen model keeps each scale, which must not be some row's very cell. */
+export function roundedUp(size: number): number {
+  if (size < 1e-300) return size;
+  const unit = powerOfTwo(exponentOf(size) - 3);
+  return Math.ceil(size / unit) * unit;
+}
 
 function frozenTable(state: State, size: number): Float64Array {
   const keys = state.list("keys") as number[];
@@ -156,7 +164,9 @@ export class Tail {
     const { names, hand } = this;
     if (!frozen) return { names, entries: this.table.subarray(0, STRIDE * this.size), hand };
     const scaled = [...names.keys()].filter((entry) => this.centre(entry) !== 0 || this.scale(entry) !== 1);
-    const scales = Float64Array.from(scaled.flatMap((entry) => [entry, this.centre(entry), this.scale(entry)]));
+    const scales = Float64Array.from(
+      scaled.flatMap((entry) => [entry, this.centre(entry), roundedUp(this.scale(entry))]),
+    );
     return { names, keys: names.map((_, entry) => this.key(entry)), scales };
   }
 

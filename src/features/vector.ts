@@ -1,26 +1,21 @@
 import { EMPTY, withRoom } from "../core/arrays.js";
 import { featureName, type Kind } from "./names.js";
 
-/** Further than this many deviations, a value is no further for any purpose. */
-const HORIZON = 1e6;
-
-/** A row as the filters see it. */
+/** A row as the encoder reads it. */
 export class FeatureVector {
-  /** The dense features by slot, as they came (NaN if missing) and standardized. */
-  values: Float64Array = EMPTY;
-  z: Float64Array = EMPTY;
-  size = 0;
-  /** Whether some dense number is missing, and whether the row has a number that is not dense. */
-  lacksNumber = false;
-  hasOtherNumber = false;
+  /** The dense numbers by index, as they came. NaN for one that is missing, or whose value is a code. */
+  numbers: Float64Array = EMPTY;
+  /** How many dense indicators are set, and each one's slot and amount: 1, or less where it is imputed. */
+  indicators = 0;
+  readonly slots: number[] = [];
+  amounts: Float64Array = EMPTY;
+  /** The dense numbers, by index, that the row lacks and that have no indicator for that yet. */
+  readonly absent: number[] = [];
   /** For each field that has dense categories, what the row holds in it. */
   held: Uint8Array = new Uint8Array(0);
-  /** The slots whose values are far from their means, and those values in deviations, before they were clipped. */
-  farCount = 0;
-  readonly farSlots: number[] = [];
-  farValues: Float64Array = EMPTY;
-  /** Room for a slot's statistics as they would be with this row. */
-  readonly trial: Float64Array = new Float64Array(16);
+  /** Whether the row has a number that is not dense, and a text in a field that is not known to hold either kind. */
+  hasOtherNumber = false;
+  hasUndecidedText = false;
 
   /** How many non-zero features are not dense. Each has a place in the arrays below. */
   count = 0;
@@ -34,25 +29,26 @@ export class FeatureVector {
   raw: Float64Array = EMPTY;
   scaled: Float64Array = EMPTY;
 
+  /** Empties it, with room for `size` dense features. */
   reset(size: number): void {
-    if (this.z.length < size) {
-      this.values = new Float64Array(2 * size);
-      this.z = new Float64Array(2 * size);
-      this.farValues = new Float64Array(2 * size);
+    if (this.numbers.length < size) {
+      this.numbers = new Float64Array(2 * size);
+      this.amounts = new Float64Array(2 * size);
       this.held = new Uint8Array(2 * size);
     }
-    this.farCount = 0;
-    this.size = size;
+    if (this.absent.length > 0) this.absent.length = 0;
+    this.indicators = 0;
     this.count = 0;
     this.hasOtherNumber = false;
+    this.hasUndecidedText = false;
   }
 
-  noteFar(slot: number): void {
-    this.farSlots[this.farCount] = slot;
-    this.farValues[this.farCount++] = Math.min(Math.max(this.z[slot], -HORIZON), HORIZON);
+  indicate(slot: number, amount: number): void {
+    this.slots[this.indicators] = slot;
+    this.amounts[this.indicators++] = amount;
   }
 
-  /** Adds a feature that is 1, and returns its place. */
+  /** Adds a feature that is not dense and is 1, and returns its place. */
   push(kind: Kind, field: string, token: string, key: number, entry: number): number {
     const place = this.count++;
     this.entries[place] = entry;

@@ -1,4 +1,24 @@
 /** Plain symmetric matrices, row by row, for work that is done once and not for every row. */
+import { cell } from "./panels.js";
+
+/** The lower half of the block of A⁻¹ that these weights have, from the factors at `at`. The slots must rise. */
+export function marginal(
+  m: Float64Array,
+  at: number,
+  capacity: number,
+  size: number,
+  slots: readonly number[],
+): Float64Array {
+  const block = new Float64Array(slots.length * slots.length);
+  const column = new Float64Array(slots.length);
+  for (let k = slots[0]; k < size; k++) {
+    for (let i = 0; i < slots.length && slots[i] <= k; i++) {
+      column[i] = m[at + 2 * capacity + cell(slots[i], k)];
+      for (let j = 0; j <= i; j++) block[i * slots.length + j] += column[i] * m[at + k] * column[j];
+    }
+  }
+  return block;
+}
 
 /**
  * Factors a matrix as L E Lᵀ, in place: L below the diagonal, with its ones left out, and E on it. A pivot below

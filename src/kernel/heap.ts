@@ -1,6 +1,5 @@
 import { compile } from "./compile.js";
-import type { Routines } from "./panels.js";
-import { Twin } from "./twin.js";
+import { type Routines, Twin } from "./twin.js";
 import { WASM_HEX } from "./wasm.generated.js";
 
 export type Kernel = "wasm" | "js";

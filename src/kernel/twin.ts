@@ -1,56 +1,23 @@
 import { MAX_MAGNITUDE } from "../core/check.js";
-import { type Routines, SCALAR } from "./panels.js";
+import { absorb, measure } from "./platform.js";
 
-/** assembly/kernel.ts in JavaScript. Every sum keeps the vector code's order, so the bits are the same. */
-export class Twin implements Routines {
+/** Where a heap keeps the one fraction that goes into or comes out of a routine. */
+export const SCALAR = 0;
+
+/** The routines of assembly/kernel.ts, which documents them, in JavaScript and with the same bits. */
+export class Twin {
   constructor(private readonly heap: Float64Array) {}
 
   measure(panels: number, d: number, f: number, u: number, x: number): void {
-    const { heap } = this;
-    let even = 0;
-    let odd = 0;
-    for (let rows = 4; rows <= 4 * panels; rows += 4) {
-      for (let column = 0; column < 4; column++) heap[f + column] = this.dot(u + 2 * column, x, rows);
-      even += heap[d] * heap[f] * heap[f] + heap[d + 2] * heap[f + 2] * heap[f + 2];
-      odd += heap[d + 1] * heap[f + 1] * heap[f + 1] + heap[d + 3] * heap[f + 3] * heap[f + 3];
-      u += 4 * rows;
-      d += 4;
-      f += 4;
-    }
-    heap[SCALAR] = even + odd;
+    this.heap[SCALAR] = measure(this.heap, panels, d, f, u, x);
   }
 
   absorb(panels: number, d: number, f: number, u: number, k: number): void {
-    const { heap } = this;
-    const h = heap[SCALAR];
-    let a = 1;
-    for (let rows = 4; rows <= 4 * panels; rows += 4) {
-      for (let i = rows - 4; i < rows; i++) heap[k + i] = 0;
-      for (let column = 0; column < 4; column++, d++, f++) {
-        const hf = h * heap[f];
-        const v = heap[d] * heap[f];
-        const l = hf / a;
-        const after = a + hf * v;
-        heap[d] *= a / after;
-        a = after;
-        for (let i = k, at = u + 2 * column; i < k + rows; i += 2, at += 8) {
-          const first = heap[at];
-          const second = heap[at + 1];
-          heap[at] = first - l * heap[i];
-          heap[at + 1] = second - l * heap[i + 1];
-          heap[i] += first * v;
-          heap[i + 1] += second * v;
-        }
-      }
-      u += 4 * rows;
-    }
-    heap[SCALAR] = a;
+    this.heap[SCALAR] = absorb(this.heap, panels, d, f, u, k, this.heap[SCALAR]);
   }
 
   update(panels: number, d: number, f: number, u: number, x: number, k: number): void {
-    const h = this.heap[SCALAR];
-    this.measure(panels, d, f, u, x);
-    this.heap[SCALAR] = h;
+    measure(this.heap, panels, d, f, u, x);
     this.absorb(panels, d, f, u, k);
   }
 
@@ -65,15 +32,6 @@ export class Twin implements Routines {
     for (let i = 0; i < size; i++) heap[w + i] -= scale * heap[k + i];
     return 1;
   }
-
-  private dot(at: number, x: number, rows: number): number {
-    const { heap } = this;
-    let even = 0;
-    let odd = 0;
-    for (let i = x; i < x + rows; i += 4, at += 16) {
-      even += heap[at] * heap[i] + heap[at + 8] * heap[i + 2];
-      odd += heap[at + 1] * heap[i + 1] + heap[at + 9] * heap[i + 3];
-    }
-    return even + odd;
-  }
 }
+
+export type Routines = Pick<Twin, keyof Twin>;

@@ -55,6 +55,8 @@ function mergeDownwards(points: Float64Array, looseness: number): Float64Array {
  */
 export class AveragePrecision extends RankingMetric {
   static readonly kind = "AveragePrecision";
+  /** @internal */
+  static readonly isBuiltIn = true;
   readonly name = AveragePrecision.kind;
 
   constructor(options: BinaryOptions = {}) {

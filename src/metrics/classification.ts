@@ -13,6 +13,8 @@ function ratio(part: number, whole: number): number {
 /** The share of predictions that were right, for any number of classes. */
 export class Accuracy extends SumsMetric {
   static readonly kind = "Accuracy";
+  /** @internal */
+  static readonly isBuiltIn = true;
   readonly name = Accuracy.kind;
   readonly needs = "label";
   override readonly percent = true;
@@ -86,6 +88,8 @@ abstract class ConfusionMetric extends SumsMetric {
 /** The share of positive predictions that were right. */
 export class Precision extends ConfusionMetric {
   static readonly kind = "Precision";
+  /** @internal */
+  static readonly isBuiltIn = true;
 
   constructor(options: BinaryOptions = {}) {
     super(Precision.kind, options);
@@ -103,6 +107,8 @@ export class Precision extends ConfusionMetric {
 /** The share of positive rows that were found. */
 export class Recall extends ConfusionMetric {
   static readonly kind = "Recall";
+  /** @internal */
+  static readonly isBuiltIn = true;
 
   constructor(options: BinaryOptions = {}) {
     super(Recall.kind, options);
@@ -120,6 +126,8 @@ export class Recall extends ConfusionMetric {
 /** The harmonic mean of precision and recall. */
 export class F1 extends ConfusionMetric {
   static readonly kind = "F1";
+  /** @internal */
+  static readonly isBuiltIn = true;
 
   constructor(options: BinaryOptions = {}) {
     super(F1.kind, options);
@@ -164,6 +172,8 @@ export function logLossOf(y: Label, scores: Scores): number {
 /** The mean of −log(the probability given to the true class), for any number of classes, clipped at 1e-15. */
 export class LogLoss extends MeanMetric {
   static readonly kind = "LogLoss";
+  /** @internal */
+  static readonly isBuiltIn = true;
   readonly name = LogLoss.kind;
   readonly needs = "probabilities";
 

@@ -23,6 +23,9 @@ export abstract class Metric implements RunningScore, Saveable {
   /** Whether it prints as a percentage. */
   readonly percent: boolean = false;
 
+  /** @internal */
+  readonly isBuiltIn: boolean = Object.hasOwn(this.constructor, "isBuiltIn");
+
   /** Scores one prediction. If it throws, the metric is as it was. */
   update(y: Label, prediction: Prediction, weight = 1): void {
     checkWeight(weight);

@@ -1,5 +1,5 @@
 import type { Label } from "../core/labels.js";
-import type { RunningScore } from "../core/scoreboard.js";
+import { type RunningScore, updatePlainly } from "../core/scoreboard.js";
 import { Scores } from "../core/scores.js";
 
 // The cells of a confusion matrix: 2 for a positive label, plus 1 for a positive prediction.
@@ -40,7 +40,7 @@ export class Outcomes {
     for (let i = 0; i < this.count; i++) {
       scores.setBinary(this.probabilities[i]);
       scores.label = this.cells[i] % 2 === 1;
-      metric.updateFrom(this.cells[i] >= FALSE_NEGATIVE, scores);
+      updatePlainly(metric, this.cells[i] >= FALSE_NEGATIVE, scores);
     }
   }
 

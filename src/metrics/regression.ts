@@ -18,6 +18,8 @@ function errorOf(y: Label, prediction: Prediction): number {
 /** The mean absolute error. */
 export class MAE extends MeanMetric {
   static readonly kind = "MAE";
+  /** @internal */
+  static readonly isBuiltIn = true;
   readonly name = MAE.kind;
   readonly needs = "number";
 
@@ -38,6 +40,8 @@ export class MAE extends MeanMetric {
 /** The root of the mean squared error. */
 export class RMSE extends MeanMetric {
   static readonly kind = "RMSE";
+  /** @internal */
+  static readonly isBuiltIn = true;
   readonly name = RMSE.kind;
   readonly needs = "number";
 
@@ -69,6 +73,8 @@ const SQUARED_ERROR = 3;
 /** The share of the target's variance that the predictions explain. It is 0 while the target has none. */
 export class R2 extends SumsMetric {
   static readonly kind = "R2";
+  /** @internal */
+  static readonly isBuiltIn = true;
   readonly name = R2.kind;
   readonly needs = "number";
 

@@ -13,6 +13,8 @@ const MERGED_SHARE = 1 / 1024;
  */
 export class ROCAUC extends RankingMetric {
   static readonly kind = "ROCAUC";
+  /** @internal */
+  static readonly isBuiltIn = true;
   readonly name = ROCAUC.kind;
 
   constructor(options: BinaryOptions = {}) {

@@ -26,6 +26,8 @@ interface Entry {
  */
 export class Rolling extends Metric {
   static readonly kind = "Rolling";
+  /** @internal */
+  static readonly isBuiltIn = true;
   readonly name: string;
   readonly needs: Metric["needs"];
   override readonly percent: boolean;

@@ -1,5 +1,4 @@
 import { checkNumber, FRACTION } from "../core/check.js";
-import { score } from "../core/model.js";
 import { phrase, setting } from "../core/phrase.js";
 import { probabilityIn, Scores } from "../core/scores.js";
 import type { Batch, Table } from "../io/table.js";
@@ -71,7 +70,7 @@ class Predictor {
         // Before the model may rewrite the row, which spares a copy.
         watch?.add(row);
         const key = keyed && keyOf(row, keyed);
-        score(model.model, row, scores);
+        model.model.engine.score(row, scores);
         if (threshold !== undefined) scores.label = probabilityIn(scores, true) >= threshold;
         writer.write(batch, scores);
         if (key !== undefined && keyed?.get(key) === undefined) onUnlearnedKey?.(key, batch.line);

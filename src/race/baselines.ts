@@ -1,8 +1,10 @@
+import type { Engine } from "../core/engine.js";
 /** The naive learners of a race. Their snapshots serve `freeze`, and `load` does not know them. */
 import type { Label } from "../core/labels.js";
 import { Classifier, Regressor } from "../core/model.js";
 import type { Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
+import { Adapter } from "../core/wrappers.js";
 
 /** Ignores the features, and predicts each class's share of the rows so far. */
 export class ClassFrequencies extends Classifier {
@@ -90,15 +92,14 @@ export class LastClass extends Classifier {
   private last: Label | undefined = undefined;
   private bets = 0;
   private wins = 0;
+  /** @internal A late label settles the bet that was made on its own row. */
+  override readonly engine: Engine = Object.assign(new Adapter(this), {
+    memo: () => Float64Array.of(this.placeOfLast()),
+  });
 
   constructor(known: readonly Label[]) {
     super();
     this.frequencies = new ClassFrequencies(known);
-  }
-
-  /** A late label settles the bet that was made on its own row. */
-  override memoRow(): Float64Array {
-    return Float64Array.of(this.placeOfLast());
   }
 
   learnRow(row: Row, y: Label, weight: number, memo?: Float64Array): void {

@@ -4,7 +4,7 @@ import { InputError, quote } from "../core/errors.js";
 export type Fields = Record<string, unknown>;
 
 /** Turns one kind's state into the next version's. The snapshots nested in it have been turned already. */
-export type Migration = (state: Fields) => Fields;
+export type Migration = (state: Fields, kind: string) => Fields;
 
 function isRecord(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
@@ -25,7 +25,7 @@ function held(record: Fields, field: string): unknown {
 function apply(migration: Migration, kind: string, state: Fields): Fields {
   running++;
   try {
-    return migration(state);
+    return migration(state, kind);
   } catch (cause) {
     // A migration may trust the shape that its version wrote. Another shape is the file's fault.
     if (!(cause instanceof TypeError)) throw cause;

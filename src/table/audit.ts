@@ -1,6 +1,6 @@
 import { COUNT } from "../core/check.js";
 import type { Label } from "../core/labels.js";
-import { Classifier, Model, Regressor, score } from "../core/model.js";
+import { Classifier, Model, Regressor } from "../core/model.js";
 import { Row } from "../core/row.js";
 import { Scores } from "../core/scores.js";
 import type { Class, Snapshot, State } from "../core/state.js";
@@ -54,7 +54,7 @@ export class Audit {
     const keyed = asKeyed(model);
     this.keyed = keyed;
     this.keyField = keyed && new KeyField(keyed.by);
-    this.live = keyed ? (key) => keyed.reading(key) : () => model;
+    this.live = keyed ? (key) => keyed.router.models.reading(key) : () => model;
     // A model that cannot be saved cannot be copied either, and its frozen view would go on learning.
     if (model.snapshot === Model.prototype.snapshot) this.nextCopy = Number.POSITIVE_INFINITY;
   }
@@ -89,7 +89,7 @@ export class Audit {
     const { scratch, scores } = this;
     scratch.copy(row);
     this.keyField?.take(scratch);
-    score(model, scratch, scores);
+    model.engine.score(scratch, scores);
     return bounded(model instanceof Classifier ? logLossOf(label, scores) : (scores.value - (label as number)) ** 2);
   }
 

@@ -65,7 +65,7 @@ export class StaleCopy {
     const keyRate = this.rows < FIRST_ROWS ? 1 : this.keyRate;
     if (this.parts.size === MOST_KEYS || mix(hashText(key), this.seed) >= keyRate) return undefined;
     const chance = Math.min(this.rowRate, keyRate);
-    return { model: live(key).freeze(), chance, rate: chance / keyRate };
+    return { model: live(key).freeze(false), chance, rate: chance / keyRate };
   }
 
   state(): Snapshot["state"] {

@@ -1,7 +1,7 @@
 import { COUNT, checkNumber, checkOptions, FRACTION, refuse, SIZE } from "../core/check.js";
 import { InputError } from "../core/errors.js";
 import { type Label, probabilityOf } from "../core/labels.js";
-import { type Model, refuseFrozen, score } from "../core/model.js";
+import { type Model, refuseFrozen } from "../core/model.js";
 import { Pending } from "../core/pending.js";
 import { phrase, setting } from "../core/phrase.js";
 import { Row, withRow } from "../core/row.js";
@@ -218,7 +218,7 @@ export class TableModel implements Saveable {
   /** @internal Predicts a row into `scores`, and leaves it as it was. */
   score(row: Row, scores: Scores): void {
     this.scratch.copy(row);
-    score(this.model, this.scratch, scores);
+    this.model.engine.score(this.scratch, scores);
   }
 
   /**
@@ -255,7 +255,7 @@ export class TableModel implements Saveable {
   /** @internal */
   limitKeys(maxKeys: number): void {
     const settings = checkSettings({ ...this.settings, maxKeys });
-    this.keyed?.setMaxKeys(maxKeys);
+    this.keyed?.router.models.setMaxKeys(maxKeys);
     Object.assign(this, { settings });
   }
 

@@ -66,7 +66,10 @@ export class TableValidation extends Validation {
   private release(): void {
     const { outcomes } = this;
     if (!outcomes?.count) return;
-    for (const metric of this.metrics) metric.updateMany(outcomes);
+    for (const metric of this.metrics) {
+      if (metric.isBuiltIn) metric.updateMany(outcomes);
+      else outcomes.replay(metric);
+    }
     outcomes.clear();
   }
 }

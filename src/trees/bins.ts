@@ -1,13 +1,6 @@
 import { MAX_MAGNITUDE } from "../core/check.js";
-import { hashText } from "../core/hash.js";
+import { CATEGORY_UNIT } from "../features/cells.js";
 import { MAX_BINS } from "../kernel/tree-kernel.js";
-
-/** A cell is one double: a number, NaN if it is missing, or for a category its hash, scaled past every number. */
-const CATEGORY_UNIT = 2 ** 400;
-
-export function categoryCell(text: string): number {
-  return ((hashText(text) >>> 0) + 1) * CATEGORY_UNIT;
-}
 
 /** The bin of a missing value, and of a category too rare to have its own. */
 export const MISSING = 0;
@@ -72,17 +65,18 @@ export class Bins {
 }
 
 /**
- * The last value of a field that only rises, such as a time or a row number. Later values would all fall in the last
- * bin, and take whatever was peculiar to its few rows for the rule from then on.
+ * Just past the last value of a field that only rises, such as a time or a row number. Later values would all fall in the
+ * last bin, and take whatever was peculiar to its few rows for the rule from then on.
  */
 function horizonOf(cells: Float64Array, size: number, oldest: number): number {
-  let highest = -MAX_MAGNITUDE;
+  let [lowest, highest] = [MAX_MAGNITUDE, -MAX_MAGNITUDE];
   for (let i = 0; i < size; i++) {
     const cell = cells[(oldest + i) % size];
     if (cell < highest) return MAX_MAGNITUDE;
-    if (cell < CATEGORY_UNIT) highest = cell;
+    if (cell < CATEGORY_UNIT) [lowest, highest] = [Math.min(lowest, cell), cell];
   }
-  return highest;
+  // A frozen model keeps this, so it must not be the last row's very cell.
+  return highest > lowest ? Math.min(highest + (highest - lowest) / (2 * size), MAX_MAGNITUDE) : MAX_MAGNITUDE;
 }
 
 /** The different values of a sorted sample, and how often each occurs. */

@@ -1,7 +1,7 @@
 import { Slots } from "../core/slots.js";
+import type { Cells } from "../features/cells.js";
 import { type FlatTrees, treeKernel } from "../kernel/tree-kernel.js";
 import { type Bins, MISSING } from "./bins.js";
-import type { Cells } from "./cells.js";
 
 /** A forest gives its score after each of these numbers of trees, so that when to stop can be learned. */
 export const STAGES: readonly number[] = [10, 30, 80, 200];
@@ -10,10 +10,6 @@ export const STAGES: readonly number[] = [10, 30, 80, 200];
 export interface Field {
   readonly name: string;
   readonly bins: Bins;
-  /** The share of the rows that each bin held. */
-  readonly shares: Float64Array;
-  /** The variance of the score that its splits account for, in the leaves' unit. */
-  readonly gain: number;
 }
 
 /** What a forest is made of. None of it ever changes, so forests may share it. */
@@ -38,12 +34,8 @@ export class Forest {
   readonly leaves: Int32Array;
   /** For each stage, the row's scores, without their start. */
   readonly scores: Float64Array;
-  /** The share of the forest's gain that rests on fields which the row has, or which some of its own rows lacked too. */
-  footing = 1;
   private readonly slots: Slots;
   private readonly next: Uint8Array;
-  /** What each field's absence takes from `footing`. */
-  private readonly reliance: Float64Array;
 
   constructor(readonly grown: Grown) {
     const { fields, trees, biases } = grown;
@@ -54,22 +46,11 @@ export class Forest {
     this.next = new Uint8Array(fields.length + 1);
     this.leaves = new Int32Array(trees.roots.length);
     this.scores = new Float64Array(STAGES.length * this.count);
-    const total = fields.reduce((sum, { gain }) => sum + gain, 0);
-    this.reliance = Float64Array.from(fields, ({ shares, gain }) => (shares[MISSING] > 0 ? 0 : gain / total));
-  }
-
-  /** So that a forest can stand wherever a `LiveForest` is read. */
-  get forest(): Forest {
-    return this;
-  }
-
-  get values(): Float32Array {
-    return this.grown.values;
   }
 
   /** Takes a row through the trees. False if its bins are the last row's, so that nothing has changed. */
   read(cells: Cells): boolean {
-    const { row, next, leaves, reliance } = this;
+    const { row, next, leaves } = this;
     const { fields, trees, values } = this.grown;
     this.binRow(cells);
     let differs = 0;
@@ -78,9 +59,6 @@ export class Forest {
       row[field] = next[field];
     }
     if (differs === 0) return false;
-    let footing = 1;
-    for (let field = 0; field < fields.length; field++) if (row[field] === MISSING) footing -= reliance[field];
-    this.footing = Math.max(footing, 0);
     const reached = treeKernel().walk(trees, row, fields.length);
     for (let tree = 0; tree < leaves.length; tree++) leaves[tree] = reached[tree];
     this.sum(values, this.scores);

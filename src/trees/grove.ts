@@ -1,6 +1,7 @@
 import { COUNT } from "../core/check.js";
 import type { Snapshot, State } from "../core/state.js";
-import type { Cells } from "./cells.js";
+import type { Family } from "../family/family.js";
+import type { Cells } from "../features/cells.js";
 import type { Forest } from "./forest.js";
 import { Grower, MOST_ROWS } from "./grower.js";
 import { LiveForest } from "./live-forest.js";
@@ -20,6 +21,11 @@ const FORESTS = 2;
 /** A step costs as much as this many rows before it has looked at any. */
 const OVERHEAD = 200;
 
+/** Where in an even sample the row of this number goes, if that is inside it. */
+function drawnPlace(row: number): number {
+  return Math.floor(new Random(row).next() * row);
+}
+
 /** The window, the latest forests, and the one that is being grown a little with each row. */
 export class Grove {
   readonly window: Window;
@@ -35,16 +41,16 @@ export class Grove {
   /** Without `drift` the window is an even sample of all rows, and not the latest ones. */
   constructor(
     maxRows: number,
-    private readonly classifies: boolean,
     private readonly drift: boolean,
+    count: number,
   ) {
     this.window = new Window(maxRows);
+    this.window.widen(count);
   }
 
-  /** Makes ready for rows with `count` scores. What was learned of one score is of no use for three. */
+  /** Makes ready for rows with `count` scores. Forests that lack a class are of no use, so the next is begun at once. */
   widen(count: number): void {
-    if (count === this.window.starts.length) return;
-    if (this.window.starts.length === 1) this.clear();
+    this.clear();
     this.window.widen(count);
   }
 
@@ -55,48 +61,60 @@ export class Grove {
   }
 
   /** Keeps a row, and does its share of the growing. A forest that is begun now gets `trees` trees. */
-  learn(cells: Cells, outcome: Outcome, sampleWeight: number, trees: number): void {
-    this.widen(outcome.count);
+  learn(family: Family, cells: Cells, outcome: Outcome, trees: number): void {
     const { window } = this;
     this.rows++;
-    // Each forest scales the weights anew, so the window keeps them as they came.
-    outcome.weight = sampleWeight;
     if (!window.isFull) window.push(cells, outcome);
     // A growing forest needs its rows to stay, so a full window is closed for those few calls.
     else if (this.grower === undefined) this.renew(cells, outcome);
     if (this.wait > 0) this.wait--;
     if (this.wait === 0 && this.grower === undefined) {
       window.retireFields();
-      const plan = { seed: this.rows, size: window.size, width: window.columns.length, count: outcome.count, trees };
-      this.grower = new Grower(window, plan, this.classifies);
+      const plan = { seed: this.rows, size: window.size, width: window.columns.length, trees };
+      this.grower = new Grower(window, plan, family);
       this.wait = this.period();
     }
     if (this.grower !== undefined) this.grow(this.grower);
   }
 
+  /** Where the rows stand in the window that came after the older forest was begun, the latest last. */
+  unseenRows(): number[] {
+    const { size, oldest, isFull } = this.window;
+    const count = Math.min(this.rows - (this.forests[0]?.begun ?? this.rows), size);
+    const places = Array.from({ length: Math.max(count, 0) }, (_, i) => {
+      const row = this.rows - count + i + 1;
+      return this.drift || !isFull ? (oldest + size - count + i) % size : row > size ? drawnPlace(row) : row - 1;
+    });
+    return places.filter((place) => place < size);
+  }
+
   state(): Snapshot["state"] {
     const { rows, wait, grower } = this;
     const growing = grower && { ...grower.plan, steps: grower.steps };
-    return { rows, wait, window: this.window.state(), forests: this.forests.map(liveForestState), growing };
+    return {
+      maxRows: this.window.limit,
+      rows,
+      wait,
+      window: this.window.state(),
+      forests: this.forests.map(liveForestState),
+      growing,
+    };
   }
 
   /** A forest that was growing is not saved, but grown again to where it was. */
-  restore(state: State, count: number): void {
-    const { window, classifies } = this;
+  restore(state: State, family: Family): void {
+    const { window } = this;
+    const count = window.starts.length;
     this.rows = state.number("rows", COUNT);
     this.wait = state.number("wait", COUNT);
     window.restore(state.part("window"));
-    state.expect(
-      "window",
-      window.starts.length === (window.size > 0 ? count : window.starts.length),
-      "as wide as the model",
-    );
+    state.expect("window", window.starts.length === count, "as wide as the model");
     const isClass = (target: number): boolean => COUNT.holds(target) && target < Math.max(count, 2);
-    state.expect("window", !classifies || window.targets.every(isClass), "of the model's classes");
+    state.expect("window", family.isQuantity() || window.targets.every(isClass), "of the model's classes");
     this.keep(state.parts("forests").map((part) => restoreLiveForest(part, count)));
     if (!state.has("growing")) return;
     const growing = state.part("growing");
-    const grower = new Grower(window, restorePlan(growing, window), classifies);
+    const grower = new Grower(window, restorePlan(growing, window), family);
     const steps = growing.number("steps", COUNT);
     while (grower.steps < steps && !grower.isDone) grower.advance();
     growing.expect("steps", !grower.isDone, "fewer than the forest takes");
@@ -110,7 +128,7 @@ export class Grove {
       window.push(cells, outcome);
       return;
     }
-    const row = Math.floor(new Random(this.rows).next() * this.rows);
+    const row = drawnPlace(this.rows);
     if (row < window.size) window.replace(row, cells, outcome);
   }
 
@@ -129,7 +147,7 @@ export class Grove {
     if (!grower.isDone) return;
     const grown = grower.harvest();
     this.grower = undefined;
-    this.keep(grown ? [...this.forests, new LiveForest(grown.forest, grown.precisions)] : []);
+    this.keep(grown ? [...this.forests, new LiveForest(grown.forest, grower.plan.seed, grown.precisions)] : []);
   }
 
   private keep(forests: LiveForest[]): void {

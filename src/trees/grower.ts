@@ -1,7 +1,8 @@
+import type { Family } from "../family/family.js";
 import { FlatTrees, NODE } from "../kernel/tree-kernel.js";
 import { Bins } from "./bins.js";
 import { type Field, Forest } from "./forest.js";
-import { type Leaves, Logistic, type Objective, Softmax, Squared } from "./objectives.js";
+import { type Leaves, Objective } from "./objective.js";
 import { Random } from "./random.js";
 import { growTree, type Tree } from "./tree.js";
 import type { Window } from "./window.js";
@@ -9,10 +10,9 @@ import type { Window } from "./window.js";
 /** What a forest is to be grown from. With the window, which holds those rows still meanwhile, it settles every bit. */
 export type Plan = {
   readonly seed: number;
-  /** The window's first so many rows, fields and scores. */
+  /** The window's first so many rows and fields. */
   readonly size: number;
   readonly width: number;
-  readonly count: number;
   readonly trees: number;
 };
 
@@ -22,10 +22,7 @@ export const MOST_ROWS = 4096;
 const FIELD_SHARE = 0.85;
 const MOST_FIELDS = 32;
 const FEWEST_FIELDS = 3;
-/** How much a field's gain so far counts in that draw, beside the mean gain that every field is granted. */
-const FAVOUR = 2;
 const LEAVES = 16;
-const DEPTH = 10;
 /** This share of the trees try only a few thresholds of each field. */
 const COARSE_SHARE = 0.5;
 
@@ -35,9 +32,8 @@ export class Grower {
   private readonly random: Random;
   private readonly table: Uint8Array;
   private readonly bins: Bins[] = [];
-  /** The fields with more than one bin in use, and the share of each bin of every field. */
+  /** The fields with more than one bin in use. */
   private readonly varied: number[] = [];
-  private readonly shares: Float64Array[] = [];
   private readonly gains: Float64Array;
   private readonly trees: (Omit<Tree, "leafOf"> & Leaves)[] = [];
   private objective: Objective | undefined = undefined;
@@ -45,7 +41,7 @@ export class Grower {
   constructor(
     private readonly window: Window,
     readonly plan: Plan,
-    private readonly classifies: boolean,
+    private readonly family: Family,
   ) {
     this.random = new Random(plan.seed);
     this.table = new Uint8Array(plan.size * plan.width);
@@ -64,8 +60,7 @@ export class Grower {
     const { window, plan, objective } = this;
     if (this.steps < plan.width) this.binField(this.steps);
     else if (objective !== undefined) this.addTree(objective);
-    else if (!this.classifies) this.objective = new Squared(window, plan.size);
-    else this.objective = plan.count > 1 ? new Softmax(window, plan.size, plan.count) : new Logistic(window, plan.size);
+    else this.objective = new Objective(this.family, window, plan.size, window.starts.length);
     this.steps++;
   }
 
@@ -91,16 +86,7 @@ export class Grower {
       root = end;
       firstLeaf += trees[tree].leaves;
     }
-    // A step of `rate` times the best one takes this share of a split's gain.
-    const taken = objective.rate * (2 - objective.rate);
-    const fields = used.map((field): Field => {
-      return {
-        name: this.window.fields.names[field],
-        bins: this.bins[field],
-        shares: this.shares[field],
-        gain: taken * gains[field],
-      };
-    });
+    const fields = used.map((field): Field => ({ name: this.window.fields.names[field], bins: this.bins[field] }));
     const [values, covers, precisions] = (["values", "covers", "precisions"] as const).map((part) =>
       joined(
         Float32Array,
@@ -126,7 +112,6 @@ export class Grower {
       counts[bin]++;
     }
     this.bins.push(bins);
-    this.shares.push(counts.map((count) => count / size));
     if (!counts.includes(size)) this.varied.push(field);
   }
 
@@ -135,28 +120,17 @@ export class Grower {
     const rows = random.subset(plan.size, Math.min(ROW_SHARE, MOST_ROWS / plan.size));
     objective.aim(rows, random);
     const sample = { table, width: plan.width, bins, pairs: objective.pairs, rows, fields: this.chooseFields() };
-    const tree = growTree(
-      sample,
-      objective.penalties,
-      LEAVES,
-      DEPTH,
-      random.next() < COARSE_SHARE ? random : undefined,
-    );
+    const tree = growTree(sample, objective.penalties, LEAVES, random.next() < COARSE_SHARE ? random : undefined);
     const { nodes, leaves, gains } = tree;
     this.trees.push({ nodes, leaves, gains, ...objective.step(tree) });
     for (let node = 0; node < gains.length; node++) if (gains[node] > 0) this.gains[nodes[NODE * node]] += gains[node];
   }
 
-  /**
-   * A weighted draw without replacement, in which a field that has gained much is likelier.
-   * @see Efraimidis and Spirakis (2006)
-   */
   private chooseFields(): number[] {
-    const { varied, gains, random } = this;
+    const { varied, random } = this;
     const wanted = Math.min(Math.max(Math.ceil(FIELD_SHARE * varied.length), FEWEST_FIELDS), MOST_FIELDS);
     if (wanted >= varied.length) return varied;
-    const mean = gains.reduce((sum, gain) => sum + gain) / varied.length || 1;
-    const keys = gains.map((gain) => -Math.log(1 - random.next()) / (mean + FAVOUR * gain));
+    const keys = this.gains.map(() => random.next());
     return varied
       .slice()
       .sort((a, b) => keys[a] - keys[b])

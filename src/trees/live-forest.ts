@@ -1,7 +1,7 @@
-import { softmax } from "../filter/logistic.js";
-import type { Cells } from "./cells.js";
+import type { Family } from "../family/family.js";
+import type { Cells } from "../features/cells.js";
 import { type Forest, STAGES } from "./forest.js";
-import { START_SHARE } from "./objectives.js";
+import { START_SHARE } from "./objective.js";
 import type { Outcome } from "./window.js";
 
 /** A leaf's value is taken to have this variance, over its precision. */
@@ -22,6 +22,8 @@ export class LiveForest {
 
   constructor(
     readonly forest: Forest,
+    /** How many rows had come when its growing began. */
+    readonly begun: number,
     readonly precisions: Float32Array,
     readonly values: Float32Array = forest.grown.values.slice(),
   ) {
@@ -35,24 +37,22 @@ export class LiveForest {
   }
 
   /** Learns the row that was last read. */
-  learn({ target, weight, steady }: Outcome, classifies: boolean): void {
+  learn(family: Family, { target, weight, steady }: Outcome): void {
     const { forest, values, precisions, expected } = this;
     const { count, leaves } = forest;
-    if (forest.grown.unit === 0 || (classifies && target >= Math.max(count, 2))) return;
+    if (forest.grown.unit === 0) return;
     const last = (STAGES.length - 1) * count;
     for (let score = 0; score < count; score++)
       expected[score] = START_SHARE * steady[score] + this.scores[last + score];
-    if (classifies) softmax(expected, count);
+    family.toMeans(expected, 0, count);
     for (let score = 0; score < count; score++) {
-      const actual = count === 1 ? target : Number(score === target);
-      const miss = (actual - expected[score]) / forest.grown.unit;
+      const miss = (family.observed(target, score) - expected[score]) / forest.grown.unit;
       const gradient = weight * Math.min(Math.max(miss, -FARTHEST), FARTHEST);
-      const hessian = classifies ? weight * expected[score] * (1 - expected[score]) : weight;
-      if (classifies && Math.abs(gradient) < NEGLIGIBLE) continue;
+      const hessian = weight * family.variance(expected[score]);
+      if (count > 1 && Math.abs(gradient) < NEGLIGIBLE) continue;
       let variance = 0;
       for (let tree = 0; tree < leaves.length; tree++) variance += DOUBT / precisions[leaves[tree] * count + score];
-      const step =
-        (DOUBT * gradient) / (1 + Math.max(hessian, classifies ? Math.abs(gradient) * DAMPING : 0) * variance);
+      const step = (DOUBT * gradient) / (1 + Math.max(hessian, Math.abs(gradient) * DAMPING) * variance);
       for (let tree = 0; tree < leaves.length; tree++) {
         const at = leaves[tree] * count + score;
         values[at] += step / precisions[at];

@@ -1,3 +1,5 @@
+import { mixBits } from "../core/hash.js";
+
 /** Seeded draws, so that a forest is the same on every run: a Weyl sequence through MurmurHash3's finalizer. */
 export class Random {
   private state: number;
@@ -9,9 +11,7 @@ export class Random {
   /** From 0 to below 1. */
   next(): number {
     this.state = (this.state + 0x9e3779b9) | 0;
-    let bits = Math.imul(this.state ^ (this.state >>> 16), 0x85ebca6b);
-    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-    return ((bits ^ (bits >>> 16)) >>> 2) / 2 ** 30;
+    return (mixBits(this.state) >>> 2) / 2 ** 30;
   }
 
   /** Each number below `size` with probability `share`, ascending. */

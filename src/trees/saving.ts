@@ -15,7 +15,7 @@ const MAGNITUDE: Range = {
   words: "a finite number, 0 or more",
 };
 
-function upTo(most: number, least = 1): Range {
+export function upTo(most: number, least = 1): Range {
   return {
     holds: (value) => COUNT.holds(value) && value >= least && value <= most,
     words: `a whole number from ${least} to ${most}`,
@@ -25,12 +25,7 @@ function upTo(most: number, least = 1): Range {
 export function forestState({ grown }: Forest): Snapshot["state"] {
   const { fields, trees, values, covers, biases, unit } = grown;
   return {
-    fields: fields.map(({ bins, ...rest }) => ({
-      ...rest,
-      isCategorical: bins.isCategorical,
-      edges: bins.edges,
-      horizon: bins.horizon,
-    })),
+    fields: fields.map(({ name, bins }) => ({ name, ...bins })),
     trees: trees.roots.length,
     leaves: covers.length,
     nodes: packBytes(trees.nodes),
@@ -41,7 +36,7 @@ export function forestState({ grown }: Forest): Snapshot["state"] {
   };
 }
 
-/** A forest for a model of `scores` scores. It has fewer if classes have come since it was grown. */
+/** A forest for a model of `scores` scores. */
 export function restoreForest(state: State, scores: number): Forest {
   const fields = state.parts("fields").map(restoreField);
   const names = new Set(fields.map(({ name }) => name));
@@ -50,12 +45,7 @@ export function restoreForest(state: State, scores: number): Forest {
     names.size === fields.length && names.size <= MAX_FIELDS,
     `at most ${MAX_FIELDS}, all different`,
   );
-  const biases = state.numbers("biases");
-  state.expect(
-    "biases",
-    biases.length === scores || (biases.length > 2 && biases.length < scores),
-    "one for each score",
-  );
+  const biases = state.numbers("biases", scores);
   const count = state.number("trees", upTo(MAX_TREES));
   const leaves = state.number("leaves", upTo(MAX_LEAVES, count));
   const nodes = new Int32Array(unpackBytes(state, "nodes", 4 * NODE * (2 * leaves - count)));
@@ -67,8 +57,8 @@ export function restoreForest(state: State, scores: number): Forest {
   return new Forest({ fields, trees: new FlatTrees(nodes, roots), values, covers, biases, unit });
 }
 
-export function liveForestState({ forest, values, precisions }: LiveForest): Snapshot["state"] {
-  return { ...forestState(forest), moved: packBytes(values), precisions: packBytes(precisions) };
+export function liveForestState({ forest, begun, values, precisions }: LiveForest): Snapshot["state"] {
+  return { ...forestState(forest), begun, moved: packBytes(values), precisions: packBytes(precisions) };
 }
 
 export function restoreLiveForest(state: State, scores: number): LiveForest {
@@ -80,7 +70,7 @@ export function restoreLiveForest(state: State, scores: number): LiveForest {
     precisions.every((precision) => precision > 0),
     "above 0",
   );
-  return new LiveForest(forest, precisions, floats(state, "moved", length));
+  return new LiveForest(forest, state.number("begun", COUNT), precisions, floats(state, "moved", length));
 }
 
 export function restorePlan(state: State, window: Window): Plan {
@@ -88,7 +78,6 @@ export function restorePlan(state: State, window: Window): Plan {
     seed: state.number("seed", SIZE),
     size: state.number("size", upTo(window.size)),
     width: state.number("width", upTo(window.columns.length)),
-    count: state.number("count", upTo(window.starts.length)),
     trees: state.number("trees", upTo(MAX_TREES)),
   };
 }
@@ -96,12 +85,7 @@ export function restorePlan(state: State, window: Window): Plan {
 function restoreField(state: State): Field {
   const bins = new Bins(state.boolean("isCategorical"), state.numbers("edges"), state.number("horizon", FINITE));
   state.expect("edges", bins.count <= MAX_BINS, `few enough for ${MAX_BINS} bins`);
-  return {
-    name: state.string("name"),
-    bins,
-    shares: state.numbers("shares", bins.count),
-    gain: state.number("gain", MAGNITUDE),
-  };
+  return { name: state.string("name"), bins };
 }
 
 function floats(state: State, field: string, length: number): Float32Array {

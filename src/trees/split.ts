@@ -10,8 +10,6 @@ export interface Penalties {
   readonly leastHessian: number;
   /** Shrinks the ratios by which categories are sorted. */
   readonly categoryRidge: number;
-  /** What a split pays from its gain for each category past two, since sorting them finds gain in noise. */
-  categoryCharge: number;
 }
 
 /** A bin with less than this is empty, but for the rounding that subtracting histograms leaves. */
@@ -71,10 +69,10 @@ export class SplitSearch {
   /** Tries every division of the categories into those of a lower and of a higher G / H. */
   categories(split: Split, field: number, sums: Float64Array, at: number, count: number): void {
     const { order } = this;
-    const { ridge, leastHessian, categoryCharge } = this.penalties;
+    const { ridge, leastHessian } = this.penalties;
     const { gradient, hessian } = split;
     const present = this.sort(sums, at, count);
-    const toBeat = (gradient * gradient) / (hessian + ridge) + categoryCharge * Math.max(present - 2, 0);
+    const toBeat = (gradient * gradient) / (hessian + ridge);
     let taken = 0;
     for (let i = 0, g = 0, h = 0; i < present - 1; i++) {
       g += sums[at + 2 * order[i]];

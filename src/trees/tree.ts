@@ -29,7 +29,6 @@ export interface Tree {
 /** A leaf of the growing tree. Its number is also that of its histogram. */
 interface Leaf {
   readonly node: number;
-  readonly depth: number;
   /** Its stretch of the kernel's list of rows. */
   readonly begin: number;
   readonly end: number;
@@ -40,13 +39,7 @@ interface Leaf {
  * Grows a tree by always splitting the leaf that gains most (Shi, 2007; Ke et al., 2017). With `coarse` draws, each
  * leaf tries only a few thresholds of each field.
  */
-export function growTree(
-  sample: Sample,
-  penalties: Penalties,
-  maxLeaves: number,
-  maxDepth: number,
-  coarse?: Random,
-): Tree {
+export function growTree(sample: Sample, penalties: Penalties, maxLeaves: number, coarse?: Random): Tree {
   const { bins, fields, rows } = sample;
   const kernel = treeKernel();
   const chosen = new Int32Array(2 * fields.length);
@@ -61,7 +54,7 @@ export function growTree(
   const leaves: Leaf[] = [];
   const place = (slot: number, leaf: Leaf): void => {
     leaves[slot] = leaf;
-    if (leaf.depth === maxDepth || leaf.split.hessian < 2 * penalties.leastHessian) return;
+    if (leaf.split.hessian < 2 * penalties.leastHessian) return;
     for (let i = 0; i < fields.length; i++) {
       const { isCategorical, count } = bins[fields[i]];
       const at = 2 * (slot * length + chosen[2 * i + 1]);
@@ -72,11 +65,11 @@ export function growTree(
 
   kernel.histogram(0, 0, rows.length);
   const root = totalOf(sums, bins[fields[0]].count);
-  place(0, { node: 0, depth: 0, begin: 0, end: rows.length, split: root });
+  place(0, { node: 0, begin: 0, end: rows.length, split: root });
   const nodes = new Int32Array(NODE * (2 * maxLeaves - 1));
   const gains = new Float64Array(2 * maxLeaves - 1);
   for (let slot = bestOf(leaves); slot >= 0 && leaves.length < maxLeaves; slot = bestOf(leaves)) {
-    const { node, depth, begin, end, split } = leaves[slot];
+    const { node, begin, end, split } = leaves[slot];
     const { field, low, high, gradient, hessian, rightGradient, rightHessian } = split;
     const child = 2 * leaves.length - 1;
     nodes[NODE * node] = field;
@@ -86,10 +79,9 @@ export function growTree(
     gains[node] = split.gain / root.hessian;
     const middle = kernel.partition(begin, end, field, low, high);
     const rest = new Split(gradient - rightGradient, hessian - rightHessian);
-    const left = { node: child, depth: depth + 1, begin, end: middle, split: rest };
+    const left = { node: child, begin, end: middle, split: rest };
     const right = {
       node: child + 1,
-      depth: depth + 1,
       begin: middle,
       end,
       split: new Split(rightGradient, rightHessian),

@@ -1,7 +1,7 @@
 import { COUNT } from "../core/check.js";
 import { Slots } from "../core/slots.js";
 import type { Snapshot, State } from "../core/state.js";
-import type { Cells } from "./cells.js";
+import type { Cells } from "../features/cells.js";
 import { packColumn, unpackColumn } from "./packing.js";
 
 /** The most fields that trees look at. */
@@ -14,7 +14,7 @@ const FIRST_ROOM = 8;
 export interface Outcome {
   /** The target, or the index of the class. */
   readonly target: number;
-  weight: number;
+  readonly weight: number;
   /** The scores that the trees are to improve on, from before the label was known. */
   readonly steady: Float64Array;
   /** How many scores there are. */

@@ -83,6 +83,7 @@ describe.each(MODELS)("$name", ({ make, words, classes }) => {
     expect(JSON.parse(JSON.stringify(pending))).toEqual({
       x: xs[0],
       prediction: pending.prediction,
+      interval: classifies ? undefined : model.predictInterval(xs[0]),
       ...(classifies && { probabilities: Object.fromEntries(pending.probabilities) }),
     });
   });

@@ -28,4 +28,11 @@ export const SPELLINGS = {
 };
 
 /** Values that every row refuses. */
-export const BAD_VALUES = [Number.POSITIVE_INFINITY, -1e101, () => 1, Promise.resolve(1), 1n, new Date(Number.NaN)];
+export const BAD_VALUES = [
+  Number.POSITIVE_INFINITY,
+  -1e101,
+  () => 1,
+  Promise.resolve(1),
+  Symbol("a"),
+  new Date(Number.NaN),
+];

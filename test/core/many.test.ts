@@ -46,7 +46,7 @@ test("a keyed model finds a missing key, or one too many, before it learns", () 
 
 test("an error holds its place, and divergence leaves the earlier rows learned", () => {
   const model = new LinearRegression();
-  expect(() => model.predictMany([{ a: 1 }, { a: 1n }])).toThrow(
+  expect(() => model.predictMany([{ a: 1 }, { a: Number.POSITIVE_INFINITY }])).toThrow(
     expect.objectContaining({ place: { row: 2, field: "a" } }),
   );
   expect(() => model.learnMany([{ a: 1e60 }, { a: 1e60 }], [1, 1])).toThrow(

@@ -9,6 +9,9 @@ import {
   save,
 } from "online-newton";
 import { expect, test } from "vitest";
+import { cell } from "../../src/kernel/panels.js";
+import * as at from "../../src/step/layout.js";
+import { CENTRE, FACTOR, SCALE } from "../../src/step/scales.js";
 import { expectClose } from "../support/compare.js";
 import { solve } from "../support/direct.js";
 import { coin, leastLoss, mean, plane, rms, rows } from "./adaptive/streams.js";
@@ -29,12 +32,34 @@ const deal = (base, count, stream) =>
 function inRounds(start, rounds, stream) {
   const size = stream.length / rounds;
   let base = start;
-  for (let at = 0; at < stream.length; at += size) base = merge(deal(base, 4, stream.slice(at, at + size)), { base });
+  for (let i = 0; i < stream.length; i += size) base = merge(deal(base, 4, stream.slice(i, i + size)), { base });
   return base;
 }
 
 const error = (model, stream) => rms(stream.map(([x, y]) => model.predictOne(x) - y));
 const logLoss = (model, stream) => mean(stream.map(([x, y]) => -Math.log(model.predictProbaOne(x).get(y))));
+
+const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);
+
+/** Of a model of `plane`: the weights, their covariance U D Uᵀ, and what it makes of a row. */
+function steadyFilter(model) {
+  const { m } = model.core.predictor.arena;
+  const [slots, factors, first] = [[0, 1, 2, 3], at.factorsAt(m, 0, 0), at.vectorAt(m, 0, at.FIRST_FILTER)];
+  const U = slots.map((i) => slots.map((j) => (i > j ? 0 : m[factors + 2 * m[at.CAPACITY] + cell(i, j)])));
+  const scale = (i, field) => m[m[at.SCALES] + SCALE * i + field];
+  return {
+    weights: slots.map((slot) => m[first + slot]),
+    P: U.map((row) =>
+      U.map((other) =>
+        dot(
+          row,
+          other.map((entry, k) => entry * m[factors + k]),
+        ),
+      ),
+    ),
+    z: (x) => [1, ...[x.a, x.b, x.c].map((value, i) => (value - scale(i, CENTRE)) * scale(i, FACTOR))],
+  };
+}
 
 test.each([1, 5])(
   "in %i rounds, least squares merge into the direct solve on the base's belief and all rows",
@@ -42,11 +67,8 @@ test.each([1, 5])(
     const base = taught(new AdaptiveRegressor({ drift: false }), rows(400, plane));
     const stream = rows(2000, plane, 2);
     // The base's belief, in its own scales, is where the direct solve starts.
-    const [{ weights, covariance }] = base.ensemble.filters;
-    const { scales } = base.ensemble.encoder.dense;
-    const z = (x) => [1, ...[x.a, x.b, x.c].map((value, i) => (value - scales.centre(i + 1)) * scales.factor(i + 1))];
+    const { weights, P, z } = steadyFilter(base);
     const units = [0, 1, 2, 3].map((j) => [0, 1, 2, 3].map((i) => Number(i === j)));
-    const P = units.map((unit) => [...covariance.solve(Float64Array.from(unit))]);
     const [A, b] = [units.map((unit) => solve(P, unit)), solve(P, weights)];
     for (const [x, y] of stream) {
       for (const [i, first] of z(x).entries()) {
@@ -55,14 +77,8 @@ test.each([1, 5])(
       }
     }
     const direct = solve(A, b);
-    const merged = inRounds(base, rounds, stream);
-    for (const [x] of rows(5, plane, 3)) {
-      expectClose(
-        merged.predictOne(x),
-        z(x).reduce((sum, value, i) => sum + value * direct[i], 0),
-        1e-9,
-      );
-    }
+    const merged = steadyFilter(inRounds(base, rounds, stream));
+    for (const [x] of rows(5, plane, 3)) expectClose(dot(merged.z(x), merged.weights), dot(z(x), direct), 1e-9);
   },
 );
 

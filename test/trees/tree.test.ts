@@ -1,13 +1,15 @@
 import { describe, expect, test } from "vitest";
+import { BERNOULLI, family, GAUSSIAN } from "../../src/family/families.js";
+import { categoryCell } from "../../src/features/cells.js";
 import { FlatTrees, NODE, treeKernel, useTreeKernel } from "../../src/kernel/tree-kernel.js";
-import { Bins, categoryCell, MISSING } from "../../src/trees/bins.js";
-import { Logistic, Squared } from "../../src/trees/objectives.js";
+import { Bins, MISSING } from "../../src/trees/bins.js";
+import { Objective } from "../../src/trees/objective.js";
 import { growTree } from "../../src/trees/tree.js";
 import { Window } from "../../src/trees/window.js";
 import { Random } from "../support/random.js";
 
 const SIZE = 301;
-const PENALTIES = { ridge: 1.5, leastHessian: 4, categoryRidge: 0, categoryCharge: 0 };
+const PENALTIES = { ridge: 1.5, leastHessian: 4, categoryRidge: 0 };
 
 /** A smooth number, a number with gaps, a flag and a category, with gradients that depend on them all. */
 function sampleOf(seed) {
@@ -40,13 +42,13 @@ function* divisions({ isCategorical, count }) {
 }
 
 /** The leaves, as lists of rows, of the tree that trying every division of every leaf's rows gives. */
-function bruteForce({ table, bins, pairs, rows }, { ridge, leastHessian }, maxLeaves, maxDepth) {
+function bruteForce({ table, bins, pairs, rows }, { ridge, leastHessian }, maxLeaves) {
   const sum = (some, part) => some.reduce((total, row) => total + pairs[2 * row + part], 0);
   const worth = (some) => sum(some, 0) ** 2 / (sum(some, 1) + ridge);
-  const leaves = [{ rows: [...rows], depth: 0 }];
+  const leaves = [{ rows: [...rows] }];
   while (leaves.length < maxLeaves) {
     let best = { gain: 0 };
-    for (const leaf of leaves.filter(({ depth }) => depth < maxDepth)) {
+    for (const leaf of leaves) {
       for (const [field, ofField] of bins.entries()) {
         for (const goesRight of divisions(ofField)) {
           const sides = [false, true].map((side) =>
@@ -58,11 +60,7 @@ function bruteForce({ table, bins, pairs, rows }, { ridge, leastHessian }, maxLe
       }
     }
     if (best.gain === 0) break;
-    leaves.splice(
-      leaves.indexOf(best.leaf),
-      1,
-      ...best.sides.map((side) => ({ rows: side, depth: best.leaf.depth + 1 })),
-    );
+    leaves.splice(leaves.indexOf(best.leaf), 1, ...best.sides.map((side) => ({ rows: side })));
   }
   return leaves.map((leaf) => leaf.rows);
 }
@@ -71,27 +69,24 @@ const byFirstRow = (leaves) => leaves.sort((a, b) => a[0] - b[0]);
 
 describe.each(["wasm", "js"])("with the %s kernel", (kind) => {
   test.each([
-    [1, 8, 9],
-    [2, 12, 3],
-    [3, 6, 9],
-  ])(
-    "a tree divides the rows as a search of every split does (seed %d, %d leaves, depth %d)",
-    (seed, leaves, depth) => {
-      expect(useTreeKernel(kind)).toBe(kind);
-      const sample = sampleOf(seed);
-      const tree = growTree(sample, PENALTIES, leaves, depth);
-      const found = Array.from({ length: tree.leaves }, (_, leaf) =>
-        [...sample.rows].filter((row) => tree.leafOf[row] === leaf),
-      );
-      expect(tree.leaves).toBeGreaterThan(5);
-      expect(byFirstRow(found)).toEqual(byFirstRow(bruteForce(sample, PENALTIES, leaves, depth)));
-    },
-  );
+    [1, 8],
+    [2, 12],
+    [3, 6],
+  ])("a tree divides the rows as a search of every split does (seed %d, %d leaves)", (seed, leaves) => {
+    expect(useTreeKernel(kind)).toBe(kind);
+    const sample = sampleOf(seed);
+    const tree = growTree(sample, PENALTIES, leaves);
+    const found = Array.from({ length: tree.leaves }, (_, leaf) =>
+      [...sample.rows].filter((row) => tree.leafOf[row] === leaf),
+    );
+    expect(tree.leaves).toBeGreaterThan(5);
+    expect(byFirstRow(found)).toEqual(byFirstRow(bruteForce(sample, PENALTIES, leaves)));
+  });
 
   test("one row reaches the leaf that it reached among all, also after the kernel has forgotten the tree", () => {
     useTreeKernel(kind);
     const sample = sampleOf(4);
-    const { nodes, leafOf } = growTree(sample, PENALTIES, 20, 9);
+    const { nodes, leafOf } = growTree(sample, PENALTIES, 20);
     const expected = [...leafOf];
     const trees = new FlatTrees(nodes, Int32Array.of(0));
     const found = expected.map((_, row) => {
@@ -118,7 +113,7 @@ describe("a leaf's value", () => {
 
   test("is where a search of a fine grid finds the least penalized squared error", () => {
     const window = windowOf((leaf) => 3 * leaf - 2 + random.normal());
-    const objective = new Squared(window, 90);
+    const objective = new Objective(family(GAUSSIAN), window, 90, 1);
     const { values } = objective.step({ leaves: 3, leafOf }, 1);
     const grid = Array.from({ length: 4001 }, (_, i) => i / 1000 - 2);
     for (const leaf of [0, 1, 2]) {
@@ -137,7 +132,7 @@ describe("a leaf's value", () => {
 
   test("leads, step by step, to the log-odds of the leaf's rows", () => {
     const window = windowOf((leaf) => Number(random.uniform() < 0.2 + 0.3 * leaf));
-    const objective = new Logistic(window, 90);
+    const objective = new Objective(family(BERNOULLI), window, 90, 1);
     const steps = Array.from({ length: 12 }, () => objective.step({ leaves: 3, leafOf }, 1).values);
     for (const leaf of [0, 1, 2]) {
       const weightOf = (y) =>

@@ -1,7 +1,7 @@
 import { SIZE } from "../../core/check.js";
 import { list, numbers, type Stored } from "../../core/fields.js";
 import type { State } from "../../core/state.js";
-import { Outliers } from "../../filter/outliers.js";
+import { Outliers } from "../../learner/outliers.js";
 
 /** So many rewards apart from the median show how large rewards are, though three of them be odd. */
 const ENOUGH = 8;

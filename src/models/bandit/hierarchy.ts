@@ -1,8 +1,8 @@
 import { withRoom } from "../../core/arrays.js";
 import { type Field, part, type Stored } from "../../core/fields.js";
 import type { State } from "../../core/state.js";
-import { TailWeights } from "../../filter/tail-weights.js";
 import type { Step } from "../../kernel/covariance.js";
+import { TailWeights } from "../../learner/tail-weights.js";
 import type { Shape } from "./side.js";
 import { HASHED_CELLS, type Pair, Role, type Terms } from "./terms.js";
 import { type OwnWeights, Weights } from "./weights.js";

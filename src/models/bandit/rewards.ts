@@ -1,8 +1,8 @@
 import { BOUNDED, COUNT, MAX_MAGNITUDE, refuse, UNSIGNED } from "../../core/check.js";
-import { type Field, flag, number, part, type Stored } from "../../core/fields.js";
+import { flag, number, part, type Stored } from "../../core/fields.js";
 import type { State } from "../../core/state.js";
-import { Outliers } from "../../filter/outliers.js";
 import type { Step } from "../../kernel/covariance.js";
+import { Outliers } from "../../learner/outliers.js";
 import { FirstRewards } from "./first-rewards.js";
 
 /** A step, and the loss of the forecast that came before it: the negative logarithm of its density. */
@@ -23,14 +23,6 @@ export function checkReward(reward: unknown): number {
   const fits = typeof reward === "boolean" || (typeof reward === "number" && BOUNDED.holds(reward));
   return fits ? Number(reward) : refuse("The reward", reward, `true, false or ${BOUNDED.words}`);
 }
-
-const OUTLIERS: Field<Outliers> = {
-  write: (outliers) => outliers.state(),
-  read(state, name, outliers) {
-    outliers.restore(state.part(name));
-    return outliers;
-  },
-};
 
 /**
  * How rewards relate to scores. At first a score is the log-odds of a hit: a reward that differs from the first one in
@@ -149,7 +141,7 @@ export class Rewards implements Stored {
   fields(): object {
     const moments = { mean: number(), variance: number(UNSIGNED), tails: number(UNSIGNED) };
     const line = { isGaussian: flag(), offset: number(), slope: number() };
-    return { count: number(COUNT), first: part(), ...moments, ...line, outliers: OUTLIERS };
+    return { count: number(COUNT), first: part(), ...moments, ...line, outliers: part() };
   }
 
   restored(state: State): void {

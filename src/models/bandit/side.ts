@@ -1,8 +1,12 @@
+import { EMPTY, withRoom } from "../../core/arrays.js";
 import { withRow } from "../../core/row.js";
 import type { Snapshot, State } from "../../core/state.js";
+import type { Change } from "../../features/changes.js";
 import { Encoder } from "../../features/encoder.js";
 import type { AdaptiveOptions } from "../../features/options.js";
 import { FeatureVector } from "../../features/vector.js";
+import { clamp } from "../../kernel/elementary.js";
+import { BELIED, CODE, deviations, FACTOR, NEAR, NOTHING, observe, openScale, SCALE } from "../../step/scales.js";
 
 /** A valid row with nothing nested in it, and nothing missing. */
 export type Fields = ReadonlyMap<string, number | string>;
@@ -35,6 +39,7 @@ export class Side {
   /** The term of each of the encoder's slots. A number's bend comes next. */
   readonly straight: number[] = [0];
   private readonly encoder: Encoder;
+  private scales: Float64Array = EMPTY;
   private readonly features = new FeatureVector();
 
   constructor(options: Required<AdaptiveOptions>) {
@@ -43,20 +48,19 @@ export class Side {
 
   point(fields: Fields): Point {
     const { encoder, features, shapes, straight } = this;
+    const { dense } = encoder;
     withRow(fields, (row) => encoder.encode(row, features));
-    const { z, values, count, entries, keys, scaled } = features;
+    const { numbers, indicators, slots, amounts, count, entries, keys, scaled } = features;
     const terms = new Float64Array(shapes.length);
     terms[0] = 1;
-    for (let slot = 1; slot < straight.length; slot++) {
-      if (Number.isNaN(values[slot])) continue;
-      const term = straight[slot];
-      if (shapes[term + 1] !== "bend") {
-        // A rare category's effect is no larger than a common one's, as it would be if it were standardized.
-        terms[term] = FLAG * (values[slot] - encoder.dense.scales.centre(slot));
-      } else if (encoder.dense.scales.factor(slot) > 0) {
-        terms[term] = z[slot];
-        terms[term + 1] = (Math.abs(z[slot]) - MEAN_BEND) / BEND_DEVIATION;
-      }
+    // A rare category's effect is no larger than a common one's, as it would be if it were standardized.
+    for (let slot = 1; slot < straight.length; slot++) terms[straight[slot]] -= FLAG * dense.share(slot, encoder.rows);
+    for (let i = 0; i < indicators; i++) terms[straight[slots[i]]] += FLAG * amounts[i];
+    for (const [index, slot] of dense.numberSlots.entries()) {
+      if (Number.isNaN(numbers[index]) || this.scales[SCALE * index + FACTOR] === 0) continue;
+      const z = clamp(deviations(this.scales, SCALE * index, numbers[index]), -NEAR, NEAR);
+      terms[straight[slot]] = z;
+      terms[straight[slot] + 1] = (Math.abs(z) - MEAN_BEND) / BEND_DEVIATION;
     }
     const rare: [number, number][] = [];
     for (let i = 0; i < count; i++) if (entries[i] >= 0) rare.push([keys[i], scaled[i]]);
@@ -66,23 +70,36 @@ export class Side {
   /** Takes a row into the scales and categories. That may add terms. */
   learn(fields: Fields): void {
     const { encoder, features } = this;
+    const changes: Change[] = [];
     withRow(fields, (row) => {
       encoder.encode(row, features);
-      encoder.learn(row, features, []);
+      const known = encoder.dense.numbers.size;
+      encoder.learn(row, features, changes);
+      for (let index = 0; index < known; index++) this.observe(index, features.numbers[index]);
     });
+    for (const change of changes) {
+      if (change.kind !== "number") continue;
+      this.scales = withRoom(this.scales, SCALE * (change.index + 1));
+      openScale(this.scales, SCALE * change.index);
+      this.observe(change.index, change.value);
+    }
     this.addTerms();
   }
 
   state(): Snapshot["state"] {
-    // The options are the bandit's.
-    return Object.fromEntries(
-      Object.entries(this.encoder.state()).filter(([field]) => !(field in this.encoder.options)),
-    );
+    return { encoder: this.encoder.state(), scales: this.scales.subarray(0, SCALE * this.encoder.dense.numbers.size) };
   }
 
   restore(state: State): void {
-    this.encoder.restore(state);
+    this.encoder.restore(state.part("encoder"));
+    this.scales = state.numbers("scales", SCALE * this.encoder.dense.numbers.size);
     this.addTerms();
+  }
+
+  private observe(index: number, value: number): void {
+    const found = Number.isNaN(value) ? NOTHING : observe(this.scales, SCALE * index, value);
+    if (found === BELIED || (found === CODE && this.encoder.addCode(index, value, 1, [])))
+      openScale(this.scales, SCALE * index);
   }
 
   private addTerms(): void {

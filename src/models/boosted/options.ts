@@ -1,5 +1,6 @@
 import { COUNT, checkNumber, type Range } from "../../core/check.js";
 import { ADAPTIVE_OPTIONS, type AdaptiveOptions } from "../../features/options.js";
+import { Booster } from "../../trees/booster.js";
 
 export interface BoostedOptions extends AdaptiveOptions {
   /**
@@ -16,6 +17,7 @@ const ROWS: Range = {
   words: "a whole number from 32 to 1000000",
 };
 
-export function checkMaxRows(maxRows = 16_384): number {
-  return checkNumber("maxRows", maxRows, ROWS);
+/** What makes the trees of a model with these options. */
+export function boosterOf({ maxRows = 16_384 }: BoostedOptions): (drift: boolean, scores: number) => Booster {
+  return (drift, scores) => new Booster(checkNumber("maxRows", maxRows, ROWS), drift, scores);
 }

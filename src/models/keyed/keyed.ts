@@ -1,9 +1,6 @@
 import { checkOptions, refuse } from "../../core/check.js";
 import type { Label } from "../../core/labels.js";
-import { Classifier, type Model, Regressor, score } from "../../core/model.js";
-import type { Flatten, RawRow, Row } from "../../core/row.js";
-import type { Scores } from "../../core/scores.js";
-import type { RowCheck } from "../../core/shortcuts.js";
+import { BuiltInClassifier, BuiltInRegressor, Classifier, type Model, Regressor } from "../../core/model.js";
 import type { Snapshot, State } from "../../core/state.js";
 import type { Key } from "./key.js";
 import { ModelsByKey } from "./models.js";
@@ -46,15 +43,17 @@ export function keyed(options: KeyedOptions<Model>): Model {
 type PredictionOf<Inner extends Model> = ReturnType<Inner["predictOne"]>;
 
 /** What `keyed` makes of classifiers. */
-export class KeyedClassifier<Inner extends Classifier = Classifier> extends Classifier<PredictionOf<Inner>> {
+export class KeyedClassifier<Inner extends Classifier = Classifier> extends BuiltInClassifier<
+  PredictionOf<Inner>,
+  Label
+> {
   static readonly kind = "KeyedClassifier";
-
   /** @internal */
   readonly router: Router<Inner>;
 
   /** @internal */
   constructor(router: Router<Inner>) {
-    super();
+    super(router);
     this.router = router;
   }
 
@@ -76,59 +75,8 @@ export class KeyedClassifier<Inner extends Classifier = Classifier> extends Clas
     return this.router.get(key);
   }
 
-  /** @internal */
-  override get isFrozen(): boolean {
-    return this.router.models.blank.isFrozen;
-  }
-
   override freeze(): KeyedClassifier<Classifier<PredictionOf<Inner>>> & Classifier<PredictionOf<Inner>> {
     return (this.isFrozen ? this : new KeyedClassifier(this.router.freeze())) as never;
-  }
-
-  learnRow(row: Row, y: Label, weight: number, memo?: Float64Array): void {
-    this.router.learn(row, y, weight, memo);
-  }
-
-  override predictRow(row: Row): PredictionOf<Inner> {
-    return this.router.route(row).predictRow(row) as PredictionOf<Inner>;
-  }
-
-  predictProbaRow(row: Row): Map<NonNullable<PredictionOf<Inner>>, number> {
-    return this.router.route(row).predictProbaRow(row) as Map<NonNullable<PredictionOf<Inner>>, number>;
-  }
-
-  /** @internal */
-  override get flatten(): Flatten | undefined {
-    return this.router.models.blank.flatten;
-  }
-
-  /** @internal */
-  override scoreInto(row: Row, scores: Scores): void {
-    score(this.router.route(row), row, scores);
-  }
-
-  /** @internal */
-  override scoreAndLearnInto(row: Row, y: Label, weight: number, scores: Scores): void {
-    this.router.scoreAndLearn(row, y, weight, scores);
-  }
-
-  /** @internal */
-  override rowCheck(): RowCheck {
-    return this.router.rowCheck();
-  }
-
-  /** @internal The model that predicts for a key: its own, or a blank one. */
-  reading(key: string): Inner {
-    return this.router.models.reading(key);
-  }
-
-  /** @internal */
-  setMaxKeys(maxKeys: number): void {
-    this.router.models.setMaxKeys(maxKeys);
-  }
-
-  override memoRow(row: Row): Float64Array | undefined {
-    return this.router.route(row).memoRow(row);
   }
 
   override snapshot(): Snapshot {
@@ -141,15 +89,14 @@ export class KeyedClassifier<Inner extends Classifier = Classifier> extends Clas
 }
 
 /** What `keyed` makes of regressors. */
-export class KeyedRegressor<Inner extends Regressor = Regressor> extends Regressor {
+export class KeyedRegressor<Inner extends Regressor = Regressor> extends BuiltInRegressor {
   static readonly kind = "KeyedRegressor";
-
   /** @internal */
   readonly router: Router<Inner>;
 
   /** @internal */
   constructor(router: Router<Inner>) {
-    super();
+    super(router);
     this.router = router;
   }
 
@@ -171,64 +118,8 @@ export class KeyedRegressor<Inner extends Regressor = Regressor> extends Regress
     return this.router.get(key);
   }
 
-  /** @deprecated Use `predictInterval`. */
-  predictIntervalOne(x: RawRow, level = 0.9): [low: number, high: number] | undefined {
-    return this.predictInterval(x, level);
-  }
-
-  /** @internal */
-  override get isFrozen(): boolean {
-    return this.router.models.blank.isFrozen;
-  }
-
   override freeze(): KeyedRegressor {
     return this.isFrozen ? this : new KeyedRegressor(this.router.freeze());
-  }
-
-  learnRow(row: Row, y: number, weight: number, memo?: Float64Array): void {
-    this.router.learn(row, y, weight, memo);
-  }
-
-  predictRow(row: Row): number {
-    return this.router.route(row).predictRow(row);
-  }
-
-  override intervalRow(row: Row, level: number): [low: number, high: number] | undefined {
-    return this.router.route(row).intervalRow(row, level);
-  }
-
-  /** @internal */
-  override get flatten(): Flatten | undefined {
-    return this.router.models.blank.flatten;
-  }
-
-  /** @internal */
-  override scoreInto(row: Row, scores: Scores): void {
-    score(this.router.route(row), row, scores);
-  }
-
-  /** @internal */
-  override scoreAndLearnInto(row: Row, y: Label, weight: number, scores: Scores): void {
-    this.router.scoreAndLearn(row, y, weight, scores);
-  }
-
-  /** @internal */
-  override rowCheck(): RowCheck {
-    return this.router.rowCheck();
-  }
-
-  /** @internal The model that predicts for a key: its own, or a blank one. */
-  reading(key: string): Inner {
-    return this.router.models.reading(key);
-  }
-
-  /** @internal */
-  setMaxKeys(maxKeys: number): void {
-    this.router.models.setMaxKeys(maxKeys);
-  }
-
-  override memoRow(row: Row): Float64Array | undefined {
-    return this.router.route(row).memoRow(row);
   }
 
   override snapshot(): Snapshot {
@@ -236,6 +127,6 @@ export class KeyedRegressor<Inner extends Regressor = Regressor> extends Regress
   }
 
   static restore(state: State): KeyedRegressor {
-    return new KeyedRegressor(Router.restore(state, Regressor));
+    return new KeyedRegressor(Router.restore<Regressor>(state, Regressor));
   }
 }

@@ -1,47 +1,59 @@
+import type { Distribution } from "../../core/distribution.js";
+import { Engine, type RowCheck } from "../../core/engine.js";
 import type { Label } from "../../core/labels.js";
-import { checkerOf, type Model, scoreAndLearn } from "../../core/model.js";
+import { checkerOf, type Model } from "../../core/model.js";
 import type { Row } from "../../core/row.js";
 import type { Scores } from "../../core/scores.js";
-import type { RowCheck } from "../../core/shortcuts.js";
 import type { Class, Snapshot, State } from "../../core/state.js";
 import { type Key, KeyField, keyText } from "./key.js";
 import { CAPACITY, checkRoom, ModelsByKey } from "./models.js";
 
 /** Sends each row, less its key, to that key's model. */
-export class Router<Inner extends Model> {
+export class Router<Inner extends Model> extends Engine {
   readonly field: KeyField;
 
   constructor(
     by: string,
     readonly models: ModelsByKey<Inner>,
   ) {
+    super();
     this.field = new KeyField(by);
+    this.isFrozen = models.blank.isFrozen;
+    this.flatten = models.blank.flatten;
   }
 
   get(key: Key): Inner | undefined {
     return this.models.byKey.get(keyText("A key", key));
   }
 
-  route(row: Row): Inner {
-    return this.models.reading(this.field.take(row));
+  score(row: Row, scores: Scores): void {
+    this.route(row).score(row, scores);
   }
 
-  learn(row: Row, y: Label, weight: number, memo: Float64Array | undefined): void {
-    const key = this.field.take(row);
-    const known = this.models.byKey.get(key);
-    if (known) known.learnRow(row, y, weight, memo);
-    else this.models.learning(key, (model) => model.learnRow(row, y, weight, memo));
+  override distribution(row: Row): Distribution | undefined {
+    return this.route(row).distribution?.(row);
   }
 
-  scoreAndLearn(row: Row, y: Label, weight: number, scores: Scores): void {
+  override memo(row: Row): Float64Array | undefined {
+    return this.route(row).memo?.(row);
+  }
+
+  override learn(row: Row, y: Label, weight: number, memo?: Float64Array): void {
     const key = this.field.take(row);
     const known = this.models.byKey.get(key);
-    if (known) scoreAndLearn(known, row, y, weight, scores);
-    else this.models.learning(key, (model) => scoreAndLearn(model, row, y, weight, scores));
+    if (known) known.engine.learn(row, y, weight, memo);
+    else this.models.learning(key, ({ engine }) => engine.learn(row, y, weight, memo));
+  }
+
+  override scoreAndLearn(row: Row, y: Label, weight: number, scores: Scores): void {
+    const key = this.field.take(row);
+    const known = this.models.byKey.get(key);
+    if (known) known.engine.scoreAndLearn(row, y, weight, scores);
+    else this.models.learning(key, ({ engine }) => engine.scoreAndLearn(row, y, weight, scores));
   }
 
   /** Each key's rows go to that key's check. */
-  rowCheck(): RowCheck {
+  override check(): RowCheck {
     const { field, models } = this;
     const checks = new Map<string, RowCheck | undefined>();
     let size = models.byKey.size;
@@ -75,6 +87,10 @@ export class Router<Inner extends Model> {
     state.expect("models", state.list("models").length === keys.length, "as long as keys");
     for (const [i, model] of state.children("models", base).entries()) models.byKey.set(keys[i], model);
     return new Router(state.string("by"), models);
+  }
+
+  private route(row: Row): Engine {
+    return this.models.reading(this.field.take(row)).engine;
   }
 }
 

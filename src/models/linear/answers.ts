@@ -5,7 +5,7 @@ import { phrase, setting } from "../../core/phrase.js";
 import type { Row } from "../../core/row.js";
 import type { Scores } from "../../core/scores.js";
 import type { Slots } from "../../core/slots.js";
-import { type BinaryLoss, Log, type RegressionLoss } from "../../optim/losses.js";
+import { BinaryLoss, Log, type Loss } from "../../optim/losses.js";
 
 export const LOG: BinaryLoss = /* @__PURE__ */ new Log();
 
@@ -30,25 +30,17 @@ export function linearScore(row: Row, known: Slots, weights: Float64Array, inter
   return sum;
 }
 
-export function predictedValue(loss: RegressionLoss, score: number): number {
-  const prediction = loss.mean(score);
-  if (!(Math.abs(prediction) <= MAX_MAGNITUDE)) throw diverged("its prediction");
-  return prediction;
-}
-
-export function predictedClass(loss: BinaryLoss, score: number): boolean {
-  // Away from 0 the sign settles it, which spares an exponential.
-  return loss === LOG && Math.abs(score) > 1e-9 ? score > 0 : loss.mean(score) > 0.5;
-}
-
-export function classProbabilities(loss: BinaryLoss, score: number): Map<boolean, number> {
-  const probability = loss.mean(score);
-  return new Map<boolean, number>().set(false, 1 - probability).set(true, probability);
-}
-
-export function scoreClasses(loss: BinaryLoss, score: number, scores: Scores): void {
-  if (scores.wantsProbabilities) scores.setBinary(loss.mean(score));
-  else scores.setLabel(predictedClass(loss, score));
+/** Writes what a score stands for: the classes of a binary loss, or the value of a regression loss. */
+export function answer(loss: Loss, score: number, scores: Scores): void {
+  if (!(loss instanceof BinaryLoss)) {
+    scores.setValue(loss.mean(score));
+    if (!(Math.abs(scores.value) <= MAX_MAGNITUDE)) throw diverged("its prediction");
+  } else if (scores.wantsProbabilities) {
+    scores.setBinary(loss.mean(score));
+  } else {
+    // Away from 0 the sign settles it, which spares an exponential.
+    scores.setLabel(loss === LOG && Math.abs(score) > 1e-9 ? score > 0 : loss.mean(score) > 0.5);
+  }
 }
 
 export function namedWeights({ names }: Slots, weights: Float64Array): Map<string, number> {

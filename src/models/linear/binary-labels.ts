@@ -14,11 +14,6 @@ function pairsOf(y: Label): number {
   return y === -1 || y === "-1" ? 0b010 : 0b001;
 }
 
-/** The pairs that all labels so far fit, so that a stream of -1, 0 and 1 is not taken for two classes. */
-export class BinaryLabels {
-  pairs: number = ANY_PAIR;
-}
-
 /** Those of `pairs` that also fit `y`. Refuses a label that fits none. */
 export function narrowed(pairs: number, y: Label): number {
   const left = pairs & pairsOf(y);

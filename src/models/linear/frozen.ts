@@ -1,22 +1,16 @@
 import { FINITE } from "../../core/check.js";
-import { FrozenClassifier, FrozenRegressor, type Influence } from "../../core/model.js";
+import { Engine } from "../../core/engine.js";
+import type { Label } from "../../core/labels.js";
+import { BuiltInClassifier, BuiltInRegressor, type Influence } from "../../core/model.js";
 import type { Row } from "../../core/row.js";
 import type { Scores } from "../../core/scores.js";
 import { Slots } from "../../core/slots.js";
 import type { Class, Snapshot, State } from "../../core/state.js";
 import { BinaryLoss, type Loss, RegressionLoss } from "../../optim/losses.js";
-import {
-  classProbabilities,
-  linearScore,
-  namedWeights,
-  predictedClass,
-  predictedValue,
-  scoreClasses,
-  strongestOf,
-} from "./answers.js";
+import { answer, linearScore, namedWeights, strongestOf } from "./answers.js";
 
 /** All that a linear model needs to predict. */
-export class Coefficients<L extends Loss> {
+export class Coefficients<L extends Loss> extends Engine {
   private readonly slots: Slots;
 
   constructor(
@@ -25,14 +19,15 @@ export class Coefficients<L extends Loss> {
     private readonly intercept: number,
     readonly loss: L,
   ) {
+    super();
     this.slots = new Slots(names);
   }
 
-  score(row: Row): number {
-    return linearScore(row, this.slots, this.weights, this.intercept);
+  score(row: Row, scores: Scores): void {
+    answer(this.loss, linearScore(row, this.slots, this.weights, this.intercept), scores);
   }
 
-  strongest(count: number): Influence[] {
+  override strongest(count: number): Influence[] {
     return strongestOf(namedWeights(this.slots, this.weights), count);
   }
 
@@ -47,28 +42,11 @@ export class Coefficients<L extends Loss> {
   }
 }
 
-export class FrozenLinearRegression extends FrozenRegressor {
+export class FrozenLinearRegression extends BuiltInRegressor<Coefficients<Loss>> {
   static readonly kind = "FrozenLinearRegression";
 
-  constructor(private readonly coefficients: Coefficients<RegressionLoss>) {
-    super();
-  }
-
-  predictRow(row: Row): number {
-    return predictedValue(this.coefficients.loss, this.coefficients.score(row));
-  }
-
-  /** @internal */
-  override scoreInto(row: Row, scores: Scores): void {
-    scores.setValue(this.predictRow(row));
-  }
-
-  override strongest(count = 10): Influence[] {
-    return this.coefficients.strongest(count);
-  }
-
   override snapshot(): Snapshot {
-    return { kind: FrozenLinearRegression.kind, state: this.coefficients.state() };
+    return { kind: FrozenLinearRegression.kind, state: this.core.state() };
   }
 
   static restore(state: State): FrozenLinearRegression {
@@ -76,32 +54,11 @@ export class FrozenLinearRegression extends FrozenRegressor {
   }
 }
 
-export class FrozenLogisticRegression extends FrozenClassifier<boolean> {
+export class FrozenLogisticRegression extends BuiltInClassifier<boolean, Label, Coefficients<Loss>> {
   static readonly kind = "FrozenLogisticRegression";
 
-  constructor(private readonly coefficients: Coefficients<BinaryLoss>) {
-    super();
-  }
-
-  override predictRow(row: Row): boolean {
-    return predictedClass(this.coefficients.loss, this.coefficients.score(row));
-  }
-
-  predictProbaRow(row: Row): Map<boolean, number> {
-    return classProbabilities(this.coefficients.loss, this.coefficients.score(row));
-  }
-
-  /** @internal */
-  override scoreInto(row: Row, scores: Scores): void {
-    scoreClasses(this.coefficients.loss, this.coefficients.score(row), scores);
-  }
-
-  override strongest(count = 10): Influence[] {
-    return this.coefficients.strongest(count);
-  }
-
   override snapshot(): Snapshot {
-    return { kind: FrozenLogisticRegression.kind, state: this.coefficients.state() };
+    return { kind: FrozenLogisticRegression.kind, state: this.core.state() };
   }
 
   static restore(state: State): FrozenLogisticRegression {

@@ -1,17 +1,11 @@
 import { EMPTY } from "../../core/arrays.js";
 import { MAX_MAGNITUDE } from "../../core/check.js";
-import { asBoolean, type Label } from "../../core/labels.js";
 import type { Layout } from "../../core/layout.js";
 import type { Row } from "../../core/row.js";
-import type { Scores } from "../../core/scores.js";
-import type { Fused } from "../../core/shortcuts.js";
-import type { Transformer } from "../../core/transformer.js";
-import type { BinaryLoss, Loss, RegressionLoss } from "../../optim/losses.js";
+import type { Loss } from "../../optim/losses.js";
 import type { DenseStepper } from "../../optim/optimizer.js";
 import { rateAt } from "../../optim/schedulers.js";
 import type { DenseScaler } from "../../preprocess/standard-scaler.js";
-import { predictedClass, predictedValue, scoreClasses } from "./answers.js";
-import { type BinaryLabels, narrowed } from "./binary-labels.js";
 import type { Linear } from "./linear.js";
 
 /**
@@ -28,7 +22,7 @@ export class ScaledNewton<L extends Loss> {
     private readonly newton: DenseStepper,
   ) {}
 
-  static of<L extends Loss>(transformers: readonly Transformer[], linear: Linear<L>): ScaledNewton<L> | undefined {
+  static of<L extends Loss>(transformers: readonly object[], linear: Linear<L>): ScaledNewton<L> | undefined {
     const scaler = transformers.length === 1 ? (transformers[0] as Partial<DenseScaler>).asDense?.() : undefined;
     const newton = linear.optimizer.asDense();
     return scaler && newton && new ScaledNewton(scaler, linear, newton);
@@ -74,56 +68,6 @@ export class ScaledNewton<L extends Loss> {
       return false;
     if (this.gradient.length !== size) this.gradient = new Float64Array(size);
     this.layout = layout;
-    return true;
-  }
-}
-
-export class FusedRegression implements Fused {
-  constructor(
-    private readonly steps: ScaledNewton<RegressionLoss>,
-    private readonly loss: RegressionLoss,
-  ) {}
-
-  predict(row: Row): number | undefined {
-    const score = this.steps.score(row);
-    return Number.isNaN(score) ? undefined : predictedValue(this.loss, score);
-  }
-
-  score(row: Row, scores: Scores): boolean {
-    const score = this.steps.score(row);
-    if (Number.isNaN(score)) return false;
-    scores.setValue(predictedValue(this.loss, score));
-    return true;
-  }
-
-  learn(row: Row, y: Label, weight: number): boolean {
-    return this.steps.learn(row, y as number, weight);
-  }
-}
-
-export class FusedClassification implements Fused {
-  constructor(
-    private readonly steps: ScaledNewton<BinaryLoss>,
-    private readonly loss: BinaryLoss,
-    private readonly labels: BinaryLabels,
-  ) {}
-
-  predict(row: Row): boolean | undefined {
-    const score = this.steps.score(row);
-    return Number.isNaN(score) ? undefined : predictedClass(this.loss, score);
-  }
-
-  score(row: Row, scores: Scores): boolean {
-    const score = this.steps.score(row);
-    if (Number.isNaN(score)) return false;
-    scoreClasses(this.loss, score, scores);
-    return true;
-  }
-
-  learn(row: Row, y: Label, weight: number): boolean {
-    const pairs = narrowed(this.labels.pairs, y);
-    if (!this.steps.learn(row, asBoolean(y) ? 1 : 0, weight)) return false;
-    this.labels.pairs = pairs;
     return true;
   }
 }

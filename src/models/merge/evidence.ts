@@ -1,69 +1,68 @@
+import type { Amounts } from "../../features/changes.js";
 import { factorize, invertUnitLower, product } from "../../kernel/cholesky.js";
-import type { Factors } from "../../kernel/covariance.js";
+import { cell } from "../../kernel/panels.js";
+import { CAPACITY, SIZE } from "../../step/layout.js";
 
-/** A feature in terms of others: `scale` times the one in `slot`, plus `offset`. Slot 0 is the constant 1. */
-export interface Term {
-  readonly slot: number;
-  readonly scale: number;
-  readonly offset: number;
-}
+/** For each feature, how much of other features one unit of it is. Feature 0 is the constant 1. */
+export type Images = readonly Amounts[];
 
-export function constant(offset: number): Term {
-  return { slot: 0, scale: 0, offset };
-}
-
-/** What some rows say of the weights, as a Gaussian's precision A and information Aw. In this form evidence adds. */
+/**
+ * What some rows say of the weights, as a Gaussian's precision A and information Aw. In this form evidence adds.
+ * Several vectors w may share one precision, and each has its own information.
+ */
 export class Evidence {
-  readonly precision: Float64Array;
-  readonly information: Float64Array;
+  readonly information: Float64Array[];
 
   constructor(
     readonly size: number,
-    precision: Float64Array = new Float64Array(size * size),
+    vectors: number,
+    readonly precision: Float64Array = new Float64Array(size * size),
   ) {
-    this.precision = precision;
-    this.information = new Float64Array(size);
+    this.information = Array.from({ length: vectors }, () => new Float64Array(size));
   }
 
-  /** From weights and their covariance U D Uᵀ. Then A = L D⁻¹ Lᵀ, where L is the inverse of Uᵀ. */
-  static of(weights: Float64Array, { diagonal, upper }: Factors): Evidence {
-    const size = diagonal.length;
+  /** From the covariance U D Uᵀ whose factors stand at `at`. Then A = L D⁻¹ Lᵀ, where L is the inverse of Uᵀ. */
+  static of(m: Float64Array, at: number, vectors: readonly Float64Array[]): Evidence {
+    const size = m[SIZE];
     const lower = new Float64Array(size * size);
     for (let j = 0; j < size; j++) {
-      lower.set(upper.subarray((j * (j - 1)) / 2, (j * (j + 1)) / 2), j * size);
-      lower[j * size + j] = 1 / Math.max(diagonal[j], 1e-150);
+      for (let i = 0; i < j; i++) lower[j * size + i] = m[at + 2 * m[CAPACITY] + cell(i, j)];
+      lower[j * size + j] = 1 / Math.max(m[at + j], 1e-150);
     }
     invertUnitLower(lower, size);
-    const evidence = new Evidence(size, product(lower, size));
-    evidence.information.set(evidence.times(weights));
+    const evidence = new Evidence(size, 0, product(lower, size));
+    evidence.information.push(...vectors.map((weights) => evidence.times(weights)));
     return evidence;
   }
 
   add(other: Evidence, factor: number): this {
-    for (let i = 0; i < this.precision.length; i++) this.precision[i] += factor * other.precision[i];
-    for (let i = 0; i < this.size; i++) this.information[i] += factor * other.information[i];
+    const theirs = [other.precision, ...other.information];
+    for (const [k, own] of [this.precision, ...this.information].entries()) {
+      for (let i = 0; i < own.length; i++) own[i] += factor * theirs[k][i];
+    }
     return this;
   }
 
-  /** Adds what is known of the sum of some weights, each times its value. */
-  addRow(row: readonly (readonly [slot: number, value: number])[], precision: number, information: number): void {
+  /** Adds what is known of a sum of weights: its precision, and for each vector its information. */
+  observe(row: Amounts, precision: number, information: readonly number[] = []): void {
     for (const [i, first] of row) {
-      this.information[i] += information * first;
+      for (const [k, amount] of information.entries()) this.information[k][i] += amount * first;
       for (const [j, second] of row) this.precision[i * this.size + j] += precision * first * second;
     }
   }
 
-  /** The evidence of the same rows on other features. */
-  restated(terms: readonly Term[]): Evidence {
-    const { precision: A, information, size } = this;
-    const restated = new Evidence(terms.length);
-    for (const [i, p] of terms.entries()) {
-      restated.information[i] = p.scale * information[p.slot] + p.offset * information[0];
-      const withConstant = p.scale * A[p.slot] + p.offset * A[0];
-      for (let j = 0; j < terms.length; j++) {
-        const q = terms[j];
-        const withSlot = p.scale * A[p.slot * size + q.slot] + p.offset * A[q.slot];
-        restated.precision[i * terms.length + j] = q.scale * withSlot + q.offset * withConstant;
+  /** The evidence of the same rows on `size` other features. */
+  restated(images: Images, size: number): Evidence {
+    const restated = new Evidence(size, this.information.length);
+    const row = new Float64Array(size);
+    for (const [i, image] of images.entries()) {
+      row.fill(0);
+      for (let j = 0; j < this.size; j++) {
+        for (const [slot, amount] of images[j]) row[slot] += amount * this.precision[i * this.size + j];
+      }
+      for (const [slot, amount] of image) {
+        for (let j = 0; j < size; j++) restated.precision[slot * size + j] += amount * row[j];
+        for (const [k, own] of this.information.entries()) restated.information[k][slot] += amount * own[i];
       }
     }
     return restated;
@@ -71,48 +70,48 @@ export class Evidence {
 
   /** The evidence on the first `size` weights, whatever the others are. Spoils this one. */
   marginal(size: number): Evidence {
-    const { precision: A, information, size: stride } = this;
+    const { precision: A, size: stride } = this;
     for (let k = stride - 1; k >= size; k--) {
       for (let i = 0; i < k; i++) {
         const ratio = A[k * stride + i] / A[k * stride + k];
-        information[i] -= ratio * information[k];
+        for (const information of this.information) information[i] -= ratio * information[k];
         for (let j = 0; j < k; j++) A[i * stride + j] -= ratio * A[k * stride + j];
       }
     }
-    return this.restated(Array.from({ length: size }, (_, slot) => ({ slot, scale: 1, offset: 0 })));
+    return this.restated(
+      Array.from({ length: stride }, (_, slot) => (slot < size ? [[slot, 1]] : [])),
+      size,
+    );
   }
 
   /** Whether `factor` times the other's precision can be taken from this one's. */
   holds(other: Evidence, factor: number): boolean {
     const rest = this.precision.map((entry, i) => entry - factor * other.precision[i]);
     factorize(rest, new Float64Array(this.size));
-    return this.information.every((_, i) => rest[i * this.size + i] > 0);
+    return this.information[0].every((_, i) => rest[i * this.size + i] > 0);
   }
 
-  /** The likeliest weights, and their covariance. No weight's precision is taken to be less than `least`. */
-  solve(least: number): { weights: Float64Array; factors: Factors } {
-    const { size, information } = this;
+  /** Returns the likeliest weights, and puts their covariance's factors at `at`. No precision counts as less than `least`. */
+  solve(m: Float64Array, at: number, least: number): Float64Array[] {
+    const { size } = this;
     const lower = this.precision.slice();
     factorize(lower, new Float64Array(size).fill(least));
     invertUnitLower(lower, size);
-    const diagonal = information.map((_, j) => 1 / lower[j * size + j]);
-    const upper = new Float64Array((size * (size - 1)) / 2);
-    const weights = new Float64Array(size);
+    const vectors = this.information.map(() => new Float64Array(size));
     for (let j = 0; j < size; j++) {
       const column = lower.subarray(j * size, j * size + j);
-      upper.set(column, (j * (j - 1)) / 2);
-      weights[j] = diagonal[j] * column.reduce((sum, entry, i) => sum + entry * information[i], information[j]);
-      for (let i = 0; i < j; i++) weights[i] += column[i] * weights[j];
+      m[at + j] = 1 / lower[j * size + j];
+      for (let i = 0; i < j; i++) m[at + 2 * m[CAPACITY] + cell(i, j)] = column[i];
+      for (const [k, weights] of vectors.entries()) {
+        const information = this.information[k];
+        weights[j] = m[at + j] * column.reduce((sum, entry, i) => sum + entry * information[i], information[j]);
+        for (let i = 0; i < j; i++) weights[i] += column[i] * weights[j];
+      }
     }
-    return { weights, factors: { diagonal, upper } };
+    return vectors;
   }
 
   times(vector: Float64Array): Float64Array {
-    const { precision, size } = this;
-    return this.information.map((_, i) => {
-      let sum = 0;
-      for (let j = 0; j < size; j++) sum += precision[i * size + j] * vector[j];
-      return sum;
-    });
+    return vector.map((_, i) => vector.reduce((sum, entry, j) => sum + this.precision[i * this.size + j] * entry, 0));
   }
 }

@@ -4,7 +4,7 @@ import type { Model } from "../../core/model.js";
 import { AdaptiveClassifier } from "../adaptive/adaptive-classifier.js";
 import { AdaptiveRegressor } from "../adaptive/adaptive-regressor.js";
 import { KeyedClassifier, KeyedRegressor, keyed } from "../keyed/keyed.js";
-import { cannotMerge, mergeClassifiers, mergeRegressors } from "./adaptive.js";
+import { cannotMerge, mergeAdaptive } from "./adaptive.js";
 
 export { cannotMerge };
 
@@ -48,11 +48,8 @@ export function mergeModels(models: readonly Model[], base?: Model): Model {
   if (first instanceof KeyedClassifier || first instanceof KeyedRegressor) {
     return mergeKeyed(models as Keyed[], base as Keyed | undefined);
   }
-  if (first.constructor === AdaptiveClassifier) {
-    return mergeClassifiers(models as AdaptiveClassifier[], base as AdaptiveClassifier | undefined);
-  }
-  if (first.constructor === AdaptiveRegressor) {
-    return mergeRegressors(models as AdaptiveRegressor[], base as AdaptiveRegressor | undefined);
+  if (first.constructor === AdaptiveClassifier || first.constructor === AdaptiveRegressor) {
+    return mergeAdaptive(models as AdaptiveRegressor[], base as AdaptiveRegressor | undefined)[0];
   }
   const reason = kindOf(first).startsWith("Boosted") ? "Trees do not add up. " : "";
   throw cannotMerge(`${reason}Only adaptive models merge, and these are of the kind ${kindOf(first)}.`);

@@ -1,7 +1,7 @@
-/** The adaptive models of version 1. They predict as they did, and learn on by the present rules. */
+/** The adaptive models of version 1. They are given what version 2's migration reads. */
 import type { Fields } from "../migrate.js";
 
-/** What version 1 had in its code, and version 2 has in the file. */
+/** Version 1 clipped at so many deviations. A regressor is taken to have earned that. */
 const CLIP = 40;
 const OLD_STRIDE = 11;
 const NEW_STRIDE = 16;
@@ -41,8 +41,7 @@ function ensemble({ head, logWeights, ...state }: Fields, earned: number): Field
   return {
     ...state,
     drift: true,
-    asVersion1: true,
-    clip: { limit: CLIP, earned },
+    clip: { earned },
     dense: dense(head as Fields),
     sampleWeights: { unit, usual: unit, total: unit * Math.min(rows, 10_000) },
     stale: {
@@ -59,16 +58,15 @@ function ensemble({ head, logWeights, ...state }: Fields, earned: number): Field
 
 export function adaptiveClassifier(state: Fields): Fields {
   const classes = new Float64Array(2 * (state.classes as unknown[]).length);
-  return { ...ensemble(state, 0), order: { classes, last: 0, run: 0 } };
+  return { ...ensemble(state, 0), order: { classes } };
 }
 
-export function adaptiveRegressor({ latestError, wildRun, reach, ...state }: Fields): Fields {
+export function adaptiveRegressor({ latestError, reach, ...state }: Fields): Fields {
   const { count, size, noise, squares, histogram } = state.errors as Fields;
   const blend = state.blend as Record<string, Float64Array>;
   const steady = (state.filters as Record<string, Float64Array>[])[0];
   return {
     ...ensemble(state, CLIP ** 2),
-    moderations: Float64Array.of(1, 1, 1),
     noise,
     // The new signal, the way back to the targets' mean, starts with no say.
     blend: {
@@ -81,6 +79,6 @@ export function adaptiveRegressor({ latestError, wildRun, reach, ...state }: Fie
     errors: { count, size, histogram },
     // A frozen model is the steady filter until copies have been scored, so its errors are that filter's.
     staleErrors: { count, size: Math.sqrt((squares as Float64Array)[0]), histogram },
-    outliers: { bound: reach, run: wildRun },
+    outliers: { bound: reach },
   };
 }

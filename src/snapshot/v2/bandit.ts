@@ -1,4 +1,5 @@
 import type { Fields } from "../migrate.js";
+import { sideFromVersion2 } from "./scales.js";
 
 const NONE: Float64Array = /* @__PURE__ */ new Float64Array(0);
 
@@ -30,5 +31,7 @@ export function banditFromVersion2(state: Fields): Fields {
   });
   // The first reward brings a bandit that is past today's budget within it.
   const budget = { isExact: true, head: 2 ** 14 };
-  return { ...state, rewards: rewardsOf(state.rewards as Fields), budget, members, arms };
+  const { context, action, ...pairs } = state.terms as Record<string, Fields>;
+  const terms = { ...pairs, context: sideFromVersion2(context), action: sideFromVersion2(action) };
+  return { ...state, terms, rewards: rewardsOf(state.rewards as Fields), budget, members, arms };
 }

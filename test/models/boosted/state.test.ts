@@ -28,7 +28,7 @@ test.each(SUBJECTS)("%s resumes exactly, also in the middle of a forest", (_, ma
   let [last, growing] = [0, 0];
   for (const [i, [x, y]] of rows.entries()) {
     model.learnOne(x, y);
-    const isGrowing = i - last >= 70 && model.snapshot().state.growing !== undefined;
+    const isGrowing = i - last >= 70 && model.snapshot().state.trees.growing !== undefined;
     if (!isGrowing && i - last < 140) continue;
     [model, last, growing] = [load(save(model)), i, growing + Number(isGrowing)];
   }
@@ -100,6 +100,6 @@ test.each([
   ["a window past its limit", (state) => Object.assign(state, { maxRows: 32 }), /size/],
 ])("a file with %s is refused", (_, damage, message) => {
   const { content } = JSON.parse(save(taught(new BoostedRegressor(), stream(100, fare))));
-  damage(content.state);
+  damage(content.state.trees);
   expectRefusal(() => load(sealed(content)), message);
 });

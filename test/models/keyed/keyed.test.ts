@@ -90,19 +90,14 @@ describe("a keyed model", () => {
     expect(model.get(7)).toBeInstanceOf(LinearRegression);
   });
 
-  test("passes intervals and late labels' notes through to the key's model", () => {
+  test("passes intervals and late labels through to the key's model", () => {
     class Last extends Regressor {
       y = 0;
-      memo;
-      learnRow(_row, y, _weight, memo) {
+      learnRow(_row, y) {
         this.y = y;
-        this.memo = memo;
       }
       predictRow() {
         return this.y;
-      }
-      memoRow(row) {
-        return Float64Array.of(this.y, row.names.length);
       }
       intervalRow(_row, level) {
         return [this.y - level, this.y + level];
@@ -110,9 +105,9 @@ describe("a keyed model", () => {
     }
     const model = keyed({ by: "shop", create: () => new Last() });
     model.learnOne({ shop: "a" }, 3);
-    expect(model.predictIntervalOne({ shop: "a" }, 0.5)).toEqual([2.5, 3.5]);
+    expect(model.predictInterval({ shop: "a" }, 0.5)).toEqual([2.5, 3.5]);
     model.learnPending(model.predictPending({ shop: "a", size: 1 }), 4);
-    expect(model.get("a")).toMatchObject({ y: 4, memo: Float64Array.of(3, 1) });
+    expect(model.get("a")).toMatchObject({ y: 4 });
   });
 
   test.each([

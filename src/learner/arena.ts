@@ -1,0 +1,139 @@
+import { compile } from "../kernel/compile.js";
+import * as twin from "../step/step.js";
+import { WASM_HEX } from "../step/wasm.generated.js";
+
+/** The entry points of step.ts in WebAssembly, where a `Memory` is an address in bytes. */
+interface Compiled {
+  read(m: number, rows: number, at: number): number;
+  conclude(m: number): void;
+  learn(m: number): void;
+}
+
+const PAGE = 65_536;
+// The memory, in doubles: a page for the kernel's own data, the rows on their way in, and then the arenas.
+const ROWS_AT = PAGE / 8;
+const ROWS_LENGTH = 16_384;
+const START = ROWS_AT + ROWS_LENGTH;
+const FIRST_ROOM = 4 * 1024 * 1024;
+/** An arena longer than this keeps no second array while it is in the memory. */
+const SMALL = 65_536;
+
+/**
+ * Engines allow few WebAssembly memories (Chromium about 120), so all arenas share one. When it is full, they all move
+ * out to plain arrays, and those still in use move back as they are needed. Nobody has to dispose of a model, and the
+ * memory's pages count only once they are used.
+ */
+class Heap {
+  /** Undefined where WebAssembly is absent or forbidden. */
+  readonly compiled: Compiled | undefined;
+  rows: Float64Array;
+  private readonly memory: WebAssembly.Memory | undefined;
+  private residents: Arena[] = [];
+  private used = START;
+
+  constructor() {
+    try {
+      const memory = new WebAssembly.Memory({ initial: (8 * (START + FIRST_ROOM)) / PAGE });
+      const { read, conclude, learn } = new WebAssembly.Instance(compile(WASM_HEX), { env: { memory } })
+        .exports as unknown as Compiled;
+      this.compiled = { read, conclude, learn };
+      this.memory = memory;
+      this.rows = new Float64Array(memory.buffer, 8 * ROWS_AT, ROWS_LENGTH);
+    } catch {
+      this.rows = new Float64Array(ROWS_LENGTH);
+    }
+  }
+
+  /** Room for an arena, if the memory can have it. That may move all others out. */
+  admit(arena: Arena, length: number): Float64Array | undefined {
+    const { memory } = this;
+    if (memory === undefined) return undefined;
+    if (8 * (this.used + length) > memory.buffer.byteLength) {
+      for (const resident of this.residents) resident.leave();
+      this.residents = [];
+      this.used = START;
+      // A few large models that take turns should not drive each other out.
+      if (!this.reserve(memory, START + 3 * length) && !this.reserve(memory, START + length)) return undefined;
+    }
+    this.residents.push(arena);
+    this.used += length;
+    return new Float64Array(memory.buffer, 8 * (this.used - length), length);
+  }
+
+  /** The last arena gives its room back, so that growing step by step leaves no trail. */
+  release(arena: Arena, length: number): void {
+    if (this.residents.at(-1) !== arena) return;
+    this.residents.pop();
+    this.used -= length;
+  }
+
+  private reserve(memory: WebAssembly.Memory, length: number): boolean {
+    const pages = Math.ceil((8 * length - memory.buffer.byteLength) / PAGE);
+    // Addresses cross into the kernel as signed integers.
+    if (pages <= 0 || 8 * length >= 2 ** 31) return pages <= 0;
+    try {
+      memory.grow(pages);
+    } catch {
+      return false;
+    }
+    this.rows = new Float64Array(memory.buffer, 8 * ROWS_AT, ROWS_LENGTH);
+    return true;
+  }
+}
+
+let heap: Heap | undefined;
+
+/** All the numbers of one learner, in one array that the kernel can step. */
+export class Arena {
+  /** Where the array stands in the kernel's memory, in bytes, or 0 while it is outside. */
+  private address = 0;
+  private outside: Float64Array | undefined = undefined;
+
+  /** `m` is replaced whenever another arena is opened, so keep no reference to it across that. */
+  constructor(public m: Float64Array) {}
+
+  /** Makes the arena ready to be stepped, and returns the array in which to put its rows. */
+  open(): Float64Array {
+    heap ??= new Heap();
+    const room = this.address === 0 ? heap.admit(this, this.m.length) : undefined;
+    if (room !== undefined) {
+      room.set(this.m);
+      this.outside = room.length > SMALL ? undefined : this.m;
+      this.m = room;
+      this.address = room.byteOffset;
+    }
+    return heap.rows;
+  }
+
+  leave(): void {
+    if (this.address === 0) return;
+    const outside = this.outside ?? new Float64Array(this.m.length);
+    outside.set(this.m);
+    this.m = outside;
+    this.address = 0;
+  }
+
+  /** Takes on another array, as when the learner has grown. */
+  replace(m: Float64Array): void {
+    if (this.address > 0) heap?.release(this, this.m.length);
+    this.address = 0;
+    this.outside = undefined;
+    this.m = m;
+  }
+
+  read(): void {
+    const { compiled, rows } = heap as Heap;
+    if (this.address > 0) compiled?.read(this.address, 8 * ROWS_AT, 0);
+    else twin.read(this.m, rows, 0);
+  }
+
+  conclude(): void {
+    if (this.address > 0) heap?.compiled?.conclude(this.address);
+    else twin.conclude(this.m);
+  }
+
+  learn(): void {
+    if (this.address > 0) heap?.compiled?.learn(this.address);
+    else twin.learn(this.m);
+  }
+}

@@ -1,0 +1,341 @@
+import { EMPTY, withRoom } from "../core/arrays.js";
+import { COUNT } from "../core/check.js";
+import { fill, stateOf } from "../core/fields.js";
+import type { Label } from "../core/labels.js";
+import type { Influence } from "../core/model.js";
+import { Row } from "../core/row.js";
+import type { Snapshot, State } from "../core/state.js";
+import { family } from "../family/families.js";
+import type { Change } from "../features/changes.js";
+import { Encoder } from "../features/encoder.js";
+import type { AdaptiveOptions } from "../features/options.js";
+import { FeatureVector } from "../features/vector.js";
+import * as at from "../step/layout.js";
+import { HAS_FRACTION, HAS_NEGATIVE } from "../step/noise.js";
+import { restartNumber } from "../step/numbers.js";
+import { BOTTOM, GREATEST, isCode, NEVER, observe, RUNNER_UP, SCALE, TIMES, TOP } from "../step/scales.js";
+import { Arena } from "./arena.js";
+import type { ErrorDistribution } from "./distribution.js";
+import { ruleParts, supportOf } from "./freeze.js";
+import { imputedVariance } from "./imputed.js";
+import { LabelOrder } from "./label-order.js";
+import { isMarkDue, type Lineage, MARKS, marked } from "./lineage.js";
+import { type Explanation, explanation, INDICATOR, type LinearScore } from "./linear-score.js";
+import { BASE_ALONE, type Predictor, type Shares } from "./predictor.js";
+import { CLASS_PRIORS, type Prior, QUANTITY_PRIORS } from "./priors.js";
+import { type FrozenTrees, KNOT_COUNT, Rule, type RuleParts } from "./rule.js";
+import { arenaSpans, fillSpans, stackerSpans, stateOfSpans } from "./saving.js";
+import { forecastLength } from "./sections.js";
+import { Tails } from "./tails.js";
+import { basisOf, frozenMixture, linearScore, liveMixture } from "./views.js";
+import { blankArena, inherit, reshaped, withClass, withFeatures } from "./weights.js";
+
+/** Trees that correct a learner's scores. They work on its arena `m`, between the kernel's calls. */
+export interface Trees {
+  /** Corrects the live scores of the row that the kernel has just read. */
+  read(row: Row, encoder: Encoder, m: Float64Array): void;
+  /** What a late label will need of the row last read. */
+  memo(): Float64Array;
+  /** Corrects the frozen scores of that row, just before the kernel learns it. */
+  prepare(m: Float64Array): void;
+  /** Learns that row, after the kernel has. */
+  learn(m: Float64Array, sampleWeight: number, memo: Float64Array | undefined): void;
+  /** Makes ready for so many scores. */
+  widen(count: number): void;
+  /** Drops all that it has learned. */
+  forget(): void;
+  readonly liveShares: Shares;
+  readonly frozenShares: Shares;
+  /** Adds to `parts` what each field of the row last read gives one score, times `share`. */
+  attribute(score: number, share: number, parts: Map<string, number>): void;
+  /** The trees times `share`, with the columns ranked if the `linear` part of their rule is given. */
+  freeze(share: number, linear: RuleParts | undefined): FrozenTrees;
+  state(): Snapshot["state"];
+  restore(state: State, m: Float64Array): void;
+}
+
+/** Errors are sorted by the size of their prediction at so many knots. */
+const KNOTS = 16;
+
+// No user's code runs while a learner works, so all learners share these.
+const features = /* @__PURE__ */ new FeatureVector();
+const changes: Change[] = [];
+let means: Float64Array = EMPTY;
+/** The learner that last predicted and its row, which it may well learn next. */
+let reader: Learner | undefined;
+const lastRow = /* @__PURE__ */ new Row();
+
+/**
+ * What every adaptive and boosted model is. The encoder turns a row into features, and the kernel takes those through
+ * the filters, their blend, any trees and the floor. This class does what changes the shape of things.
+ */
+export class Learner implements Predictor {
+  readonly encoder: Encoder;
+  readonly arena: Arena;
+  readonly priors: readonly Prior[];
+  tails: Tails;
+  readonly order: LabelOrder = new LabelOrder();
+  lineage: Lineage = [];
+
+  /** `kind` is the number of a family. */
+  constructor(
+    options: Required<AdaptiveOptions>,
+    kind: number,
+    scores: number,
+    readonly trees?: Trees,
+  ) {
+    const priors = family(kind).isQuantity() ? QUANTITY_PRIORS : CLASS_PRIORS;
+    this.priors = options.drift ? priors : priors.slice(0, 1);
+    this.encoder = new Encoder(options);
+    this.arena = new Arena(blankArena(kind, scores, this.priors));
+    this.arena.m[at.HAS_TREES] = Number(trees !== undefined);
+    this.tails = new Tails(this.priors);
+  }
+
+  get scores(): number {
+    return this.arena.m[at.SCORES];
+  }
+
+  predict(row: Row): Float64Array {
+    if (reader !== this || !lastRow.equals(row)) {
+      this.read(row);
+      lastRow.copy(row);
+      reader = this;
+    }
+    return this.means();
+  }
+
+  /** Works out a row that is certain to be learned next, by `learnRead`. */
+  read(row: Row): void {
+    const { arena, encoder, trees } = this;
+    reader = undefined;
+    encoder.encode(row, features);
+    const rows = arena.open();
+    const { numbers, indicators, slots, amounts } = features;
+    const count = encoder.dense.numbers.size;
+    for (let i = 0; i < count; i++) rows[i] = numbers[i];
+    rows[count] = indicators;
+    for (let i = 0, pair = count + 1; i < indicators; i++, pair += 2) {
+      rows[pair] = slots[i];
+      rows[pair + 1] = INDICATOR * amounts[i];
+    }
+    this.tails.read(features, arena.m);
+    arena.read();
+    trees?.read(row, encoder, arena.m);
+    arena.conclude();
+  }
+
+  /** The means of the row last read. */
+  means(): Float64Array {
+    const { m } = this.arena;
+    const scores = at.intAt(m, at.SCORES);
+    const output = at.meansAt(m, at.intAt(m, at.FORECAST), at.OUTPUT_MEANS);
+    if (means.length < scores) means = withRoom(means, scores);
+    for (let score = 0; score < scores; score++) means[score] = m[output + score];
+    return means;
+  }
+
+  distribute(row: Row, out: ErrorDistribution): ErrorDistribution {
+    this.predict(row);
+    return this.distribution(out);
+  }
+
+  /** The distribution of the row last read. */
+  distribution(out: ErrorDistribution): ErrorDistribution {
+    const { m } = this.arena;
+    const imputed = imputedVariance(this.encoder.dense, features, m.subarray(at.vectorAt(m, 0, at.FIRST_FILTER)));
+    const scale = Math.sqrt(m[m[at.FORECAST] + at.FORECAST_SCALE] ** 2 + imputed);
+    return out.set(m, m[at.LIVE_RESIDUALS], m[at.KNOTS], this.means()[0], scale, supportOf(m));
+  }
+
+  /** What a late label judges: the row's forecast, and then the trees' memo. */
+  memo(row: Row): Float64Array {
+    this.predict(row);
+    const { m } = this.arena;
+    const length = forecastLength(m[at.SCORES]);
+    const ofTrees = this.trees?.memo() ?? EMPTY;
+    const memo = new Float64Array(length + ofTrees.length);
+    memo.set(m.subarray(m[at.FORECAST], m[at.FORECAST] + length));
+    memo.set(ofTrees, length);
+    return memo;
+  }
+
+  /** Learns a row whose weight is above 0. `y` is a number, or the index of a class. */
+  learn(row: Row, y: number, weight: number, memo?: Float64Array): void {
+    if (reader !== this || !lastRow.equals(row)) this.read(row);
+    this.learnRead(row, y, weight, memo);
+  }
+
+  /** Learns the row last read. */
+  learnRead(row: Row, y: number, weight: number, memo?: Float64Array): void {
+    const { arena, encoder, trees } = this;
+    const { m } = arena;
+    reader = undefined;
+    m[at.TARGET] = y;
+    m[at.WEIGHT] = weight;
+    m[at.JUDGES] = at.JUDGES_FORECAST;
+    const ofTrees = memo !== undefined || this.order.isSelective ? this.takeMemo(y, memo) : undefined;
+    trees?.prepare(m);
+    arena.learn();
+    trees?.learn(m, weight, ofTrees);
+    if (features.count > 0) this.tails.learn(features, m);
+    encoder.learn(row, features, changes);
+    if (changes.length > 0 || m[at.EVENTS] > 0) this.restructure();
+    if (isMarkDue(encoder.rows)) this.lineage = marked(this.lineage, encoder.rows, arena.m);
+  }
+
+  /** Adds a score, or for a third class two. */
+  addClass(): void {
+    const { arena, tails, encoder } = this;
+    reader = undefined;
+    if (this.scores === 1) tails.split(encoder.tail.size);
+    arena.replace(withClass(arena.m));
+    tails.cover(this.scores, encoder.tail.size);
+    this.trees?.widen(this.scores);
+  }
+
+  explain(row: Row, score: number, sign: number): Explanation {
+    const { encoder, tails, trees } = this;
+    const predicted = this.predict(row).subarray(0, this.scores);
+    const { m } = this.arena;
+    const mixture = liveMixture(m, at.MODERATIONS, trees?.liveShares ?? BASE_ALONE);
+    const parts = new Map<string, number>();
+    const linear = linearScore(m, basisOf(m, encoder), tails, mixture, score, sign);
+    const baseline = linear.attribute(m.subarray(m[at.X]), features, parts);
+    trees?.attribute(score, sign * mixture.trees, parts);
+    const scores = predicted.map((mean) => at.familyOf(m).link(mean));
+    const common = scores.length > 1 ? scores.reduce((a, b) => a + b) / scores.length : 0;
+    return explanation(sign * (scores[score] - common), trees ? Number.NaN : baseline, parts);
+  }
+
+  linear(score: number, sign: number): LinearScore {
+    const { m } = this.arena;
+    const mixture = liveMixture(m, at.USUAL_MODERATIONS, BASE_ALONE);
+    return linearScore(m, basisOf(m, this.encoder), this.tails, mixture, score, sign);
+  }
+
+  /** By the weights of `freeze`. */
+  strongest(count: number, labels?: readonly Label[]): Influence[] {
+    return this.rule(this.encoder, true).strongest(count, labels);
+  }
+
+  /** A copy that is only to be scored need not `rank` its trees' columns, which takes long. */
+  freeze(rank = true): Rule {
+    return this.rule(this.encoder.frozenCopy(), rank);
+  }
+
+  state(): Snapshot["state"] {
+    const { encoder, tails, order, trees } = this;
+    const { m } = this.arena;
+    return {
+      ...encoder.options,
+      encoder: encoder.state(),
+      knots: m[at.KNOTS],
+      ...stateOfSpans(m, arenaSpans(m)),
+      blend: stateOfSpans(m, stackerSpans(m, at.BLEND)),
+      tails: tails.state(encoder.tail.size),
+      ...stateOf(order),
+      lineage: this.lineage.length > 0 ? this.lineage : undefined,
+      trees: trees?.state(),
+    };
+  }
+
+  /** Fills a new learner. */
+  restore(state: State): void {
+    const { arena, encoder, scores } = this;
+    const { size } = encoder.restore(state.part("encoder")).dense;
+    // A forged file must not make a matrix far larger than itself.
+    const { length } = Object(state.raw("upper")) as Float64Array;
+    state.expect(
+      "upper",
+      length === (scores * this.priors.length * size * (size - 1)) / 2,
+      "as long as its features ask",
+    );
+    const m = withFeatures(reshaped(arena.m, { [at.KNOTS]: state.number("knots", KNOT_COUNT) }), encoder.dense);
+    fillSpans(m, arenaSpans(m), state);
+    fillSpans(m, stackerSpans(m, at.BLEND), state.part("blend"));
+    m[at.IS_SELECTIVE] = Number(fill(this.order, state).isSelective);
+    arena.replace(m);
+    const lineage = state.has("lineage") ? (state.list("lineage") as number[]).slice() : [];
+    state.expect(
+      "lineage",
+      lineage.length % 2 === 0 && lineage.length <= 2 * MARKS && lineage.every(COUNT.holds),
+      "a list of marks",
+    );
+    this.lineage = lineage;
+    this.tails.restore(state, scores, encoder.tail.size);
+    this.trees?.restore(state.part("trees"), m);
+  }
+
+  private rule(encoder: Encoder, rank: boolean): Rule {
+    const { trees } = this;
+    const mixture = frozenMixture(this.arena.m, trees?.frozenShares ?? BASE_ALONE);
+    const parts = ruleParts(this.arena.m, this.encoder, encoder, this.tails, mixture);
+    return new Rule({ ...parts, trees: trees?.freeze(mixture.trees, rank ? parts : undefined) });
+  }
+
+  /** Has a late label judge its memo, and returns the trees' part. A memo is of no use if a class has come since. */
+  private takeMemo(y: number, memo: Float64Array | undefined): Float64Array | undefined {
+    const { order, trees } = this;
+    const { m } = this.arena;
+    const length = forecastLength(m[at.SCORES]);
+    const fits = memo?.length === length + (trees?.memo().length ?? 0);
+    if (memo !== undefined) m[at.JUDGES] = fits ? at.JUDGES_MEMO : at.JUDGES_NOTHING;
+    if (fits) m.set(memo.subarray(0, length), m[at.MEMO]);
+    if (!at.familyOf(m).isQuantity() && (fits || memo === undefined)) {
+      order.add(y, fits ? Math.max(0, m[at.ROWS] - memo[at.FORECAST_ROWS]) : 0);
+      m[at.IS_SELECTIVE] = Number(order.isSelective);
+    }
+    return fits ? memo.subarray(length) : undefined;
+  }
+
+  /** Follows what the kernel and the encoder found in the row last learned. */
+  private restructure(): void {
+    const { arena, encoder, tails } = this;
+    const events = arena.m[at.EVENTS];
+    arena.m[at.EVENTS] = 0;
+    if (events & at.INFLATED) tails.inflate(arena.m[at.INFLATED_BY]);
+    if (events & at.FOUND_CODE) this.addCodes();
+    if (encoder.dense.size > arena.m[at.SIZE]) {
+      const grown = withFeatures(arena.m, encoder.dense);
+      if (grown !== arena.m) arena.replace(grown);
+    }
+    const { m } = arena;
+    tails.cover(this.scores, encoder.tail.size);
+    for (const change of changes) {
+      if (change.kind === "number") observe(m, m[at.SCALES] + SCALE * change.index, change.value);
+      if (change.kind === "indicator") inherit(m, change.slot, change.standIn);
+      tails.apply(change, m);
+    }
+    changes.length = 0;
+    if (events & at.NEEDS_KNOTS) arena.replace(reshaped(m, { [at.KNOTS]: KNOTS }));
+    if (events & (at.JUMPED | at.FALSE_START)) this.trees?.forget();
+    if (events & at.FALSE_START) this.startOver();
+  }
+
+  /** Gives each code that the row held an indicator. The number's other values are then learned anew, without it. */
+  private addCodes(): void {
+    const { m } = this.arena;
+    for (let index = 0; index < m[at.NUMBERS]; index++) {
+      const [cell, scale] = [m[at.CELLS] + at.CELL * index, m[at.SCALES] + SCALE * index];
+      const value = m[cell + at.VALUE];
+      if (!isCode(m, scale, value)) continue;
+      const own = value === m[scale + TOP + GREATEST] ? TOP : BOTTOM;
+      const middle = (m[scale + TOP + RUNNER_UP] - m[scale + BOTTOM + RUNNER_UP]) / 2;
+      if (this.encoder.addCode(index, value, m[scale + own + TIMES], changes)) restartNumber(m, cell, scale, middle);
+      else m[scale + own + TIMES] = -NEVER;
+    }
+  }
+
+  /** Forgets all but the features and their scales. */
+  private startOver(): void {
+    const { arena, encoder, priors } = this;
+    const old = arena.m;
+    const m = withFeatures(blankArena(old[at.FAMILY], old[at.SCORES], priors), encoder.dense);
+    m.set(old.subarray(old[at.SCALES], old[at.SCALES] + SCALE * old[at.NUMBERS]), m[at.SCALES]);
+    for (const field of [at.HAS_TREES, HAS_NEGATIVE, HAS_FRACTION]) m[field] = old[field];
+    arena.replace(m);
+    this.tails = new Tails(priors);
+    this.tails.cover(this.scores, encoder.tail.size);
+  }
+}

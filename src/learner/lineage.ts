@@ -1,0 +1,26 @@
+/**
+ * Marks of the states that a learner has been in, by which a merge knows what history two learners share. A mark is a
+ * count of rows and a hash of the steady filter at that count. They stand in one list, the newest first.
+ */
+import { hashText } from "../core/hash.js";
+import * as at from "../step/layout.js";
+
+export type Lineage = readonly number[];
+
+/** Older marks are dropped. These reach back to 1/256 of the rows. */
+export const MARKS = 32;
+/** Fewer rows than this may well be the same in two learners by chance. */
+const FIRST_MARK = 32;
+
+/** Four times each time that the rows double: at 32, 40, 48, 56, 64, 80 and so on. */
+export function isMarkDue(rows: number): boolean {
+  return rows % 8 === 0 && rows >= FIRST_MARK && rows % 2 ** (rows.toString(2).length - 3) === 0;
+}
+
+/** The lineage with a mark of the present state. */
+export function marked(lineage: Lineage, rows: number, m: Float64Array): Lineage {
+  const [weights, variances] = [at.vectorAt(m, 0, at.FIRST_FILTER), at.factorsAt(m, 0, 0)];
+  let hash = hashText(String(rows));
+  for (let slot = 0; slot < m[at.SIZE]; slot++) hash = hashText(`${m[weights + slot]} ${m[variances + slot]}`, hash);
+  return [rows, hash >>> 2].concat(lineage.slice(0, 2 * MARKS - 2));
+}

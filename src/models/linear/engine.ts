@@ -1,0 +1,91 @@
+import { Engine, type Influence, type RowCheck } from "../../core/engine.js";
+import { asBoolean, type Label } from "../../core/labels.js";
+import type { Row } from "../../core/row.js";
+import type { Scores } from "../../core/scores.js";
+import { BinaryLoss, type Loss } from "../../optim/losses.js";
+import { answer, strongestOf } from "./answers.js";
+import { ANY_PAIR, narrowed } from "./binary-labels.js";
+import { ScaledNewton } from "./fused.js";
+import type { Linear } from "./linear.js";
+
+/** A linear model at work, on classes or on numbers as its loss says. */
+export class LinearEngine extends Engine {
+  override isFrozen = false;
+  /** The pairs that all labels so far fit, so that a stream of -1, 0 and 1 is not taken for two classes. */
+  pairs: number = ANY_PAIR;
+  private readonly classifies: boolean;
+
+  constructor(readonly linear: Linear<Loss>) {
+    super();
+    this.classifies = linear.loss instanceof BinaryLoss;
+  }
+
+  score(row: Row, scores: Scores): void {
+    answer(this.linear.loss, this.linear.score(row), scores);
+  }
+
+  override learn(row: Row, y: Label, weight: number): void {
+    const pairs = this.pairsWith(y);
+    this.linear.learn(row, this.linear.score(row), this.targetOf(y), weight);
+    this.pairs = pairs;
+  }
+
+  override check(): RowCheck {
+    let { pairs } = this;
+    return (row, y) => {
+      if (y !== undefined && this.classifies) pairs = narrowed(pairs, y);
+      row?.requireNumbers();
+    };
+  }
+
+  override strongest(count: number): Influence[] {
+    return strongestOf(this.linear.namedWeights(), count);
+  }
+
+  override behind(transformers: readonly object[], general: Engine): Engine | undefined {
+    const steps = ScaledNewton.of(transformers, this.linear);
+    return steps && new ScaledEngine(this, steps, general);
+  }
+
+  pairsWith(y: Label): number {
+    return this.classifies ? narrowed(this.pairs, y) : this.pairs;
+  }
+
+  targetOf(y: Label): number {
+    return this.classifies ? Number(asBoolean(y)) : (y as number);
+  }
+}
+
+/** A scaler and Newton's step as one routine, for the rows of a steady stream. Any other row goes the general way. */
+class ScaledEngine extends Engine {
+  override isFrozen = false;
+
+  constructor(
+    private readonly model: LinearEngine,
+    private readonly steps: ScaledNewton<Loss>,
+    private readonly general: Engine,
+  ) {
+    super();
+  }
+
+  score(row: Row, scores: Scores): void {
+    const score = this.steps.score(row);
+    if (Number.isNaN(score)) this.general.score(row, scores);
+    else answer(this.model.linear.loss, score, scores);
+  }
+
+  override learn(row: Row, y: Label, weight: number): void {
+    const { model } = this;
+    const pairs = model.pairsWith(y);
+    if (this.steps.learn(row, model.targetOf(y), weight)) model.pairs = pairs;
+    else this.general.learn(row, y, weight);
+  }
+
+  override check(): RowCheck | undefined {
+    return this.general.check?.();
+  }
+
+  override strongest(count: number): Influence[] {
+    return this.model.strongest(count);
+  }
+}

@@ -1,0 +1,74 @@
+/** What a merged regressor expects of its errors: on each source's rows, that one's own and their disagreement. */
+import { BASE_ALONE } from "../../learner/predictor.js";
+import { basisOf, frozenMixture, linearScore, liveMixture, type Mixture } from "../../learner/views.js";
+import * as at from "../../step/layout.js";
+import { ERROR_SIZE } from "../../step/noise.js";
+import { BINS, binOf, ERRORS, KNOT_ERRORS, knotOf, LEVEL, POOLED, POSITIONS, scaledAt } from "../../step/residuals.js";
+import { evidenceOf, type Merge } from "./filters.js";
+import { meanOver, type Source } from "./source.js";
+import type { Translation } from "./translation.js";
+
+/** A cell's errors are taken to lie at so many points. */
+const POINTS = 4;
+
+/** The root mean square, over a source's rows, of how far the merged score is from its own, beyond what chance explains. */
+function disagreement(
+  { merged, translations }: Merge,
+  source: Source,
+  mixtureOf: (m: Float64Array) => Mixture,
+): number {
+  const { images, demoted } = translations.get(source) as Translation;
+  const [own, all] = [source, merged].map(({ m, encoder, learner }) => {
+    return linearScore(m, basisOf(m, encoder), learner.tails, mixtureOf(m), 0, 1).dense;
+  });
+  const weightOf = (slot: number): number => (slot < all.length ? all[slot] : own[demoted[slot - all.length]]);
+  const difference = own.map((weight, slot) => {
+    return demoted.includes(slot)
+      ? 0
+      : images[slot].reduce((rest, [other, amount]) => rest - amount * weightOf(other), weight);
+  });
+  const evidence = evidenceOf(source, [0, 0]);
+  const square = evidence.times(difference).reduce((sum, entry, slot) => sum + entry * difference[slot], 0);
+  return Math.sqrt(Math.max(0, square - own.length * source.m[ERROR_SIZE] ** 2) / evidence.precision[0]);
+}
+
+/** Pools the residuals whose start the header's `section` gives, each source's moved both ways by its distance. */
+function pool({ merged: { m }, sources }: Merge, section: number, distances: readonly number[]): void {
+  const [to, knots] = [m[section], m[at.KNOTS]];
+  const [levels, totals] = [
+    sources.map(({ m: own }) => own[own[section] + LEVEL]),
+    sources.map(({ m: own }) => own.subarray(own[section] + POOLED, own[section] + POSITIONS).reduce((a, b) => a + b)),
+  ];
+  const knotted = sources.find((source) => source.m[at.KNOTS] === knots)?.m as Float64Array;
+  m.set(knotted.subarray(knotted[section] + POSITIONS, knotted[section] + POSITIONS + knots), to + POSITIONS);
+  m[to + KNOT_ERRORS] = knotted[knotted[section] + KNOT_ERRORS];
+  m[to + ERRORS] = Math.max(...sources.map(({ m: own }) => own[own[section] + ERRORS]));
+  m[to + LEVEL] = meanOver(sources, (_, i) => Math.hypot(levels[i], distances[i]));
+  for (const [i, { m: own, share }] of sources.entries()) {
+    const move = (from: number, onto: number): void => {
+      for (let point = 0.5 / POINTS; point < BINS; point += 1 / POINTS) {
+        const count = (own[from + Math.floor(point)] * share * Math.max(...totals)) / (2 * POINTS * totals[i]);
+        for (const side of count > 0 ? [-1, 1] : []) {
+          const scaled = (scaledAt(point) * levels[i] + side * distances[i]) / m[to + LEVEL] || 0;
+          m[onto + Math.min(Math.floor(binOf(scaled)), BINS - 1)] += count;
+        }
+      }
+    };
+    move(own[section] + POOLED, to + POOLED);
+    for (let knot = 0, positions = own[section] + POSITIONS; knot < own[at.KNOTS]; knot++) {
+      const nearest = own === knotted ? knot : Math.round(knotOf(m, to, knots, own[positions + knot]));
+      move(positions + own[at.KNOTS] + BINS * knot, to + POSITIONS + knots + BINS * nearest);
+    }
+  }
+}
+
+export function mergeErrors(merge: Merge): void {
+  const { merged, sources } = merge;
+  const live = sources.map((source) =>
+    disagreement(merge, source, (m) => liveMixture(m, at.USUAL_MODERATIONS, BASE_ALONE)),
+  );
+  const frozen = sources.map((source) => disagreement(merge, source, (m) => frozenMixture(m, BASE_ALONE)));
+  pool(merge, at.LIVE_RESIDUALS, live);
+  pool(merge, at.FROZEN_RESIDUALS, frozen);
+  merged.m[ERROR_SIZE] = Math.sqrt(meanOver(sources, ({ m }, i) => m[ERROR_SIZE] ** 2 + live[i] ** 2));
+}

@@ -1,0 +1,143 @@
+/** Portable. A row's numbers on their way into x, and what their moving scales do to the weights. */
+import { clamp } from "../kernel/elementary.js";
+import { addCurvature, decouple, substitute, varianceAlong } from "../kernel/factors.js";
+import { panelsFor } from "../kernel/panels.js";
+import { addScaled, type int, type Memory } from "../kernel/platform.js";
+import { LOOSEST } from "./filters.js";
+import {
+  CAPACITY,
+  CELL,
+  CELLS,
+  EXCESS,
+  FIRST_FILTER,
+  FOUND_CODE,
+  factorsAt,
+  IS_CLIPPED,
+  intAt,
+  K,
+  MEMBERS,
+  NUMBERS,
+  raise,
+  SCALES,
+  SCORES,
+  SIZE,
+  SLOT,
+  VALUE,
+  VECTORS,
+  vectorAt,
+  vectorCount,
+  X,
+} from "./layout.js";
+import { clipLimit, noiseUnit, priorVariance } from "./noise.js";
+import {
+  BELIED,
+  CENTRE,
+  CODE,
+  deviations,
+  FACTOR,
+  FAR,
+  GROWTH,
+  HORIZON,
+  NEAR,
+  NOTHING,
+  observe,
+  openScale,
+  SCALE,
+} from "./scales.js";
+
+/** A weight gets its prior again whenever its feature's deviation has grown this many times. */
+const REGROWTH: number = 2;
+
+/** Sets each number's entry of x. A missing one stands at its centre. */
+export function standardize(m: Memory): void {
+  const x = intAt(m, X);
+  const end = intAt(m, CELLS) + CELL * intAt(m, NUMBERS);
+  m[IS_CLIPPED] = 0;
+  for (let cell = intAt(m, CELLS), scale = intAt(m, SCALES); cell < end; cell += CELL, scale += SCALE) {
+    let z: number = Number.isNaN(m[cell + VALUE]) ? 0 : deviations(m, scale, m[cell + VALUE]);
+    m[cell + EXCESS] = 0;
+    if (Math.abs(z) > NEAR) {
+      m[IS_CLIPPED] = 1;
+      m[cell + EXCESS] = clamp(z, -HORIZON, HORIZON);
+      z = clamp(z, -clipLimit(m), clipLimit(m));
+    }
+    m[x + intAt(m, cell + SLOT)] = z;
+  }
+}
+
+/** Takes the row's numbers into their scales, after the weights have learned it. It may spoil x. */
+export function learnScales(m: Memory): void {
+  const end = intAt(m, CELLS) + CELL * intAt(m, NUMBERS);
+  for (let cell = intAt(m, CELLS), scale = intAt(m, SCALES); cell < end; cell += CELL, scale += SCALE) {
+    const value = m[cell + VALUE];
+    if (Number.isNaN(value)) continue;
+    const centre = m[scale + CENTRE];
+    const factor = m[scale + FACTOR];
+    const found = observe(m, scale, value);
+    if (found === NOTHING) continue;
+    if (found === CODE) raise(m, FOUND_CODE);
+    else if (found === BELIED) restartNumber(m, cell, scale, value);
+    else follow(m, intAt(m, cell + SLOT), scale, (m[scale + CENTRE] - centre) * factor, factor / m[scale + FACTOR]);
+  }
+}
+
+/** A weight keeps its meaning in a new scale by intercept += shift·w, and then w *= stretch. */
+function restate(m: Memory, slot: int, shift: number, stretch: number): void {
+  const capacity = intAt(m, CAPACITY);
+  // Not the weights that foretell the noise. A trend in the errors is the model growing up, and is not to be carried on.
+  for (let i = 1, weights = intAt(m, VECTORS) + capacity; i < vectorCount(m); i++, weights += capacity) {
+    m[weights] += shift * m[weights + slot];
+    m[weights + slot] *= stretch;
+  }
+  for (let score = 0; score < intAt(m, SCORES); score++) {
+    for (let member = 0; member < intAt(m, MEMBERS); member++) {
+      substitute(m, factorsAt(m, score, member), capacity, intAt(m, SIZE), slot, shift, stretch);
+    }
+  }
+}
+
+/**
+ * The prior is on the effect of one deviation. Restating stretches it too, so a feature that keeps spreading, as a
+ * time does, would soon have none. What has been lost is put back, as an observation that the weight is 0.
+ */
+function follow(m: Memory, slot: int, scale: int, shift: number, stretch: number): void {
+  restate(m, slot, shift, stretch);
+  const growth = m[scale + GROWTH] * stretch;
+  m[scale + GROWTH] = growth < REGROWTH ? growth : 1;
+  if (growth < REGROWTH) return;
+  const size = intAt(m, SIZE);
+  const capacity = intAt(m, CAPACITY);
+  const x = intAt(m, X);
+  const k = intAt(m, K);
+  for (let j = 0; j < size; j++) m[x + j] = j === slot ? 1 : 0;
+  for (let score = 0; score < intAt(m, SCORES); score++) {
+    for (let member = 0; member < intAt(m, MEMBERS); member++) {
+      const factors = factorsAt(m, score, member);
+      const weights = vectorAt(m, score, FIRST_FILTER + member);
+      const precision = (1 - 1 / (growth * growth)) / priorVariance(m, member);
+      varianceAlong(m, factors, capacity, size, x);
+      const doubt = addCurvature(m, factors, capacity, size, k, precision);
+      addScaled(m, panelsFor(size), weights, k, (-precision * m[weights + slot]) / doubt);
+    }
+  }
+}
+
+/** Forgets a number's scale and weights. Its values now lie about `location`. */
+export function restartNumber(m: Memory, cell: int, scale: int, location: number): void {
+  const slot = intAt(m, cell + SLOT);
+  const capacity = intAt(m, CAPACITY);
+  const shift = clamp((location - m[scale + CENTRE]) * m[scale + FACTOR], -FAR, FAR);
+  restate(m, slot, shift, 1);
+  for (let score = 0; score < intAt(m, SCORES); score++) {
+    for (let member = 0; member < intAt(m, MEMBERS); member++) {
+      const factors = factorsAt(m, score, member);
+      // The new weight may be as large as the old, and what the old one added to the score is now in doubt.
+      const old = Math.min(Math.abs(m[vectorAt(m, score, FIRST_FILTER + member) + slot]) / noiseUnit(m), LOOSEST);
+      const variance = priorVariance(m, member) + old * old;
+      decouple(m, factors, capacity, intAt(m, SIZE), slot, variance);
+      m[factors] += shift * shift * old * old;
+    }
+  }
+  for (let i = 0; i < vectorCount(m); i++) m[intAt(m, VECTORS) + i * capacity + slot] = 0;
+  openScale(m, scale);
+}

@@ -1,0 +1,174 @@
+/**
+ * Portable. Standardizes a number, z = (x − centre)·factor, by its running mean and deviation. After a warm-up it
+ * keeps its centre and factor for a while, and the weights are restated when these move, so that a moving scale adds
+ * no error of its own.
+ */
+import type { int, Memory } from "../kernel/platform.js";
+
+export const CENTRE = 0;
+export const FACTOR = 1;
+export const COUNT = 2;
+export const MEAN = 3;
+export const VARIANCE = 4;
+/** The count at which centre and factor next catch up with the mean and variance. */
+export const DUE = 5;
+/** How much the deviation has grown since the weight last got its prior. */
+export const GROWTH = 6;
+/** How many values in a row have lain far above the centre, or if negative far below. */
+export const RUN = 7;
+/** The present window's range, and the count at which it closes. */
+export const LOW = 8;
+export const HIGH = 9;
+export const CLOSES = 10;
+/** The least range above 0 of the windows before, or 0. */
+export const NARROWEST = 11;
+/** Two extremes: that of the values, and that of their negatives. */
+export const TOP = 12;
+export const BOTTOM = 15;
+/** How many values were the greatest so far. */
+export const RISES = 18;
+export const SCALE = 19;
+
+// An extreme: the greatest value, how often it has come, and the next greatest.
+export const GREATEST = 0;
+export const TIMES = 1;
+export const RUNNER_UP = 2;
+
+// What `observe` may find.
+export const NOTHING = 0;
+/** The centre and the factor have moved. */
+export const RESCALED = 1;
+/** The latest values belie the scale, as after a change of unit or a wild value in the warm-up. */
+export const BELIED = 2;
+/** The value is a code. */
+export const CODE = 3;
+
+/** Past every value, and yet finite, as saved numbers are. */
+export const NEVER = 1e300;
+/** In deviations: where a value is clipped at the least and at the most. */
+export const NEAR: number = 5;
+export const FAR: number = 40;
+/** Further than this many deviations, a value is no further for any purpose. */
+export const HORIZON = 1e6;
+/** For this many values, each is standardized with statistics that include it. Stale ones would be far off. */
+export const WARM_UP: number = 20;
+/** The statistics follow about this many values. */
+const MEMORY: number = 10_000;
+/** A window holds half as many values as came before it, from `WARM_UP` up to this many. */
+const LONGEST_WINDOW: number = 256;
+/** Chance does not make a window this many times narrower than every earlier one. */
+const COLLAPSE: number = 16;
+/** Nor does it put so many values in a row far to one side. */
+const DISPLACED_RUN: number = 100;
+/** A code has come so often, and lies this many times further from the other values than they lie apart. */
+const CODE_TIMES: number = 3;
+const CODE_GAP: number = 2;
+/** A spread this small beside the mean is rounding, as between 0.3 and 0.1 + 0.2. */
+const ROUNDING = 2e-15;
+
+export function openScale(m: Memory, at: int): void {
+  for (let field = 0; field < SCALE; field++) m[at + field] = 0;
+  m[at + GROWTH] = 1;
+  m[at + LOW] = NEVER;
+  m[at + HIGH] = -NEVER;
+  m[at + CLOSES] = WARM_UP;
+  for (let extreme = at + TOP; extreme <= at + BOTTOM; extreme += BOTTOM - TOP) {
+    m[extreme + GREATEST] = -NEVER;
+    m[extreme + RUNNER_UP] = -NEVER;
+  }
+}
+
+function inverseOf(deviation: number, mean: number): number {
+  return deviation > ROUNDING * Math.abs(mean) && deviation > 1e-150 ? 1 / deviation : 0;
+}
+
+/** A value in deviations from the centre, before it is clipped. */
+export function deviations(m: Memory, at: int, value: number): number {
+  const count = m[at + COUNT];
+  if (count >= WARM_UP && m[at + FACTOR] > 0) return (value - m[at + CENTRE]) * m[at + FACTOR];
+  const offset = value - m[at + MEAN];
+  const others = count / (count + 1);
+  const deviation = Math.sqrt(others * (m[at + VARIANCE] + (offset * offset) / (count + 1)));
+  return Math.min(Math.max(others * offset * inverseOf(deviation, value), -NEAR), NEAR);
+}
+
+/** Sets the centre and the factor. No usual range is more than `NEAR` deviations wide, so a rare flag is not clipped. */
+export function refresh(m: Memory, at: int): void {
+  const range = m[at + NARROWEST] > 0 ? m[at + NARROWEST] : m[at + HIGH] - m[at + LOW];
+  m[at + CENTRE] = m[at + MEAN];
+  m[at + FACTOR] = inverseOf(Math.max(Math.sqrt(m[at + VARIANCE]), range / NEAR), m[at + MEAN]);
+  m[at + DUE] = m[at + COUNT] + Math.min(m[at + COUNT], MEMORY) / 16;
+}
+
+/** Takes in a value. A wild one counts as a far one (Dixon, 1960), so that it hardly moves the statistics. */
+export function observe(m: Memory, at: int, value: number): int {
+  const factor = m[at + FACTOR];
+  const z = (value - m[at + CENTRE]) * factor;
+  const count = m[at + COUNT] + 1;
+  let counted = value;
+  if (Math.abs(z) > NEAR && count > WARM_UP) {
+    const side: number = z > 0 ? 1 : -1;
+    m[at + RUN] = side * m[at + RUN] > 0 ? m[at + RUN] + side : side;
+    if (side * m[at + RUN] >= DISPLACED_RUN) return BELIED;
+    if (Math.abs(z) > FAR) counted = m[at + CENTRE] + (side * NEAR) / factor;
+  } else {
+    m[at + RUN] = 0;
+  }
+  // Welford's update.
+  const share = 1 / (count < MEMORY ? count : MEMORY);
+  const offset = counted - m[at + MEAN];
+  const mean = m[at + MEAN] + share * offset;
+  const variance = m[at + VARIANCE] + share * (offset * (counted - mean) - m[at + VARIANCE]);
+  m[at + COUNT] = count;
+  m[at + MEAN] = mean;
+  m[at + VARIANCE] = variance;
+  if (value < m[at + LOW]) m[at + LOW] = value;
+  if (value > m[at + HIGH]) m[at + HIGH] = value;
+  if ((value > m[at + TOP + RUNNER_UP] || -value > m[at + BOTTOM + RUNNER_UP]) && rank(m, at, value)) return CODE;
+  if (count >= m[at + CLOSES] && closeWindow(m, at)) return BELIED;
+  if (count > WARM_UP && count < m[at + DUE] && factor > 0 && variance * factor * factor < 1.2) return NOTHING;
+  refresh(m, at);
+  return count > WARM_UP && factor > 0 && m[at + FACTOR] > 0 ? RESCALED : NOTHING;
+}
+
+function join(m: Memory, extreme: int, value: number): void {
+  if (value > m[extreme + GREATEST]) {
+    m[extreme + RUNNER_UP] = m[extreme + GREATEST];
+    m[extreme + GREATEST] = value;
+    m[extreme + TIMES] = 1;
+  } else if (value === m[extreme + GREATEST]) {
+    m[extreme + TIMES] += 1;
+  } else if (value > m[extreme + RUNNER_UP]) {
+    m[extreme + RUNNER_UP] = value;
+  }
+}
+
+function rank(m: Memory, at: int, value: number): boolean {
+  if (value > m[at + TOP + GREATEST]) m[at + RISES] += 1;
+  join(m, at + TOP, value);
+  join(m, at + BOTTOM, -value);
+  return isCode(m, at, value);
+}
+
+/** Whether a value is a fact of its own and no quantity: one that repeats, far from all others, as -999 does. */
+export function isCode(m: Memory, at: int, value: number): boolean {
+  const extreme = value === m[at + TOP + GREATEST] ? at + TOP : at + BOTTOM;
+  const other = 2 * at + TOP + BOTTOM - extreme;
+  if (Math.abs(value) !== Math.abs(m[extreme + GREATEST]) || m[extreme + TIMES] < CODE_TIMES) return false;
+  // The other extreme may be wild too, so it counts only where there is nothing else.
+  const inner = m[extreme + RUNNER_UP] + m[other + RUNNER_UP];
+  const spread = inner > 0 ? inner : m[extreme + RUNNER_UP] + m[other + GREATEST];
+  return m[at + COUNT] >= WARM_UP && spread > 0 && m[extreme + GREATEST] - m[extreme + RUNNER_UP] > CODE_GAP * spread;
+}
+
+/** Opens the next window, and tells whether this one's range has collapsed. */
+function closeWindow(m: Memory, at: int): boolean {
+  const range = m[at + HIGH] - m[at + LOW];
+  const narrowest = m[at + NARROWEST];
+  const varies = range > ROUNDING * Math.abs(m[at + HIGH]);
+  if (varies && (narrowest === 0 || range < narrowest)) m[at + NARROWEST] = range;
+  m[at + LOW] = NEVER;
+  m[at + HIGH] = -NEVER;
+  m[at + CLOSES] = m[at + COUNT] + Math.min(Math.max(Math.floor(m[at + COUNT] / 2), WARM_UP), LONGEST_WINDOW);
+  return varies && COLLAPSE * range < narrowest;
+}

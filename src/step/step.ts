@@ -1,0 +1,175 @@
+/**
+ * Portable. A row's whole step, and the entry points of the learners' kernel. A row is `read`, `concluded` to a
+ * prediction, and `learned`. Between the first two, trees may correct its scores.
+ */
+import { MEAN } from "../family/family.js";
+import { clamp } from "../kernel/elementary.js";
+import { type int, type Memory, toInt } from "../kernel/platform.js";
+import { readCopies, renewCopies, scoreCopies } from "./backtest.js";
+import { isBlending, learnBlend, readBlend } from "./blend.js";
+import { inflateFilters, readFilters, stepFilters } from "./filters.js";
+import { learnFloor, readFloor } from "./floor.js";
+import {
+  CELL,
+  CELLS,
+  CONSTANT,
+  CONSTANT_MEANS,
+  CONSTANT_SCORES,
+  CONSTANT_WEIGHT,
+  FIRST_FILTER,
+  FORECAST,
+  FORECAST_ROWS,
+  familyOf,
+  HAS_TREES,
+  intAt,
+  JUDGES,
+  JUDGES_MEMO,
+  JUDGES_NOTHING,
+  LIVE_MEANS,
+  LIVE_SCORES,
+  MEMBER_SCORES,
+  MEMBERS,
+  MEMO,
+  meansAt,
+  NUMBERS,
+  OUTPUT_MEANS,
+  ROWS,
+  readingAt,
+  SAMPLE_WEIGHTS,
+  SCORES,
+  SIZE,
+  STEADY_MEANS,
+  scratchAt,
+  TARGET,
+  VALUE,
+  vectorAt,
+  WEIGHT,
+  X,
+} from "./layout.js";
+import {
+  expectError,
+  followNoise,
+  HAS_FRACTION,
+  HAS_NEGATIVE,
+  learnNoise,
+  reliability,
+  screenTarget,
+  suspectedShift,
+} from "./noise.js";
+import { learnScales, standardize } from "./numbers.js";
+import { addSampleWeight, WEIGHT_UNIT } from "./sample-weights.js";
+import { MAX_SCORE } from "./stacker.js";
+
+/**
+ * Reads the row that starts at `at` in `rows`, and returns where it ends. A row is the value of each number, or NaN,
+ * then how many indicators it sets, and the slot and value of each.
+ */
+export function read(m: Memory, rows: Memory, at: int): int {
+  const family = familyOf(m);
+  const x = intAt(m, X);
+  const numbers = intAt(m, NUMBERS);
+  const cells = intAt(m, CELLS);
+  const end = at + numbers + 1 + 2 * toInt(rows[at + numbers]);
+  if (numbers + 1 < intAt(m, SIZE)) for (let slot = intAt(m, SIZE) - 1; slot > 0; slot--) m[x + slot] = 0;
+  m[x] = 1;
+  for (let i = 0; i < numbers; i++) m[cells + CELL * i + VALUE] = rows[at + i];
+  for (let pair = at + numbers + 1; pair < end; pair += 2) m[x + toInt(rows[pair])] = rows[pair + 1];
+  standardize(m);
+  readFilters(m);
+  for (let score = 0; score < intAt(m, SCORES); score++) {
+    m[scratchAt(m, CONSTANT_SCORES) + score] = family.link(m[intAt(m, CONSTANT) + score]);
+  }
+  readBlend(m);
+  if (m[HAS_TREES] > 0) readCopies(m);
+  return end;
+}
+
+/** Turns the scores of the row last read into the forecast. */
+export function conclude(m: Memory): void {
+  const family = familyOf(m);
+  const scores = intAt(m, SCORES);
+  const forecast = intAt(m, FORECAST);
+  const steady = meansAt(m, forecast, STEADY_MEANS);
+  const live = meansAt(m, forecast, LIVE_MEANS);
+  m[forecast + FORECAST_ROWS] = m[ROWS];
+  for (let score = 0; score < scores; score++) {
+    m[meansAt(m, forecast, CONSTANT_MEANS) + score] = m[intAt(m, CONSTANT) + score];
+    m[steady + score] = m[scratchAt(m, MEMBER_SCORES) + score];
+    m[live + score] = m[scratchAt(m, LIVE_SCORES) + score];
+  }
+  family.toMeans(m, steady, scores);
+  family.toMeans(m, live, scores);
+  if (!family.isQuantity()) {
+    readFloor(m, forecast);
+    return;
+  }
+  const least = m[HAS_NEGATIVE] > 0 ? -MAX_SCORE : 0;
+  const output = meansAt(m, forecast, OUTPUT_MEANS);
+  m[steady] = clamp(m[steady], least, MAX_SCORE);
+  m[live] = clamp(m[live], least, MAX_SCORE);
+  readFloor(m, forecast);
+  m[output] = clamp(m[output] + suspectedShift(m), least, MAX_SCORE);
+  expectError(m);
+}
+
+/**
+ * Learns the row last concluded, from the header's target and sample weight. It leaves there the target as far as it was
+ * believed, and the weight that the row had beside the usual one, which is 0 if it was passed over.
+ */
+export function learn(m: Memory): void {
+  const family = familyOf(m);
+  const y = m[TARGET];
+  const isFirstQuantity = family.isQuantity() && m[ROWS] === 0;
+  weigh(m);
+  if (isFirstQuantity) startAt(m, y);
+  const belief: number = family.isQuantity() && !isFirstQuantity ? screenTarget(m) : 1;
+  if (belief > 0) {
+    learnTarget(m, y, belief);
+  } else {
+    m[WEIGHT] = 0;
+  }
+  learnScales(m);
+  m[ROWS] += 1;
+  renewCopies(m);
+}
+
+function learnTarget(m: Memory, y: number, belief: number): void {
+  const family = familyOf(m);
+  const forecast = intAt(m, m[JUDGES] === JUDGES_MEMO ? MEMO : FORECAST);
+  const weight = m[WEIGHT];
+  let surprise: number = 0;
+  m[WEIGHT] *= reliability(m);
+  // A quantity that was predicted before any row says nothing about the model.
+  if (m[JUDGES] !== JUDGES_NOTHING && (m[forecast + FORECAST_ROWS] > 0 || !family.isQuantity())) {
+    if (family.isQuantity()) surprise = learnNoise(m, forecast, y);
+    if (isBlending(m)) learnBlend(m, forecast);
+    learnFloor(m, forecast);
+  }
+  scoreCopies(m, y);
+  stepFilters(m, belief, surprise);
+  if (family.isQuantity()) followNoise(m);
+  m[CONSTANT_WEIGHT] += weight;
+  for (let score = 0, mean = intAt(m, CONSTANT); score < intAt(m, SCORES); score++, mean++) {
+    m[mean] += (weight / m[CONSTANT_WEIGHT]) * (family.observed(m[TARGET], score) - m[mean]);
+  }
+}
+
+/** Puts the sample weight in the usual one's unit. If that has moved, the variances follow, and the prior does not fade. */
+function weigh(m: Memory): void {
+  const growth = addSampleWeight(m, SAMPLE_WEIGHTS, m[WEIGHT]);
+  m[WEIGHT] /= m[SAMPLE_WEIGHTS + WEIGHT_UNIT];
+  if (growth === 1) return;
+  m[CONSTANT_WEIGHT] = Math.min(m[CONSTANT_WEIGHT] / growth, MAX_SCORE);
+  inflateFilters(m, growth, 1);
+  readFilters(m);
+}
+
+/** A quantity's prior has no level of its own, and takes that of the first target. */
+function startAt(m: Memory, y: number): void {
+  if (y < 0) m[HAS_NEGATIVE] = 1;
+  if (y !== Math.floor(y)) m[HAS_FRACTION] = 1;
+  for (let member = 0; member < intAt(m, MEMBERS); member++) {
+    m[vectorAt(m, 0, FIRST_FILTER + member)] = y;
+    m[readingAt(m, 0, member) + MEAN] = y;
+  }
+}
