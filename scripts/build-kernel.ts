@@ -39,5 +39,5 @@ async function compile(source: string, module: string, ...flags: string[]): Prom
 export async function buildKernel(): Promise<void> {
   await compile("assembly/trees.ts", "src/kernel/tree-wasm.generated.ts");
   await compile("assembly/kernel.ts", "src/kernel/wasm.generated.ts");
-  await compile("src/step/step.ts", "src/step/wasm.generated.ts", "--uncheckedBehavior", "always");
+  await compile("src/step/step.ts", "src/step/wasm.generated.ts", "--uncheckedBehavior", "always", "--use", "abort=");
 }

@@ -28,7 +28,7 @@ import { arenaSpans, fillSpans, stackerSpans, stateOfSpans } from "./saving.js";
 import { forecastLength } from "./sections.js";
 import { Tails } from "./tails.js";
 import { basisOf, frozenMixture, linearScore, liveMixture } from "./views.js";
-import { blankArena, inherit, reshaped, withClass, withFeatures } from "./weights.js";
+import { blankArena, inherit, reshaped, withClass, withFeatures, withMoreKnots } from "./weights.js";
 
 /** Trees that correct a learner's scores. They work on its arena `m`, between the kernel's calls. */
 export interface Trees {
@@ -53,9 +53,6 @@ export interface Trees {
   state(): Snapshot["state"];
   restore(state: State, m: Float64Array): void;
 }
-
-/** Errors are sorted by the size of their prediction at so many knots. */
-const KNOTS = 16;
 
 // No user's code runs while a learner works, so all learners share these.
 const features = /* @__PURE__ */ new FeatureVector();
@@ -308,7 +305,7 @@ export class Learner implements Predictor {
       tails.apply(change, m);
     }
     changes.length = 0;
-    if (events & at.NEEDS_KNOTS) arena.replace(reshaped(m, { [at.KNOTS]: KNOTS }));
+    if (events & at.NEEDS_KNOTS) arena.replace(withMoreKnots(m));
     if (events & (at.JUMPED | at.FALSE_START)) this.trees?.forget();
     if (events & at.FALSE_START) this.startOver();
   }

@@ -10,6 +10,7 @@ import { INTERCEPT_VARIANCE, PRIOR, priorOf } from "../step/filters.js";
 import { CONSTANT_SHARE, STEADY_SHARE } from "../step/floor.js";
 import * as at from "../step/layout.js";
 import { priorVariance } from "../step/noise.js";
+import { BINS, POSITIONS } from "../step/residuals.js";
 import { openScale, SCALE } from "../step/scales.js";
 import { COEFFICIENTS, openStacker } from "../step/stacker.js";
 import type { Prior } from "./priors.js";
@@ -20,6 +21,7 @@ const FIRST_STEADY_SHARE = 1 / 3;
 const FIRST_CONSTANT_SHARE = 1 / 3;
 /** The filters know little at first, so a quantity starts out this far along the way back to the constant. */
 const FIRST_SHRINKAGE = 1 / 3;
+const FIRST_KNOTS = 4;
 /** Each class starts with half a row (Krichevsky and Trofimov, 1981). */
 const HALF_ROW = 0.5;
 
@@ -121,5 +123,22 @@ export function withClass(old: Float64Array): Float64Array {
   for (let score = 0; score < known; score++) m[constant + score] *= 1 - share;
   m[constant + known] = share;
   m.fill(0, m[at.LATEST_ERRORS], m[at.LATEST_ERRORS] + known);
+  return m;
+}
+
+/** The arena with its first knots, or with each split in two that share its errors. */
+export function withMoreKnots(old: Float64Array): Float64Array {
+  const knots = old[at.KNOTS];
+  const m = reshaped(old, { [at.KNOTS]: 2 * knots || FIRST_KNOTS });
+  for (const section of knots > 0 ? [at.LIVE_RESIDUALS, at.FROZEN_RESIDUALS] : []) {
+    const [from, to] = [old[section] + POSITIONS, m[section] + POSITIONS];
+    for (let knot = 0; knot < 2 * knots; knot++) {
+      const parent = knot >> 1;
+      const neighbour = Math.min(Math.max(parent + (knot & 1 ? 1 : -1), 0), knots - 1);
+      m[to + knot] = 0.75 * old[from + parent] + 0.25 * old[from + neighbour];
+      for (let bin = 0; bin < BINS; bin++)
+        m[to + 2 * knots + BINS * knot + bin] = old[from + knots + BINS * parent + bin] / 2;
+    }
+  }
   return m;
 }

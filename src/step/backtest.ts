@@ -46,7 +46,7 @@ import {
   X,
 } from "./layout.js";
 import { FROZEN_MEMORY, HAS_NEGATIVE, reliability } from "./noise.js";
-import { addError, followLevel, LEVEL } from "./residuals.js";
+import { addError, followLevel, isDrawn, LEVEL } from "./residuals.js";
 export const MIX = BACKTEST;
 export const BOLDNESS = BACKTEST + 1;
 /** The rows from the last copy to the next, and the row count at which that is due. */
@@ -76,8 +76,6 @@ const FURTHEST_BEHIND: number = 20;
 const PLAIN = 4;
 /** Before any loss, the constant is this many times as likely as the others, and a boldness above 1 as many times less. */
 const CONSTANT_PRIOR: number = 4;
-/** Multiples of the golden ratio fall in step with no season. */
-const GOLDEN = 0.6180339887498949;
 
 function mixAt(candidate: int): number {
   return toFloat(candidate) / toFloat(MIXES - 1);
@@ -130,8 +128,7 @@ function lossBetween(m: Memory, from: int, to: int, share: number): number {
 
 /** Scores the copies on a sample of the rows, before the row is learned. `y` is its target, believed or not. */
 export function scoreCopies(m: Memory, y: number): void {
-  const draw = m[ROWS] * GOLDEN;
-  if (m[DUE] === 0 || (draw - Math.floor(draw)) * m[GAP] >= SAMPLE) return;
+  if (m[DUE] === 0 || !isDrawn(m[ROWS], SAMPLE / m[GAP])) return;
   if (m[HAS_TREES] === 0) readCopies(m);
   if (familyOf(m).isQuantity()) addFrozenError(m, y);
   m[SCORED] += m[WEIGHT];

@@ -89,7 +89,7 @@ export const FOUND_CODE = 2;
 export const JUMPED = 4;
 /** The first targets were wild, and nothing that was learned from them holds. */
 export const FALSE_START = 8;
-/** There are errors enough to sort by the size of the prediction. */
+/** There are errors enough to sort more finely by the size of the prediction. */
 export const NEEDS_KNOTS = 16;
 
 // A number's cell: its value or NaN, the deviations by which it was clipped, and its weight's slot.

@@ -84,8 +84,9 @@ const WIDEST_SPREAD = 1e12;
 const ROWS_FOR_A_WEIGHT: number = 5;
 /** To those weights, an error counts as at most so many times its expected size. */
 const GREATEST_SURPRISE: number = 10;
-/** Once there are so many errors, they are sorted by the size of their prediction, and the features foretell their size. */
-const ERRORS_FOR_KNOTS: number = 128;
+/** The knots are doubled when each has had so many errors, up to a limit. */
+const ERRORS_FOR_A_KNOT: number = 128;
+const MOST_KNOTS: number = 32;
 
 export function noiseUnit(m: Memory): number {
   return m[UNIT] > 0 ? m[UNIT] : 1;
@@ -221,12 +222,14 @@ export function learnNoise(m: Memory, forecast: int, y: number): number {
   const usualSize = size / (m[NOISE_FACTOR] * novelty(m));
   followLevel(m, residuals, usualSize, LIVE_MEMORY);
   addError(m, residuals, intAt(m, KNOTS), prediction, y - prediction, scale, m[WEIGHT] / reliability(m));
-  if (m[KNOTS] === 0 && m[residuals + ERRORS] >= ERRORS_FOR_KNOTS) raise(m, NEEDS_KNOTS);
+  if (m[KNOTS] < MOST_KNOTS && m[residuals + ERRORS] >= ERRORS_FOR_A_KNOT * Math.max(m[KNOTS], 1))
+    raise(m, NEEDS_KNOTS);
   const recovered = m[LEAST_FACTOR] + share * (m[NOISE_FACTOR] - m[LEAST_FACTOR]);
   m[LEAST_FACTOR] = m[NOISE_FACTOR] < recovered ? m[NOISE_FACTOR] : recovered;
   // The recent level would hide what a slowly changing feature foretells, and so leave its weight unchecked.
   const lasting = m[LASTING_LEVEL];
   m[LASTING_LEVEL] += (usualSize - lasting) / (1 + m[ERROR_COUNT] / 2);
+  // The first errors say more of the model's youth than of their rows.
   return lasting > 0 && m[KNOTS] > 0 ? Math.min(usualSize / lasting - 1, GREATEST_SURPRISE) : 0;
 }
 

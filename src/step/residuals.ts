@@ -1,7 +1,7 @@
 /**
  * Portable. The distribution of past errors, each over the scale that was expected of it. It assumes no shape, and
- * keeps only counts in cells. One histogram holds all errors. With knots, each error is also shared between the two
- * knots whose predictions are nearest to its own, so that small and large predictions get shapes of their own.
+ * keeps only counts in cells. One histogram holds all errors. With knots, each error also goes to the
+ * knot whose prediction is nearest to its own, so that small and large predictions get shapes of their own.
  *
  * @see Lei et al. (2018), Distribution-Free Predictive Inference for Regression; Boström et al. (2021), Mondrian Conformal Predictive Distributions
  */
@@ -25,6 +25,15 @@ export const POSITIONS = POOLED + BINS;
 /** Counts are halved each time that the errors double, and at least after so many. */
 const HALF_LIFE = 4096;
 
+/** Knots that have been moved so often follow about that many moves, and are moved by one error in four. */
+const SETTLED: number = 500;
+
+/** Whether the row of this number is in a sample of this share. Multiples of the golden ratio fall in step with no season. */
+export function isDrawn(row: number, share: number): boolean {
+  const draw = row * 0.6180339887498949;
+  return draw - Math.floor(draw) < share;
+}
+
 export function residualsLength(knots: int): int {
   return POSITIONS + knots * (1 + BINS);
 }
@@ -45,7 +54,10 @@ export function scaledAt(bin: number): number {
 export function knotOf(m: Memory, at: int, knots: int, prediction: number): number {
   const positions = at + POSITIONS;
   let above = 0;
-  for (let knot = 0; knot < knots; knot++) above += m[positions + knot] < prediction ? 1 : 0;
+  for (let span = knots; span > 0; span >>= 1) {
+    const half = (span + 1) >> 1;
+    above += m[positions + above + half - 1] < prediction ? half : 0;
+  }
   if (above === 0 || above === knots) return above === 0 ? 0 : toFloat(knots - 1);
   const low = m[positions + above - 1];
   return toFloat(above - 1) + clamp((prediction - low) / (m[positions + above] - low), 0, 1);
@@ -65,12 +77,8 @@ export function addError(
   const bin = toInt(Math.min(binOf(error === 0 ? 0 : error / scale), toFloat(BINS - 1)));
   m[at + POOLED + bin] += weight;
   if (knots > 0) {
-    moveKnots(m, at, knots, prediction, scale);
-    const place = knotOf(m, at, knots, prediction);
-    const knot = toInt(Math.min(place, toFloat(knots - 2)));
-    const cell = at + POSITIONS + knots + BINS * knot + bin;
-    m[cell] += weight * (toFloat(knot + 1) - place);
-    m[cell + BINS] += weight * (place - toFloat(knot));
+    if (m[at + KNOT_ERRORS] < SETTLED || isDrawn(m[at + ERRORS], 0.25)) moveKnots(m, at, knots, prediction, scale);
+    m[at + POSITIONS + knots + BINS * toInt(knotOf(m, at, knots, prediction) + 0.5) + bin] += weight;
   }
   m[at + ERRORS] += 1;
   // A young model changes fast, so its errors fade as it ages.
@@ -90,15 +98,17 @@ function moveKnots(m: Memory, at: int, knots: int, prediction: number, scale: nu
   const last = first + knots - 1;
   if (m[at + KNOT_ERRORS] === 0) for (let knot = first; knot <= last; knot++) m[knot] = prediction;
   m[at + KNOT_ERRORS] += 1;
-  const rate = 1 / Math.min(16 + m[at + KNOT_ERRORS] / 2, 1000);
+  const rate = 1 / Math.min(16 + m[at + KNOT_ERRORS] / 2, SETTLED);
+  // Without this, knots that have bunched together would stay so.
+  const least = m[last] - m[first] + scale;
   let below = m[first];
   for (let knot = first; knot <= last; knot++) {
     const even = (toFloat(knot - first) + 0.5) / toFloat(knots);
     // They stand closer at both ends, where the errors change fastest with the prediction.
     const share = even + 0.6 * even * (1 - even) * (2 * even - 1);
     const position = m[knot];
-    const gap = m[knot < last ? knot + 1 : last] - below + 0.02 * scale;
-    const moved = position + 0.5 * toFloat(knots) * rate * gap * (prediction < position ? share - 1 : share);
+    const step = rate * (0.5 * toFloat(knots) * (m[knot < last ? knot + 1 : last] - below) + least);
+    const moved = position + step * (prediction < position ? share - 1 : share);
     m[knot] = knot > first && moved < m[knot - 1] ? m[knot - 1] : moved;
     below = position;
   }

@@ -1,7 +1,7 @@
 import type { Family } from "../family/family.js";
 import { FlatTrees, NODE } from "../kernel/tree-kernel.js";
 import { Bins } from "./bins.js";
-import { type Field, Forest } from "./forest.js";
+import { type Field, Forest, STAGES } from "./forest.js";
 import { type Leaves, Objective } from "./objective.js";
 import { Random } from "./random.js";
 import { growTree, type Tree } from "./tree.js";
@@ -22,7 +22,9 @@ export const MOST_ROWS = 4096;
 const FIELD_SHARE = 0.85;
 const MOST_FIELDS = 32;
 const FEWEST_FIELDS = 3;
+/** A tree's leaves, and those where a quantity has so little noise that it gets the most trees. */
 const LEAVES = 16;
+const MORE_LEAVES = 32;
 /** This share of the trees try only a few thresholds of each field. */
 const COARSE_SHARE = 0.5;
 
@@ -120,7 +122,13 @@ export class Grower {
     const rows = random.subset(plan.size, Math.min(ROW_SHARE, MOST_ROWS / plan.size));
     objective.aim(rows, random);
     const sample = { table, width: plan.width, bins, pairs: objective.pairs, rows, fields: this.chooseFields() };
-    const tree = growTree(sample, objective.penalties, LEAVES, random.next() < COARSE_SHARE ? random : undefined);
+    const isPrecise = this.family.isQuantity() && plan.trees === STAGES.at(-1);
+    const tree = growTree(
+      sample,
+      objective.penalties,
+      isPrecise ? MORE_LEAVES : LEAVES,
+      random.next() < COARSE_SHARE ? random : undefined,
+    );
     const { nodes, leaves, gains } = tree;
     this.trees.push({ nodes, leaves, gains, ...objective.step(tree) });
     for (let node = 0; node < gains.length; node++) if (gains[node] > 0) this.gains[nodes[NODE * node]] += gains[node];

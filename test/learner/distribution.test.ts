@@ -37,7 +37,9 @@ describe.each([
           [0.5, 0],
           [0.95, 1.645],
         ]) {
-          expect(Math.abs(Math.log(distribution.quantile(p) / size) - 0.6 * z), `${size} at ${p}`).toBeLessThan(0.3);
+          expect(Math.abs(distribution.quantile(p) / size - Math.exp(0.6 * z)), `${size} at ${p}`).toBeLessThan(
+            p > 0.5 ? 0.6 : 0.2,
+          );
           expect(distribution.cdf(distribution.quantile(p))).toBeCloseTo(p, 9);
         }
         expect(model.predictInterval({ size }, 0.5)).toEqual([0.25, 0.75].map((p) => distribution.quantile(p)));
