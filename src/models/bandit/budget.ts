@@ -3,7 +3,7 @@ import { flag, number, type Stored } from "../../core/fields.js";
 import type { Terms } from "./terms.js";
 
 /** The bytes that the matrices of all actions may take. A choice reads most of them, so this bounds its time too. */
-const MATRIX_BYTES = 16e6;
+const MATRIX_BYTES = 8e6;
 /** A power of 2 that is past any number of terms. */
 const WHOLE = 2 ** 14;
 

@@ -104,13 +104,16 @@ export class Hierarchy implements Stored {
   read({ own: z, shared, count, cells, values, roles }: Pair, own: OwnWeights | undefined, idle: number): void {
     const { ownPriors, deviations, exposure, hashed } = this;
     const theta = this.shared.means;
-    const [known, head] = own ? [own.means.length, own.covariance.size] : [0, 0];
+    const known = own ? own.means.length : 0;
     const drifted = this.drifted(idle);
-    let [mean, loose, common] = [0, 0, 0];
+    let mean = 0;
+    let loose = 0;
+    let common = 0;
     for (let k = 0; k < theta.length; k++) exposure[k] = shared[k];
     for (let i = 0; i < z.length; i++) loose += (i < known ? drifted : 1) * ownPriors[i] * z[i] * z[i];
     if (own) {
       const { means, variances } = own;
+      const head = own.covariance.size;
       own.expose(z, exposure, this.coupled);
       for (let i = 0; i < known; i++) mean += means[i] * z[i];
       for (let i = head; i < known; i++) loose += variances[i - head] * z[i] * z[i];
@@ -186,7 +189,8 @@ export class Hierarchy implements Stored {
       variances[j] = left(variances[j], pair.own[i]);
     }
     for (let h = 0; h < pair.count; h++) {
-      const [cell, z] = [pair.cells[h], deviations[pair.roles[h]] * pair.values[h]];
+      const cell = pair.cells[h];
+      const z = deviations[pair.roles[h]] * pair.values[h];
       const variance = hashed.variance(cell);
       hashed.set(cell, hashed.weight(cell) + gain * variance * z, Math.min(left(variance, z) + this.drifted(1), 1));
     }

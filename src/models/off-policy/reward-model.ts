@@ -1,6 +1,6 @@
+import { mixBits } from "../../core/hash.js";
 import type { AdaptiveOptions } from "../../features/options.js";
 import { Committee } from "../bandit/committee.js";
-import { uniform } from "../bandit/random.js";
 import type { Fields } from "../bandit/side.js";
 import { contextOf, type Line } from "./lines.js";
 
@@ -24,8 +24,8 @@ export function expectedRewards(
   rewards: Float64Array,
   { context, ...names }: RewardModelOptions,
 ): number[][] {
-  const keys = Float64Array.from(lines, (_, i) => uniform(0, i));
-  const order = [...lines.keys()].sort((a, b) => keys[a] - keys[b]);
+  // Not by a bandit's own draws: with the seed of the one that wrote the log, they would sort it by action.
+  const order = [...lines.keys()].sort((a, b) => mixBits(a) - mixBits(b));
   const halves = [order.slice(0, order.length >> 1), order.slice(order.length >> 1)];
   const allowed = context && new Set(context);
   const fieldsOf = (line: Line): Fields =>

@@ -144,8 +144,8 @@ test("a bandit with many actions and numbers stays within its budget, learns, an
   };
   for (let i = 0; i < 400; i++) bandit.learn(...line(i % 4 === 0 ? i / 4 : i % 2));
   const saved = save(bandit);
-  // Exact matrices would take 240 MB. Base64 adds a third to the budget's 16 MB.
-  expect(saved.length).toBeLessThan(25e6);
+  // Exact matrices would take 240 MB. Base64 adds a third to the budget's 8 MB, and to the means.
+  expect(saved.length).toBeLessThan(15e6);
   const [high, low] = [1, -1].map((last) => bandit.predict([...Array(99).fill(0), last], [0, 1]));
   expect([high[0].reward > high[1].reward, low[0].reward < low[1].reward]).toEqual([true, true]);
   const [copy, next] = [load(saved), line(7)];
