@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { InputError, located, printable, quote } from "../core/errors.js";
 import { phrase, setting } from "../core/phrase.js";
 import { plural, withThousands } from "../core/words.js";
+import { fold, tally } from "../io/cells/spelling.js";
 import { list } from "../io/problems.js";
 import { Bandit } from "../models/bandit/index.js";
 import type { RankedPolicy, RewardEstimate } from "../models/off-policy/index.js";
@@ -71,11 +72,16 @@ export async function runEvaluate(path: string, saved: readonly string[], flags:
   remarkOn({ codedNotes: [], skipped });
   const { rows, level } = log;
   const ranking = log.rank(bandits);
-  const actions = log.counts().size;
+  const ids = [...log.counts().keys()];
+  const actions = ids.length;
   console.log(json ? JSON.stringify({ rows, level, ranking }) : table(ranking, level).join("\n"));
 
   if (!json) remark(`Judged on ${plural(rows, "row")} with ${plural(actions, "action")}. A lead is over what ran.`);
   if (actions > MOST_FIXED) remark(`Only the ${MOST_FIXED} actions that were taken most often are ranked.`);
+  // IDs may differ in nothing else on purpose, as short codes do.
+  const spellings = tally(ids.map(fold));
+  const alike = ids.filter((id) => spellings.get(fold(id)) !== 1);
+  if (alike.length > 0) remark(`${list(alike)} count as different actions, though some differ only in letter case.`);
   // The best policy in doubt, and the user's own.
   const doubted = ranking.filter(({ note }) => note !== undefined);
   for (const policy of doubted.filter(({ kind }, i) => !json && (i === 0 || kind === "policy"))) {

@@ -3,6 +3,7 @@ import { createReadStream } from "node:fs";
 import { blob } from "node:stream/consumers";
 import { InputError, quote } from "../core/errors.js";
 import { phrase, setting } from "../core/phrase.js";
+import { plainNumber } from "../io/cells/numbers.js";
 import { fold, nameFinder } from "../io/cells/spelling.js";
 import { openTable } from "../io/open.js";
 import type { Source } from "../io/options.js";
@@ -46,11 +47,19 @@ const USUAL_NAMES = {
 };
 /** A column under one of these is of the context by its very name. */
 const CONTEXT_PREFIX = /^(?:x|context)\./i;
-const ANSWERS: Readonly<Record<string, boolean>> = { yes: true, no: false, true: true, false: false };
+const ANSWERS: ReadonlyMap<string, boolean> = new Map(
+  Object.entries({ yes: true, no: false, true: true, false: false }),
+);
 const KEPT_ERRORS = 5;
 
+/** What a text stands for, if it is a numeral, as database drivers write decimals, or a yes or a no. */
+function meant(value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  return Number.isNaN(plainNumber(value)) ? (ANSWERS.get(fold(value)) ?? value) : plainNumber(value);
+}
+
 function rewardOf(value: unknown, field: string, { defaultReward }: LogOptions): unknown {
-  const reward = (typeof value === "string" ? ANSWERS[fold(value)] : undefined) ?? value ?? defaultReward;
+  const reward = meant(value) ?? defaultReward;
   if (reward !== undefined) return reward;
   throw new BadRow("no-reward", "the reward is missing", ["Fill it in", use("defaultReward", 0)], field);
 }
@@ -104,7 +113,7 @@ async function readChoices(source: Source, file: string, options: LogOptions): P
     try {
       const record = parsed(json);
       if (!isRecord(record)) throw new BadRow("not-json", `${quote(json)} is not a JSON object`, ["Mend the line"]);
-      const fields = { action: record[action], probability: record[probability] };
+      const fields = { action: record[action], probability: meant(record[probability]) };
       log.add({ ...record, ...fields, reward: rewardOf(record[reward], reward, options) } as LogLine);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -170,7 +179,7 @@ async function readTable(open: () => Source, name: string, options: LogOptions):
   for await (const batch of table.batches()) {
     while (batch.next()) {
       const row = new Map(batch.row.entries());
-      const [id, offered = ""] = batch.kept;
+      const [id, offered = ""] = batch.kept.map((cell) => cell.normalize());
       try {
         if (id === "") throw new BadRow("no-action", "the action is missing", ["Fill it in"], actionColumn);
         const chance = row.get(probabilityColumn);

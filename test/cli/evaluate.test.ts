@@ -62,3 +62,13 @@ test("a bad probability, a missing reward and an unknown column are named", () =
   expect(run("evaluate log.jsonl")).toMatchObject({ status: 1, stderr: expect.stringMatching(/line 2: The prob/) });
   expect(run("evaluate other.csv").stderr).toMatch(/other.csv: .* with --action. The columns are "offer", "p"/);
 });
+
+test("numerals as text are numbers, and actions that differ only in letter case are pointed out", () => {
+  const lines = [
+    { x: {}, action: "red", probability: "0.5", reward: "12.5" },
+    { x: {}, action: "RED", probability: "0.5", reward: "2.5" },
+  ];
+  const { stdout, stderr } = workspace().ok("evaluate --json", jsonl(lines));
+  expect(JSON.parse(stdout).ranking.find(({ kind }) => kind === "ran").reward).toBe(7.5);
+  expect(stderr).toContain('"red", "RED" count as different actions');
+});

@@ -191,15 +191,18 @@ test("an empty log, a level of 95 and a reward out of range are refused", () => 
   expect(() => evaluatePolicy(LOG, best, { range: [2, 3] })).toThrow(/Row 1: The reward must be from 2 to 3/);
 });
 
-test.each([0, 1])("the order in which the reward model learns owes nothing to the draws of a bandit of seed %i", (seed) => {
-  const bandit = new Bandit({ actions: ACTIONS, epsilon: 1, seed });
-  const log = Array.from({ length: 600 }, (_, i) => {
-    const choice = bandit.choose({ member: i % 2 });
-    return { ...choice.toJSON(), reward: choice.action === best(choice.toJSON().x) };
-  });
-  // The rewards follow from the context, so a model that has met every action leaves only its variance: ±0.04.
-  for (const action of ["a", "b"]) {
-    const found = evaluatePolicy(log, () => action);
-    expect([holds(found, 0.5), found.upper - found.lower < 0.09]).toEqual([true, true]);
-  }
-});
+test.each([0, 1])(
+  "the order in which the reward model learns owes nothing to the draws of a bandit of seed %i",
+  (seed) => {
+    const bandit = new Bandit({ actions: ACTIONS, epsilon: 1, seed });
+    const log = Array.from({ length: 600 }, (_, i) => {
+      const choice = bandit.choose({ member: i % 2 });
+      return { ...choice.toJSON(), reward: choice.action === best(choice.toJSON().x) };
+    });
+    // The rewards follow from the context, so a model that has met every action leaves only its variance: ±0.04.
+    for (const action of ["a", "b"]) {
+      const found = evaluatePolicy(log, () => action);
+      expect([holds(found, 0.5), found.upper - found.lower < 0.09]).toEqual([true, true]);
+    }
+  },
+);

@@ -6,7 +6,7 @@ import type { BanditCosts } from "../work/bandit.js";
 
 const WORLDS = [
   { name: "100 actions, 100 numbers of context", world: "numbers", events: 10_000, megabytes: 50 },
-  { name: "20 of 3,000 films with genres, and user IDs", world: "films", events: 100_000, megabytes: 150 },
+  { name: "20 of 3,000 films with genres, and user IDs", world: "films", events: 100_000, megabytes: 100 },
 ];
 
 export async function bandit(plan: Plan): Promise<string> {

@@ -12,6 +12,8 @@ export const AFTER_ALARM = 0.1;
  * multiplies them by a likelihood ratio. It is shown at least that often. So a neglected action is checked now and
  * then, and a few good rewards in a row bring it back, where the filters alone would need hundreds.
  *
+ *     odds += idle · HAZARD · information / actions²
+ *
  * The hazard is set so that checking costs the same whatever the number of actions, and however little a reward tells.
  *
  * @see Shiryaev (1963), On Optimum Methods in Quickest Detection Problems
@@ -20,7 +22,10 @@ export function oddsAfter(odds: number, idle: number, actions: number, informati
   return Math.min(odds + (idle * HAZARD * information) / (actions * actions), ALARM);
 }
 
-/** The odds for an action that has had no reward yet. Its worth may lie beyond anything that the others have shown. */
+/**
+ * Forced exploration: the odds for an action that has had no reward yet, 1 / (n·√t) among n actions after t rewards.
+ * Its worth may lie beyond anything that the others have shown, as when each action pays a fixed amount.
+ */
 export function untriedOdds(actions: number, rewards: number): number {
   return 1 / (actions * Math.sqrt(rewards + 1));
 }

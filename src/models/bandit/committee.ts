@@ -13,16 +13,19 @@ import { OwnWeights } from "./weights.js";
 
 const PRIORS: readonly Prior[] = [
   // The context all but decides which action pays; or it counts for a fair part.
-  { main: 0.03, product: 0.1, own: 2.5, appeal: 2, bend: 0.3, drift: 0 },
-  { main: 0.03, product: 0.1, own: 0.5, appeal: 1, bend: 0.1, drift: 1e-6 },
+  { own: 2.5, appeal: 2, bend: 0.3, drift: 0 },
+  { own: 0.5, appeal: 1, bend: 0.1, drift: 0 },
   // Actions are much as their features say; or each has an appeal of its own, which drifts.
-  { main: 0.1, product: 0.03, own: 0.003, appeal: 0.1, bend: 0.1, drift: 1e-6 },
-  { main: 0.1, product: 0.03, own: 0.03, appeal: 1, bend: 0.1, drift: 3e-5 },
+  { own: 0.003, appeal: 0.1, bend: 0.1, drift: 0 },
+  { own: 0.03, appeal: 1, bend: 0.1, drift: 3e-5 },
   // Everything drifts fast.
-  { main: 0.1, product: 0.1, own: 0.1, appeal: 1, bend: 0.1, drift: 1e-3 },
+  { own: 0.1, appeal: 1, bend: 0.1, drift: 1e-3 },
 ];
 
-/** No member falls further behind than this, in nats, so that any of them can soon lead when the world changes. */
+/**
+ * A member's lag is its log loss less the leader's, held to at most so many nats. That is fixed share with a switching
+ * rate of exp(−MOST_LAG), and lets any member lead soon after the world has changed.
+ */
 const MOST_LAG = 12;
 
 /** A member has a say until it is this far behind. One that was never heard could not show that it is right. */

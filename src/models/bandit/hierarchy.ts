@@ -1,5 +1,5 @@
 import { withRoom } from "../../core/arrays.js";
-import { type Field, part, type Stored } from "../../core/fields.js";
+import { type Field, numbers, part, type Stored } from "../../core/fields.js";
 import type { State } from "../../core/state.js";
 import type { Step } from "../../kernel/covariance.js";
 import { TailWeights } from "../../learner/tail-weights.js";
@@ -9,9 +9,7 @@ import { type OwnWeights, Weights } from "./weights.js";
 
 /** What is believed before any reward, as variances of weights. */
 export interface Prior {
-  /** Of a side's effect on all actions, of a product's, and of the context's on one action. */
-  readonly main: number;
-  readonly product: number;
+  /** Of the context's effect on one action. */
   readonly own: number;
   /** Of an action's own intercept. */
   readonly appeal: number;
@@ -21,9 +19,14 @@ export interface Prior {
   readonly drift: number;
 }
 
+/** The prior variance of a weight that all actions share: of a term of either side, or of a product of two. */
+const SHARED = 0.05;
 /** The level of all rewards is hardly known: clicks may be one in two or one in a thousand. */
 const LEVEL = 4;
-/** Doubt about an action's own intercept counts so many times more. Varied contexts explore the other weights anyway. */
+/**
+ * The doubt that drives exploring is zᵀCₐz + NOVELTY·Var(the action's intercept, given its other weights). The intercept
+ * counts more, since varied contexts explore the other weights anyway. The shared weights learn from every action.
+ */
 const NOVELTY = 3;
 
 const HASHED: Field<TailWeights> = {
@@ -55,8 +58,8 @@ export class Hierarchy implements Stored {
   private readonly hashed = new TailWeights(1, HASHED_CELLS);
   private readonly sharedPriors: number[] = [];
   private readonly ownPriors: number[] = [];
-  /** By role. */
-  private readonly deviations: readonly number[];
+  /** By role. They are saved, being the units of those weights. */
+  private readonly deviations: Float64Array;
   private head = Number.POSITIVE_INFINITY;
   private coupled: readonly number[] = [];
   /** Of the last reading: r, and the variance from the action's head and from the independent weights. */
@@ -66,7 +69,7 @@ export class Hierarchy implements Stored {
   private direction: Float64Array = new Float64Array(0);
 
   constructor(private readonly prior: Prior) {
-    this.deviations = [prior.main, prior.main, prior.product, prior.own].map(Math.sqrt);
+    this.deviations = Float64Array.of(SHARED, SHARED, SHARED, prior.own).map(Math.sqrt);
   }
 
   /** Makes room for the terms that have appeared. An action's first `head` weights are coupled to these shared ones. */
@@ -78,8 +81,8 @@ export class Hierarchy implements Stored {
     }
     for (let k = sharedPriors.length; k < ofContext.length; k++) {
       const [i, j] = [ofContext[k], ofAction[k]];
-      if (i > 0 && j > 0) sharedPriors.push(prior.product);
-      else sharedPriors.push(k === 0 ? LEVEL : prior.main * share(i > 0 ? context.shapes[i] : action.shapes[j]));
+      if (i > 0 && j > 0) sharedPriors.push(SHARED);
+      else sharedPriors.push(k === 0 ? LEVEL : SHARED * share(i > 0 ? context.shapes[i] : action.shapes[j]));
     }
     this.shared.grow(sharedPriors, Number.POSITIVE_INFINITY);
     this.exposure = withRoom(this.exposure, sharedPriors.length);
@@ -167,7 +170,7 @@ export class Hierarchy implements Stored {
 
   /** To be filled once it has followed the saved terms. */
   fields(): object {
-    return { shared: part(() => new Weights()), hashed: HASHED };
+    return { shared: part(() => new Weights()), hashed: HASHED, deviations: numbers() };
   }
 
   restored(state: State): void {

@@ -12,10 +12,8 @@ export interface Lesson extends Step {
 
 /** The rewards' mean and variance follow about so many. */
 const MEMORY = 10_000;
-/** The noise is taken to hold at least this share of the rewards' variance. */
+/** The noise is taken to hold at least this share of the rewards' variance, so that fixed rewards leave some doubt. */
 const LEAST_NOISE = 1e-3;
-/** The first guess at the noise, which is all of the variance, counts as so many errors. */
-const FIRST_GUESS = 10;
 /** The least slope and deviation. Rewards are divided by them, and must not overflow. */
 const SMALLEST = 1e-100;
 
@@ -111,7 +109,7 @@ export class Rewards implements Stored {
     if (!this.isGaussian) return this.variance;
     const unexplained = (reward - this.expected(mean, variance)) ** 2 / (1 + this.curvature(noise) * variance);
     // A young model changes fast, so its errors count for half its age.
-    return noise + (unexplained - noise) / Math.min(FIRST_GUESS + this.count / 2, MEMORY);
+    return noise + (unexplained - noise) / Math.min(this.count / 2, MEMORY);
   }
 
   /** What such a reward teaches of a score. The formulas are those of `logisticSteps` and `gaussianSteps`. */

@@ -3,6 +3,15 @@ import { sideFromVersion2 } from "./scales.js";
 
 const NONE: Float64Array = /* @__PURE__ */ new Float64Array(0);
 
+/** Each member's prior variances of the hashed weights, by role. Their deviations are the units of those weights. */
+const HASHED_PRIORS = [
+  [0.03, 0.03, 0.1, 2.5],
+  [0.03, 0.03, 0.1, 0.5],
+  [0.1, 0.1, 0.03, 0.003],
+  [0.1, 0.1, 0.03, 0.03],
+  [0.1, 0.1, 0.1, 0.1],
+];
+
 /** Version 2 kept a full covariance over all weights. */
 function weightsOf({ means, diagonal, upper }: Fields): Fields {
   return { means, covariance: { diagonal, upper }, variances: NONE };
@@ -19,8 +28,9 @@ function rewardsOf({ values: saved, ...rest }: Fields): Fields {
 }
 
 export function banditFromVersion2(state: Fields): Fields {
-  const members = (state.members as Fields[]).map(({ noise, lag, tail, tailEntries, ...shared }) => {
-    return { shared: weightsOf(shared), hashed: { tail, tailEntries }, noise, lag };
+  const members = (state.members as Fields[]).map(({ noise, lag, tail, tailEntries, ...shared }, i) => {
+    const deviations = Float64Array.from(HASHED_PRIORS[i], Math.sqrt);
+    return { shared: weightsOf(shared), hashed: { tail, tailEntries }, deviations, noise, lag };
   });
   const arms = (state.arms as Fields[]).map((arm) => {
     const weights = (arm.weights as Fields[]).map((own) => {

@@ -10,7 +10,7 @@ const pairOf = (random) => ({ own: random.vector(5), shared: random.vector(4), c
 const towards = (y) => (mean, variance) => ({ gain: (y - mean) / (1 + variance), curvature: 1 });
 
 function fresh() {
-  const hierarchy = new Hierarchy({ main: 0.5, product: 0.5, own: 0.3, appeal: 2, bend: 1, drift: 0 });
+  const hierarchy = new Hierarchy({ own: 0.3, appeal: 2, bend: 1, drift: 0 });
   hierarchy.follow(TERMS, 8, [0, 1, 2, 3]);
   return hierarchy;
 }
@@ -19,7 +19,7 @@ test("the hierarchy is one Kalman filter over the shared weights and every actio
   const hierarchy = fresh();
   const owns = [0, 1, 2].map(() => undefined);
   // The textbook filter, with an explicit joint covariance.
-  const priors = [4, 0.5, 0.5, 0.5, ...owns.flatMap(() => [2, 0.3, 0.3, 0.3, 0.3])];
+  const priors = [4, 0.05, 0.05, 0.05, ...owns.flatMap(() => [2, 0.3, 0.3, 0.3, 0.3])];
   let weights = priors.map(() => 0);
   let covariance = priors.map((prior, i) => priors.map((_, j) => (i === j ? prior : 0)));
 
