@@ -1,6 +1,8 @@
 import { BOUNDED, COUNT, MAX_MAGNITUDE, refuse, UNSIGNED } from "../../core/check.js";
 import { flag, number, part, type Stored } from "../../core/fields.js";
 import type { State } from "../../core/state.js";
+import { BERNOULLI, family, GAUSSIAN } from "../../family/families.js";
+import { CURVATURE, type Family, GAIN, MEAN, READING, VARIANCE } from "../../family/family.js";
 import type { Step } from "../../kernel/covariance.js";
 import { Outliers } from "../../learner/outliers.js";
 import { FirstRewards } from "./first-rewards.js";
@@ -16,6 +18,18 @@ const MEMORY = 10_000;
 const LEAST_NOISE = 1e-3;
 /** The least slope and deviation. Rewards are divided by them, and must not overflow. */
 const SMALLEST = 1e-100;
+
+/** What a family works on: one reading, and after it the mean that it gives. */
+const scratch: Float64Array = /* @__PURE__ */ new Float64Array(READING + 1);
+
+/** The family's mean for a score of this mean and variance. It leaves both in `scratch`. */
+function forecast(likelihood: Family, mean: number, variance: number): number {
+  scratch[MEAN] = mean;
+  scratch[VARIANCE] = variance;
+  scratch[READING] = likelihood.moderation(scratch, 0, 1) * mean;
+  likelihood.toMeans(scratch, READING, 1);
+  return scratch[READING];
+}
 
 export function checkReward(reward: unknown): number {
   const fits = typeof reward === "boolean" || (typeof reward === "number" && BOUNDED.holds(reward));
@@ -76,7 +90,7 @@ export class Rewards implements Stored {
     if (this.isGaussian) return this.offset + this.slope * mean;
     if (!this.vary) return this.mean;
     // With two values, this runs from the one at a chance of 0 to the other at 1.
-    const [chance, rate] = [1 / (1 + Math.exp(-moderation(variance) * mean)), this.rate];
+    const [chance, rate] = [forecast(family(BERNOULLI), mean, variance), this.rate];
     return this.mean + (this.slope * (chance - rate)) / (rate * (1 - rate));
   }
 
@@ -112,21 +126,20 @@ export class Rewards implements Stored {
     return noise + (unexplained - noise) / Math.min(this.count / 2, MEMORY);
   }
 
-  /** What such a reward teaches of a score. The formulas are those of `logisticSteps` and `gaussianSteps`. */
+  /** What such a reward teaches of a score. */
   lesson(noise: number, reward: number, mean: number, variance: number): Lesson {
-    if (!this.isGaussian) {
-      const kappa = moderation(variance);
-      const p = 1 / (1 + Math.exp(-kappa * mean));
-      const miss = Number(this.isHit(reward)) - p;
-      const c = kappa * kappa * p * (1 - p);
-      const loss = -Math.log(Math.max(1 - Math.abs(miss), 1e-15));
-      return { gain: kappa * miss, curvature: c / (1 - c * variance), loss };
+    const likelihood = family(this.isGaussian ? GAUSSIAN : BERNOULLI);
+    const y = this.isGaussian ? (reward - this.offset) / this.slope : Number(this.isHit(reward));
+    const weight = this.isGaussian ? this.curvature(noise) : 1;
+    forecast(likelihood, mean, variance);
+    likelihood.step(scratch, 0, 1, READING, y, weight);
+    let loss = likelihood.loss(scratch, READING, y);
+    if (this.isGaussian) {
+      // The family's loss is in a noise of variance 1, and this forecast has a variance of its own.
+      const total = 1 / weight + variance;
+      loss = Math.log(total) / 2 + Math.min(loss / this.unit / this.unit, MAX_MAGNITUDE) / total;
     }
-    const error = (reward - this.offset) / this.slope - mean;
-    const curvature = this.curvature(noise);
-    const total = 1 / curvature + variance;
-    const square = Math.min((error / this.unit) ** 2, MAX_MAGNITUDE);
-    return { gain: error / total, curvature, loss: (Math.log(total) + square / total) / 2 };
+    return { gain: scratch[GAIN], curvature: scratch[CURVATURE], loss };
   }
 
   /** The score that is `rise` deviations better than both `mean` and the usual reward's. */
@@ -162,11 +175,6 @@ export class Rewards implements Stored {
     const rate = this.first.share((reward) => this.isHit(reward));
     this.rate = rate;
     this.slope = this.sign * Math.max(Math.sqrt(this.variance * rate * (1 - rate)), SMALLEST);
-    this.offset = this.mean - this.slope * Math.log(rate / (1 - rate));
+    this.offset = this.mean - this.slope * family(BERNOULLI).link(rate);
   }
-}
-
-/** MacKay's factor: how much a score with this variance shrinks once it is averaged through a sigmoid. */
-function moderation(variance: number): number {
-  return 1 / Math.sqrt(1 + (Math.PI / 8) * variance);
 }
