@@ -1,6 +1,6 @@
 import { AdaptiveClassifier, AdaptiveRegressor, LabelJoin, load, save, TableModel } from "online-newton";
-import { describe, expect, test } from "vitest";
-import { start, useClock } from "./in-process.js";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { start } from "./in-process.js";
 import { query, range, visit } from "./support.js";
 
 const classifier = () => new AdaptiveClassifier({ classes: [false, true], maxClasses: 2 });
@@ -142,6 +142,16 @@ describe("POST /events", () => {
     await expect(client.restart({ load: table })).rejects.toThrow(/started from another model/);
   });
 });
+
+/** Puts the service's clock and its timer in the test's hands. Gives the function that moves both. */
+function useClock() {
+  vi.useFakeTimers({ toFake: ["Date", "setInterval", "clearInterval", "performance"], now: Date.UTC(2025, 0, 1) });
+  onTestFinished(() => void vi.useRealTimers());
+  return (seconds) => {
+    vi.setSystemTime(Date.now() + 1000 * seconds);
+    vi.advanceTimersByTime(3000);
+  };
+}
 
 describe("the clock", () => {
   test("gives waiting rows the default label when no traffic comes, or no server runs, and they count", async () => {
