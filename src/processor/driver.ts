@@ -23,8 +23,6 @@ export interface Driver<Inner extends Saveable, Held extends Saveable> {
   hold(model: Inner, event: RowEvent): Held;
   /** What was said of a row that is held. */
   verdictOf(held: Held): Verdict;
-  /** The interval of a row that is held. */
-  intervalOf?(model: Inner, event: RowEvent): Verdict["interval"];
   /** Both throw before changing anything, or not at all. A driver without the first refuses a row that has a label. */
   learn?(model: Inner, features: Features, outcome: Outcome): void;
   learnHeld(model: Inner, held: Held, outcome: Outcome): void;

@@ -1,5 +1,5 @@
 import { likeliest } from "../core/labels.js";
-import { Classifier, type Model, Regressor } from "../core/model.js";
+import { Classifier, type Model } from "../core/model.js";
 import type { Pending } from "../core/pending.js";
 import { withRow } from "../core/row.js";
 import { checkRow } from "../models/keyed/joinable.js";
@@ -14,8 +14,8 @@ function bounded(interval: Verdict["interval"]): Verdict["interval"] {
   return interval?.every(Number.isFinite) ? interval : undefined;
 }
 
-function verdictOf({ prediction, probabilities }: Pending): Verdict {
-  return { prediction: prediction ?? null, probabilities };
+function verdictOf({ prediction, probabilities, interval }: Pending): Verdict {
+  return { prediction: prediction ?? null, probabilities, interval: bounded(interval) };
 }
 
 /** A classifier or a regressor, which takes an event's features as a raw row. */
@@ -25,17 +25,13 @@ export const MODEL_DRIVER: Driver<Model, Pending> = {
   checkRow: (model, { features }) => checkRow(model, features),
   checkLabels: (model, labels) => model.checkLabels(labels),
   spell: (_model, y) => y,
-  predict(model, event) {
-    if (!(model instanceof Classifier)) {
-      return { prediction: model.predictOne(event.features), interval: this.intervalOf?.(model, event) };
-    }
-    const probabilities = model.predictProbaOne(event.features);
+  predict(model, { features }) {
+    if (!(model instanceof Classifier)) return verdictOf(model.predictPending(features));
+    const probabilities = model.predictProbaOne(features);
     return { prediction: likeliest(probabilities) ?? null, probabilities };
   },
   hold: (model, { features }) => model.predictPending(features),
   verdictOf,
-  intervalOf: (model, { features }) =>
-    model instanceof Regressor ? bounded(model.predictInterval(features)) : undefined,
   learn: (model, features, { y, weight }) => model.learnOne(features, y, weight),
   learnHeld: (model, pending, { y, weight }) => model.learnPending(pending, y, weight),
   read: (model, features, use) => withRow(features, use, model),
@@ -57,8 +53,6 @@ export const TABLE_DRIVER: Driver<TableModel, Pending> = {
   },
   hold: (table, { features }) => table.predictPending(features),
   verdictOf,
-  intervalOf: (table, { features }) =>
-    table.task === "regression" ? bounded(table.predictOne(features).interval) : undefined,
   learn(table, features, { y, weight }) {
     // A table that was learned with a delay would hold this label back too.
     if (table.settings.delay) return table.learnPending(table.predictPending(features), y, weight);

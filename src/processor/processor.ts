@@ -159,9 +159,7 @@ export class Processor<Inner extends Saveable, Held extends Saveable> {
     try {
       known?.catchUp(now, () => driver.checkRow(this.modelOf(key), event));
       const held = id === undefined ? undefined : this.asking(key, (model) => driver.hold(model, event));
-      const verdict = held
-        ? { ...driver.verdictOf(held), interval: driver.intervalOf?.(this.modelOf(key), event) }
-        : this.asking(key, (model) => driver.predict(model, event));
+      const verdict = held ? driver.verdictOf(held) : this.asking(key, (model) => driver.predict(model, event));
       const answer = answerOf(verdict, id === undefined || !known?.wouldDrop(id));
       vet?.(answer);
       if (held) (known ?? this.openLedger(key)).admit(id as string, held, now);

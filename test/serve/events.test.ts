@@ -44,6 +44,10 @@ describe("POST /events", () => {
     expect(await post({ features: { size: 4 } })).toEqual(expected);
     expect(await post({ id: "a", features: { size: 4 } })).toEqual({ id: "a", ...expected });
     expect((await status()).quality.overall.coverage).toBeCloseTo(0.9, 1);
+    // Late labels are held to the intervals that their rows got.
+    await post(range(400, (id) => ({ id, features: { size: 4 } })));
+    await post(range(400, (id) => ({ id, label: expected.interval[1] + 1 })));
+    expect((await status()).quality.overall.coverage).toBeCloseTo(0.45, 1);
   });
 
   test("learns a resent event once, and gives it its first answer again, also after a restart", async () => {
