@@ -14,6 +14,11 @@ export interface Penalties {
 
 /** A bin with less than this is empty, but for the rounding that subtracting histograms leaves. */
 const EMPTY = 1e-9;
+/**
+ * A split must beat the best so far by this factor. Two fields often divide the rows alike, and the last bit of
+ * `Math.exp`, which differs between engines, must not choose between them.
+ */
+const CLEARLY = 1 + 1e-9;
 /** A coarse search tries so many thresholds, evenly spaced from a random one. That smooths the sum of many trees. */
 const COARSE_THRESHOLDS = 4;
 
@@ -79,7 +84,7 @@ export class SplitSearch {
       h += sums[at + 2 * order[i] + 1];
       if (h < leastHessian || hessian - h < leastHessian) continue;
       const gain = (g * g) / (h + ridge) + (gradient - g) ** 2 / (hessian - h + ridge) - toBeat;
-      if (!(gain > split.gain)) continue;
+      if (!(gain + toBeat > CLEARLY * (split.gain + toBeat))) continue;
       // The lighter side goes right, so categories that the leaf has not seen go with most of its rows.
       const isLighter = 2 * h < hessian;
       split.gain = gain;
@@ -122,7 +127,7 @@ export class SplitSearch {
       const left = h + ridge;
       const right = hessian - h + ridge;
       const numerator = g * g * right + (gradient - g) * (gradient - g) * left;
-      if (!(numerator > best * left * right) || (stride === 1 && sums[at + 2 * bin + 1] <= EMPTY)) continue;
+      if (!(numerator > CLEARLY * best * left * right) || (stride === 1 && sums[at + 2 * bin + 1] <= EMPTY)) continue;
       best = numerator / (left * right);
       last = bin;
       leftGradient = g;
