@@ -16,7 +16,7 @@ export function addLearnCommand(program: Command): void {
     .command("learn")
     .summary("score and learn each row of a file, and print the metrics")
     .description("Predicts each row, scores the prediction, then learns the row. Prints the metrics.")
-    .argument("[file]", 'CSV, TSV, JSON Lines, Parquet, ARFF or LIBSVM; "-" or none for standard input');
+    .argument("[file]", 'CSV, TSV, JSON, Parquet (a file or a folder), ARFF or LIBSVM; "-" or none for standard input');
   addColumnFlags(command)
     .option("--by <column>", "learn a model for each value of this column")
     .optionsGroup("Model (with nothing to tune, unless --optimizer is given):");

@@ -93,7 +93,7 @@ const CASES = [
   ["sentinel", columnFile(times(100, (i) => (i % 10 ? `${i / 4}` : "-200")))],
   ["decimal-point", columnFile(["1.234", "2.345"], ";")],
   ["id-column", columnFile(times(100, (i) => `id${i}`))],
-  ["unknown-dates", columnFile(["31 janv. 2024", "12 févr. 2024"])],
+  ["unknown-dates", columnFile(["31 января 2024", "12 февраля 2024"])],
   ["numbers-as-categories", columnFile(["18.00.00", "19.00.00", "20.00.00"])],
   ["numbers-as-categories", columnFile(["007", "012", "120"])],
   ["numbers-as-categories", columnFile(["none", "none", "few", "3"]), { together: true }],

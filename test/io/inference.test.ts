@@ -224,7 +224,22 @@ describe("dates", () => {
     expect((await read(file, { dateOrder: "mdy" })).rows[0]["x:month"]).toBe("Jan");
   });
 
-  test.each(["31 janv. 2024", "2024年1月31日", "Wed Jan 31 10:00:00 2024"])(
+  test.each([
+    ["31 janv. 2024", "2024-01-31"],
+    ["3. März 2024", "2024-03-03"],
+    ["15 de agosto de 2024", "2024-08-15"],
+    ["7-mrt-24", "2024-03-07"],
+    ["2 października 2024", "2024-10-02"],
+    ["décembre 2024", "2024-12-01"],
+  ])("%s is the date %s", async (cell, iso) => {
+    expect((await read(columnFile([cell, cell]))).rows[0]["x:days"]).toBe(Date.parse(iso) / 864e5);
+  });
+
+  test.each(["Gen 2020", "3 jui 2024"])("%s is not taken for a date", async (cell) => {
+    expect((await read(columnFile([cell, cell]))).rows[0]).not.toHaveProperty("x:days");
+  });
+
+  test.each(["31 января 2024", "2024年1月31日", "Wed Jan 31 10:00:00 2024"])(
     "%s, in a form that is not read, is left out with a note",
     async (cell) => {
       const { rows, notes } = await read(columnFile([cell]));

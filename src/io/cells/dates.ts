@@ -1,5 +1,6 @@
-import { DAY_MS, MONTHS } from "../../features/dates.js";
+import { DAY_MS } from "../../features/dates.js";
 import { DATE_ORDERS, type DateOrder } from "../schema.js";
+import { monthNamed } from "./month-names.js";
 
 /** A date, a time of day, or both, as the clock read where it was written. */
 export interface Moment {
@@ -14,8 +15,6 @@ export interface Moment {
   time: number;
 }
 
-const MONTH_NAME =
-  /^(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)$/i;
 const WEEKDAY_NAME = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i;
 const TIME =
   /(?:^|T|,? )(\d{1,2}):([0-5]\d)(?::([0-5]\d|60)(?:[.,](\d+))?)? ?([ap]m)? ?(?:Z|UTC|[A-Z]{1,3}T)? ?(?:([-+])(\d\d)(?::?(\d\d))?)?$/i;
@@ -24,10 +23,10 @@ const COMPACT_TIME = /(?<=\d)T(\d\d)([0-5]\d)?(?:([0-5]\d|60)(?:[.,](\d+))?)?()Z
 const YEAR_FIRST = /^(\d{4})([-/.])(\d\d?)\2(\d\d?)$/;
 const COMPACT = /^((?:19|20)\d\d)(\d\d)(\d\d)$/;
 const YEAR_MONTH = /^((?:1[6-9]|20)\d\d)[-/](\d\d)$/;
-const NAME_THEN_YEAR = /^([a-z]+)\.?[- ](\d{4})$/i;
+const NAME_THEN_YEAR = /^([\p{L}\p{M}]+)\.?[- ](\d{4})$/u;
 const QUARTER = /^(\d{4})[- ]?Q([1-4])$|^Q([1-4])[- /](\d{4})$/i;
 const YEAR_LAST = /^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)$/;
-const DAY_THEN_NAME = /^(\d\d?)\.?[- ]([a-z]+)\.?,?[- ](\d{4}|\d\d)$/i;
+const DAY_THEN_NAME = /^(\d\d?)\.?[- ](?:de )?([\p{L}\p{M}]+)\.?,?[- ](?:de )?(\d{4}|\d\d)$/u;
 const NAME_THEN_DAY = /^([a-z]+)\.? (\d\d?),? (\d{4})$/i;
 const LONGEST = 48;
 
@@ -41,7 +40,7 @@ function dateParts(text: string, order: DateOrder | undefined): Parts | undefine
   match = QUARTER.exec(text);
   if (match) return [match[1] ?? match[4], String(3 * Number(match[2] ?? match[3]) - 2), "1"];
   match = NAME_THEN_YEAR.exec(text);
-  if (match) return [match[2], match[1], "1"];
+  if (match) return [match[2], match[1], undefined];
   match = DAY_THEN_NAME.exec(text);
   if (match) return [match[3], match[2], match[1]];
   match = NAME_THEN_DAY.exec(text);
@@ -54,16 +53,14 @@ function dateParts(text: string, order: DateOrder | undefined): Parts | undefine
 }
 
 function calendarDay([yearText = "", monthText = "", dayText]: Parts): Moment | undefined {
-  const short = monthText.slice(0, 3).toLowerCase();
-  const month = MONTH_NAME.test(monthText)
-    ? MONTHS.findIndex((name) => name.toLowerCase() === short)
-    : Number(monthText) - 1;
+  const month = /^\d/.test(monthText) ? Number(monthText) - 1 : monthNamed(monthText, dayText !== undefined);
+  const day = Number(dayText ?? 1);
   let year = Number(yearText);
   // As in POSIX strptime, 69 is 1969 and 68 is 2068.
   if (yearText.length === 2) year += year < 69 ? 2000 : 1900;
   const date = new Date(0);
-  date.setUTCFullYear(year, month, Number(dayText));
-  if (date.getUTCMonth() !== month || date.getUTCDate() !== Number(dayText)) return undefined;
+  date.setUTCFullYear(year, month, day);
+  if (date.getUTCMonth() !== month || date.getUTCDate() !== day) return undefined;
   return { day: date.getTime() / DAY_MS, month, time: date.getTime() };
 }
 

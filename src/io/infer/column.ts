@@ -18,7 +18,7 @@ const TRUE_OR_FALSE = /^(?:true|false)$/i;
 const YES_OR_NO = /^(?:yes|no)$/i;
 /** A quick test that every form of date and time passes, and no plain number but one like 20240131. */
 const MAYBE_DATE = /\d\.\d+\.\d|\d[-/:]\d|\d\.?[- ][a-z]|[a-z]\.? \d|^\d{8}(?:$|T\d)/i;
-/** How dates start in forms that are not read, such as "31 janv. 2024" and "Jan 31 10:00:00". */
+/** How dates start in forms that are not read, such as "31 января 2024" and "Jan 31 10:00:00". */
 const OTHER_DATE =
   /^(?:\p{L}+\.?,? )?(?:\d\d?\.? (?:de )?\p{L}{3,}\.? (?:de )?\d{4}|\d{4}(?:[-/]\d\d[-/]\d\d[T ]\d|年)|\p{L}{3} +\d\d? \d\d:)/u;
 /** A number with a mark or two beside it, such as <5, 1.2k or '12. */
