@@ -1,4 +1,4 @@
-import type { Results } from "../src/report/index.js";
+import type { LearnerResult, Results } from "../src/report/index.js";
 import { code, fill } from "../src/report/page/dom.js";
 import { figure, lossName } from "../src/report/wording.js";
 import type { Offer } from "./messages.js";
@@ -36,7 +36,9 @@ export class Downloads {
       const wanted = { value: name, text: obstacle ? `${name} (${obstacle})` : name, disabled: obstacle !== undefined };
       if (list.options[i].text !== wanted.text) Object.assign(list.options[i], wanted);
     }
-    const ranked = results.learners.map(({ name }) => name);
+    // The download is frozen, and the live leader may owe its place to fresh labels.
+    const frozenLoss = ({ expectedLoss }: LearnerResult): number => expectedLoss ?? Number.MAX_VALUE;
+    const ranked = results.learners.toSorted((a, b) => frozenLoss(a) - frozenLoss(b)).map(({ name }) => name);
     const sound = ranked.filter((name) => offers.some((offer) => offer.name === name && offer.obstacle === undefined));
     const choice = sound.find((name) => name === this.chosen) ?? sound[0] ?? "";
     if (list.value !== choice) list.value = choice;

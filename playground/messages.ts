@@ -9,7 +9,8 @@ export interface Settings {
   /** A target that is not one of the columns stands for the last. */
   readonly reading: TableOptions;
   readonly racing: RaceOptions;
-  readonly shuffle: boolean;
+  /** Undefined shuffles only a file that is sorted by its class, as the command line does. */
+  readonly shuffle: boolean | undefined;
   /** Whether to slow the first rows down enough to watch. */
   readonly paced: boolean;
 }
@@ -27,6 +28,8 @@ export type Order = { kind: "start"; settings: Settings } | { kind: "stop" } | {
 /** From the worker. */
 export type News =
   | { kind: "columns"; names: readonly string[]; target: string }
+  /** The file is sorted by its class, and will be shuffled. */
+  | { kind: "sorted" }
   | { kind: "results"; results: Results; progress: number; offers: readonly Offer[] }
   | { kind: "ended"; rows: number; complete: boolean }
   | { kind: "failed"; phrase: Phrase }

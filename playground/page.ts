@@ -8,7 +8,7 @@ import { ResultsView } from "../src/report/page/view.js";
 import { score } from "../src/report/wording.js";
 import { asControl } from "./controls.js";
 import { Downloads } from "./downloads.js";
-import { FileForm } from "./file-form.js";
+import { applySetting, FileForm } from "./file-form.js";
 import type { News, Order, Sample, Settings } from "./messages.js";
 
 function byId<Kind extends HTMLElement = HTMLElement>(id: string): Kind {
@@ -22,16 +22,27 @@ const [shuffle, drift] = ["shuffle", "drift"].map(byId<HTMLInputElement>);
 const [forgetting, learner] = ["forgetting", "learner"].map(byId<HTMLSelectElement>);
 const [stop, again, download] = ["stop", "again", "download"].map(byId<HTMLButtonElement>);
 const [status, error, effect, results] = ["status", "error", "effect", "results"].map(byId);
+const [question, keep, discard] = ["question", "keep", "discard"].map(byId);
 const progress = byId<HTMLProgressElement>("progress");
 const view = new ResultsView(results);
 const downloads = new Downloads(learner, download, byId("promise"));
 
+/** A race of this many rows takes long enough to repeat that its models are not discarded unasked. */
+const LONG_RACE = 20_000;
+/** An error's message, repeated beside the control that it leads to. */
+const advice = element("p", { class: "advice" });
+
 let own: { file: File; form: FileForm } | undefined;
+/** Whether the user has ticked or unticked Shuffle for this file. Until then the worker decides. */
+let hasChosenOrder = false;
 let worker: Worker | undefined;
 /** Whether the results on show are those of an earlier race. */
 let stale = true;
 /** Results that wait for the next frame. Newer ones replace them, so the page cannot fall behind. */
 let undrawn: Results | undefined;
+
+/** The race on show: the rows that it has learned, and whether the user has stopped it or downloaded its end. */
+let race = { rows: 0, isStopped: false, isSaved: false };
 
 /** A slider's positions are …, 0.1, 0.2, 0.5, 1, 2, 5, 10, … */
 function readSlider(slider: HTMLInputElement): number | undefined {
@@ -71,11 +82,15 @@ function start(paced: boolean): void {
     source: chosen?.file ?? (source.value as Sample),
     reading: chosen?.form.read() ?? {},
     racing: readRaceOptions(),
-    shuffle: shuffle.checked,
+    shuffle: hasChosenOrder ? shuffle.checked : undefined,
     paced: paced && !matchMedia("(prefers-reduced-motion: reduce)").matches,
   };
   byId("file-settings").hidden = chosen === undefined;
   error.hidden = true;
+  question.hidden = true;
+  advice.remove();
+  shuffle.checked &&= hasChosenOrder;
+  race = { rows: 0, isStopped: false, isSaved: false };
   downloads.clear();
   progress.value = 0;
   stale = true;
@@ -89,10 +104,37 @@ function start(paced: boolean): void {
   order({ kind: "start", settings });
 }
 
+/** Starts again with settings that have changed, but asks first if that would discard models worth keeping. */
+function restart(paced: boolean): void {
+  if (race.isSaved || !(race.isStopped || race.rows >= LONG_RACE)) {
+    start(paced);
+    return;
+  }
+  // The sliders show their values even so.
+  readRaceOptions();
+  fill(byId("stake"), "Start over with this change? That discards the models.");
+  question.hidden = false;
+}
+
+/** Before its first results the worker may be shuffling or sampling, and has nothing to keep, so it is ended outright. */
+function stopRace(): void {
+  if (stop.ariaDisabled === "true") return;
+  if (!stale) {
+    race.isStopped = true;
+    order({ kind: "stop" });
+    return;
+  }
+  worker?.terminate();
+  if (worker) worker.onmessage = null;
+  results.hidden = true;
+  fill(effect);
+  setRunning(false, "Stopped before the first row.");
+}
+
 /** How Newton fares, for beside its sliders: on a phone the ranking is off the screen. */
-function effectOf(race: Results): string {
-  const newton = race.learners.find(({ name }) => name === "Newton") as LearnerResult;
-  return newton.status === "ok" ? `Newton scores ${score(race, newton)}.` : `Newton has ${newton.status}.`;
+function effectOf(shown: Results): string {
+  const newton = shown.learners.find(({ name }) => name === "Newton") as LearnerResult;
+  return newton.status === "ok" ? `Newton scores ${score(shown, newton)}.` : `Newton has ${newton.status}.`;
 }
 
 function draw(): void {
@@ -103,14 +145,23 @@ function draw(): void {
   undrawn = undefined;
 }
 
-/** A setting in a message: its control's name, which leads to that control. */
+/** A setting in a message: its control's name, which sets the value that is advised, or else leads to the control. */
 function linkTo(setting: Setting): HTMLElement {
   const link = element("button", { type: "button", class: "link" }, asControl(setting));
   link.addEventListener("click", () => {
-    const control = document.getElementById(setting.option);
-    control?.closest("details")?.setAttribute("open", "");
-    control?.focus({ preventScroll: true });
-    control?.scrollIntoView({ block: "center" });
+    const control = byId<HTMLInputElement>(setting.option);
+    control.closest("details")?.setAttribute("open", "");
+    if (setting.value !== undefined || control.type === "checkbox") {
+      applySetting(control, setting);
+      hasChosenOrder ||= control === shuffle;
+      restart(true);
+    } else {
+      // On a narrow screen the control is far from the message.
+      fill(advice, error.textContent);
+      control.after(advice);
+    }
+    control.focus({ preventScroll: true });
+    control.scrollIntoView({ block: "center" });
   });
   return link;
 }
@@ -130,9 +181,13 @@ function receive(news: News): void {
     case "columns":
       if (source.value === "file") own?.form.offer(news.names, news.target);
       break;
+    case "sorted":
+      shuffle.checked = true;
+      break;
     case "results":
       undrawn = news.results;
       stale = false;
+      race = { ...race, rows: news.results.rows, isSaved: false };
       requestAnimationFrame(draw);
       progress.value = news.progress;
       downloads.show(news.results, news.offers);
@@ -151,6 +206,7 @@ function receive(news: News): void {
       byId("target").focus();
       break;
     case "saved": {
+      race.isSaved = true;
       const href = URL.createObjectURL(new Blob([news.text], { type: "application/json" }));
       element("a", { href, download: "model.json" }).click();
       URL.revokeObjectURL(href);
@@ -168,22 +224,27 @@ function open(file: File | undefined): void {
   source.value = "file";
   // These speak of the rows, which are another matter in each file.
   maxClasses.value = "";
-  shuffle.checked = false;
+  hasChosenOrder = false;
   drift.checked = false;
   // Or choosing the same file again, once mended, would not count as a change.
   picker.value = "";
-  start(true);
+  restart(true);
 }
 
 // A slider acts while it moves. Any other control acts once it is set, and not at each letter typed.
-form.addEventListener("input", ({ target }) => (target === lr || target === eps) && start(false));
+form.addEventListener("input", ({ target }) => (target === lr || target === eps) && restart(false));
 form.addEventListener("change", ({ target }) => {
+  if (target === shuffle) hasChosenOrder = true;
   if (target === picker) open(picker.files?.[0]);
   // A setting's effect is easiest to see with no replay in between.
-  else if (target !== lr && target !== eps) start(target !== forgetting);
+  else if (target !== lr && target !== eps) restart(target !== forgetting);
 });
 form.addEventListener("submit", (event) => event.preventDefault());
-stop.addEventListener("click", () => order({ kind: "stop" }));
+stop.addEventListener("click", stopRace);
+discard.addEventListener("click", () => start(true));
+keep.addEventListener("click", () => {
+  question.hidden = true;
+});
 again.addEventListener("click", () => again.ariaDisabled === "false" && start(true));
 download.addEventListener("click", () => order({ kind: "save", learner: learner.value }));
 

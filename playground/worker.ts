@@ -1,12 +1,13 @@
 /** Reads the data and runs one race. */
 
 import { quote, word } from "../src/core/errors.js";
-import { type Phrase, phrase, setting } from "../src/core/phrase.js";
+import { type Note, type Phrase, phrase, setting } from "../src/core/phrase.js";
 import { InputError, save } from "../src/index.js";
 import { openTable, type Table, type TableOptions } from "../src/io/index.js";
 import { Race, type Results } from "../src/report/index.js";
 import { placeOf } from "../src/report/page/palette.js";
 import { isBaseline } from "../src/report/wording.js";
+import { LabelOrder } from "../src/table/label-order.js";
 import { shuffled } from "../src/table/shuffle.js";
 import { asControl, fitted } from "./controls.js";
 import type { News, Offer, Order, Settings } from "./messages.js";
@@ -22,6 +23,11 @@ const PACED_MS = 4000;
 const LEARNING_SHARE = 5;
 /** Each column that is set aside costs another reading of the first rows. */
 const MOST_SET_ASIDE = 20;
+
+const SORTED: Note = {
+  code: "shuffled",
+  phrase: phrase`The rows are sorted by their class, so they are learned in a random order. If their order is that of time, untick ${setting("shuffle")}.`,
+};
 
 let race: Race | undefined;
 let stopped = false;
@@ -105,14 +111,38 @@ async function learn(table: Table, current: Race, paced: boolean, show: () => vo
   }
 }
 
+/** Rows in any other order show it within their first few changes of class. */
+async function isSortedByClass(table: Table): Promise<boolean> {
+  const order = new LabelOrder(false);
+  try {
+    for await (const [, label] of table.schema.task === "regression" ? [] : table) {
+      order.add(label);
+      if (!order.hasFewRuns()) return false;
+    }
+    return order.isSorted();
+  } catch {
+    // The race meets the same fault, and says where.
+    return false;
+  } finally {
+    table.close();
+  }
+}
+
 async function run(file: File, { reading, racing, shuffle, paced }: Settings): Promise<void> {
   const opened = await open(file, reading);
-  const table = shuffle ? await shuffled(opened) : opened;
+  const isSorted = shuffle === undefined && (await isSortedByClass(await open(file, reading)));
+  if (isSorted) tell({ kind: "sorted" });
+  const table = shuffle || isSorted ? await shuffled(opened, { reason: isSorted ? SORTED : undefined }) : opened;
   const current = new Race(table, racing);
   race = current;
   const cutShort: string[] = [];
   const show = (interim: boolean): void => {
-    const found = current.results({ words: worded, settings: { shuffle: shuffle || undefined }, interim });
+    const found = current.results({
+      words: worded,
+      settings: { shuffle: shuffle || undefined },
+      interim,
+      quotesRows: true,
+    });
     const results = {
       ...found,
       notes: [...found.notes, ...cutShort],

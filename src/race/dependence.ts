@@ -5,10 +5,11 @@
  */
 import type { Label } from "../core/labels.js";
 import { Classifier, type Model } from "../core/model.js";
+import { calendarNames } from "../features/dates.js";
 import { columnOf } from "../features/names.js";
 import type { Schema } from "../io/schema.js";
 import { shortened } from "./names.js";
-import type { Dependence } from "./results.js";
+import { type Dependence, ENDS } from "./results.js";
 
 type Value = number | string;
 export type SampledRow = ReadonlyMap<string, Value>;
@@ -17,8 +18,6 @@ const FIELDS = 4;
 const FEWEST_ROWS = 10;
 /** A number takes this many quantiles, and a category this many of its commonest values. */
 const VALUES = 24;
-/** Of those categories, so many are shown at each end. */
-const ENDS = 4;
 
 interface Curve {
   readonly field: string;
@@ -102,7 +101,9 @@ export function dependenceOn(
       .sort((a, b) => b.range - a.range);
     if (curve === undefined) continue;
     const label = task === "multiclass" && { label: nameOf(curve.label as Label) };
-    found.push({ field: shortened(curve.field), ...label, points: shownPoints(curve) });
+    const isDate = curve.field !== column && curve.field === calendarNames(column).days;
+    const field = isDate ? { field: shortened(column), dates: true } : { field: shortened(curve.field) };
+    found.push({ ...field, ...label, points: shownPoints(curve) });
     if (found.length === FIELDS) break;
   }
   return found;

@@ -17,6 +17,10 @@ export class KeyLosses {
     tally.sum += loss;
   }
 
+  rowsOf(key: string): number {
+    return this.tallies.get(key)?.rows ?? 0;
+  }
+
   /** The key with the most rows. */
   get largest(): string | undefined {
     let [largest, most]: [string | undefined, number] = [undefined, 0];

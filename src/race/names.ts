@@ -1,5 +1,5 @@
 /** Users' text and the library's messages, as they stand in results. */
-import { printable } from "../core/errors.js";
+import { type InputError, printable, quote } from "../core/errors.js";
 import { type Phrase, type Setting, setting } from "../core/phrase.js";
 import { plural } from "../core/words.js";
 import type { Schema } from "../io/schema.js";
@@ -17,6 +17,8 @@ export interface Presentation {
   readonly settings?: RunSettings;
   /** For a frame of a race in progress, which does without the costly curves of the trees. */
   readonly interim?: boolean;
+  /** For results that stay on the user's screen. A report is passed around, so it gives only the places of bad rows. */
+  readonly quotesRows?: boolean;
 }
 
 const MOST_NOTES = 40;
@@ -46,13 +48,18 @@ export function settingNames(options: RunSettings, words: Wording): string[] {
     .map(([option, value]) => shortened(words([setting(option, value)])));
 }
 
-export function notesOn({ codedNotes, unlabelled, skipped }: Table, words: Wording): string[] {
+function placeAndKind({ place: { line, row, field }, code }: InputError): string {
+  const column = field === undefined ? "" : `, column ${quote(field)}`;
+  return `${line === undefined ? `row ${row}` : `line ${line}`}${column}: ${code.replaceAll("-", " ")}.`;
+}
+
+export function notesOn({ codedNotes, unlabelled, skipped }: Table, words: Wording, quotesRows = false): string[] {
   const more = codedNotes.length - MOST_NOTES;
   return [
     ...codedNotes.slice(0, MOST_NOTES).map(({ phrase }) => words(phrase)),
     ...(more > 0 ? [`And ${plural(more, "more note")}.`] : []),
     ...(unlabelled > 0 ? [`Passed over ${plural(unlabelled, "row")} without a target.`] : []),
     ...(skipped.count > 0 ? [`Skipped ${plural(skipped.count, "bad row")}, starting with:`] : []),
-    ...skipped.errors.map(({ phrase }) => words(phrase)),
+    ...skipped.errors.map((error) => (quotesRows ? words(error.phrase) : placeAndKind(error))),
   ];
 }

@@ -136,8 +136,8 @@ export class Race {
   results(): Results;
   /** @internal */
   results(presentation: Presentation): Results;
-  results({ words, settings, interim }: Presentation = { words: word }): Results {
-    const results = this.baseline.recorder.results(this.table, { words });
+  results({ words, settings, interim, quotesRows }: Presentation = { words: word }): Results {
+    const results = this.baseline.recorder.results(this.table, { words, quotesRows });
     const { task, rows } = results;
     const [baseline] = results.learners;
     // Where a class is rare the baseline's log loss is tiny, and a slow start must not pass for divergence.

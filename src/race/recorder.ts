@@ -1,16 +1,20 @@
 import { word } from "../core/errors.js";
 import type { Label } from "../core/labels.js";
+import type { Influence, Model } from "../core/model.js";
 import { probabilityIn } from "../core/scores.js";
 import { plural } from "../core/words.js";
 import type { Table } from "../io/table.js";
 import { AveragePrecision } from "../metrics/average-precision.js";
+import type { Metric } from "../metrics/metric.js";
 import { caveats } from "../table/caveats.js";
+import { metricsFor } from "../table/settings.js";
 import { hasDiverged } from "../table/summary.js";
 import type { TableModel } from "../table/table-model.js";
-import { dependenceOn, type SampledRow } from "./dependence.js";
+import { dependenceOn } from "./dependence.js";
 import { Calibration, Confusion, precisionRecallOf } from "./diagnostics.js";
 import { STRONGEST, shownFeatures } from "./features.js";
 import { KeyLosses } from "./key-losses.js";
+import { KeySamples } from "./key-samples.js";
 import { curveGrid, LossCurve } from "./loss-curve.js";
 import { notesOn, type Presentation, settingNames, shortened } from "./names.js";
 import { Reservoir } from "./reservoir.js";
@@ -28,18 +32,19 @@ const NAMES = {
 /** A class is rare up to this share of the rows. A threshold of one half then misses much of it. */
 const RARE = 1 / 4;
 const SAMPLED_PREDICTIONS = 500;
-const SAMPLED_ROWS = 200;
 
 /** Watches a `TableModel` from now on, and keeps what a report shows of it, in memory that does not grow with the rows. */
 export class Recorder {
   /** What a loaded model had learned before. */
   private readonly earlierRows: number;
+  /** A loaded model's own metrics count its earlier rows too, so then these stand in for them. */
+  private readonly ownMetrics: readonly Metric[] | undefined;
   private readonly curve: LossCurve;
   private readonly keys: KeyLosses;
   private readonly calibration = new Calibration();
   private readonly confusion = new Confusion();
   private readonly sample = new Reservoir<[actual: number, predicted: number]>(SAMPLED_PREDICTIONS);
-  private readonly inputs = new Reservoir<SampledRow>(SAMPLED_ROWS);
+  private readonly inputs = new KeySamples((key) => this.keys.rowsOf(key));
   private positives = 0;
 
   constructor(
@@ -50,13 +55,19 @@ export class Recorder {
     const { onScore } = validation;
     const finish = task === "regression" ? Math.sqrt : (mean: number): number => mean;
     this.earlierRows = validation.rows;
+    this.ownMetrics = validation.rows > 0 ? metricsFor(learner.schema) : undefined;
     this.curve = new LossCurve(finish);
     this.keys = new KeyLosses(finish);
     validation.onScore = (y) => {
       onScore?.(y);
       this.record(y);
     };
-    if (this.hasTrees) learner.onRow = (row) => this.inputs.offer(() => new Map(row.entries()));
+    if (!this.hasTrees) return;
+    const { by } = learner.schema;
+    learner.onRow = (row) => {
+      const key = by === undefined ? "" : String([...row.entries()].find(([name]) => name === by)?.[1]);
+      this.inputs.offer(key, () => new Map(row.entries()));
+    };
   }
 
   /** The rows learned while it watched. */
@@ -68,26 +79,26 @@ export class Recorder {
   results(table: Table): Results;
   /** @internal */
   results(table: Table, presentation: Presentation): Results;
-  results(table: Table, { words, settings }: Presentation = { words: word }): Results {
+  results(table: Table, { words, settings, quotesRows }: Presentation = { words: word }): Results {
     const { learner, rows, earlierRows } = this;
     const { target = "", by, weight } = learner.schema;
     const { checkpoints, window } = curveGrid(rows);
     const result = this.learnerResult(rows);
     const problem = "Its errors are far larger than the spread of the target.";
-    const loaded = `The model had already learned ${plural(earlierRows, "row")}. The table counts those too; the charts do not.`;
+    const loaded = `The model had already learned ${plural(earlierRows, "row")}. This page scores only the new ones.`;
     return {
       task: learner.task,
       target: shortened(target),
       ...(learner.task === "binary" && { positive: shortened(learner.spell(true)) }),
       rows,
       window: Math.min(window, rows),
-      recentRows: learner.outlook().recentRows,
+      recentRows: Math.min(rows, learner.outlook().recentRows),
       checkpoints,
       learners: [hasDiverged(learner) ? { ...result, status: "diverged", problem } : result],
       ...(by !== undefined && { keys: this.keys.read(shortened(by), shortened) }),
       settings: settingNames({ ...learner.settings, by, weight, ...settings }, words),
       caveats: caveats(learner).map(({ phrase }) => words(phrase)),
-      notes: [...(earlierRows > 0 ? [loaded] : []), ...notesOn(table, words)],
+      notes: [...(earlierRows > 0 ? [loaded] : []), ...notesOn(table, words, quotesRows)],
     };
   }
 
@@ -96,7 +107,7 @@ export class Recorder {
     const { learner } = this;
     const nameOf = (label: Label): string => shortened(learner.spell(label));
     const { sparse, numbersOnly } = learner.schema;
-    const { expectedLoss, recentLoss } = learner.outlook();
+    const { expectedLoss, recentLoss, recentRows } = learner.outlook();
     const precisionRecall = this.precisionRecall();
     return {
       name: this.name,
@@ -104,8 +115,8 @@ export class Recorder {
       rows: this.rows,
       loss: this.curve.total,
       ...(expectedLoss !== undefined && { expectedLoss }),
-      ...(recentLoss !== undefined && { recentLoss }),
-      metrics: learner.metrics.map((metric) => ({ name: metric.name, value: metric.get(), percent: metric.percent })),
+      ...(recentLoss !== undefined && { recentLoss: recentRows > this.rows ? this.curve.total : recentLoss }),
+      metrics: this.metrics.map((metric) => ({ name: metric.name, value: metric.get(), percent: metric.percent })),
       ...this.features(nameOf, interim),
       standardized: learner.settings.optimizer !== undefined && !(sparse && !numbersOnly),
       ...this.curve.read(rows),
@@ -116,6 +127,10 @@ export class Recorder {
     };
   }
 
+  private get metrics(): readonly Metric[] {
+    return this.ownMetrics ?? this.learner.metrics;
+  }
+
   private get hasTrees(): boolean {
     return this.learner.settings.model === "boosted";
   }
@@ -124,20 +139,25 @@ export class Recorder {
   private features(
     nameOf: (label: Label) => string,
     interim: boolean,
-  ): Pick<LearnerResult, "strongest" | "dependence"> {
+  ): Pick<LearnerResult, "strongest" | "dependence" | "dependenceKey"> {
     const { keyed, model, schema } = this.learner;
-    const key = this.keys.largest;
-    const frozen = ((key === undefined ? undefined : keyed?.get(key)) ?? model).freeze();
-    const influences = frozen.strongest(STRONGEST).filter(({ strength }) => strength > 0);
-    const strongest = shownFeatures(influences, schema, this.hasTrees, nameOf);
+    const viewOf = (key: string): [Model, Influence[]] => {
+      const frozen = (keyed?.get(key) ?? model).freeze();
+      return [frozen, frozen.strongest(STRONGEST).filter(({ strength }) => strength > 0)];
+    };
+    const { largest = "" } = this.keys;
+    const view = viewOf(largest);
+    const strongest = shownFeatures(view[1], schema, this.hasTrees, nameOf);
     if (!this.hasTrees || interim) return { strongest };
-    const rows = this.inputs.read().filter((row) => keyed === undefined || String(row.get(keyed.by)) === key);
+    const { key, rows } = this.inputs.read(largest);
+    const [frozen, influences] = key === largest ? view : viewOf(key);
     const columns = influences.map(({ feature }) => feature);
-    return { strongest, dependence: dependenceOn(columns, frozen, rows, schema, nameOf) };
+    const dependence = dependenceOn(columns, frozen, rows, schema, nameOf);
+    return { strongest, dependence, ...(keyed && { dependenceKey: shortened(key) }) };
   }
 
   private precisionRecall(): PrecisionRecall | undefined {
-    const metric = this.learner.metrics.find((one) => one instanceof AveragePrecision);
+    const metric = this.metrics.find((one) => one instanceof AveragePrecision);
     const prevalence = this.positives / this.rows;
     return metric && prevalence <= RARE ? precisionRecallOf(metric, prevalence) : undefined;
   }
@@ -146,6 +166,7 @@ export class Recorder {
     const { validation, task, scoredKey } = this.learner;
     const { scores } = validation;
     const loss = validation.loss(y);
+    for (const metric of this.ownMetrics ?? []) metric.updateFrom(y, scores);
     this.curve.add(this.rows, loss);
     if (scoredKey !== undefined) this.keys.add(scoredKey, loss);
     if (task === "regression") {

@@ -8,7 +8,7 @@ import { mix } from "../table/mix.js";
  */
 export class Reservoir<Item> {
   private readonly items: Item[] = [];
-  private offered = 0;
+  offered = 0;
 
   constructor(private readonly size: number) {}
 

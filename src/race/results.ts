@@ -73,6 +73,8 @@ export interface LearnerResult extends Curves {
   readonly precisionRecall?: PrecisionRecall;
   /** For a boosted model, how its prediction moves with each of its strongest fields. */
   readonly dependence?: readonly Dependence[];
+  /** With a key column, the key whose model those curves show. */
+  readonly dependenceKey?: string;
 }
 
 /** What comes of calling a row positive from this probability up. */
@@ -91,11 +93,16 @@ export interface PrecisionRecall {
   readonly prevalence: number;
 }
 
+/** Of a field's categories, so many with the highest predictions are kept, and so many with the lowest. */
+export const ENDS = 4;
+
 /** The mean prediction with one field set to each of some values, and the others as they came. */
 export interface Dependence {
   readonly field: string;
   /** The class whose probability this is, where there are more than two. */
   readonly label?: string;
+  /** Whether the values are dates, as days since 1970. */
+  readonly dates?: boolean;
   /** Rising numbers, or the categories with the highest and lowest predictions. */
   readonly points: readonly { readonly value: number | string; readonly prediction: number }[];
 }

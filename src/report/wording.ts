@@ -14,6 +14,17 @@ export function figure(value: number): string {
   return size >= 1000 ? whole(Math.round(value)) : value.toPrecision(4);
 }
 
+/** Writes numbers as `figure` does, but with digits enough to show a difference of `gap` to two digits. */
+export function figuresApart(gap: number): (value: number) => string {
+  return (value) => {
+    const digits = Math.min(15, Math.floor(Math.log10(Math.abs(value))) - Math.floor(Math.log10(gap)) + 2);
+    if (!(gap > 0 && digits > 4)) return figure(value);
+    if (Math.abs(value) < 1e-4 || Math.abs(value) >= 1e15) return value.toExponential(digits - 1);
+    const shown = Math.max(digits, Math.floor(Math.log10(Math.abs(value))) + 1);
+    return value.toLocaleString("en-US", { minimumSignificantDigits: shown, maximumSignificantDigits: shown });
+  };
+}
+
 export function lossName({ task }: Results): string {
   return task === "regression" ? "RMSE" : "log loss";
 }

@@ -123,3 +123,25 @@ export function inSight(page: Page, selector: string): Promise<boolean> {
     return inside && node.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
   });
 }
+
+/** Draws the charts again at this width, and gives each text on their canvases, with whether an edge cuts it. */
+export async function chartTexts(page: Page, width: number): Promise<{ text: string; cut: boolean }[]> {
+  await page.evaluate(() => {
+    const { prototype } = CanvasRenderingContext2D;
+    const { fillText, clearRect } = prototype;
+    prototype.clearRect = function (...area) {
+      Object.assign(this.canvas, { texts: [] });
+      clearRect.apply(this, area);
+    };
+    prototype.fillText = function (text, x, y) {
+      const { actualBoundingBoxLeft: left, actualBoundingBoxRight: right } = this.measureText(text);
+      const cut = this.getTransform().isIdentity && (x - left < 0 || x + right > this.canvas.width);
+      this.canvas.texts?.push({ text, cut });
+      fillText.call(this, text, x, y);
+    };
+    for (const canvas of document.querySelectorAll("canvas")) canvas.texts = undefined;
+  });
+  await page.setViewportSize({ width, height: 800 });
+  await page.waitForFunction(() => [...document.querySelectorAll("canvas")].some(({ texts }) => texts?.length));
+  return page.$$eval("canvas", (all) => all.flatMap(({ texts }) => texts ?? []));
+}

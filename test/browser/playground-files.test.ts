@@ -2,7 +2,7 @@ import { readFileSync, utimesSync } from "node:fs";
 import { resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { csv, HOSTILE, HOSTILE_CSV, noise, overflow, PHISHING, ranking } from "./harness.js";
+import { csv, HOSTILE, HOSTILE_CSV, inSight, noise, overflow, PHISHING, PHONE, ranking } from "./harness.js";
 import { until, usePlayground } from "./playground-harness.js";
 
 const { cli, playground, write } = usePlayground();
@@ -40,7 +40,6 @@ test("a bad row is shown with its line and column, and can be skipped", async ()
   expect(await page.textContent(".notes")).toContain("line 1252");
   expect(await page.textContent("main")).not.toMatch(/No bad rows|--\w/);
   await page.getByRole("button", { name: "Skip bad rows" }).click();
-  await page.keyboard.press("Space");
   await until(page, "Finished 1,250 rows.");
   expect(await page.textContent(".notes")).toContain("Skipped 1 bad row");
   expect(await page.getByRole("alert").count()).toBe(0);
@@ -52,8 +51,9 @@ test("an error leads to its control, which then reads the file, and the next fil
   await page.setInputFiles("#file", write("excel.csv", Buffer.from(`Größe;noise;sold\r\n${rows.join("")}`, "latin1")));
   await until(page, "Stopped by an error.");
   await page.getByRole("alert").getByRole("button", { name: "Encoding: windows-1252" }).click();
-  await page.keyboard.type("windows-1252\n");
-  await page.getByLabel("Leave out").selectOption("noise");
+  expect(await page.inputValue("#encoding")).toBe("windows-1252");
+  await until(page, "Finished 60 rows.");
+  await page.getByRole("group", { name: "Leave out" }).getByLabel("noise").check();
   await page.getByLabel("Decimal mark").selectOption("comma");
   await until(page, "Finished 60 rows.");
   expect(await page.locator(".features .name").first().textContent()).toBe("Größe");
@@ -107,7 +107,7 @@ test("where the last column is no target the page asks for one, and it explains 
   expect(await page.textContent("main")).not.toContain("message:0");
 });
 
-test("a file sorted by its target names the control that shuffles it", async () => {
+test("a file sorted by its target is shuffled, and kept in order it names the control that shuffles it", async () => {
   const page = await playground();
   await page.setInputFiles(
     "#file",
@@ -116,6 +116,9 @@ test("a file sorted by its target names the control that shuffles it", async () 
       csv("a,y", 300, (i) => [Math.floor(i / 100) + noise(i), "pqr"[Math.floor(i / 100)]]),
     ),
   );
+  await until(page, "Finished 300 rows.");
+  expect(await page.textContent(".notes")).toMatch(/sorted by their class.*untick “Shuffle the rows”/);
+  await page.getByLabel("Shuffle the rows").uncheck();
   await until(page, "Finished 300 rows.");
   expect(await page.textContent(".caveats")).toMatch(/sorted by the target.*use “Shuffle the rows”/);
   expect(Object.keys(await ranking(page))).toContain("Last label");
@@ -166,12 +169,16 @@ test("each message names controls and no flag, and the control then reads the fi
 
   await drop("quote.tsv", 'text\ty\n"great film\tpos\nplain\tneg\nsaid "ok" then\tneg\n', "Stopped by an error.");
   await follow("Keep quotes as text");
-  await page.keyboard.press("Space");
   await until(page, "Finished 3 rows.");
 
   const bare = csv("39,clerk,low", 39, (i) => [20 + i, ["clerk", "cook"][i % 2], i % 3 ? "low" : "high"]);
   await drop("bare.csv", bare, "Stopped by an error.");
+  await page.setViewportSize(PHONE.viewport);
   await follow("Column names");
+  expect([await page.textContent(".advice"), await inSight(page, ".advice")]).toEqual([
+    await page.textContent("#error"),
+    true,
+  ]);
   await page.keyboard.type("age, job, pay\n");
   await until(page, "Finished 40 rows.");
 
@@ -191,7 +198,32 @@ test("a column that cannot be read is still on offer, to be left out", async () 
   const lines = Array.from({ length: 60 }, (_, i) => `1,${100 + i}\t${i % 7}\t${Number(i % 7 > 3)}\n`);
   await page.setInputFiles("#file", write("commas.tsv", `sum\ta\ty\n${lines.join("")}`));
   await until(page, "Stopped by an error.");
-  await page.getByRole("alert").getByRole("button", { name: "Decimal mark: comma" }).click();
-  await page.getByLabel("Leave out").selectOption("sum");
+  await page.getByText("More ways to read it").click();
+  const leaveOut = (name: string) =>
+    page.getByRole("group", { name: "Leave out" }).getByLabel(name, { exact: true }).click();
+  await leaveOut("sum");
   await until(page, "Finished 60 rows.");
+
+  await leaveOut("a");
+  await expect.poll(() => page.textContent(".notes")).toMatch(/Left out.*"sum", "a"/);
+  await leaveOut("a");
+  await expect.poll(() => page.textContent(".notes")).toMatch(/Numbers \(1 column\): "a"/);
+});
+
+test("a file that is sorted by its class scores as on the command line, with Shuffle or without", async () => {
+  const page = await playground();
+  const path = write(
+    "sorted.csv",
+    csv("a,y", 300, (i) => [noise(i) + Number(i >= 150), i < 150 ? "cat" : "dog"]),
+  );
+  const loss = (...flags: string[]) =>
+    JSON.parse(cli("compare", path, "--target", "y", "--json", ...flags))
+      .learners.find(({ name }) => name === "Adaptive")
+      .metrics.LogLoss.toPrecision(4);
+  await page.setInputFiles("#file", path);
+  await until(page, "Finished 300 rows.");
+  expect([(await ranking(page)).Adaptive[0], await page.isChecked("#shuffle")]).toEqual([loss(), true]);
+  await page.uncheck("#shuffle");
+  await until(page, "Finished 300 rows.");
+  expect((await ranking(page)).Adaptive[0]).toBe(loss("--no-shuffle"));
 });

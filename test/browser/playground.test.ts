@@ -105,8 +105,12 @@ test("where the score comes from the order of the rows, the page says so, and it
   const table = await ranking(page);
   expect(Object.keys(table)).toContain("Last label");
   const leader = await page.inputValue("#learner");
-  expect(leader).toBe(Object.keys(table)[0]);
-  const [live, , promised] = table[leader].map(Number);
+  const promised = Number(table[leader][2]);
+  const rivals = Object.entries(table).filter(([name]) => !/Baseline|Last label/.test(name));
+  const [live, , leaderFrozen] = rivals[0][1].map(Number);
+  // The download on offer is the best frozen model, which here is not the one that leads live.
+  expect(promised).toBe(Math.min(...rivals.map(([, cells]) => Number(cells[2]) || Number.POSITIVE_INFINITY)));
+  expect(promised).toBeLessThan(leaderFrozen);
   expect(await page.textContent("#promise")).toContain(`RMSE ${table[leader][2]}`);
 
   await download(page);
@@ -214,11 +218,14 @@ test("in the middle of a million rows the page restarts, and stops with its mode
   };
   await page.setInputFiles("#file", path);
   await midway();
+  const stop = page.getByRole("button", { name: "Stop" });
+  await stop.click();
+  await until(page, /^Stopped after/);
   await page.locator("#lr").press("ArrowRight");
+  await page.getByRole("alertdialog").getByRole("button", { name: "Start over" }).click();
   await midway();
   await expect.poll(() => page.workers().length).toBe(1);
 
-  const stop = page.getByRole("button", { name: "Stop" });
   await stop.dblclick();
   await until(page, /^Stopped after [\d,]+ rows/);
   // A late click in the same place keeps the model too.
@@ -226,6 +233,22 @@ test("in the middle of a million rows the page restarts, and stops with its mode
   expect(await page.textContent("#status")).toMatch(/^Stopped after/);
   const rows = (await page.textContent("#status"))?.replace(/\D/g, "") as string;
   expect(Number(rows)).toBeLessThan(1e6);
+  await page.getByLabel("Shuffle the rows").check();
+  await page.getByRole("alertdialog").getByRole("button", { name: "Keep them" }).click();
   await download(page, "Adaptive");
   expect(cli("inspect", "model.json").replaceAll(",", "")).toContain(rows);
+
+  // Both clicks come in one turn of the page, so the worker is still shuffling or starting.
+  await page.evaluate("again.click(), document.getElementById('stop').click()");
+  expect(await page.textContent("#status")).toBe("Stopped before the first row.");
+  await expect.poll(() => page.workers().length).toBe(0);
+  expect(await page.getByRole("alert").count()).toBe(0);
+});
+
+test("every learner scores on Phishing as it does on the command line", async () => {
+  const shown = await ranking(await playground());
+  const { learners } = JSON.parse(cli("compare", "--json"));
+  expect(learners.map(({ name }) => [name, shown[name][0]])).toEqual(
+    learners.map(({ name, metrics }) => [name, metrics.LogLoss.toPrecision(4)]),
+  );
 });

@@ -205,7 +205,7 @@ test("the results say which rows were skipped or had no target", async () => {
     { onError: "skip" },
   );
   expect(rows).toBe(1250);
-  expect(notes.join("\n")).toMatch(/1 row without a target.*Skipped 1 bad row.*line 1252/s);
+  expect(notes.join("\n")).toMatch(/1 row without a target.*Skipped 1 bad row.*line 1252[^"]*(?:"\w+")?: [a-z ]+\.$/s);
 });
 
 test("a recorder on a loaded model charts only the new rows, and says so", async () => {

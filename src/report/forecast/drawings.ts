@@ -2,7 +2,7 @@ import type { DrawnSeries } from "../forecast-html.js";
 import { percent } from "../forecast-wording.js";
 import { type Drawing, themed } from "../page/chart.js";
 import { padded } from "../page/scales.js";
-import { figure } from "../wording.js";
+import { figure, figuresApart } from "../wording.js";
 
 export const PAST = "--line-5";
 export const AHEAD = "--line-0";
@@ -30,9 +30,8 @@ export function forecastDrawing(series: DrawnSeries, time: string, target: strin
   const all = lines.flat().filter((value) => value !== null);
   const low = Math.min(...all);
   const span = padded(low, Math.max(...all));
-  const lone = values.flatMap((value, i) =>
-    value !== null && (values[i - 1] ?? values[i + 1] ?? null) === null ? [i] : [],
-  );
+  const widths = forecast.map(({ lower, upper }) => upper - lower).filter((width) => width > 0);
+  const exact = figuresApart(Math.min(span.high - span.low, ...widths));
   return {
     description: `The last ${values.length} steps of ${target}, and the next ${forecast.length} with their ${interval}.`,
     x: {
@@ -42,26 +41,21 @@ export function forecastDrawing(series: DrawnSeries, time: string, target: strin
       label: time,
       whole: true,
       format: (x) => labels[x] ?? "",
-      space: 16 + 7 * labels[0].length,
+      space: 16 + 7 * Math.min(14, labels[0].length),
       steps: tickSteps(series.naiveSeason),
     },
     y: { ...span, low: low >= 0 ? Math.max(0, span.low) : span.low, label: target },
-    series: [
-      { ...line("Actual", PAST, 1.5), points: { show: false, filter: () => lone, size: 4, fill: themed(PAST) } },
-      line("Forecast", AHEAD, 2),
-      line("Upper", AHEAD, 0),
-      line("Lower", AHEAD, 0),
-    ],
+    series: [line("Actual", PAST, 1.5), line("Forecast", AHEAD, 2), line("Upper", AHEAD, 0), line("Lower", AHEAD, 0)],
     data: [labels.map((_, i) => i), ...lines],
     bands: [{ series: [3, 4], fill: () => `${themed(AHEAD)()}40` }],
     tooltip(i) {
       const step = forecast[i - values.length];
-      if (step === undefined) return [labels[i], [["Actual", figure(values[i] ?? Number.NaN)]]];
-      const bounds = `${figure(step.lower)} to ${figure(step.upper)}`;
+      if (step === undefined) return [labels[i], [["Actual", exact(values[i] ?? Number.NaN)]]];
+      const bounds = `${exact(step.lower)} to ${exact(step.upper)}`;
       return [
         labels[i],
         [
-          ["Forecast", figure(step.prediction)],
+          ["Forecast", exact(step.prediction)],
           [interval, bounds],
         ],
       ];
@@ -70,7 +64,7 @@ export function forecastDrawing(series: DrawnSeries, time: string, target: strin
       head: [time, "Forecast", "Lower", "Upper"],
       rows: forecast.map(({ prediction, lower, upper }, i) => [
         labels[values.length + i],
-        ...[prediction, lower, upper].map(figure),
+        ...[prediction, lower, upper].map(exact),
       ]),
     },
   };

@@ -18,14 +18,36 @@ function labelsOf({ format }: Axis, ticks: readonly number[]): string[] {
   return format ? ticks.map((tick) => format(tick)) : tickLabels(ticks);
 }
 
+/** The pixels that the widest of some labels takes. */
+function widthOf(labels: readonly string[]): number {
+  const context = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
+  context.font = FONT;
+  return Math.max(0, ...labels.flatMap((label) => label.split("\n").map((line) => context.measureText(line).width)));
+}
+
+/** A line cannot show a value that has gaps on both sides, so that value gets a dot. */
+function withLoneDots(series: uPlot.Series): uPlot.Series {
+  if (series.points?.show !== false || series.width === 0) return series;
+  const filter = ({ data }: uPlot, index: number): number[] =>
+    Array.from(data[index] as (number | null)[]).flatMap((value, i, values) =>
+      value !== null && (values[i - 1] ?? values[i + 1] ?? null) === null ? i : [],
+    );
+  return { ...series, points: { show: false, filter, size: 4, width: 0, fill: series.stroke as uPlot.Series.Fill } };
+}
+
 /** All that a chart shows. */
 export interface Drawing {
   /** What it shows, for those who cannot see it. */
   readonly description: string;
-  /** `space` is the pixels that a tick needs, and `steps` are the distances that ticks may have. */
-  readonly x: Axis & { readonly whole?: boolean; readonly space?: number; readonly steps?: readonly number[] };
+  /** `space` is the pixels that a tick needs, `steps` are the distances that ticks may have, and `ticks` fixes them. */
+  readonly x: Axis & {
+    readonly whole?: boolean;
+    readonly space?: number;
+    readonly steps?: readonly number[];
+    readonly ticks?: readonly number[];
+  };
   readonly y: Axis;
-  /** Each series' look. The chart is rebuilt when their labels change. */
+  /** Each series' look. The chart is rebuilt when that changes, but a function in it must go with its label. */
   readonly series: readonly uPlot.Series[];
   /** The x values, rising, and then each series' y values. */
   readonly data: readonly (readonly (number | null)[])[];
@@ -50,6 +72,8 @@ export class Chart {
   private plot: uPlot | undefined;
   private shape = "";
   private drawing!: Drawing;
+  /** How far a label of the x axis reaches to each side of its tick. */
+  private reach = 0;
 
   constructor() {
     const details = element("details", {}, element("summary", {}, "Show the figures"), this.figures);
@@ -63,7 +87,8 @@ export class Chart {
     this.box.setAttribute("aria-label", drawing.description);
     fill(this.figures, table(drawing.figures.head, drawing.figures.rows));
     const data = drawing.data as uPlot.AlignedData;
-    const shape = JSON.stringify([drawing.series.map(({ label }) => label), drawing.y.log, drawing.x.whole]);
+    const { series, bands, x, y } = drawing;
+    const shape = JSON.stringify([series, bands, y.log, x.whole, x.space, x.ticks, !x.format, !x.label, !y.label]);
     if (this.plot !== undefined && shape === this.shape) {
       this.plot.setData(data);
       return;
@@ -94,16 +119,19 @@ export class Chart {
     const wholeSteps = Array.from({ length: 13 }, (_, power) => [1, 2, 5].map((digit) => digit * 10 ** power)).flat();
     return {
       ...this.size(),
-      padding: [8, 20, 0, 0],
+      // The labels at the ends overhang the plot. On the left, the y axis makes some of the room.
+      padding: [8, () => Math.max(20, this.reach), 0, () => Math.max(0, this.reach - (y.label ? 55 : 35))],
       legend: { show: false },
       cursor: { show: tooltip !== undefined, y: false, drag: { x: false, y: false }, points: { size: 7 } },
       scales: { x: { time: false, range: range("x") }, y: { distr: y.log ? 3 : 1, range: range("y") } },
-      series: [{}, ...series],
+      series: [{}, ...series.map(withLoneDots)],
       bands: [...bands],
       axes: [
         {
           ...axis("x"),
-          size: 26,
+          size: (_, labels) => (labels?.some((label) => label.includes("\n")) ? 44 : 26),
+          values: (plot, ticks) => this.xLabels(plot, ticks),
+          ...(x.ticks && { splits: [...x.ticks] }),
           space: x.space ?? (x.format ? 96 : 56),
           ...(x.whole && { incrs: () => [...(this.drawing.x.steps ?? wholeSteps)] }),
         },
@@ -120,6 +148,17 @@ export class Chart {
         setCursor: [(plot) => this.moveTooltip(plot)],
       },
     };
+  }
+
+  /** A time of day goes under its date, and labels that would run into each other are thinned out. */
+  private xLabels(plot: uPlot, ticks: readonly number[]): string[] {
+    const { x } = this.drawing;
+    const labels = labelsOf(x, ticks).map((label) => label.replace(/(?<=\d)[T ](?=\d\d?:)/, "\n"));
+    const width = widthOf(labels);
+    this.reach = Math.ceil(width / 2) + 2;
+    const gap = ((ticks[1] - ticks[0]) / (x.high - x.low)) * (plot.bbox.width / devicePixelRatio);
+    const stride = Math.max(1, Math.ceil((width + 6) / gap) || 1);
+    return labels.map((label, i) => (i % stride === 0 ? label : ""));
   }
 
   private drawDiagonal({ ctx, bbox }: uPlot): void {

@@ -57,7 +57,10 @@ export class CloserLook {
       charts.precisionRecall.draw(precisionRecallDrawing(name, precisionRecall));
     }
     if (confusion) {
-      cards.confusion.root.classList.toggle("wide", confusion.counts.length > 4);
+      cards.confusion.root.classList.toggle(
+        "wide",
+        confusion.counts.length > 4 || confusion.classes.join("").length > 36,
+      );
       fill(cards.confusion.hint, "Rows by actual and predicted class, shaded by their share of the actual one.");
       fill(this.confusion, confusionTable(confusion));
     }

@@ -1,8 +1,7 @@
-import type { Dependence, Results } from "../../race/results.js";
-import { figure } from "../wording.js";
+import { type Dependence, ENDS, type Results } from "../../race/results.js";
 import { Chart, type Drawing } from "./chart.js";
 import { band, Card, code, element, fill } from "./dom.js";
-import { dependenceDrawing, dependenceSpan } from "./drawings.js";
+import { datesAlong, dependenceDrawing, dependenceSpan, figuresAlong } from "./drawings.js";
 import { barItem } from "./tables.js";
 
 /** One field: a curve for numbers, and bars for categories or for two values. */
@@ -16,13 +15,14 @@ class FieldCard {
     const { field, label, points } = dependence;
     const numeric = points.length > 2 && points.every(({ value }) => typeof value === "number");
     fill(this.card.title, field);
-    const ends = !numeric && points.length > 2 && "The highest and the lowest. ";
+    const ends = !numeric && points.length >= 2 * ENDS && "The highest and the lowest. ";
     fill(this.card.hint, ends, ...(label === undefined ? [] : ["For the class ", code(label)]));
     this.chart.root.hidden = !numeric;
     if (numeric) this.chart.draw(dependenceDrawing(learner, dependence, y));
     const zero = Math.min(0, y.low);
+    const name = dependence.dates ? datesAlong(dependence) : String;
     const bars = (numeric ? [] : points).map(({ value, prediction }) =>
-      barItem(String(value), figure(prediction), (prediction - zero) / (y.high - zero), "varies"),
+      barItem(name(value as number), figuresAlong(y)(prediction), (prediction - zero) / (y.high - zero), "varies"),
     );
     fill(this.bars, ...bars);
   }
@@ -39,12 +39,17 @@ export class DependenceBand {
   }
 
   show({ learners, task, target, positive }: Results): void {
-    const { name = "", dependence = [] } = learners.find((learner) => learner.dependence !== undefined) ?? {};
+    const {
+      name = "",
+      dependence = [],
+      dependenceKey,
+    } = learners.find((learner) => learner.dependence !== undefined) ?? {};
     this.root.hidden = dependence.length === 0;
     if (this.root.hidden) return;
     const subject =
       task === "regression" ? ["predicted ", code(target)] : ["probability of ", positive ? code(positive) : "a class"];
-    fill(this.hint, `${name}'s mean `, ...subject, " as one field changes and the others stay.");
+    const whose = dependenceKey === undefined ? [] : [" This is the model of the key ", code(dependenceKey), " alone."];
+    fill(this.hint, `${name}'s mean `, ...subject, " as one field changes and the others stay.", ...whose);
     while (this.cards.length < dependence.length) {
       const card = new FieldCard();
       this.cards.push(card);

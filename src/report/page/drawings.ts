@@ -1,6 +1,7 @@
 /** What each chart shows of a run. */
 
 import { plural } from "../../core/words.js";
+import { DAY_MS } from "../../features/dates.js";
 import type {
   CalibrationBin,
   Curves,
@@ -10,7 +11,7 @@ import type {
   PrecisionRecall,
   Results,
 } from "../../race/results.js";
-import { figure, lossName, percent, whole } from "../wording.js";
+import { figure, figuresApart, lossName, percent, whole } from "../wording.js";
 import { type Drawing, themed } from "./chart.js";
 import { colourOf, dashOf, tag } from "./palette.js";
 import { lossSpan, padded, type Span, scatterSpan } from "./scales.js";
@@ -20,6 +21,11 @@ const FIGURE_ROWS = 10;
 /** A share of fewer rows is noise that would look like a finding, so only the table has it. */
 const FEWEST_IN_BIN = 5;
 const SHARES: Span = { low: -0.02, high: 1.02, log: false };
+
+/** Writes the numbers of an axis, so that those a tenth of it apart differ in two digits. */
+export function figuresAlong({ low, high }: Span): (value: number) => string {
+  return figuresApart((high - low) / 10);
+}
 
 function evenlySpaced(length: number): number[] {
   const count = Math.min(FIGURE_ROWS, length);
@@ -91,6 +97,7 @@ export function calibrationDrawing({ positive }: Results, name: string, bins: re
 export function scatterDrawing(name: string, sample: NonNullable<LearnerResult["sample"]>): Drawing {
   const pairs = [...sample].sort((a, b) => a[0] - b[0]);
   const span = scatterSpan(pairs);
+  const exact = figuresAlong(span);
   const translucent = (): string => `${themed(colourOf(name))()}80`;
   return {
     description: `Scatter plot of the predictions of ${name} against the actual values, for ${plural(pairs.length, "row")}.`,
@@ -99,7 +106,7 @@ export function scatterDrawing(name: string, sample: NonNullable<LearnerResult["
     series: [{ label: name, paths: () => null, points: { show: true, size: 5, width: 0, fill: translucent } }],
     data: [pairs.map((pair) => pair[0]), pairs.map((pair) => pair[1])],
     diagonal: true,
-    figures: { head: ["Actual", "Predicted"], rows: evenlySpaced(pairs.length).map((i) => pairs[i].map(figure)) },
+    figures: { head: ["Actual", "Predicted"], rows: evenlySpaced(pairs.length).map((i) => pairs[i].map(exact)) },
   };
 }
 
@@ -138,18 +145,29 @@ export function dependenceSpan(fields: readonly Dependence[]): Span {
   return padded(Math.min(...predictions), Math.max(...predictions));
 }
 
-/** For a field of numbers. */
-export function dependenceDrawing(name: string, { field, points }: Dependence, y: Drawing["y"]): Drawing {
+/** Writes a count of days since 1970 as a date, with the time of day if the values span only a few days. */
+export function datesAlong({ points }: Dependence): (days: number) => string {
+  const span = Number(points[points.length - 1].value) - Number(points[0].value);
+  const length = span < 0.02 ? 19 : span < 10 && points.some(({ value }) => !Number.isInteger(value)) ? 16 : 10;
+  return (days) => new Date(Math.round(days * DAY_MS)).toJSON().slice(0, length).replace("T", " ");
+}
+
+/** For a field of numbers or dates. */
+export function dependenceDrawing(name: string, dependence: Dependence, y: Drawing["y"]): Drawing {
+  const { field, points, dates } = dependence;
   const values = points.map(({ value }) => Number(value));
-  const cells = points.map(({ prediction }, i) => [figure(values[i]), figure(prediction)]);
+  const [first, last] = [values[0], values[values.length - 1]];
+  const span = padded(first, last);
+  const format = dates ? datesAlong(dependence) : figuresAlong(span);
+  const cells = points.map(({ prediction }, i) => [format(values[i]), figuresAlong(y)(prediction)]);
   const colour = themed(colourOf(name));
   return {
     description: `Line chart of the ${y.label} against ${field}, from ${cells[0][1]} to ${cells[cells.length - 1][1]}.`,
-    x: { ...padded(values[0], values[values.length - 1]), label: "", space: 40 },
+    x: { ...span, label: "", space: 40, ...(dates && { format, ticks: [first, (first + last) / 2, last] }) },
     y: { ...y, label: "" },
     series: [{ label: name, stroke: colour, width: 2, pxAlign: false, points: { show: true, size: 4, fill: colour } }],
     data: [values, points.map(({ prediction }) => prediction)],
     tooltip: (index) => [`At ${cells[index][0]}`, [[y.label, cells[index][1]]]],
-    figures: { head: ["Value", "Prediction"], rows: evenlySpaced(cells.length).map((i) => cells[i]) },
+    figures: { head: [dates ? "Date" : "Value", "Prediction"], rows: evenlySpaced(cells.length).map((i) => cells[i]) },
   };
 }

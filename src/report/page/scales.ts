@@ -52,14 +52,25 @@ export function logTicks(low: number, high: number): number[] {
   return ticks.filter((tick) => tick >= low && tick <= high);
 }
 
-const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 8 });
-const PLAIN = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 8 });
+const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 14 });
+const PLAIN = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 14 });
 
 /** An axis's labels, all in one style: 5K beside 10K. */
 export function tickLabels(ticks: readonly number[]): string[] {
-  const style = ticks.some((tick) => Math.abs(tick) >= 1e4) ? COMPACT : PLAIN;
-  return ticks.map((tick) => {
+  // 10.0025K is harder to read than 10,002.5.
+  const isRound = ticks.every((tick) => Number(tick.toPrecision(3)) === tick);
+  const style = isRound && ticks.some((tick) => Math.abs(tick) >= 1e4) ? COMPACT : PLAIN;
+  const labels = ticks.map((tick) => {
     const size = Math.abs(tick);
-    return size >= 1e15 || (size > 0 && size < 1e-4) ? Number(tick.toPrecision(4)).toExponential() : style.format(tick);
+    return size >= 1e15 || (size > 0 && size < 1e-4)
+      ? Number(tick.toPrecision(12)).toExponential()
+      : style.format(tick);
   });
+  // Evenly spaced ticks get as many decimals each: 101.30 beside 101.31.
+  const isEven = Math.abs(ticks[2] - 2 * ticks[1] + ticks[0]) < 1e-3 * (ticks[1] - ticks[0]);
+  if (!isEven || labels.some((label) => /[a-z]/i.test(label))) return labels;
+  const minimumFractionDigits = Math.max(...labels.map((label) => label.split(".")[1]?.length ?? 0));
+  return ticks.map((tick) =>
+    tick.toLocaleString("en-US", { minimumFractionDigits, maximumFractionDigits: minimumFractionDigits }),
+  );
 }

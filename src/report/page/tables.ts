@@ -12,11 +12,7 @@ function shareOf(count: number, rows: number): string {
 export function confusionTable({ classes, counts }: ConfusionMatrix): HTMLElement {
   const heading = (i: number, scope: string): HTMLElement =>
     i < classes.length
-      ? element(
-          "th",
-          { scope, title: classes[i], class: classes[i].length > 3 ? "long" : "" },
-          element("span", {}, classes[i]),
-        )
+      ? element("th", { scope, class: classes[i].length > 3 ? "long" : "" }, element("span", {}, classes[i]))
       : element("th", { scope, class: "long" }, element("em", {}, "others"));
   const line = (cells: readonly number[], actual: number): HTMLElement => {
     const rows = cells.reduce((sum, count) => sum + count, 0) || 1;
