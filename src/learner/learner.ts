@@ -26,6 +26,7 @@ import { CLASS_PRIORS, type Prior, QUANTITY_PRIORS } from "./priors.js";
 import { type FrozenTrees, KNOT_COUNT, Rule, type RuleParts } from "./rule.js";
 import { arenaSpans, fillSpans, stackerSpans, stateOfSpans } from "./saving.js";
 import { forecastLength } from "./sections.js";
+import { refuseDamaged } from "./sound.js";
 import { Tails } from "./tails.js";
 import { basisOf, frozenMixture, linearScore, liveMixture } from "./views.js";
 import { blankArena, inherit, reshaped, withClass, withFeatures, withMoreKnots } from "./weights.js";
@@ -129,6 +130,7 @@ export class Learner implements Predictor {
     const output = at.meansAt(m, at.intAt(m, at.FORECAST), at.OUTPUT_MEANS);
     if (means.length < scores) means = withRoom(means, scores);
     for (let score = 0; score < scores; score++) means[score] = m[output + score];
+    if (Number.isNaN(means[0])) refuseDamaged();
     return means;
   }
 
@@ -142,6 +144,7 @@ export class Learner implements Predictor {
     const { m } = this.arena;
     const imputed = imputedVariance(this.encoder.dense, features, m.subarray(at.vectorAt(m, 0, at.FIRST_FILTER)));
     const scale = Math.sqrt(m[m[at.FORECAST] + at.FORECAST_SCALE] ** 2 + imputed);
+    if (Number.isNaN(scale)) refuseDamaged();
     return out.set(m, m[at.LIVE_RESIDUALS], m[at.KNOTS], this.means()[0], scale, supportOf(m));
   }
 

@@ -17,6 +17,7 @@ import { type RankedWeights, strongestColumns } from "./importance.js";
 import { imputedVariance } from "./imputed.js";
 import { type Basis, type Explanation, explanation, INDICATOR, LinearScore } from "./linear-score.js";
 import type { Predictor } from "./predictor.js";
+import { refuseDamaged } from "./sound.js";
 import { TailWeights } from "./tail-weights.js";
 
 /** Fixed trees, whose scores are added to a rule's. */
@@ -64,6 +65,7 @@ export class Rule implements Predictor {
     const { family, scores, errors } = this.parts;
     this.score(row);
     family.toMeans(means, 0, scores.length);
+    if (Number.isNaN(means[0])) refuseDamaged();
     if (errors) means[0] = clamp(means[0], errors.hasNegative ? -MAX_MAGNITUDE : 0, MAX_MAGNITUDE);
     return means;
   }
@@ -84,6 +86,7 @@ export class Rule implements Predictor {
       const distance = clamp((features.numbers[index] - centres[index]) * factors[index], -HORIZON, HORIZON) - x[slot];
       if (distance) variance += clippedVariance(scores[0].weights[slot], level / Math.sqrt(encoder.rows + 1), distance);
     }
+    if (Number.isNaN(variance)) refuseDamaged();
     return out.set(errors.residuals, 0, errors.knots, mean, Math.sqrt(variance), errors);
   }
 

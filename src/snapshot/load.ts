@@ -50,34 +50,43 @@ export function checkSize(bytes: number, maxBytes: number | undefined): void {
   throw new InputError(message, { code: "model-too-large" });
 }
 
-/** @internal Migrates a file's content, and makes the object that it describes. */
-export function restore<Loaded>(file: SavedFile, { as, classes = [] }: LoadOptions<Loaded>): Loaded {
-  let content: unknown;
-  let loaded: unknown;
+/** @internal Runs the part of loading that reads a file's content, and says so in its refusals. */
+export function reading<Result>(read: () => Result): Result {
   try {
-    const steps = [fromVersion1, fromVersion2]
-      .slice(file.version - 1)
-      .map((step) => new Map(Object.entries(step()).filter(([kind]) => !classes.some((own) => own.kind === kind))));
-    const upgrade: Upgrade = (data) => {
-      for (const migrations of steps) migrate(data, migrations);
-    };
-    content = file.content(upgrade);
-    upgrade(content);
-    loaded = new State(content, "content", [...classes, ...builtInClasses()]).revive();
+    return read();
   } catch (error) {
     const refusal =
       error instanceof RangeError ? damaged("it is nested too deeply, or too large for the memory.") : error;
     throw located(refusal, "The saved model cannot be loaded");
   }
-  if (as === undefined || loaded instanceof as) return loaded as Loaded;
-  const { kind } = content as { kind: string };
-  const message = `The saved model is of the kind ${quote(kind)}, which is not the one asked for.`;
-  throw new InputError(message, { code: "wrong-kind" });
 }
 
-/** Brings back what `save` wrote. It runs no code from the file, and refuses one that is damaged or altered. */
-export function load<Loaded = Model>(text: string, options: LoadOptions<Loaded> = {}): Loaded {
-  const { maxBytes } = checkLoadOptions(options);
+/** @internal */
+export function wrongKind(kind: string): InputError {
+  const message = `The saved model is of the kind ${quote(kind)}, which is not the one asked for.`;
+  return new InputError(message, { code: "wrong-kind" });
+}
+
+/** @internal Migrates a file's content, and makes the object that it describes. */
+export function restore<Loaded>(file: SavedFile, { as, classes = [] }: LoadOptions<Loaded>): Loaded {
+  const steps = [fromVersion1, fromVersion2]
+    .slice(file.version - 1)
+    .map((step) => new Map(Object.entries(step()).filter(([kind]) => !classes.some((own) => own.kind === kind))));
+  const upgrade: Upgrade = (data) => {
+    for (const migrations of steps) migrate(data, migrations);
+  };
+  const [snapshot, loaded] = reading(() => {
+    const content = file.content(upgrade);
+    upgrade(content);
+    const state = new State(content, "content", [...classes, ...builtInClasses()]);
+    return [state, state.revive()] as const;
+  });
+  if (as === undefined || loaded instanceof as) return loaded as Loaded;
+  throw wrongKind(snapshot.string("kind"));
+}
+
+/** @internal Checks the outside of a saved text. */
+export function openText(text: string, maxBytes: number | undefined): SavedFile {
   if (typeof text !== "string") refuse("The saved model", text, "a string");
   checkSize(text.length, maxBytes);
   checkFormat(text);
@@ -87,5 +96,10 @@ export function load<Loaded = Model>(text: string, options: LoadOptions<Loaded> 
     checkChecksum(file.checksum, hashText(JSON.stringify(file.content ?? null)));
     return decode(file.content);
   };
-  return restore({ version: checkVersion(file.version), content }, options);
+  return { version: checkVersion(file.version), content };
+}
+
+/** Brings back what `save` wrote. It runs no code from the file, and refuses one that is damaged or altered. */
+export function load<Loaded = Model>(text: string, options: LoadOptions<Loaded> = {}): Loaded {
+  return restore(openText(text, checkLoadOptions(options).maxBytes), options);
 }

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { bundle } from "../../bench/speed/bundle.js";
@@ -33,4 +33,32 @@ test("River's example bundles to at most 20 KB gzipped, WebAssembly included, an
   expect(code.match(/from"[^"]+"/g)).toEqual(['from"online-newton/datasets"']);
   writeFileSync(join(project, "bundled.mjs"), code);
   expect(run(project, "node", "bundled.mjs")).toBe("F1: 73.62% on wasm");
+});
+
+test.each([
+  ["LinearRegression", 15_000],
+  ["LogisticRegression", 15_000],
+  ["AdaptiveRegressor", 22_000],
+  ["AdaptiveClassifier", 22_000],
+  ["BoostedRegressor", 27_000],
+  ["BoostedClassifier", 27_000],
+])("a program that loads a frozen %s bundles to at most %i bytes gzipped, and predicts", (name, most) => {
+  const project = inject("project");
+  const write = (file, lines) => writeFileSync(join(project, file), lines.join("\n"));
+  write("train.mjs", [
+    `import { writeFileSync } from "node:fs"; import { ${name}, save } from "online-newton";`,
+    `const model = new ${name}();`,
+    "for (let i = 0; i < 200; i++) model.learnOne({ a: i % 5 }, Number(i % 5 > 2));",
+    'writeFileSync("frozen.json", save(model.freeze()));',
+    "console.log(model.freeze().predictOne({ a: 4 }));",
+  ]);
+  write("predict.mjs", [
+    `import { Frozen${name}, loadFrozen } from "online-newton";`,
+    `console.log(loadFrozen(process.argv[2], Frozen${name}).predictOne({ a: 4 }));`,
+  ]);
+  const expected = run(project, "node", "train.mjs");
+  const { code, gzipped } = bundle(join(project, "predict.mjs"));
+  expect(gzipped).toBeLessThanOrEqual(most);
+  write("bundled.mjs", [code]);
+  expect(run(project, "node", "bundled.mjs", readFileSync(join(project, "frozen.json"), "utf8"))).toBe(expected);
 });

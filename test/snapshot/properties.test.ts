@@ -37,6 +37,8 @@ const TIDIED = [
   /\.(classes|labels)(\.\d+)?$/,
   // Bookkeeping is brought into its range.
   /\.(pairs|hand|missing|errors\.size)$/,
+  // A number has a place among the indicators' counts, which means nothing.
+  /\.dense\.counts(\.\d+)?$/,
 ];
 
 /** The result, or `undefined` for a refusal. Any other error is a crash. */

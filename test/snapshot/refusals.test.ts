@@ -19,7 +19,7 @@ import {
 import { loadFile, saveFile } from "online-newton/node";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { expectRefusal } from "../support/refusal.js";
-import { edited, sealed } from "./support.js";
+import { edited, packed, sealed, unpacked } from "./support.js";
 
 const model = new LinearRegression({ optimizer: new Newton() });
 model.learnOne({ a: 1, b: 2 }, 3);
@@ -119,7 +119,7 @@ describe("a small file that claims a large model takes no memory for it", () => 
       claim(new CurvatureMatrix({ size: 1 }), { size: 20_000 }),
       /diagonal must be an array of 20000/,
     ],
-    ["AdaptiveClassifier", claim(new AdaptiveClassifier(), { classes: names, maxClasses: 10_000 }), /filters must be/],
+    ["AdaptiveClassifier", claim(new AdaptiveClassifier(), { classes: names, maxClasses: 10_000 }), /constant must be/],
   ])("%s", (_, file, message) => {
     expect(allocated(() => expectRefusal(() => load(file), message))).toBeLessThan(1e6);
   });
@@ -130,6 +130,18 @@ describe("a small file that claims a large model takes no memory for it", () => 
   ])("%s, whose limits are only limits", (_, file) => {
     expect(allocated(() => expect(save(load(file))).toBe(file))).toBeLessThan(1e6);
   });
+});
+
+test.each(["scales", "weights", "diagonal", "upper"])("forged %s that overflow are refused, and give no NaN", (field) => {
+  const learner = new AdaptiveRegressor();
+  for (let i = 0; i < 50; i++) learner.learnOne({ a: i % 7, b: i % 3 }, i % 5);
+  const forged = edited(save(learner), (state) => {
+    state[field] = packed(unpacked(state[field]).fill(1e308));
+  });
+  expectRefusal(() => {
+    const damaged = load(forged);
+    for (const a of [-50, 50, 1, 2]) damaged.learnOne({ a, b: -a }, damaged.predictInterval({ a, b: -a }).length);
+  }, /damaged/);
 });
 
 test("keyed models within keyed models restore their innermost model once, not twice for each level", () => {

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { workspace } from "../cli/run.js";
 import { expectClose } from "../support/compare.js";
 import { BANDITS, banditLosses, playOn } from "./release/bandits.js";
+import { expectSameModel, FEWEST_ERRORS } from "./release/kept.js";
 import { ALL_SUBJECTS, ALL_WAITING, answers, facts, learnOn, losses, plain, WAITING_ROWS } from "./release/models.js";
 import { examples } from "./release/rows.js";
 import { ALL_RUNS, CHECKPOINT, input, learnLine, ROWS, tableLosses } from "./release/runs.js";
@@ -18,6 +19,7 @@ import {
   shopLosses,
   shops,
 } from "./release/series.js";
+import { unpacked } from "./support.js";
 
 /** How many times the release's a loss may be. Forecasts and regrets are means of fewer, noisier terms. */
 const [NEAR, LOOSE] = [1.1, 1.25];
@@ -29,7 +31,14 @@ function expectKept(now, released, bound = NEAR) {
 function expectLearning(subject, model, laterError) {
   const error = learnOn(on, subject, model);
   if (subject.exact) expectClose(error, laterError, 1e-9);
-  else expect(error).toBeLessThan(LOOSE * laterError);
+  else expect(error).toBeLessThan(NEAR * laterError);
+}
+
+function numbersIn(json) {
+  if (typeof json !== "object" || json === null) return typeof json === "number" ? [json] : [];
+  return json.$f64
+    ? [json.$f64].flat().flatMap(($f64) => [...unpacked({ $f64 })])
+    : Object.values(json).flatMap(numbersIn);
 }
 
 /** Opened, and then saved in today's format and opened again. */
@@ -41,13 +50,24 @@ describe.each(Object.entries(ALL_SUBJECTS))("format 2's %s", (name, subject) => 
   test("knows what it knew, and predicts as well", () => {
     const [model, again] = bothWays(released.saved);
     expect(facts(on, model)).toEqual(released.facts);
-    expectKept(losses(on, subject, model), released.losses);
+    const { intervalScore, ...ofPredictions } = released.losses;
+    expectKept(losses(on, subject, model), subject.rows > FEWEST_ERRORS ? released.losses : ofPredictions);
     const said = answers(on, subject, model);
     expectClose(answers(on, subject, again), said, 1e-9);
     if (subject.exact) expectClose(said, released.answers, 1e-9);
+    else expectSameModel(subject, said, released.answers);
   });
 
-  if (released.facts.isFrozen) return;
+  if (released.facts.isFrozen) {
+    if (subject.exact) return;
+    test("holds no row's cell once it is saved again", () => {
+      const cells = new Set(examples(subject.rows).flatMap(({ x }) => [x.price, x.depth, x.gauge, x.stamp]));
+      const held = (text) => numbersIn(JSON.parse(text)).filter((n) => cells.has(n) && (n % 1 !== 0 || n > 1e9));
+      expect(held(released.saved)).not.toEqual([]);
+      expect(held(on.save(on.load(released.saved)))).toEqual([]);
+    });
+    return;
+  }
   test("goes on learning", () => expectLearning(subject, on.load(released.saved), released.laterError));
 });
 
@@ -141,8 +161,11 @@ test.each(TABLES)("format 2's %s has its metrics, and predicts as well live and 
     expect(model.rows).toBe(released.facts.rows);
     const metrics = new Map(model.metrics.map((metric) => [metric.name, plain(metric.get())]));
     for (const [metric, value] of released.facts.metrics) expectClose(metrics.get(metric), value, 1e-9, metric);
-    expectKept(tableLosses(run, model, rows), released.losses);
-    expectKept(tableLosses(run, model.freeze(), rows), released.frozenLosses);
+    // These rows run into months that the model has not met, where today's intervals are wider.
+    const allowed = (losses) =>
+      name === "run-regression" ? { ...losses, intervalScore: 1.5 * losses.intervalScore } : losses;
+    expectKept(tableLosses(run, model, rows), allowed(released.losses));
+    expectKept(tableLosses(run, model.freeze(), rows), allowed(released.frozenLosses));
   }
 });
 

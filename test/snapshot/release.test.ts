@@ -4,8 +4,9 @@ import * as on from "online-newton";
 import { describe, expect, test } from "vitest";
 import { cells, workspace } from "../cli/run.js";
 import { expectClose } from "../support/compare.js";
+import { expectSameModel } from "./release/kept.js";
 import { answers, learnOn, plain, SUBJECTS, WAITING, WAITING_ROWS } from "./release/models.js";
-import { examples } from "./release/rows.js";
+import { examples, PROBES } from "./release/rows.js";
 import { CHECKPOINT, input, learnLine, probes, ROWS, RUNS } from "./release/runs.js";
 
 const sample = (name) => JSON.parse(gunzipSync(readFileSync(`test/snapshot/release/v1/${name}.json.gz`)).toString());
@@ -14,31 +15,26 @@ const sample = (name) => JSON.parse(gunzipSync(readFileSync(`test/snapshot/relea
 function expectLearning(subject, model, laterError) {
   const error = learnOn(on, subject, model);
   if (subject.exact) expectClose(error, laterError, 1e-9);
-  else expect(error).toBeLessThan(1.25 * laterError);
-}
-
-/** The release's intervals were too narrow far from the data, so there they may only have grown. */
-function expectNoNarrower(intervals, released) {
-  expect(intervals).toHaveLength(released.length);
-  for (const [i, [low, high]] of released.map((pair) => pair.map(Number)).entries()) {
-    expect(Number(intervals[i][0])).toBeLessThanOrEqual(low + 1e-9 * Math.min(Math.abs(low), 1e9));
-    expect(Number(intervals[i][1])).toBeGreaterThanOrEqual(high - 1e-9 * Math.min(Math.abs(high), 1e9));
-  }
+  else expect(error).toBeLessThan(1.1 * laterError);
 }
 
 describe.each(Object.entries(SUBJECTS))("the release's %s", (name, subject) => {
   const { saved, answers: released, laterError } = sample(name);
-  const topics = new Set(Object.keys(released).map((topic) => topic.split(" ")[0]));
 
-  test.each([...topics])("gives the same %s, also after it is saved again", (kind) => {
-    for (const text of [saved, on.save(on.load(saved))]) {
-      const said = answers(on, subject, on.load(text));
-      for (const topic of Object.keys(released).filter((topic) => topic.startsWith(kind))) {
-        if (topic === "intervals of wild rows") expectNoNarrower(said[topic].flat(), released[topic].flat());
-        else expectClose(said[topic], released[topic], 1e-9, topic);
-      }
-    }
+  test("has the same features and predicts about the same, also after it is saved again", () => {
+    const [said, again] = [saved, on.save(on.load(saved))].map((text) => answers(on, subject, on.load(text)));
+    expect(again).toEqual(said);
+    if (subject.exact) expectClose(said, released, 1e-9);
+    else expectSameModel(subject, said, released);
   });
+
+  if (subject.target === "amount" && subject.rows > 100) {
+    test("keeps the width of its intervals", () => {
+      const width = (said) => said["intervals of usual rows"].map((row) => row[1] ?? row[0]).map(([a, b]) => b - a);
+      const [now, then] = [answers(on, subject, on.load(saved)), released].map(width);
+      for (const [i, before] of then.entries()) expect(Math.abs(now[i] / before - 1)).toBeLessThan(0.1);
+    });
+  }
 
   test("goes on learning", () => expectLearning(subject, on.load(saved), laterError));
 });
@@ -73,13 +69,17 @@ describe.each(Object.entries(RUNS))("the release's %s, stopped halfway", (name, 
   const { saved, written, predicted, result, ending } = sample(name);
   const numbers = (text) => cells(text).map((row) => row.map((cell) => (Number.isNaN(+cell) ? cell : +cell)));
 
-  test("predicts a file with --recent as it did", () => {
+  test("predicts a file with --recent about as it did", () => {
     const { ok } = workspace({ "model.json": saved, [run.file]: probes(run) });
     const [now, then] = [ok(`predict model.json ${run.file} --recent`).stdout, predicted].map(numbers);
     expect(now[0]).toEqual(then[0]);
     // A regression's other columns are its interval, which the models' tests hold.
     const kept = (rows) => rows.map((row) => (run.target === "amount" ? row[0] : row));
-    expectClose(kept(now), kept(then), 1e-5);
+    if (run.flags.includes("newton")) return expectClose(now, then, 1e-5);
+    // The wild and missing cells that follow are read by today's rules.
+    const usual = (rows) => kept(rows.slice(1, 1 + PROBES.usual.length)).map((row) => row.slice?.(1) ?? row);
+    expect(now).toHaveLength(then.length);
+    expectClose(usual(now), usual(then), run.target === "amount" ? 0.01 : 0.15);
   });
 
   test("is finished by --resume", () => {

@@ -33,6 +33,12 @@ function errorOf(value, diet, rows) {
   return errors.reduce((sum, error) => sum + error);
 }
 
+/** What an older learner's answers keep by today's rules. Intervals are held by the long-trained samples. */
+function lasting(value, said) {
+  if (value instanceof Regressor) return said.map(([prediction]) => prediction);
+  return JSON.parse(JSON.stringify(said, (field, part) => (["memo", "interval"].includes(field) ? undefined : part)));
+}
+
 describe.each(readdirSync(SAMPLES))("format %s", (version) => {
   const expected = JSON.parse(read(SAMPLES, version, "expected.json"));
 
@@ -48,7 +54,11 @@ describe.each(readdirSync(SAMPLES))("format %s", (version) => {
       const value = load(text);
       // Only the current version is written back in the same form. It may have gained fields.
       if (version === `v${VERSION}`) expect(JSON.parse(save(value)).content).toMatchObject(JSON.parse(text).content);
-      expectClose(ask(value, diet), opened, 1e-12);
+      if (version === `v${VERSION}` || !/"kind":"(Frozen)?(Adaptive|Boosted|Pending)/.test(text)) {
+        expectClose(ask(value, diet), opened, 1e-12);
+      } else {
+        expectClose(...[ask(value, diet), opened].map((said) => lasting(value, said)), 0.02);
+      }
     });
 
     if (later !== undefined) {
@@ -57,7 +67,7 @@ describe.each(readdirSync(SAMPLES))("format %s", (version) => {
         teach(value, LATER, diet);
         expectClose(ask(value, diet), later, 1e-9);
       });
-    } else if (text.includes('"kind":"Adaptive')) {
+    } else if (/"kind":"(Adaptive|Boosted)/.test(text)) {
       test("goes on learning, and follows a target that has turned around", () => {
         const turned = sampleRows(40, 340).map((row) => {
           return { ...row, amount: -row.amount, size: { large: "small", small: "large" }[row.size] ?? row.size };

@@ -5,8 +5,8 @@ import { BuiltInClassifier, BuiltInRegressor, type Influence } from "../../core/
 import type { Row } from "../../core/row.js";
 import type { Scores } from "../../core/scores.js";
 import { Slots } from "../../core/slots.js";
-import type { Class, Snapshot, State } from "../../core/state.js";
-import { BinaryLoss, type Loss, RegressionLoss } from "../../optim/losses.js";
+import type { Class, Restorable, Snapshot, State } from "../../core/state.js";
+import { Absolute, BinaryLoss, Hinge, Huber, Log, type Loss, Poisson, Quantile, RegressionLoss, Squared } from "../../optim/losses.js";
 import { answer, linearScore, namedWeights, strongestOf } from "./answers.js";
 
 /** All that a linear model needs to predict. */
@@ -45,6 +45,11 @@ export class Coefficients<L extends Loss> extends Engine {
 export class FrozenLinearRegression extends BuiltInRegressor<Coefficients<Loss>> {
   static readonly kind = "FrozenLinearRegression";
 
+  /** @internal The classes that its file may hold besides. */
+  static parts(): Restorable[] {
+    return [Squared, Absolute, Huber, Quantile, Poisson];
+  }
+
   override snapshot(): Snapshot {
     return { kind: FrozenLinearRegression.kind, state: this.core.state() };
   }
@@ -56,6 +61,11 @@ export class FrozenLinearRegression extends BuiltInRegressor<Coefficients<Loss>>
 
 export class FrozenLogisticRegression extends BuiltInClassifier<boolean, Label, Coefficients<Loss>> {
   static readonly kind = "FrozenLogisticRegression";
+
+  /** @internal The classes that its file may hold besides. */
+  static parts(): Restorable[] {
+    return [Log, Hinge];
+  }
 
   override snapshot(): Snapshot {
     return { kind: FrozenLogisticRegression.kind, state: this.core.state() };

@@ -7,6 +7,8 @@ const OLD_BINS = 48;
 const PER_OCTAVE = 3;
 /** Each old count is spread over so many points of its bin. */
 const POINTS = 8;
+/** An outlier counted towards the size of the errors as one of about this ratio. */
+const BELIEVED = 8;
 
 function ratioAt(bin: number): number {
   return 2 ** ((bin - OLD_BINS / 2) / PER_OCTAVE);
@@ -18,7 +20,8 @@ export function residualsOf(errors: State): Float64Array {
   errors.expect("histogram", histogram.every(UNSIGNED.holds), "free of negative counts");
   const total = histogram.reduce((sum, count) => sum + count);
   // Today's unit is the mean size, which is never above the root mean square.
-  const unit = Math.min(histogram.reduce((sum, count, bin) => sum + count * ratioAt(bin + 0.5), 0) / total, 1) || 1;
+  const sizes = histogram.reduce((sum, count, bin) => sum + count * Math.min(ratioAt(bin + 0.5), BELIEVED), 0);
+  const unit = Math.min(sizes / total, 1) || 1;
   const residuals = new Float64Array(residualsLength(0));
   residuals[ERRORS] = errors.number("count", COUNT);
   residuals[LEVEL] = unit * errors.number("size", UNSIGNED);
