@@ -34,6 +34,9 @@ function expectLearning(subject, model, laterError) {
   else expect(error).toBeLessThan(NEAR * laterError);
 }
 
+/** A bin's edge lies midway between two cells, which by chance may be a third. */
+const withoutEdges = (field, value) => (field === "edges" ? undefined : value);
+
 function numbersIn(json) {
   if (typeof json !== "object" || json === null) return typeof json === "number" ? [json] : [];
   return json.$f64
@@ -62,7 +65,7 @@ describe.each(Object.entries(ALL_SUBJECTS))("format 2's %s", (name, subject) => 
     if (subject.exact) return;
     test("holds no row's cell once it is saved again", () => {
       const cells = new Set(examples(subject.rows).flatMap(({ x }) => [x.price, x.depth, x.gauge, x.stamp]));
-      const held = (text) => numbersIn(JSON.parse(text)).filter((n) => cells.has(n) && (n % 1 !== 0 || n > 1e9));
+      const held = (text) => numbersIn(JSON.parse(text, withoutEdges)).filter((n) => cells.has(n) && (n % 1 !== 0 || n > 1e9));
       expect(held(released.saved)).not.toEqual([]);
       expect(held(on.save(on.load(released.saved)))).toEqual([]);
     });

@@ -21,10 +21,10 @@ export function expectSameModel(subject, said, released) {
   }
   if (subject.target === "amount") {
     expectClose(said.weights, released.weights, 1e-6, "weights");
-    // A young model has yet to meet some categories, which format 1 did not impute. Trees lost a signal.
+    // Format 1 imputed no category, a young frozen model has fixed scales now, and trees have lost a signal.
     const isExact = released.weights[0] !== null && subject.rows >= 12;
     const topic = "predictions of usual rows";
-    expectClose(said[topic], released[topic], isExact ? 1e-9 : 0.01, topic);
+    expectClose(said[topic], released[topic], isExact ? 1e-9 : 0.02, topic);
     return;
   }
   // The blend shrinks towards the classes' shares, and no longer towards even odds. That shows where rows are few.
