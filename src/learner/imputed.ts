@@ -16,8 +16,13 @@ export function imputedVariance(
   for (const categories of dense.categorical) {
     if (held[categories.index] === DENSE_CATEGORY) continue;
     const amounts = dense.standIn(categories, held[categories.index]);
-    const mean = amounts.reduce((sum, [slot, amount]) => sum + amount * weights[slot], 0);
-    for (const [slot, amount] of amounts) variance += amount * (INDICATOR * (weights[slot] - mean)) ** 2;
+    // The shares of a set's members, and those from a file of format 2, may add up to more than 1.
+    const total = Math.max(
+      1,
+      amounts.reduce((sum, [, amount]) => sum + amount, 0),
+    );
+    const mean = amounts.reduce((sum, [slot, amount]) => sum + amount * weights[slot], 0) / total;
+    for (const [slot, amount] of amounts) variance += (amount / total) * (INDICATOR * (weights[slot] - mean)) ** 2;
   }
   return variance;
 }

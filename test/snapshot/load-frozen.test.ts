@@ -24,7 +24,7 @@ test("a frozen TableModel gives the model inside", () => {
 test.each([
   ["a live model", named("AdaptiveRegressor"), /kind "AdaptiveRegressor", which is not the one asked for/],
   ["a table of another model", named("TableModel"), /kind "AdaptiveClassifier", which is not/],
-  ["an edited file", named("FrozenAdaptiveRegressor").replace('"drift":true', '"drift":false'), /checksum/],
+  ["an edited file", named("FrozenAdaptiveRegressor").replace('"clip":', '"clip":1'), /checksum/],
 ])("%s is refused", (_, text, message) => {
   expectRefusal(() => on.loadFrozen(text, on.FrozenAdaptiveRegressor), message);
 });

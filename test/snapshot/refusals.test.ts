@@ -132,17 +132,20 @@ describe("a small file that claims a large model takes no memory for it", () => 
   });
 });
 
-test.each(["scales", "weights", "diagonal", "upper"])("forged %s that overflow are refused, and give no NaN", (field) => {
-  const learner = new AdaptiveRegressor();
-  for (let i = 0; i < 50; i++) learner.learnOne({ a: i % 7, b: i % 3 }, i % 5);
-  const forged = edited(save(learner), (state) => {
-    state[field] = packed(unpacked(state[field]).fill(1e308));
-  });
-  expectRefusal(() => {
-    const damaged = load(forged);
-    for (const a of [-50, 50, 1, 2]) damaged.learnOne({ a, b: -a }, damaged.predictInterval({ a, b: -a }).length);
-  }, /damaged/);
-});
+test.each(["scales", "weights", "diagonal", "upper"])(
+  "forged %s that overflow are refused, and give no NaN",
+  (field) => {
+    const learner = new AdaptiveRegressor();
+    for (let i = 0; i < 50; i++) learner.learnOne({ a: i % 7, b: i % 3 }, i % 5);
+    const forged = edited(save(learner), (state) => {
+      state[field] = packed(unpacked(state[field]).fill(1e308));
+    });
+    expectRefusal(() => {
+      const damaged = load(forged);
+      for (const a of [-50, 50, 1, 2]) damaged.learnOne({ a, b: -a }, damaged.predictInterval({ a, b: -a }).length);
+    }, /damaged/);
+  },
+);
 
 test("keyed models within keyed models restore their innermost model once, not twice for each level", () => {
   let content = JSON.parse(text).content;

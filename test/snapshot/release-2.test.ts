@@ -3,8 +3,8 @@ import * as on from "online-newton";
 import { describe, expect, test } from "vitest";
 import { workspace } from "../cli/run.js";
 import { expectClose } from "../support/compare.js";
+import { expectSameModel, FEWEST_ERRORS } from "./kept.js";
 import { BANDITS, banditLosses, playOn } from "./release/bandits.js";
-import { expectSameModel, FEWEST_ERRORS } from "./release/kept.js";
 import { ALL_SUBJECTS, ALL_WAITING, answers, facts, learnOn, losses, plain, WAITING_ROWS } from "./release/models.js";
 import { examples } from "./release/rows.js";
 import { ALL_RUNS, CHECKPOINT, input, learnLine, ROWS, tableLosses } from "./release/runs.js";
@@ -64,8 +64,12 @@ describe.each(Object.entries(ALL_SUBJECTS))("format 2's %s", (name, subject) => 
   if (released.facts.isFrozen) {
     if (subject.exact) return;
     test("holds no row's cell once it is saved again", () => {
-      const cells = new Set(examples(subject.rows).flatMap(({ x }) => [x.price, x.depth, x.gauge, x.stamp]));
-      const held = (text) => numbersIn(JSON.parse(text, withoutEdges)).filter((n) => cells.has(n) && (n % 1 !== 0 || n > 1e9));
+      // The stamps are evenly spaced, so their mean is one of those in the middle.
+      const isMiddle = (i) => Math.abs(i / subject.rows - 0.5) < 0.1;
+      const cellsOf = ({ x }, i) => [x.price, x.depth, x.gauge, ...(isMiddle(i) ? [] : [x.stamp])];
+      const cells = new Set(examples(subject.rows).flatMap(cellsOf));
+      const held = (text) =>
+        numbersIn(JSON.parse(text, withoutEdges)).filter((n) => cells.has(n) && (n % 1 !== 0 || n > 1e9));
       expect(held(released.saved)).not.toEqual([]);
       expect(held(on.save(on.load(released.saved)))).toEqual([]);
     });
@@ -73,6 +77,16 @@ describe.each(Object.entries(ALL_SUBJECTS))("format 2's %s", (name, subject) => 
   }
   test("goes on learning", () => expectLearning(subject, on.load(released.saved), released.laterError));
 });
+
+// A live classifier's probabilities depend on its covariance too, so this holds the restating of that.
+test.each(["multiclass-steady", "frozen-binary", "frozen-multiclass", "frozen-regressor"])(
+  "format 2's %s, which has no blend, answers usual rows to nine digits",
+  (name) => {
+    const { saved, answers: released } = sample(2, name);
+    const topic = `${name.endsWith("regressor") ? "predictions" : "probabilities"} of usual rows`;
+    expectClose(answers(on, ALL_SUBJECTS[name], on.load(saved))[topic], released[topic], 1e-9);
+  },
+);
 
 describe.each(ALL_WAITING)("rows that wait for format 2's %s", (name) => {
   const subject = ALL_SUBJECTS[name];
@@ -164,11 +178,8 @@ test.each(TABLES)("format 2's %s has its metrics, and predicts as well live and 
     expect(model.rows).toBe(released.facts.rows);
     const metrics = new Map(model.metrics.map((metric) => [metric.name, plain(metric.get())]));
     for (const [metric, value] of released.facts.metrics) expectClose(metrics.get(metric), value, 1e-9, metric);
-    // These rows run into months that the model has not met, where today's intervals are wider.
-    const allowed = (losses) =>
-      name === "run-regression" ? { ...losses, intervalScore: 1.5 * losses.intervalScore } : losses;
-    expectKept(tableLosses(run, model, rows), allowed(released.losses));
-    expectKept(tableLosses(run, model.freeze(), rows), allowed(released.frozenLosses));
+    expectKept(tableLosses(run, model, rows), released.losses);
+    expectKept(tableLosses(run, model.freeze(), rows), released.frozenLosses);
   }
 });
 

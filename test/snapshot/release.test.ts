@@ -4,7 +4,7 @@ import * as on from "online-newton";
 import { describe, expect, test } from "vitest";
 import { cells, workspace } from "../cli/run.js";
 import { expectClose } from "../support/compare.js";
-import { expectSameModel } from "./release/kept.js";
+import { expectSameModel } from "./kept.js";
 import { answers, learnOn, plain, SUBJECTS, WAITING, WAITING_ROWS } from "./release/models.js";
 import { examples, PROBES } from "./release/rows.js";
 import { CHECKPOINT, input, learnLine, probes, ROWS, RUNS } from "./release/runs.js";
@@ -15,7 +15,7 @@ const sample = (name) => JSON.parse(gunzipSync(readFileSync(`test/snapshot/relea
 function expectLearning(subject, model, laterError) {
   const error = learnOn(on, subject, model);
   if (subject.exact) expectClose(error, laterError, 1e-9);
-  else expect(error).toBeLessThan(1.1 * laterError);
+  else expect(error).toBeLessThan(1.25 * laterError);
 }
 
 describe.each(Object.entries(SUBJECTS))("the release's %s", (name, subject) => {

@@ -6,7 +6,18 @@ import type { Row } from "../../core/row.js";
 import type { Scores } from "../../core/scores.js";
 import { Slots } from "../../core/slots.js";
 import type { Class, Restorable, Snapshot, State } from "../../core/state.js";
-import { Absolute, BinaryLoss, Hinge, Huber, Log, type Loss, Poisson, Quantile, RegressionLoss, Squared } from "../../optim/losses.js";
+import {
+  Absolute,
+  BinaryLoss,
+  Hinge,
+  Huber,
+  Log,
+  type Loss,
+  Poisson,
+  Quantile,
+  RegressionLoss,
+  Squared,
+} from "../../optim/losses.js";
 import { answer, linearScore, namedWeights, strongestOf } from "./answers.js";
 
 /** All that a linear model needs to predict. */

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { expectClose } from "../../support/compare.js";
+import { expectClose } from "../support/compare.js";
 
 /** Today's 90% interval is unbounded until so many errors are known, where the releases guessed one sooner. */
 export const FEWEST_ERRORS = 18;
