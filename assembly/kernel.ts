@@ -1,21 +1,14 @@
 // The Newton step on a factored inverse. Arguments are positions in doubles. Fractions travel through memory,
 // because an engine may allocate to pass one.
-import { absorbPanel, absorbPanels, measurePanel, measurePanels } from "./panels";
+import { absorbPanel, measurePanel } from "./panels";
 
 const SCALAR: usize = 0;
 const MAX_MAGNITUDE: f64 = 1e100;
 
-/** Stores f = Uᵀx, and leaves xᵀA⁻¹x in the scalar. */
-export function measure(panels: usize, d: usize, f: usize, u: usize, x: usize): void {
-  store<f64>(SCALAR, measurePanels(panels, d << 3, f << 3, u << 3, x << 3));
-}
-
-/** A += h·xxᵀ for the x last measured, with h in the scalar. Leaves the old A⁻¹x in k and 1 + h·xᵀA⁻¹x in the scalar. */
-export function absorb(panels: usize, d: usize, f: usize, u: usize, k: usize): void {
-  store<f64>(SCALAR, absorbPanels(panels, d << 3, f << 3, u << 3, k << 3, load<f64>(SCALAR)));
-}
-
-/** `measure` and `absorb` in one pass, each panel being updated while it is still in the cache. */
+/**
+ * Stores f = Uᵀx, unless `x` is 0. Then does A += h·xxᵀ for the x last measured, unless `k` is 0, with h in the scalar.
+ * That leaves the old A⁻¹x in k, and 1 + h·xᵀA⁻¹x in the scalar. Each panel is updated while it is still in the cache.
+ */
 export function update(panels: usize, d: usize, f: usize, u: usize, x: usize, k: usize): void {
   d <<= 3;
   f <<= 3;
@@ -25,8 +18,8 @@ export function update(panels: usize, d: usize, f: usize, u: usize, x: usize, k:
   const h = load<f64>(SCALAR);
   let a: f64 = 1;
   for (let bytes: usize = 32; bytes <= panels << 5; bytes += 32) {
-    inline.always(measurePanel(u, x, x + bytes, f));
-    a = inline.always(absorbPanel(u, k, k + bytes, d, f, h, a));
+    if (x) inline.always(measurePanel(u, x, x + bytes, f));
+    if (k) a = inline.always(absorbPanel(u, k, k + bytes, d, f, h, a));
     u += bytes << 2;
     d += 32;
     f += 32;

@@ -28,6 +28,11 @@ export function toInt(value: f64): i32 {
   return <i32>value;
 }
 
+/** Adding 1.5·2⁵² leaves a whole number in the low bits, with none of a conversion's checks. */
+export function wholeOf(value: f64): i32 {
+  return <i32>reinterpret<i64>(value + 6755399441055744.0);
+}
+
 export function toFloat(value: i32): f64 {
   return <f64>value;
 }
@@ -38,6 +43,10 @@ export function powerOfTwo(exponent: i32): f64 {
 
 export function exponentOf(value: f64): i32 {
   return <i32>(reinterpret<u64>(value) >> 52) - 1023;
+}
+
+export function clear(m: Memory, at: i32, length: i32): void {
+  memory.fill(address(m, at), 0, (<usize>length) << 3);
 }
 
 export function measure(m: Memory, panels: i32, d: i32, f: i32, u: i32, x: i32): f64 {

@@ -1,6 +1,5 @@
 import { copyOf } from "../core/copy.js";
-import type { Label } from "../core/labels.js";
-import { BuiltInClassifier, BuiltInRegressor, Classifier, type Model, Regressor } from "../core/model.js";
+import { type Classifier, Model, type Regressor, type Shell } from "../core/model.js";
 import type { Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
 import { Transformer } from "../core/transformer.js";
@@ -16,63 +15,48 @@ function restorePipeline(state: State): Model | Transformer {
   return join(state.children("steps"), state.has("frozen") && state.boolean("frozen"));
 }
 
-function snapshotOf({ transformers, model, isFrozen }: ClassifierPipeline | RegressorPipeline): Snapshot {
-  return { kind: PIPELINE.kind, state: { steps: [...transformers, model], frozen: isFrozen || undefined } };
-}
-
-function frozenOf(pipeline: ClassifierPipeline | RegressorPipeline): unknown {
-  return pipeline.isFrozen ? pipeline : join([...pipeline.transformers.map(copyOf), pipeline.model.freeze()], true);
-}
-
 /** Transformers, then a classifier. Its `strongest` are in the units that the transformers give it. */
-export class ClassifierPipeline<Last extends Classifier = Classifier> extends BuiltInClassifier<
-  ReturnType<Last["predictRow"]>,
-  Label
-> {
-  /** @internal */
-  static readonly kind = "Pipeline";
-  /** @internal */
-  static readonly restore = restorePipeline;
-
-  constructor(
-    readonly transformers: readonly Transformer[],
-    readonly model: Last,
-    frozen = false,
-  ) {
-    super(staged(transformers, model, frozen));
-  }
-
-  override freeze(): Classifier<ReturnType<Last["predictRow"]>> {
-    return frozenOf(this) as Classifier<ReturnType<Last["predictRow"]>>;
-  }
-
-  override snapshot(): Snapshot {
-    return snapshotOf(this);
-  }
+export interface ClassifierPipeline<Last extends Classifier = Classifier>
+  extends Classifier<ReturnType<Last["predictRow"]>> {
+  readonly transformers: readonly Transformer[];
+  readonly model: Last;
 }
 
 /** Transformers, then a regressor. Its `strongest` are in the units that the transformers give it. */
-export class RegressorPipeline<Last extends Regressor = Regressor> extends BuiltInRegressor {
-  /** @internal */
-  static readonly kind = "Pipeline";
-  /** @internal */
-  static readonly restore = restorePipeline;
+export interface RegressorPipeline<Last extends Regressor = Regressor> extends Regressor {
+  readonly transformers: readonly Transformer[];
+  readonly model: Last;
+}
 
-  constructor(
-    readonly transformers: readonly Transformer[],
-    readonly model: Last,
-    frozen = false,
-  ) {
-    super(staged(transformers, model, frozen));
-  }
+type PipelineClass = new (transformers: readonly Transformer[], model: Model, frozen: boolean) => Model;
 
-  override freeze(): Regressor {
-    return frozenOf(this) as Regressor;
-  }
+/** A pipeline extends the shell of its model's kind. It is not named here, so that a bundle holds only the kind it uses. */
+const classes = /* @__PURE__ */ new Map<Shell, PipelineClass>();
 
-  override snapshot(): Snapshot {
-    return snapshotOf(this);
+function pipelineClass(shell: Shell): PipelineClass {
+  class Pipeline extends shell {
+    static readonly kind = PIPELINE.kind;
+    static readonly restore = restorePipeline;
+
+    constructor(
+      readonly transformers: readonly Transformer[],
+      readonly model: Model,
+      frozen: boolean,
+    ) {
+      super(staged(transformers, model, frozen));
+    }
+
+    override freeze(): Model {
+      return this.isFrozen ? this : (join([...this.transformers.map(copyOf), this.model.freeze()], true) as Model);
+    }
+
+    override snapshot(): Snapshot {
+      const steps = [...this.transformers, this.model];
+      return { kind: PIPELINE.kind, state: { steps, frozen: this.isFrozen || undefined } };
+    }
   }
+  classes.set(shell, Pipeline);
+  return Pipeline;
 }
 
 /** Transformers alone. */
@@ -105,9 +89,9 @@ export class TransformerPipeline extends Transformer {
 
 function join(steps: readonly unknown[], frozen = false): Model | Transformer {
   const last = steps.at(-1);
-  if (last instanceof Classifier) return new ClassifierPipeline(checkStages(steps.slice(0, -1)), last, frozen);
-  if (last instanceof Regressor) return new RegressorPipeline(checkStages(steps.slice(0, -1)), last, frozen);
-  return new TransformerPipeline(checkStages(steps.length > 0 ? steps : [undefined]));
+  if (!(last instanceof Model)) return new TransformerPipeline(checkStages(steps.length > 0 ? steps : [undefined]));
+  const Pipeline = classes.get(last.shell) ?? pipelineClass(last.shell);
+  return new Pipeline(checkStages(steps.slice(0, -1)), last, frozen);
 }
 
 /**

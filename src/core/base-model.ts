@@ -1,7 +1,7 @@
 import { checkNumber, checkOptions, checkWeight, FRACTION, refuse } from "./check.js";
 import { type Engine, type Influence, type RowCheck, refuseFrozen } from "./engine.js";
 import type { Label } from "./labels.js";
-import { checkLength, ManyRows, type Matrix } from "./many.js";
+import { checkLength, ManyRows, type Rows } from "./many.js";
 import { Pending } from "./pending.js";
 import { borrowRow, type Flatten, type RawRow, type Row, returnRow, withRow } from "./row.js";
 import { type RunningScore, Scoreboard } from "./scoreboard.js";
@@ -53,7 +53,7 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
    * Learns rows in order, with the very result of `learnOne` on each. Bad input is refused before any row is learned.
    * A fault that only learning reveals, such as divergence, leaves the rows before its `place.row` learned.
    */
-  learnMany(rows: readonly RawRow[] | Matrix, labels: ArrayLike<Target>, options: LearnManyOptions = {}): void {
+  learnMany(rows: Rows, labels: ArrayLike<Target>, options: LearnManyOptions = {}): void {
     const { weights, metrics = [] } = checkOptions("learnMany", options, ["weights", "metrics"]);
     const many = new ManyRows(this, rows);
     const board = new Scoreboard(
@@ -85,7 +85,7 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
   }
 
   /** What `predictOne` gives for each row. Changes nothing. */
-  predictMany(rows: readonly RawRow[] | Matrix): Prediction[] {
+  predictMany(rows: Rows): Prediction[] {
     const predictions: Prediction[] = [];
     new ManyRows(this, rows).forEach((row) => {
       predictions.push(this.predictRow(row));
@@ -136,6 +136,9 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
     return this.engine.isFrozen;
   }
 
+  /** @internal For a model of this one's kind. */
+  abstract get shell(): Shell;
+
   /** @internal */
   get flatten(): Flatten | undefined {
     return this.engine.flatten;
@@ -181,3 +184,16 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
 export function checkerOf({ engine }: Model): RowCheck | undefined {
   return engine.isFrozen ? refuseFrozen() : engine.check?.();
 }
+
+/** A model with none of its members left abstract. */
+declare class Complete extends Model {
+  /** @internal */
+  get shell(): Shell;
+  learnRow(): void;
+  predictRow(): Label | undefined;
+  freeze(): Model;
+  protected checkOutcome(): void;
+}
+
+/** The class that makes a model of an engine. */
+export type Shell = new (engine: Engine) => Complete;

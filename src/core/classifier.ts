@@ -1,8 +1,8 @@
-import { Model } from "./base-model.js";
+import { Model, type Shell } from "./base-model.js";
 import { copyOf } from "./copy.js";
 import type { Engine } from "./engine.js";
 import { checkLabel, type Label, likeliest } from "./labels.js";
-import { ManyRows, type Matrix } from "./many.js";
+import { ManyRows, type Rows } from "./many.js";
 import { borrowRow, type RawRow, type Row, returnRow } from "./row.js";
 import { Scores } from "./scores.js";
 import type { Snapshot, State } from "./state.js";
@@ -31,7 +31,7 @@ export abstract class Classifier<
   }
 
   /** Each class's probability in each row: 0 where a row's model does not know the class. Changes nothing. */
-  predictProbaMany(rows: readonly RawRow[] | Matrix): Map<NonNullable<Prediction>, Float64Array> {
+  predictProbaMany(rows: Rows): Map<NonNullable<Prediction>, Float64Array> {
     const many = new ManyRows(this, rows);
     const scores = new Scores();
     const byClass = new Map<Label, Float64Array>();
@@ -60,6 +60,11 @@ export abstract class Classifier<
 
   predictRow(row: Row): Prediction {
     return likeliest(this.predictProbaRow(row)) as Prediction;
+  }
+
+  /** @internal */
+  get shell(): Shell {
+    return BuiltInClassifier as unknown as Shell;
   }
 
   /** @internal */

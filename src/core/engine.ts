@@ -2,6 +2,7 @@ import type { Distribution } from "./distribution.js";
 import { InputError } from "./errors.js";
 import type { Label } from "./labels.js";
 import { borrowRow, type Flatten, type Row, returnRow } from "./row.js";
+import type { BlockLearner } from "./row-block.js";
 import type { Scores } from "./scores.js";
 
 /** How much a feature counts in a model. */
@@ -55,6 +56,9 @@ export abstract class Engine {
     }
     this.learn(row, y, weight);
   }
+
+  /** A quicker way than `scoreAndLearn` through rows that come together, if it has one. */
+  blocks?(): BlockLearner | undefined;
 
   distribution?(row: Row): Distribution | undefined;
 

@@ -1,13 +1,17 @@
 import { MAX_MAGNITUDE, refuse } from "./check.js";
-import { InputError, located } from "./errors.js";
+import { type Columns, columnsOf } from "./columns.js";
+import { InputError, located, quote } from "./errors.js";
 import { Layout } from "./layout.js";
-import { borrowRow, type Flattens, type Row, returnRow } from "./row.js";
+import { borrowRow, type Flattens, type RawRow, type Row, returnRow } from "./row.js";
 
 /** Rows of numbers, one after another: row i has `values[i * columns.length + j]` under `columns[j]`. NaN is missing. */
 export interface Matrix {
   readonly columns: readonly string[];
   readonly values: ArrayLike<number>;
 }
+
+/** Many rows, in any of the forms that programs have them in. */
+export type Rows = readonly RawRow[] | Matrix | Columns;
 
 export function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
@@ -22,16 +26,18 @@ export function checkLength(name: string, list: unknown, count: number): void {
   });
 }
 
-/** Reads the rows of a `learnMany` or a `predictMany`, in either form. */
+/** Reads the rows of a `learnMany` or a `predictMany`, in any form. */
 export class ManyRows {
   readonly count: number;
   private readonly records: readonly object[] | undefined = undefined;
-  private readonly values: ArrayLike<number> = [];
+  /** A list for each column, or else the values of a matrix. */
+  private readonly lists: readonly ArrayLike<unknown>[] | undefined = undefined;
+  private readonly values: ArrayLike<unknown> = [];
   private readonly layout: Layout = Layout.of([]);
 
   constructor(
     private readonly model: Flattens,
-    rows: readonly object[] | Matrix,
+    rows: Rows,
   ) {
     if (Array.isArray(rows)) {
       this.records = rows;
@@ -39,8 +45,16 @@ export class ManyRows {
       return;
     }
     const { columns, values } = Object(rows) as Matrix;
-    if (!Array.isArray(columns) || !isList(values))
-      refuse("The rows", rows, "an array of rows, or { columns, values }");
+    if (!Array.isArray(columns) || !isList(values)) {
+      const entries = columnsOf(Object(rows));
+      if (!isList(entries[0]?.[1]))
+        refuse("The rows", rows, "an array of rows, an object of columns, or { columns, values }");
+      this.count = entries[0][1].length;
+      for (const [name, list] of entries) checkLength(`The column ${quote(name)}`, list, this.count);
+      this.layout = Layout.of(entries.map(([name]) => name));
+      this.lists = entries.map(([, list]) => list);
+      return;
+    }
     if (columns.length === 0 || columns.some((name) => typeof name !== "string")) {
       refuse("columns", columns, "a list of one or more names");
     }
@@ -61,7 +75,7 @@ export class ManyRows {
     let index = 0;
     try {
       for (; index < count; index++) {
-        if (records === undefined) this.readNumbers(index, row);
+        if (records === undefined) this.readCells(index, row);
         else row.readFor(model, records[index]);
         use(row, index);
       }
@@ -72,15 +86,21 @@ export class ManyRows {
     }
   }
 
-  private readNumbers(index: number, row: Row): void {
-    const { values, layout } = this;
+  private readCells(index: number, row: Row): void {
+    const { values, lists, layout } = this;
     const { positions } = layout;
     row.reset(layout);
     const into = row.values;
     for (let column = 0, at = index * positions.length; column < positions.length; column++, at++) {
-      const value = values[at];
-      if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) into[positions[column]] = value;
-      else row.setAt(positions[column], value);
+      const value = lists ? lists[column][index] : values[at];
+      if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) {
+        into[positions[column]] = value;
+      } else if (lists && Object(value) === value) {
+        row.readFor(this.model, new Map(layout.keys.map((name, i) => [name, lists[i][index]])));
+        return;
+      } else {
+        row.setAt(positions[column], value);
+      }
     }
   }
 }

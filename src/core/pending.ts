@@ -1,6 +1,6 @@
 import { checkLabel, type Label } from "./labels.js";
 import { isSet, membersOf } from "./sets.js";
-import type { Snapshot, State } from "./state.js";
+import type { Restorable, Snapshot, State } from "./state.js";
 
 /** A prediction that waits for its label, with a copy of its row. Hand it to `learnPending` when the label comes. */
 export class Pending<Prediction extends Label | undefined = Label | undefined> {
@@ -47,22 +47,25 @@ export class Pending<Prediction extends Label | undefined = Label | undefined> {
       state: { names: [...x.keys()], values: [...x.values()], prediction, classes, interval, memo },
     };
   }
+}
 
-  static restore(state: State): Pending {
-    const names = state.names("names");
-    const values = state.list("values") as (number | string)[];
-    const fit = values.every((value) => typeof value === "string" || Number.isFinite(value));
-    state.expect("values", fit && values.length === names.length, "a number or a string for each name");
-    const prediction = state.has("prediction") ? (state.raw("prediction") as Label) : undefined;
-    if (prediction !== undefined) checkLabel(prediction);
-    return new Pending(
-      new Map(names.map((name, i) => [name, values[i]])),
-      prediction,
-      state.has("classes") ? restoreProbabilities(state.part("classes")) : undefined,
-      state.has("interval") ? restoreInterval(state) : undefined,
-      state.has("memo") ? state.numbers("memo") : undefined,
-    );
-  }
+/** What `load` needs to bring one back. It stands apart, so that a program that loads nothing leaves it out. */
+export const PENDING: Restorable = { kind: "Pending", restore: restorePending };
+
+function restorePending(state: State): Pending {
+  const names = state.names("names");
+  const values = state.list("values") as (number | string)[];
+  const fit = values.every((value) => typeof value === "string" || Number.isFinite(value));
+  state.expect("values", fit && values.length === names.length, "a number or a string for each name");
+  const prediction = state.has("prediction") ? (state.raw("prediction") as Label) : undefined;
+  if (prediction !== undefined) checkLabel(prediction);
+  return new Pending(
+    new Map(names.map((name, i) => [name, values[i]])),
+    prediction,
+    state.has("classes") ? restoreProbabilities(state.part("classes")) : undefined,
+    state.has("interval") ? restoreInterval(state) : undefined,
+    state.has("memo") ? state.numbers("memo") : undefined,
+  );
 }
 
 function restoreInterval(state: State): [number, number] {

@@ -1,4 +1,4 @@
-import { Model } from "./base-model.js";
+import { Model, type Shell } from "./base-model.js";
 import { checkNumber, checkTarget, FRACTION } from "./check.js";
 import { copyOf } from "./copy.js";
 import { centralRange, type Distribution } from "./distribution.js";
@@ -37,6 +37,11 @@ export abstract class Regressor extends Model<number, number> {
   /** What `predictDistribution` gives. */
   distributionRow(_row: Row): Distribution | undefined {
     return undefined;
+  }
+
+  /** @internal */
+  get shell(): Shell {
+    return BuiltInRegressor as unknown as Shell;
   }
 
   protected checkOutcome(y: unknown): void {

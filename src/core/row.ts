@@ -108,17 +108,6 @@ export class Row {
     for (let i = 0; i < other.names.length; i++) if (other.textAt(i) !== undefined) this.setAt(i, other.textAt(i));
   }
 
-  equals(other: Row): boolean {
-    if (this.layout !== other.layout || this.textCount !== other.textCount) return false;
-    const { values } = this;
-    for (let i = 0; i < this.names.length; i++) {
-      if (values[i] === other.values[i]) continue;
-      if (!Number.isNaN(values[i]) || !Number.isNaN(other.values[i]) || this.textAt(i) !== other.textAt(i))
-        return false;
-    }
-    return true;
-  }
-
   /** For a stage that knows only numbers: reads numerals as numbers, and refuses any other text. */
   requireNumbers(): void {
     for (let i = 0; this.textCount > 0 && i < this.texts.length; i++) {
@@ -145,10 +134,12 @@ export class Row {
   }
 
   private readFlattened(flatten: Flatten | undefined, x: object): void {
-    const { object } = this;
+    const { object, expected } = this;
     this.object = undefined;
     if (flatten === undefined) this.setAt(this.objectAt, object);
     else this.readMap(flatten(x) as Map<string, Value>);
+    // The next input will be as this one came.
+    this.expected = expected;
   }
 
   private readArray(x: ArrayLike<Value>): void {
@@ -227,6 +218,16 @@ export class Row {
     this.expected = Layout.of(keys);
     this.reset(this.expected);
   }
+}
+
+export function isSameRow(row: Row, other: Row): boolean {
+  if (row.layout !== other.layout || row.textCount !== other.textCount) return false;
+  const { values } = row;
+  for (let i = 0; i < row.names.length; i++) {
+    if (values[i] === other.values[i]) continue;
+    if (!Number.isNaN(values[i]) || !Number.isNaN(other.values[i]) || row.textAt(i) !== other.textAt(i)) return false;
+  }
+  return true;
 }
 
 // A stack, because a user's transformer may call another model while its own row is in use.

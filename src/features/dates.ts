@@ -1,3 +1,5 @@
+import { pathOf } from "./paths.js";
+
 export const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 export const WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 export const HOURS = /* @__PURE__ */ Array.from({ length: 24 }, (_, hour) => String(hour).padStart(2, "0"));
@@ -8,7 +10,8 @@ const FIRST_WEEKDAY = 3;
 
 /** The names of the features that a date gives: a number, and three categories. */
 export function calendarNames(field: string): { days: string; month: string; weekday: string; hour: string } {
-  return { days: `${field}:days`, month: `${field}:month`, weekday: `${field}:weekday`, hour: `${field}:hour` };
+  const nameOf = (part: string): string => pathOf(field, ":", part);
+  return { days: nameOf("days"), month: nameOf("month"), weekday: nameOf("weekday"), hour: nameOf("hour") };
 }
 
 /** The place in `WEEKDAYS` of a day counted from 1970-01-01. */

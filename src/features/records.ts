@@ -1,7 +1,10 @@
 import { InputError, quote } from "../core/errors.js";
+import { isList } from "../core/many.js";
 import { packSet } from "../core/sets.js";
 import { withThousands } from "../core/words.js";
 import { dateFeatures } from "./dates.js";
+import { fieldName } from "./paths.js";
+import { unwrapped } from "./scalars.js";
 
 export const MAX_DEPTH = 32;
 /** Objects and arrays count too, since a few that share their parts can stand for billions. */
@@ -16,27 +19,30 @@ export function holdsStrings(items: readonly unknown[]): boolean {
   return items.every((item) => typeof item === "string" || item === null || item === undefined);
 }
 
-/** The fields of a record, a Map or an array. Any other object has none that mean anything. */
-function fieldsOf(value: object): Iterable<[unknown, unknown]> | undefined {
-  if (value instanceof Map) return value;
-  if (Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value)) {
-    return Array.prototype.entries.call(value);
-  }
-  return Object.prototype.toString.call(value) === "[object Object]" ? Object.entries(value) : undefined;
-}
-
 class Flattener {
   readonly flat = new Map<string, unknown>();
   private readonly ancestors: object[] = [];
   private count = 0;
 
-  addFields(prefix: string, owner: object, fields: Iterable<[unknown, unknown]>): void {
+  /** Adds the fields of a record, a Map or an array. False for any other object, which has none that mean anything. */
+  addFields(parent: string | undefined, owner: object): boolean {
     this.ancestors.push(owner);
-    for (const [key, value] of fields) this.add(prefix + String(key), value);
+    if (owner instanceof Map) {
+      for (const [key, value] of owner) this.add(parent, key, value);
+    } else if (isList(owner)) {
+      for (let i = 0; i < owner.length; i++) this.add(parent, i, owner[i]);
+    } else if (Object.prototype.toString.call(owner) === "[object Object]") {
+      for (const key of Object.keys(owner)) this.add(parent, key, (owner as Record<string, unknown>)[key]);
+    } else {
+      return false;
+    }
     this.ancestors.pop();
+    return true;
   }
 
-  private add(name: string, value: unknown): void {
+  private add(parent: string | undefined, key: unknown, given: unknown): void {
+    const name = fieldName(parent, key);
+    const value = unwrapped(given);
     this.spend(name, 1);
     if (typeof value !== "object" || value === null) this.set(name, value);
     else if (value instanceof Date) this.addDate(name, value);
@@ -65,16 +71,15 @@ class Flattener {
     if (this.ancestors.length >= MAX_DEPTH) {
       refuseField(name, `is nested more than ${MAX_DEPTH} deep. Flatten it`, "too-deep");
     }
+    if (this.addFields(name, value)) return;
     const kind = Object.prototype.toString.call(value).slice(8, -1);
-    const fields = fieldsOf(value) ?? refuseField(name, `is a ${kind}, which a model cannot read`, "invalid-value");
-    this.addFields(`${name}.`, value, fields);
+    refuseField(name, `is a ${kind}, which a model cannot read`, "invalid-value");
   }
 
   private set(name: string, value: unknown): void {
-    if (this.flat.has(name)) {
-      refuseField(name, "is the name of both a nested field and a flat one. Rename one", "repeated-feature");
-    }
-    this.flat.set(name, value);
+    const { size } = this.flat;
+    if (this.flat.set(name, value).size > size) return;
+    refuseField(name, "is the name of both a nested field and a flat one. Rename one", "repeated-feature");
   }
 
   private spend(name: string, count: number): void {
@@ -93,6 +98,6 @@ class Flattener {
  */
 export function flattenRecord(x: object): Map<string, unknown> {
   const flattener = new Flattener();
-  flattener.addFields("", x, fieldsOf(x) ?? []);
+  flattener.addFields(undefined, x);
   return flattener.flat;
 }

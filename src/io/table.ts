@@ -1,5 +1,6 @@
 import { InputError, word } from "../core/errors.js";
 import type { Row } from "../core/row.js";
+import type { RowBlock } from "../core/row-block.js";
 import { type Block, newBlock } from "./block.js";
 import type { Blocks } from "./block-reader.js";
 import { Extremes, targetSentinels } from "./infer/sentinels.js";
@@ -32,6 +33,10 @@ export interface Batch {
   readonly kept: readonly string[];
   /** Treats the current row as bad: throws with its place, or counts it as skipped. Takes only an `InputError`. */
   reject(error: unknown): void;
+  /** @internal The good rows that follow the current one, as far as they can be had together. */
+  ahead?(): RowBlock | undefined;
+  /** @internal Moves past so many of those, which all have a target. */
+  pass?(count: number): void;
 }
 
 /** An open input. It can be read once, by `batches` or by iterating over it. */
@@ -152,6 +157,19 @@ export class OpenTable implements Table, Batch {
       return true;
     }
     return false;
+  }
+
+  ahead(): RowBlock | undefined {
+    const first = this.index + 1;
+    const count = (this.changeAt < 0 ? this.block.count : this.changeAt) - first;
+    return count > 0 && !this.closed ? this.unpacker.ahead(first, count, this.schema.task) : undefined;
+  }
+
+  pass(count: number): void {
+    const { targets, block } = this;
+    for (let i = 1; targets !== undefined && i <= count; i++) targets.add(block.labels[this.index + i]);
+    this.index += count;
+    this.unpacker.skip(count);
   }
 
   reject(error: unknown): void {

@@ -1,54 +1,66 @@
 import { Layout } from "../core/layout.js";
 import { Row } from "../core/row.js";
-import { type Block, newBlock } from "./block.js";
+import { RowBlock } from "../core/row-block.js";
+import { FALSE_AND_TRUE } from "../core/scores.js";
+import type { Block } from "./block.js";
 import type { Task } from "./schema.js";
 
-/** Turns the good records of successive blocks into one reused row. */
+/** Turns the good records of successive blocks into one reused row, or into runs of rows. */
 export class Unpacker {
-  readonly row: Row = new Row();
-  private block: Block = newBlock(0, 0);
+  /** Its first row is the next record. */
+  private readonly rows = new RowBlock();
   private readonly words: string[] = [];
-  private names: readonly string[] = [];
-  private texts: readonly number[] = [];
-  private layout: Layout | undefined = undefined;
-  private offset = 0;
+  /** Of a shape whose layout has yet to be made. */
+  private names: readonly string[] | undefined = [];
+  readonly row: Row = new Row();
 
-  load(block: Block): void {
-    this.block = block;
-    this.offset = 0;
-    for (const text of block.words) this.words.push(text);
+  load({ values, labels, weights, words, texts }: Block): void {
+    const { rows } = this;
+    rows.values = values;
+    rows.targets = labels;
+    rows.weights = weights;
+    rows.words = this.words;
+    rows.rareWords = texts;
+    rows.offset = 0;
+    for (const text of words) this.words.push(text);
   }
 
   reshape(names: readonly string[], texts: readonly number[]): void {
     this.names = names;
-    this.texts = texts;
-    this.layout = undefined;
+    this.rows.texts = texts;
   }
 
   /** Fills the row with the next record. Throws if two of its features share a name. */
   next(): void {
-    const { row, offset, texts } = this;
-    const { length } = this.names;
-    this.offset = offset + length;
-    this.layout ??= Layout.of(this.names);
-    row.reset(this.layout);
-    const { positions } = this.layout;
-    const from = this.block.values;
-    const to = row.values;
-    for (let i = 0; i < length; i++) to[positions[i]] = from[offset + i];
-    for (let i = 0; i < texts.length; i++) {
-      const code = from[offset + texts[i]];
-      if (!Number.isNaN(code)) row.setAt(positions[texts[i]], this.text(code | 0));
+    const { rows, names } = this;
+    const { offset } = rows;
+    if (names !== undefined) {
+      // The record is passed over even if it is refused.
+      rows.offset += names.length;
+      rows.layout = Layout.of(names);
+      rows.offset = offset;
+      this.names = undefined;
     }
+    rows.read(0, this.row);
+    this.skip(1);
+  }
+
+  /** The next `count` records, which bring no change. The first is the block's record `first`. */
+  ahead(first: number, count: number, task: Task | undefined): RowBlock | undefined {
+    const { rows } = this;
+    rows.first = first;
+    rows.count = count;
+    rows.classes = task === "regression" ? undefined : task === "binary" ? FALSE_AND_TRUE : this.words;
+    return this.names === undefined ? rows : undefined;
+  }
+
+  skip(count: number): void {
+    this.rows.offset += count * this.rows.layout.keys.length;
   }
 
   label(index: number, task: Task | undefined): boolean | number | string | undefined {
-    const value = this.block.labels[index];
+    const value = this.rows.targets[index];
     if (Number.isNaN(value)) return undefined;
-    return task === "binary" ? value === 1 : task === "regression" ? value : this.text(value | 0);
-  }
-
-  private text(code: number): string {
-    return code >= 0 ? this.words[code] : this.block.texts[~code];
+    return task === "binary" ? value === 1 : task === "regression" ? value : this.rows.word(value | 0);
   }
 }

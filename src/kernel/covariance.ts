@@ -1,6 +1,7 @@
 import { marginal } from "./cholesky.js";
 import { FactoredInverse, type Factors, Step } from "./factored-inverse.js";
 import { decouple, diffuse, substitute } from "./factors.js";
+import type { Heap } from "./heap.js";
 import { panelsFor } from "./panels.js";
 import { SCALAR } from "./twin.js";
 
@@ -16,14 +17,13 @@ export class Moments extends Step {
 export class Covariance extends FactoredInverse {
   /** xᵀA⁻¹x. The matrix remembers x for `update`, until it next changes or measures. */
   variance(x: Float64Array): number {
-    const { data, routines, input } = this.load(x);
-    routines.measure(panelsFor(this.size), this.diagonal, this.measured, this.triangle, input);
-    return data[SCALAR];
+    return this.measure(this.load(x));
   }
 
   /** `variance`, and in the same pass the mean wᵀx. */
   read(x: Float64Array, weights: Float64Array, moments: Moments): void {
-    const { data, routines, input } = this.open();
+    const heap = this.open();
+    const { data, input } = heap;
     const { size } = this;
     let mean = 0;
     for (let j = 0; j < size; j++) {
@@ -31,9 +31,8 @@ export class Covariance extends FactoredInverse {
       data[input + j] = value;
       mean += weights[j] * value;
     }
-    routines.measure(panelsFor(size), this.diagonal, this.measured, this.triangle, input);
     moments.mean = mean;
-    moments.variance = data[SCALAR];
+    moments.variance = this.measure(heap);
   }
 
   /** Takes a step along the x whose `variance` was last asked for. */
@@ -42,7 +41,7 @@ export class Covariance extends FactoredInverse {
     const { size } = this;
     const { gain } = step;
     data[SCALAR] = step.curvature;
-    routines.absorb(panelsFor(size), this.diagonal, this.measured, this.triangle, output);
+    routines.update(panelsFor(size), this.diagonal, this.measured, this.triangle, 0, output);
     for (let j = 0; j < size; j++) weights[j] += gain * data[output + j];
   }
 
@@ -69,6 +68,20 @@ export class Covariance extends FactoredInverse {
   /** @see substitute */
   substitute(j: number, shift: number, stretch: number): void {
     substitute(this.open().data, this.diagonal, this.capacity, this.size, j, shift, stretch);
+  }
+
+  /** Σ D·f² for the heap's input, in the order of the learners' kernel. */
+  private measure({ data, routines, input }: Heap): number {
+    const { diagonal, measured } = this;
+    const panels = panelsFor(this.size);
+    routines.update(panels, diagonal, measured, this.triangle, input, 0);
+    let even = 0;
+    let odd = 0;
+    for (let d = diagonal, f = measured; d < diagonal + 4 * panels; d += 4, f += 4) {
+      even += data[d] * data[f] * data[f] + data[d + 2] * data[f + 2] * data[f + 2];
+      odd += data[d + 1] * data[f + 1] * data[f + 1] + data[d + 3] * data[f + 3] * data[f + 3];
+    }
+    return even + odd;
   }
 
   private get capacity(): number {

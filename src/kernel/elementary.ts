@@ -1,11 +1,15 @@
 /** Portable. `Math.exp` and `Math.log` differ between engines in the last bit, and WebAssembly has neither. */
-import { exponentOf, powerOfTwo, toFloat, toInt } from "./platform.js";
+import { exponentOf, powerOfTwo, toFloat, wholeOf } from "./platform.js";
 
 /** ln 2 in two parts, of which the first times an exponent is exact. */
 const LN2_HIGH = 0.6931471803691238;
 const LN2_LOW = 1.9082149292705877e-10;
 /** Past this, eˣ would leave the normal doubles. */
 const LARGEST_POWER: number = 700;
+
+export function atMost(value: number, high: number): number {
+  return value > high ? high : value;
+}
 
 export function clamp(value: number, low: number, high: number): number {
   return value < low ? low : value > high ? high : value;
@@ -26,7 +30,7 @@ export function exp(power: number): number {
     r * (1 / toFloat(362880)) +
     r2 * (1 / toFloat(3628800) + r * (1 / toFloat(39916800))) +
     r4 * (1 / toFloat(479001600));
-  return (low + r4 * (middle + r4 * high)) * powerOfTwo(toInt(k));
+  return (low + r4 * (middle + r4 * high)) * powerOfTwo(wholeOf(k));
 }
 
 /** ln x = k·ln 2 + 2·artanh(s), where x = 2ᵏ·(1 + s)/(1 − s) and |s| < 0.18. It takes x as at least 1e-300. */

@@ -88,13 +88,6 @@ export class FactoredInverse {
     return true;
   }
 
-  /** A += precision·xxᵀ. */
-  addPrecision(x: Float64Array, precision: number): void {
-    const heap = this.load(x);
-    heap.data[SCALAR] = precision;
-    this.absorbInput(heap);
-  }
-
   /** A[j, j] += precision. */
   addPrecisionAt(j: number, precision: number): void {
     const heap = this.open();
@@ -103,13 +96,6 @@ export class FactoredInverse {
     data[input + j] = 1;
     data[SCALAR] = precision;
     this.absorbInput(heap);
-  }
-
-  /** A⁻¹b, as a new array. */
-  solve(b: Float64Array): Float64Array {
-    this.addPrecision(b, 0);
-    const { data, output } = this.block.heap;
-    return data.slice(output, output + this.size);
   }
 
   /** A *= share. */
@@ -155,7 +141,7 @@ export class FactoredInverse {
   }
 
   /** A += h·xxᵀ, with h in the scalar. The new A⁻¹x is then the output over the scalar. */
-  private absorbInput({ routines, input, output }: Heap): void {
+  protected absorbInput({ routines, input, output }: Heap): void {
     routines.update(panelsFor(this.size), this.diagonal, this.measured, this.triangle, input, output);
   }
 

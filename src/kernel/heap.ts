@@ -15,9 +15,8 @@ function instantiate(length: number): [Float64Array, Routines] | undefined {
     compiled ??= compile(WASM_HEX);
     const pages = Math.ceil(length / DOUBLES_PER_PAGE);
     const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
-    const { measure, absorb, update, descend } = new WebAssembly.Instance(compiled, { env: { memory } })
-      .exports as unknown as Routines;
-    return [new Float64Array(memory.buffer), { measure, absorb, update, descend }];
+    const { update, descend } = new WebAssembly.Instance(compiled, { env: { memory } }).exports as unknown as Routines;
+    return [new Float64Array(memory.buffer), { update, descend }];
   } catch {
     // WebAssembly may be absent, forbidden by a Content Security Policy, or out of address space.
     compiled ??= null;

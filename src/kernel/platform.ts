@@ -14,6 +14,11 @@ export function toInt(value: number): int {
   return value | 0;
 }
 
+/** `toInt` of a whole number, which WebAssembly can do more quickly. */
+export function wholeOf(value: number): int {
+  return value | 0;
+}
+
 export function toFloat(value: int): number {
   return value;
 }
@@ -31,6 +36,10 @@ export function powerOfTwo(exponent: int): number {
 export function exponentOf(value: number): int {
   bits.setFloat64(0, value);
   return (bits.getInt32(0) >>> 20) - 1023;
+}
+
+export function clear(m: Memory, at: int, length: int): void {
+  m.fill(0, at, at + length);
 }
 
 // The loops below run on vectors in WebAssembly, over `panels` groups of four. Every sum here keeps that order.

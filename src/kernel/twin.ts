@@ -8,17 +8,10 @@ export const SCALAR = 0;
 export class Twin {
   constructor(private readonly heap: Float64Array) {}
 
-  measure(panels: number, d: number, f: number, u: number, x: number): void {
-    this.heap[SCALAR] = measure(this.heap, panels, d, f, u, x);
-  }
-
-  absorb(panels: number, d: number, f: number, u: number, k: number): void {
-    this.heap[SCALAR] = absorb(this.heap, panels, d, f, u, k, this.heap[SCALAR]);
-  }
-
   update(panels: number, d: number, f: number, u: number, x: number, k: number): void {
-    measure(this.heap, panels, d, f, u, x);
-    this.absorb(panels, d, f, u, k);
+    const { heap } = this;
+    if (x) measure(heap, panels, d, f, u, x);
+    if (k) heap[SCALAR] = absorb(heap, panels, d, f, u, k, heap[SCALAR]);
   }
 
   descend(panels: number, d: number, f: number, u: number, x: number, k: number, w: number): 0 | 1 {

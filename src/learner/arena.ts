@@ -7,6 +7,7 @@ interface Compiled {
   read(m: number, rows: number, at: number): number;
   conclude(m: number): void;
   learn(m: number): void;
+  stepBlock(m: number, rows: number, count: number, out: number): number;
 }
 
 const PAGE = 65_536;
@@ -34,9 +35,9 @@ class Heap {
   constructor() {
     try {
       const memory = new WebAssembly.Memory({ initial: (8 * (START + FIRST_ROOM)) / PAGE });
-      const { read, conclude, learn } = new WebAssembly.Instance(compile(WASM_HEX), { env: { memory } })
+      const { read, conclude, learn, stepBlock } = new WebAssembly.Instance(compile(WASM_HEX), { env: { memory } })
         .exports as unknown as Compiled;
-      this.compiled = { read, conclude, learn };
+      this.compiled = { read, conclude, learn, stepBlock };
       this.memory = memory;
       this.rows = new Float64Array(memory.buffer, 8 * ROWS_AT, ROWS_LENGTH);
     } catch {
@@ -135,5 +136,11 @@ export class Arena {
   learn(): void {
     if (this.address > 0) heap?.compiled?.learn(this.address);
     else twin.learn(this.m);
+  }
+
+  stepBlock(count: number, out: number): number {
+    const { compiled, rows } = heap as Heap;
+    if (this.address > 0) return (compiled as Compiled).stepBlock(this.address, 8 * ROWS_AT, count, out);
+    return twin.stepBlock(this.m, rows, count, out);
   }
 }

@@ -3,7 +3,7 @@ import { COUNT } from "../core/check.js";
 import { fill, stateOf } from "../core/fields.js";
 import type { Label } from "../core/labels.js";
 import type { Influence } from "../core/model.js";
-import { Row } from "../core/row.js";
+import { isSameRow, Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
 import { family } from "../family/families.js";
 import type { Change } from "../features/changes.js";
@@ -13,23 +13,24 @@ import { FeatureVector } from "../features/vector.js";
 import * as at from "../step/layout.js";
 import { HAS_FRACTION, HAS_NEGATIVE } from "../step/noise.js";
 import { restartNumber } from "../step/numbers.js";
+import { TRIAL_ROWS, WAITING, wake } from "../step/postponed.js";
 import { BOTTOM, GREATEST, isCode, NEVER, observe, RUNNER_UP, SCALE, TIMES, TOP } from "../step/scales.js";
 import { Arena } from "./arena.js";
 import type { ErrorDistribution } from "./distribution.js";
 import { ruleParts, supportOf } from "./freeze.js";
 import { imputedVariance } from "./imputed.js";
 import { LabelOrder } from "./label-order.js";
-import { isMarkDue, type Lineage, MARKS, marked } from "./lineage.js";
+import { isMarkDue, type Lineage, MARKS, marked, nextMark } from "./lineage.js";
 import { type Explanation, explanation, INDICATOR, type LinearScore } from "./linear-score.js";
 import { BASE_ALONE, type Predictor, type Shares } from "./predictor.js";
 import { CLASS_PRIORS, type Prior, QUANTITY_PRIORS } from "./priors.js";
 import { type FrozenTrees, KNOT_COUNT, Rule, type RuleParts } from "./rule.js";
-import { arenaSpans, fillSpans, stackerSpans, stateOfSpans } from "./saving.js";
+import { arenaSpans, fillSpans, postponedSpans, stackerSpans, stateOfSpans } from "./saving.js";
 import { forecastLength } from "./sections.js";
 import { refuseDamaged } from "./sound.js";
 import { Tails } from "./tails.js";
 import { basisOf, frozenMixture, linearScore, liveMixture } from "./views.js";
-import { blankArena, inherit, reshaped, withClass, withFeatures, withMoreKnots } from "./weights.js";
+import { blankArena, inherit, postponing, reshaped, withClass, withFeatures, withMoreKnots } from "./weights.js";
 
 /** Trees that correct a learner's scores. They work on its arena `m`, between the kernel's calls. */
 export interface Trees {
@@ -95,7 +96,7 @@ export class Learner implements Predictor {
   }
 
   predict(row: Row): Float64Array {
-    if (reader !== this || !lastRow.equals(row)) {
+    if (reader !== this || !isSameRow(lastRow, row)) {
       this.read(row);
       lastRow.copy(row);
       reader = this;
@@ -162,7 +163,7 @@ export class Learner implements Predictor {
 
   /** Learns a row whose weight is above 0. `y` is a number, or the index of a class. */
   learn(row: Row, y: number, weight: number, memo?: Float64Array): void {
-    if (reader !== this || !lastRow.equals(row)) this.read(row);
+    if (reader !== this || !isSameRow(lastRow, row)) this.read(row);
     this.learnRead(row, y, weight, memo);
   }
 
@@ -180,7 +181,25 @@ export class Learner implements Predictor {
     trees?.learn(m, weight, ofTrees);
     if (features.count > 0) this.tails.learn(features, m);
     encoder.learn(row, features, changes);
-    if (changes.length > 0 || m[at.EVENTS] > 0) this.restructure();
+    this.finishRow();
+  }
+
+  /** How many rows the kernel may take in one block. */
+  get blockRoom(): number {
+    const { rows } = this.encoder;
+    return this.order.isSelective ? 0 : nextMark(rows + 1) - rows;
+  }
+
+  /** Predicts and learns rows that are packed in the open arena. The encoder is to count them, and then comes `finishRow`. */
+  stepBlock(count: number, out: number): number {
+    reader = undefined;
+    return this.arena.stepBlock(count, out);
+  }
+
+  /** Follows up the row last learned. */
+  finishRow(): void {
+    const { arena, encoder } = this;
+    if (changes.length > 0 || arena.m[at.EVENTS] > 0) this.restructure();
     if (isMarkDue(encoder.rows)) this.lineage = marked(this.lineage, encoder.rows, arena.m);
   }
 
@@ -188,6 +207,8 @@ export class Learner implements Predictor {
   addClass(): void {
     const { arena, tails, encoder } = this;
     reader = undefined;
+    wake(arena.m);
+    arena.m.fill(0, TRIAL_ROWS, WAITING);
     if (this.scores === 1) tails.split(encoder.tail.size);
     arena.replace(withClass(arena.m));
     tails.cover(this.scores, encoder.tail.size);
@@ -233,6 +254,7 @@ export class Learner implements Predictor {
       knots: m[at.KNOTS],
       ...stateOfSpans(m, arenaSpans(m)),
       blend: stateOfSpans(m, stackerSpans(m, at.BLEND)),
+      postponed: m[at.IS_POSTPONING] + m[TRIAL_ROWS] > 0 ? stateOfSpans(m, postponedSpans(m)) : undefined,
       tails: tails.state(encoder.tail.size),
       ...stateOf(order),
       lineage: this.lineage.length > 0 ? this.lineage : undefined,
@@ -251,7 +273,12 @@ export class Learner implements Predictor {
       length === (scores * this.priors.length * size * (size - 1)) / 2,
       "as long as its features ask",
     );
-    const m = withFeatures(reshaped(arena.m, { [at.KNOTS]: state.number("knots", KNOT_COUNT) }), encoder.dense);
+    const awake = withFeatures(reshaped(arena.m, { [at.KNOTS]: state.number("knots", KNOT_COUNT) }), encoder.dense);
+    const postponed = state.has("postponed") ? state.part("postponed") : undefined;
+    state.expect("postponed", postponed === undefined || (scores === 1 && !this.trees), "absent from this model");
+    const m = postponed?.has("curvature") ? postponing(awake) : awake;
+    if (postponed) fillSpans(m, postponedSpans(m), postponed);
+    state.expect("postponed", m[at.IS_POSTPONING] > 0 || m[WAITING] === 0, "whole");
     fillSpans(m, arenaSpans(m), state);
     fillSpans(m, stackerSpans(m, at.BLEND), state.part("blend"));
     m[at.IS_SELECTIVE] = Number(fill(this.order, state).isSelective);
@@ -296,7 +323,9 @@ export class Learner implements Predictor {
     arena.m[at.EVENTS] = 0;
     if (events & at.INFLATED) tails.inflate(arena.m[at.INFLATED_BY]);
     if (events & at.FOUND_CODE) this.addCodes();
+    if (events & at.MAY_POSTPONE) arena.replace(postponing(arena.m));
     if (encoder.dense.size > arena.m[at.SIZE]) {
+      wake(arena.m);
       const grown = withFeatures(arena.m, encoder.dense);
       if (grown !== arena.m) arena.replace(grown);
     }

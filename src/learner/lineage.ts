@@ -12,9 +12,15 @@ export const MARKS = 32;
 /** Fewer rows than this may well be the same in two learners by chance. */
 const FIRST_MARK = 32;
 
-/** Four times each time that the rows double: at 32, 40, 48, 56, 64, 80 and so on. */
+/** The first count from `rows` on that gets a mark. Four do each time that the rows double: 32, 40, 48, 56, 64, 80… */
+export function nextMark(rows: number): number {
+  let step = FIRST_MARK / 4;
+  while (8 * step <= rows) step *= 2;
+  return Math.max(FIRST_MARK, Math.ceil(rows / step) * step);
+}
+
 export function isMarkDue(rows: number): boolean {
-  return rows % 8 === 0 && rows >= FIRST_MARK && rows % 2 ** (rows.toString(2).length - 3) === 0;
+  return (rows & 7) === 0 && nextMark(rows) === rows;
 }
 
 /** The lineage with a mark of the present state. */

@@ -7,6 +7,7 @@ import { SHARE_CURVATURE } from "../step/floor.js";
 import * as at from "../step/layout.js";
 import { HIGHEST } from "../step/noise.js";
 import { OUTLIER_RECORD } from "../step/outliers.js";
+import { FIRST_OF_H, LEVERAGE, postponedVector, SAVED_VECTORS, TRIAL_ROWS } from "../step/postponed.js";
 import { residualsLength } from "../step/residuals.js";
 import { SCALE } from "../step/scales.js";
 import { COEFFICIENTS, SIGNALS, STACKED_ROWS, stackerFactors } from "../step/stacker.js";
@@ -83,6 +84,20 @@ export function arenaSpans(m: Float64Array): Spans {
     liveResiduals: runs(m[at.LIVE_RESIDUALS], length),
     frozenResiduals: runs(m[at.FROZEN_RESIDUALS], length),
   };
+}
+
+/** The trial of whether to postpone steps, and while they are postponed the sums that wait. */
+export function postponedSpans(m: Float64Array): Spans {
+  const [size, width] = [m[at.SIZE], m[at.POSTPONED_WIDTH]];
+  const counts = { ...runs(TRIAL_ROWS, LEVERAGE + 1 - TRIAL_ROWS), check: UNSIGNED };
+  if (m[at.IS_POSTPONING] === 0) return { counts };
+  const curvature: Span = {
+    length: (size * (size + 1)) / 2,
+    forEach(visit) {
+      for (let j = 0; j < size; j++) for (let i = 0; i <= j; i++) visit(postponedVector(m, FIRST_OF_H + j) + i);
+    },
+  };
+  return { counts, gradients: runs(m[at.POSTPONED], size, SAVED_VECTORS, width), curvature };
 }
 
 export function stateOfSpans(m: Float64Array, spans: Spans): Snapshot["state"] {

@@ -3,6 +3,7 @@ import { READING } from "../family/family.js";
 import { triangleLength } from "../kernel/panels.js";
 import { BLEND_SIGNALS } from "../step/blend.js";
 import * as at from "../step/layout.js";
+import { FIRST_OF_H } from "../step/postponed.js";
 import { residualsLength } from "../step/residuals.js";
 import { SCALE } from "../step/scales.js";
 
@@ -33,6 +34,7 @@ function sectionsOf(header: Float64Array): Section[] {
     [at.MEMO, 1, forecastLength(scores)],
     [at.LIVE_RESIDUALS, 1, residuals],
     [at.FROZEN_RESIDUALS, 1, residuals],
+    [at.POSTPONED, 1, (FIRST_OF_H + 2 * header[at.POSTPONED_WIDTH]) * header[at.POSTPONED_WIDTH]],
   ];
 }
 

@@ -142,3 +142,11 @@ export function withMoreKnots(old: Float64Array): Float64Array {
   }
   return m;
 }
+
+/** The arena with its steps postponed from now on, and none waiting. */
+export function postponing(old: Float64Array): Float64Array {
+  const m = reshaped(old, { [at.POSTPONED_WIDTH]: old[at.CAPACITY] });
+  m.fill(0, m[at.POSTPONED]);
+  m[at.IS_POSTPONING] = 1;
+  return m;
+}

@@ -32,6 +32,8 @@ interface Context {
 /** Memory is looked at after so many rows, or sooner, when so many keys or classes have come. */
 const ROWS_PER_CHECK = 4096;
 const PARTS_PER_CHECK = 16;
+/** A model that keeps refusing blocks is offered one only every so many rows. */
+const LONGEST_PAUSE = 64;
 
 /** One run over a table: each row's way to the model and to the predictions. */
 export class Run {
@@ -44,6 +46,9 @@ export class Run {
   private readonly scores = new Scores();
   private checkedRows = 0;
   private checkedParts = 0;
+  /** How often in a row the model would take no block, and the row at which it is next offered one. */
+  private refusals = 0;
+  private retryAt = 0;
 
   constructor(
     private readonly model: TableModel,
@@ -87,7 +92,11 @@ export class Run {
     const { model, writer, watch } = this;
     const isLate = Boolean(model.settings.delay);
     this.isMidRow = true;
-    while (batch.next()) {
+    while (!this.learnAhead(batch)) {
+      if (!batch.next()) {
+        this.isMidRow = false;
+        return false;
+      }
       // An earlier row's late label is no fault of this row, so it is learned outside the `try`.
       if (isLate) model.catchUp();
       try {
@@ -100,12 +109,25 @@ export class Run {
         batch.reject(withRunsRemedy(error));
       }
       this.rows++;
-      if (this.isAtCheckpoint || this.hasGrown) {
-        this.isMidRow = false;
-        return true;
-      }
+      if (this.isAtCheckpoint || this.hasGrown) break;
     }
     this.isMidRow = false;
+    return true;
+  }
+
+  /** Learns the next rows by the block, for as long as they can go so. True if it then `isAtCheckpoint` or `hasGrown`. */
+  private learnAhead(batch: Batch): boolean {
+    if (this.writer !== undefined || this.watch !== undefined || this.rows < this.retryAt) return false;
+    const { checkpointEvery = ROWS_PER_CHECK } = this.options;
+    for (let block = batch.ahead?.(); block !== undefined; block = batch.ahead?.()) {
+      const count = this.model.learnBlock(block, checkpointEvery - (this.rows % checkpointEvery));
+      this.refusals = count > 0 ? 0 : Math.min(this.refusals + 1, LONGEST_PAUSE);
+      this.retryAt = this.rows + this.refusals;
+      if (count === 0) break;
+      batch.pass?.(count);
+      this.rows += count;
+      if (this.isAtCheckpoint || this.hasGrown) return true;
+    }
     return false;
   }
 

@@ -2,6 +2,7 @@ import { BOUNDED, checkNumber, checkOptions, refuse } from "../core/check.js";
 import { InputError } from "../core/errors.js";
 import { positionalLayout } from "../core/layout.js";
 import type { Saveable, Snapshot, State } from "../core/state.js";
+import { SCALAR } from "../kernel/twin.js";
 import { Curvature, DEFAULT_EPS, EPS, FEATURES } from "./curvature.js";
 import { Domain } from "./domains/domain.js";
 import { projectionOf } from "./domains/projection.js";
@@ -11,6 +12,23 @@ export interface CurvatureMatrixOptions {
   size: number;
   /** A starts as eps·I. Default: 1e-5. */
   eps?: number;
+}
+
+/** What only this class asks of a curvature, and a bundle with only Newton's step leaves out. */
+class Solver extends Curvature {
+  /** A += precision·xxᵀ. */
+  addPrecision(x: Float64Array, precision: number): void {
+    const heap = this.load(x);
+    heap.data[SCALAR] = precision;
+    this.absorbInput(heap);
+  }
+
+  /** A⁻¹b, as a new array. */
+  solve(b: Float64Array): Float64Array {
+    this.addPrecision(b, 0);
+    const { data, output } = this.open();
+    return data.slice(output, output + this.size);
+  }
 }
 
 /**
@@ -29,12 +47,12 @@ export interface CurvatureMatrixOptions {
 export class CurvatureMatrix implements Saveable {
   static readonly kind = "CurvatureMatrix";
   readonly size: number;
-  private readonly curvature: Curvature;
+  private readonly curvature: Solver;
 
   constructor(options: CurvatureMatrixOptions) {
     const { size, eps = DEFAULT_EPS } = checkOptions("CurvatureMatrix", options, ["size", "eps"]);
     this.size = checkNumber("size", size, FEATURES);
-    this.curvature = new Curvature(checkNumber("eps", eps, EPS), 1);
+    this.curvature = new Solver(checkNumber("eps", eps, EPS), 1);
   }
 
   /** A += ggᵀ. */
@@ -75,7 +93,7 @@ export class CurvatureMatrix implements Saveable {
   }
 
   /** Memory is taken on first use, so that a damaged file cannot claim it with `size` alone. */
-  private allocated(): Curvature {
+  private allocated(): Solver {
     if (this.curvature.size === 0) this.curvature.extend(this.size);
     return this.curvature;
   }

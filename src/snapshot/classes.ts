@@ -1,6 +1,6 @@
 import { PIPELINE } from "../compose/pipeline.js";
 import { ReadOnlyClassifier, ReadOnlyRegressor } from "../core/model.js";
-import { Pending } from "../core/pending.js";
+import { PENDING } from "../core/pending.js";
 import type { Restorable } from "../core/state.js";
 import { AveragePrecision } from "../metrics/average-precision.js";
 import { Accuracy, F1, LogLoss, Precision, Recall } from "../metrics/classification.js";
@@ -46,7 +46,7 @@ import { TableModel } from "../table/table-model.js";
 /** Everything that `load` knows by itself. A function, so that a bundle without `load` keeps none of it. */
 export function builtInClasses(): Restorable[] {
   return [
-    ...[AdaptiveClassifier, AdaptiveRegressor, LinearRegression, LogisticRegression, Pending],
+    ...[AdaptiveClassifier, AdaptiveRegressor, LinearRegression, LogisticRegression, PENDING],
     ...[KeyedClassifier, KeyedRegressor, LabelJoin, JoinEntry],
     ...[ReadOnlyClassifier, ReadOnlyRegressor, FrozenLinearRegression, FrozenLogisticRegression],
     ...[Forecaster, TableForecaster],

@@ -1,4 +1,5 @@
 /** Portable. The stacker over a score's three filters. Its base is their mean. */
+import { atMost } from "../kernel/elementary.js";
 import type { int, Memory } from "../kernel/platform.js";
 import { elapsed } from "./filters.js";
 import {
@@ -7,6 +8,7 @@ import {
   FORECAST,
   FORECAST_ROWS,
   familyOf,
+  IS_POSTPONING,
   IS_SELECTIVE,
   intAt,
   LATEST_ERRORS,
@@ -42,7 +44,7 @@ export const FIRST_CONTRAST = Math.SQRT1_2;
 export const SECOND_CONTRAST = 0.408248290463863;
 
 export function isBlending(m: Memory): boolean {
-  return m[MEMBERS] > 1 && m[IS_SELECTIVE] === 0;
+  return m[MEMBERS] > 1 && m[IS_SELECTIVE] === 0 && m[IS_POSTPONING] === 0;
 }
 
 /** Fills the forecast's lines, and sets the live scores. */
@@ -69,7 +71,8 @@ export function readBlend(m: Memory): void {
 export function stackElapsed(m: Memory, forecast: int): number {
   let time: number = 0;
   for (let score = 0; score < intAt(m, SCORES); score++) time += elapsed(m, score);
-  return Math.min(time, 1) / (1 + Math.max(0, m[ROWS] - m[forecast + FORECAST_ROWS]));
+  const late = m[ROWS] - m[forecast + FORECAST_ROWS];
+  return late > 0 ? atMost(time, 1) / (1 + late) : atMost(time, 1);
 }
 
 export function learnBlend(m: Memory, forecast: int): void {

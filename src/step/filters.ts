@@ -8,6 +8,7 @@
  * @see Kalman (1960), A New Approach to Linear Filtering and Prediction Problems
  */
 import { CURVATURE, GAIN, MEAN, TAIL_MEAN, TAIL_VARIANCE, VARIANCE } from "../family/family.js";
+import { atMost } from "../kernel/elementary.js";
 import { addCurvature, diffuse, inflate, varianceAlong } from "../kernel/factors.js";
 import { panelsFor } from "../kernel/panels.js";
 import { addScaled, dot, type int, type Memory } from "../kernel/platform.js";
@@ -21,6 +22,7 @@ import {
   HAS_TAIL,
   INFLATED,
   INFLATED_BY,
+  IS_POSTPONING,
   intAt,
   K,
   MEMBER_SCORES,
@@ -41,6 +43,8 @@ import {
   WORK,
   X,
 } from "./layout.js";
+import { postponeStep, sparseVariance, wake } from "./postponed.js";
+
 // A prior record, of variances in units of the noise's: of a weight and of the intercept before any data, and of their
 // change from one row to the next.
 export const WEIGHT_VARIANCE = 0;
@@ -64,14 +68,17 @@ export function readFilters(m: Memory): void {
   const scores = intAt(m, SCORES);
   const size = intAt(m, SIZE);
   const x = intAt(m, X);
-  for (let member = 0; member < intAt(m, MEMBERS); member++) {
+  const awake = awakeMembers(m);
+  for (let member = 0; member < awake; member++) {
     for (let score = 0; score < scores; score++) {
       const reading = readingAt(m, score, member);
       if (m[HAS_TAIL] === 0) {
         m[reading + TAIL_MEAN] = 0;
         m[reading + TAIL_VARIANCE] = 0;
       }
-      const variance = varianceAlong(m, factorsAt(m, score, member), intAt(m, CAPACITY), size, x);
+      const factors = factorsAt(m, score, member);
+      const variance =
+        m[IS_POSTPONING] > 0 ? sparseVariance(m) : varianceAlong(m, factors, intAt(m, CAPACITY), size, x);
       m[reading + MEAN] =
         dot(m, panelsFor(size), vectorAt(m, score, FIRST_FILTER + member), x) + m[reading + TAIL_MEAN];
       m[reading + VARIANCE] = variance + m[reading + TAIL_VARIANCE];
@@ -82,6 +89,22 @@ export function readFilters(m: Memory): void {
     for (let score = 0; score < scores; score++)
       m[moderated + score] = moderation * m[readingAt(m, score, member) + MEAN];
   }
+  for (let member = awake; member < intAt(m, MEMBERS); member++) echoSteady(m, member);
+}
+
+function awakeMembers(m: Memory): int {
+  return m[IS_POSTPONING] > 0 ? 1 : intAt(m, MEMBERS);
+}
+
+/** A filter that sleeps says what the steady one does, and takes no step. */
+function echoSteady(m: Memory, member: int): void {
+  const reading = readingAt(m, 0, member);
+  m[reading + MEAN] = m[readingAt(m, 0, 0) + MEAN];
+  m[reading + VARIANCE] = 0;
+  m[reading + GAIN] = 0;
+  m[reading + CURVATURE] = 0;
+  if (m[HAS_TAIL] === 0) m[reading + TAIL_MEAN] = 0;
+  m[scratchAt(m, MEMBER_SCORES + member)] = m[scratchAt(m, MEMBER_SCORES)];
 }
 
 /**
@@ -89,21 +112,22 @@ export function readFilters(m: Memory): void {
  * whose rows each tell little, is not forgotten between one case and the next.
  */
 export function elapsed(m: Memory, score: int): number {
-  return Math.min(m[WEIGHT], 1) * Math.min(1, 4 * familyOf(m).variance(m[intAt(m, CONSTANT) + score]));
+  return atMost(m[WEIGHT], 1) * atMost(4 * familyOf(m).variance(m[intAt(m, CONSTANT) + score]), 1);
 }
 
 /**
  * Steps each filter towards the target. A target of which only the share `belief` was believed leaves the filters open
  * to more of its kind. The weights that foretell the noise share the steady filter's covariance, and step by `surprise`.
+ * `dispersion` is the noise's variance.
  */
-export function stepFilters(m: Memory, belief: number, surprise: number): void {
+export function stepFilters(m: Memory, belief: number, surprise: number, dispersion: number): void {
   const family = familyOf(m);
   const scores = intAt(m, SCORES);
   const size = intAt(m, SIZE);
   const k = intAt(m, K);
   const means = scratchAt(m, WORK);
-  const share = 1 / Math.min(m[ROWS] + 1, USUAL_ROWS);
-  for (let member = 0; member < intAt(m, MEMBERS); member++) {
+  const share = m[ROWS] < USUAL_ROWS ? 1 / (m[ROWS] + 1) : 1 / USUAL_ROWS;
+  for (let member = 0, awake = awakeMembers(m); member < awake; member++) {
     for (let score = 0; score < scores; score++) m[means + score] = m[scratchAt(m, MEMBER_SCORES + member) + score];
     family.toMeans(m, means, scores);
     family.step(m, readingAt(m, 0, member), scores, means, m[TARGET], m[WEIGHT]);
@@ -114,6 +138,10 @@ export function stepFilters(m: Memory, belief: number, surprise: number): void {
       m[reading + CURVATURE] *= belief;
       // To the weights in the matrix, the tail's uncertainty is noise.
       const curvature = m[reading + CURVATURE] / (1 + m[reading + CURVATURE] * m[reading + TAIL_VARIANCE]);
+      if (m[IS_POSTPONING] > 0) {
+        postponeStep(m, curvature, surprise, dispersion);
+        return;
+      }
       const doubt = addCurvature(m, factors, intAt(m, CAPACITY), size, k, curvature);
       addScaled(m, panelsFor(size), vectorAt(m, score, FIRST_FILTER + member), k, m[reading + GAIN]);
       if (member > 0) drift(m, factors, member, elapsed(m, score));
@@ -130,6 +158,7 @@ function drift(m: Memory, factors: int, member: int, time: number): void {
 
 /** Multiplies every variance by `factor`, for when their unit has changed, but raises none past `loosening` priors. */
 export function inflateFilters(m: Memory, factor: number, loosening: number): void {
+  wake(m);
   for (let score = 0; score < intAt(m, SCORES); score++) {
     for (let member = 0; member < intAt(m, MEMBERS); member++) {
       const factors = factorsAt(m, score, member);
@@ -143,6 +172,7 @@ export function inflateFilters(m: Memory, factor: number, loosening: number): vo
 
 /** Moves every score's level by `distance`, and has the filters learn it anew from there. */
 export function shiftLevel(m: Memory, distance: number): void {
+  wake(m);
   const members = intAt(m, MEMBERS);
   for (let which = 0; which < FIRST_FILTER + members; which++) m[vectorAt(m, 0, which)] += distance;
   for (let member = 0; member < members; member++) m[factorsAt(m, 0, member)] += 1;

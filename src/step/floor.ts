@@ -3,7 +3,7 @@
  * that with a constant. Each has a regret bound against both its members that holds for any labels at all.
  */
 
-import { clamp, exp, log } from "../kernel/elementary.js";
+import { atMost, clamp, exp, log } from "../kernel/elementary.js";
 import type { int, Memory } from "../kernel/platform.js";
 import {
   CONSTANT_MEANS,
@@ -75,7 +75,7 @@ function weighShare(m: Memory, at: int, member: int, other: int): void {
   const once = family.likelihood(m, member, m[TARGET]) / family.likelihood(m, other, m[TARGET]);
   const ratio = m[WEIGHT] === 1 ? once : exp(Math.min(m[WEIGHT], HEAVIEST) * log(once));
   const posterior = (m[at] * ratio) / (m[at] * ratio + (1 - m[at]));
-  const age = Math.min(m[ROWS], OLDEST) + 11;
+  const age = atMost(m[ROWS], OLDEST) + 11;
   m[at] = posterior + (0.5 - posterior) / (age * age);
 }
 

@@ -5,7 +5,7 @@
 import { family } from "../family/families.js";
 import { type Family, READING } from "../family/family.js";
 import { factorsLength } from "../kernel/factors.js";
-import { type int, type Memory, toInt } from "../kernel/platform.js";
+import { type int, type Memory, wholeOf } from "../kernel/platform.js";
 
 // The shape.
 export const FAMILY = 0;
@@ -75,7 +75,12 @@ export const NOISE = 60;
 export const OUTLIERS = 72;
 export const BACKTEST = 76;
 export const BLEND = 104;
-export const HEADER = 148;
+export const POSTPONEMENT = 148;
+/** 1 while steps are postponed. Their section starts here, and has vectors of this width, or 0 before they ever were. */
+export const IS_POSTPONING = 157;
+export const POSTPONED = 158;
+export const POSTPONED_WIDTH = 159;
+export const HEADER = 160;
 
 export const JUDGES_FORECAST = 0;
 export const JUDGES_MEMO = 1;
@@ -91,6 +96,8 @@ export const JUMPED = 4;
 export const FALSE_START = 8;
 /** There are errors enough to sort more finely by the size of the prediction. */
 export const NEEDS_KNOTS = 16;
+/** Steps may be postponed, once there is room for that. */
+export const MAY_POSTPONE = 32;
 
 // A number's cell: its value or NaN, the deviations by which it was clipped, and its weight's slot.
 export const VALUE = 0;
@@ -127,7 +134,7 @@ export const OUTPUT_MEANS = 3;
 export const LINES = 4;
 
 export function intAt(m: Memory, field: int): int {
-  return toInt(m[field]);
+  return wholeOf(m[field]);
 }
 
 export function familyOf(m: Memory): Family {

@@ -29,10 +29,13 @@ import {
   X,
 } from "./layout.js";
 import { clipLimit, noiseUnit, priorVariance } from "./noise.js";
+import { catchUp, WAITING, wake } from "./postponed.js";
 import {
   BELIED,
   CENTRE,
   CODE,
+  COUNT,
+  DUE,
   deviations,
   FACTOR,
   FAR,
@@ -73,6 +76,8 @@ export function learnScales(m: Memory): void {
     if (Number.isNaN(value)) continue;
     const centre = m[scale + CENTRE];
     const factor = m[scale + FACTOR];
+    // A new scale would have the steps that wait be taken, so one that is merely due waits with them.
+    if (m[WAITING] > 0) m[scale + DUE] = Math.max(m[scale + DUE], m[scale + COUNT] + 2);
     const found = observe(m, scale, value);
     if (found === NOTHING) continue;
     if (found === CODE) raise(m, FOUND_CODE);
@@ -83,6 +88,7 @@ export function learnScales(m: Memory): void {
 
 /** A weight keeps its meaning in a new scale by intercept += shift·w, and then w *= stretch. */
 function restate(m: Memory, slot: int, shift: number, stretch: number): void {
+  catchUp(m);
   const capacity = intAt(m, CAPACITY);
   // Not the weights that foretell the noise. A trend in the errors is the model growing up, and is not to be carried on.
   for (let i = 1, weights = intAt(m, VECTORS) + capacity; i < vectorCount(m); i++, weights += capacity) {
@@ -124,6 +130,7 @@ function follow(m: Memory, slot: int, scale: int, shift: number, stretch: number
 
 /** Forgets a number's scale and weights. Its values now lie about `location`. */
 export function restartNumber(m: Memory, cell: int, scale: int, location: number): void {
+  wake(m);
   const slot = intAt(m, cell + SLOT);
   const capacity = intAt(m, CAPACITY);
   const shift = clamp((location - m[scale + CENTRE]) * m[scale + FACTOR], -FAR, FAR);

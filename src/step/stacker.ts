@@ -6,9 +6,9 @@
  * @see Wolpert (1992), Stacked Generalization; Granger and Ramanathan (1984), Improved Methods of Combining Forecasts
  */
 import type { Family } from "../family/family.js";
-import { clamp } from "../kernel/elementary.js";
+import { atMost, clamp } from "../kernel/elementary.js";
 import { addCurvature, diffuse, factorsLength, openWeight, varianceAlong } from "../kernel/factors.js";
-import { addScaled, dot, type int, type Memory, toInt } from "../kernel/platform.js";
+import { addScaled, dot, type int, type Memory, wholeOf } from "../kernel/platform.js";
 import { recentShare } from "./residuals.js";
 
 /** How many signals a line has: a multiple of four. */
@@ -30,7 +30,7 @@ export function stackerLength(signals: int): int {
 }
 
 export function stackerFactors(m: Memory, at: int): int {
-  return at + COEFFICIENTS + 4 * toInt(m[at + SIGNALS]);
+  return at + COEFFICIENTS + 4 * wholeOf(m[at + SIGNALS]);
 }
 
 /** Makes a stacker that adds nothing to the base. */
@@ -42,14 +42,14 @@ export function openStacker(m: Memory, at: int, signals: int): void {
 
 /** Writes to `out` the scores of `count` lines. */
 export function combine(m: Memory, at: int, lines: int, count: int, out: int): void {
-  const signals = toInt(m[at + SIGNALS]);
+  const signals = wholeOf(m[at + SIGNALS]);
   for (let score = 0, line = lines; score < count; score++, line += 1 + signals) {
     m[out + score] = clamp(m[line] + dot(m, signals >> 2, at + COEFFICIENTS, line + 1), -MAX_SCORE, MAX_SCORE);
   }
 }
 
 function newtonStep(m: Memory, at: int, direction: int, gain: number, curvature: number): void {
-  const signals = toInt(m[at + SIGNALS]);
+  const signals = wholeOf(m[at + SIGNALS]);
   const factors = stackerFactors(m, at);
   const k = at + COEFFICIENTS + signals;
   varianceAlong(m, factors, signals, signals, direction);
@@ -71,10 +71,10 @@ export function learnStack(
   sampleWeight: number,
   leastUnit: number,
 ): void {
-  const signals = toInt(m[at + SIGNALS]);
+  const signals = wholeOf(m[at + SIGNALS]);
   const direction = at + COEFFICIENTS + 2 * signals;
   const centre = direction + signals;
-  const weight = Math.min(sampleWeight, HEAVIEST);
+  const weight = atMost(sampleWeight, HEAVIEST);
   combine(m, at, lines, count, means);
   family.toMeans(m, means, count);
   m[at + STACKED_ROWS] += 1;
@@ -91,7 +91,7 @@ export function learnStack(
   for (let score = 0; score < count; score++)
     addScaled(m, signals >> 2, centre, lines + score * (1 + signals) + 1, m[means + score]);
   for (let turn = 1; turn <= count; turn++) {
-    const score = (toInt(y) + turn) % count;
+    const score = (wholeOf(y) + turn) % count;
     if (turn < count && m[means + score] < 1e-4) continue;
     for (let i = 0; i < signals; i++) m[direction + i] = m[lines + score * (1 + signals) + 1 + i] - m[centre + i];
     newtonStep(m, at, direction, turn === count ? weight : 0, weight * m[means + score]);
@@ -104,7 +104,7 @@ function unitOf(m: Memory, at: int, line: int, error: number, leastUnit: number)
   m[at + STACKED_ERROR] = size;
   let unit = Math.max(size, leastUnit);
   // Signals far beyond the errors would be squared past what a double holds.
-  for (let i = 1; i <= toInt(m[at + SIGNALS]); i++) unit = Math.max(unit, 1e-6 * Math.abs(m[line + i]));
+  for (let i = 1; i <= wholeOf(m[at + SIGNALS]); i++) unit = Math.max(unit, 1e-6 * Math.abs(m[line + i]));
   return unit;
 }
 
@@ -114,5 +114,5 @@ function unitOf(m: Memory, at: int, line: int, error: number, leastUnit: number)
  */
 export function driftStack(m: Memory, at: int, family: Family, variance: number): void {
   const factors = stackerFactors(m, at);
-  diffuse(m, factors, factors + toInt(m[at + SIGNALS]) - (family.isQuantity() ? 1 : 0), variance, PRIOR);
+  diffuse(m, factors, factors + wholeOf(m[at + SIGNALS]) - (family.isQuantity() ? 1 : 0), variance, PRIOR);
 }

@@ -4,7 +4,7 @@
  */
 import { MEAN } from "../family/family.js";
 import { clamp } from "../kernel/elementary.js";
-import { type int, type Memory, toInt } from "../kernel/platform.js";
+import { clear, type int, type Memory, wholeOf } from "../kernel/platform.js";
 import { readCopies, renewCopies, scoreCopies } from "./backtest.js";
 import { isBlending, learnBlend, readBlend } from "./blend.js";
 import { inflateFilters, readFilters, stepFilters } from "./filters.js";
@@ -16,13 +16,17 @@ import {
   CONSTANT_MEANS,
   CONSTANT_SCORES,
   CONSTANT_WEIGHT,
+  EVENTS,
   FIRST_FILTER,
   FORECAST,
   FORECAST_ROWS,
   familyOf,
+  HAS_TAIL,
   HAS_TREES,
+  IS_POSTPONING,
   intAt,
   JUDGES,
+  JUDGES_FORECAST,
   JUDGES_MEMO,
   JUDGES_NOTHING,
   LIVE_MEANS,
@@ -47,6 +51,7 @@ import {
   X,
 } from "./layout.js";
 import {
+  ERROR_SIZE,
   expectError,
   followNoise,
   HAS_FRACTION,
@@ -57,8 +62,30 @@ import {
   suspectedShift,
 } from "./noise.js";
 import { learnScales, standardize } from "./numbers.js";
+import { tryPostponing } from "./postponed.js";
 import { addSampleWeight, WEIGHT_UNIT } from "./sample-weights.js";
 import { MAX_SCORE } from "./stacker.js";
+
+/**
+ * Predicts and learns up to `count` rows that have no tail, each with its target and its weight before it, and writes
+ * their means from `out` on. Returns how many it took, which is fewer if the last of them left an event.
+ */
+export function stepBlock(m: Memory, rows: Memory, count: int, out: int): int {
+  const scores = intAt(m, SCORES);
+  const output = meansAt(m, intAt(m, FORECAST), OUTPUT_MEANS);
+  let done = 0;
+  m[HAS_TAIL] = 0;
+  m[JUDGES] = JUDGES_FORECAST;
+  for (let at = 0; done < count && m[EVENTS] === 0; done++) {
+    m[TARGET] = rows[at];
+    m[WEIGHT] = rows[at + 1];
+    at = read(m, rows, at + 2);
+    conclude(m);
+    for (let score = 0; score < scores; score++) rows[out++] = m[output + score];
+    learn(m);
+  }
+  return done;
+}
 
 /**
  * Reads the row that starts at `at` in `rows`, and returns where it ends. A row is the value of each number, or NaN,
@@ -69,11 +96,11 @@ export function read(m: Memory, rows: Memory, at: int): int {
   const x = intAt(m, X);
   const numbers = intAt(m, NUMBERS);
   const cells = intAt(m, CELLS);
-  const end = at + numbers + 1 + 2 * toInt(rows[at + numbers]);
-  if (numbers + 1 < intAt(m, SIZE)) for (let slot = intAt(m, SIZE) - 1; slot > 0; slot--) m[x + slot] = 0;
+  const end = at + numbers + 1 + 2 * wholeOf(rows[at + numbers]);
+  if (numbers + 1 < intAt(m, SIZE)) clear(m, x, intAt(m, SIZE));
   m[x] = 1;
   for (let i = 0; i < numbers; i++) m[cells + CELL * i + VALUE] = rows[at + i];
-  for (let pair = at + numbers + 1; pair < end; pair += 2) m[x + toInt(rows[pair])] = rows[pair + 1];
+  for (let pair = at + numbers + 1; pair < end; pair += 2) m[x + wholeOf(rows[pair])] = rows[pair + 1];
   standardize(m);
   readFilters(m);
   for (let score = 0; score < intAt(m, SCORES); score++) {
@@ -144,9 +171,10 @@ function learnTarget(m: Memory, y: number, belief: number): void {
     if (family.isQuantity()) surprise = learnNoise(m, forecast, y);
     if (isBlending(m)) learnBlend(m, forecast);
     learnFloor(m, forecast);
+    if (m[IS_POSTPONING] === 0) tryPostponing(m, forecast);
   }
   scoreCopies(m, y);
-  stepFilters(m, belief, surprise);
+  stepFilters(m, belief, surprise, family.isQuantity() ? m[ERROR_SIZE] * m[ERROR_SIZE] : 1);
   if (family.isQuantity()) followNoise(m);
   m[CONSTANT_WEIGHT] += weight;
   for (let score = 0, mean = intAt(m, CONSTANT); score < intAt(m, SCORES); score++, mean++) {

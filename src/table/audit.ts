@@ -59,6 +59,23 @@ export class Audit {
     if (model.snapshot === Model.prototype.snapshot) this.nextCopy = Number.POSITIVE_INFINITY;
   }
 
+  /** How many rows a model without keys may learn before they are shown here. A new copy is made by `before`. */
+  slack(learned: number): number {
+    return this.copies.every((copy) => copy.hasParts) ? this.nextCopy - learned : 0;
+  }
+
+  /** Whether `before` would look at the row of a model without keys. */
+  wants(clock: number): boolean {
+    const { copies } = this;
+    for (let i = 0; i < copies.length; i++) if (mix(clock, copies[i].seed) < copies[i].rowRate) return true;
+    return false;
+  }
+
+  /** In place of `before`, for a row that it does not want. */
+  skip(): void {
+    for (let i = 0; i < COPIES; i++) this.weights[i] = 0;
+  }
+
   /** Scores the copies on a row that the model has yet to learn. `clock` numbers the row. */
   before(row: Row, key: string, label: Label, clock: number): void {
     for (let i = 0; i < this.copies.length; i++) {

@@ -1,6 +1,7 @@
 import type { Label } from "../core/labels.js";
 import type { Model } from "../core/model.js";
 import { Row } from "../core/row.js";
+import type { RowBlock } from "../core/row-block.js";
 import type { Snapshot, State } from "../core/state.js";
 import type { Schema } from "../io/schema.js";
 import { Audit, bounded } from "./audit.js";
@@ -33,6 +34,15 @@ export class History {
   before(row: Row, key: string, label: Label | undefined, clock: number): void {
     if (this.profile?.wantsRow) this.held.copy(row);
     if (label !== undefined) this.audit?.before(row, key, label, clock);
+  }
+
+  /** `before` for a row of a block, which is read only if it is in a sample. The model may have learned it already. */
+  beforeIn(block: RowBlock, index: number, label: Label, clock: number): void {
+    const { audit, profile, held } = this;
+    const isAudited = audit?.wants(clock);
+    if (isAudited || profile?.wantsRow) block.read(index, held);
+    if (isAudited) audit?.before(held, "", label, clock);
+    else audit?.skip();
   }
 
   /** Counts the row's features. */

@@ -35,13 +35,17 @@ export class StaleCopy {
   private constructor(
     /** The rows that the model had learned, which seed the lots. */
     readonly seed: number,
-    private readonly rowRate: number,
+    readonly rowRate: number,
     private readonly keyRate: number,
   ) {}
 
   /** A copy after `rows` rows of a model with so many `keys`, to be scored on about `rowRate` of the rows that follow. */
   static at(rows: number, keys: number, rowRate: number): StaleCopy {
     return new StaleCopy(rows, Math.min(1, rowRate), Math.min(1, DRAWN_KEYS / keys));
+  }
+
+  get hasParts(): boolean {
+    return this.parts.size > 0;
   }
 
   /** Copies the key's model, if it is in the sample. Call it for every row, before the row is learned. */

@@ -5,6 +5,7 @@ import { type Model, refuseFrozen } from "../core/model.js";
 import { Pending } from "../core/pending.js";
 import { phrase, setting } from "../core/phrase.js";
 import { Row, withRow } from "../core/row.js";
+import type { RowBlock } from "../core/row-block.js";
 import { FALSE_AND_TRUE, Scores } from "../core/scores.js";
 import type { Data, Saveable, Snapshot, State } from "../core/state.js";
 import { list } from "../io/problems.js";
@@ -194,6 +195,25 @@ export class TableModel implements Saveable {
     }
     history.after(this.schema);
     this.clock++;
+  }
+
+  /** @internal `learn` for up to `most` of a block's first rows, if they can go together. Tells how many did. */
+  learnBlock(block: RowBlock, most: number): number {
+    const { validation, history, schema } = this;
+    if (this.results || this.settings.delay || this.keyed || this.onRow || validation.rows === 0) return 0;
+    const count = validation.learnBlock(
+      block,
+      Math.min(block.count, most, history.audit?.slack(validation.rows) ?? most),
+    );
+    for (let i = 0; i < count; i++) {
+      const label = block.label(i);
+      history.beforeIn(block, i, label, this.clock++);
+      validation.scoreBlockRow(i, label);
+      history.scored(label, validation, false);
+      if (typeof label === "string") this.seen.add(label);
+      history.after(schema);
+    }
+    return count;
   }
 
   /** @internal Learns the labels that are due before the next row. */

@@ -2,6 +2,7 @@ import { COUNT, FINITE } from "../core/check.js";
 import type { Label } from "../core/labels.js";
 import { Model } from "../core/model.js";
 import { Pending } from "../core/pending.js";
+import type { BlockLearner, RowBlock } from "../core/row-block.js";
 import type { Snapshot, State } from "../core/state.js";
 import { Validation } from "../evaluate/validation.js";
 import { logLossOf } from "../metrics/classification.js";
@@ -15,6 +16,19 @@ export class TableValidation extends Validation {
   /** The rows that the metrics have yet to see, within `inBlocks`. */
   private outcomes: Outcomes | undefined = undefined;
   private isHolding = false;
+  private blocks: BlockLearner | undefined = undefined;
+
+  /** Learns up to `count` of a block's first rows, and tells how many. Each is then to be scored, in turn. */
+  learnBlock(block: RowBlock, count: number): number {
+    this.blocks ??= this.model.engine.blocks?.();
+    if (this.blocks === undefined || this.onScore !== undefined || this.scores.level > 0) return 0;
+    return this.blocks.learn(block, count);
+  }
+
+  scoreBlockRow(index: number, y: Label): void {
+    this.blocks?.answer(index, this.scores);
+    this.score(y);
+  }
 
   /** The log loss or the squared error of `scores`. */
   loss(y: Label): number {

@@ -14,6 +14,16 @@ const LABELS = {
   regression: (score) => score.toFixed(2),
 };
 
+async function expectSameBits(rows, { weight = undefined, ...settings }) {
+  const text = csv(rows);
+  const { model } = await learnFile(`${workspace({ "a.csv": text }).cwd}/a.csv`, { target: "y", weight, ...settings });
+  const table = await openTable([text], { target: "y", weight, numbersOnly: "optimizer" in settings });
+  const single = new TableModel({ schema: table.schema, ...settings });
+  for await (const batch of table.batches()) while (batch.next()) single.learn(batch);
+  single.finish();
+  expect(save(model) === save(single)).toBe(true);
+}
+
 test.each([
   ["binary", {}],
   ["binary", { optimizer: "newton" }],
@@ -27,14 +37,24 @@ test.each([
     const [a, b] = [normal(next), normal(next)];
     return { a: a.toFixed(3), b: i % 50 ? b.toFixed(3) : "", y: i % 97 ? LABELS[task](a - b + normal(next)) : "" };
   });
-  const text = csv(rows);
-  const { model } = await learnFile(`${workspace({ "a.csv": text }).cwd}/a.csv`, { target: "y", ...settings });
-  const table = await openTable([text], { target: "y", numbersOnly: "optimizer" in settings });
-  const single = new TableModel({ schema: table.schema, ...settings });
-  for await (const batch of table.batches()) while (batch.next()) single.learn(batch);
-  single.finish();
-  expect(save(model) === save(single)).toBe(true);
+  await expectSameBits(rows, settings);
 });
+
+test.each(["binary", "regression"])(
+  "so does a wide table with codes, gaps, weights and late categories: %s",
+  async (task) => {
+    const next = random(8);
+    const rows = Array.from({ length: 12_000 }, (_, i) => {
+      const picks = [0, 1, 2, 3, 4].map(() => Math.floor(12 * next()));
+      const cells = picks.map((pick, field) => [`f${field}`, field === 2 && i % 30 === 7 ? "" : `c${pick}`]);
+      const a = normal(next);
+      const rare = i > 11_000 && i % 40 === 0 ? "late" : i % 500 === 9 ? `id${i}` : "usual";
+      const y = LABELS[task](a + (picks[0] - picks[3]) / 6 + normal(next));
+      return { a: i % 25 ? a.toFixed(3) : -999, ...Object.fromEntries(cells), rare, w: i % 300 ? 1 + (i % 2) : 0, y };
+    });
+    await expectSameBits(rows, { weight: "w" });
+  },
+);
 
 test("metrics with a positive class of their own, and rows of other classes, count the same in blocks", () => {
   const [plain, held] = [0, 1].map(() => {

@@ -1,6 +1,8 @@
 import { quote } from "../../core/errors.js";
 import { isSet, membersOf, packSet } from "../../core/sets.js";
+import { fieldName } from "../../features/paths.js";
 import { holdsStrings, MAX_DEPTH } from "../../features/records.js";
+import { unwrapped } from "../../features/scalars.js";
 import { type Binder, tooManyFields } from "../cells/binder.js";
 import type { Field } from "../cells/field.js";
 import { fold } from "../cells/spelling.js";
@@ -33,17 +35,18 @@ export class Flattener {
 
   flatten(record: object): Fields {
     const fields: Fields = new Map();
-    this.addFields(fields, "", record, 1);
+    this.addFields(fields, undefined, record, 1);
     return fields;
   }
 
-  add(fields: Fields, name: string, value: unknown, depth = 1): void {
+  add(fields: Fields, name: string, given: unknown, depth = 1): void {
+    const value = unwrapped(given);
     let cell: string | number;
     if (typeof value !== "object" || value === null || value instanceof Date) cell = cellOf(value);
     else {
       const items = value instanceof Set ? [...value] : value;
       if (!this.isSet(name, items)) {
-        this.addFields(fields, `${name}.`, items, depth + 1);
+        this.addFields(fields, name, items, depth + 1);
         return;
       }
       cell = packSet(items.filter((item) => typeof item === "string"));
@@ -60,17 +63,17 @@ export class Flattener {
     return (items.length === 0 || items.some((item) => typeof item === "string")) && !this.positional.has(fold(name));
   }
 
-  private addFields(fields: Fields, prefix: string, owner: object, depth: number): void {
+  private addFields(fields: Fields, parent: string | undefined, owner: object, depth: number): void {
     if (depth > MAX_DEPTH)
       throw new BadRow("too-deep", `the record is nested more than ${MAX_DEPTH} deep`, ["Flatten it"]);
     if (Array.isArray(owner) || ArrayBuffer.isView(owner)) {
       const items = owner as ArrayLike<unknown>;
-      for (let i = 0; i < items.length; i++) this.add(fields, prefix + i, items[i], depth);
+      for (let i = 0; i < items.length; i++) this.add(fields, fieldName(parent, i), items[i], depth);
     } else if (owner instanceof Map) {
-      for (const [key, value] of owner) this.add(fields, prefix + String(key), value, depth);
+      for (const [key, value] of owner) this.add(fields, fieldName(parent, key), value, depth);
     } else {
       for (const key of Object.keys(owner))
-        this.add(fields, prefix + key, (owner as Record<string, unknown>)[key], depth);
+        this.add(fields, fieldName(parent, key), (owner as Record<string, unknown>)[key], depth);
     }
   }
 }

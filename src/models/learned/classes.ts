@@ -111,15 +111,15 @@ export class Classes {
     return this.scores > 1 ? [index, 1] : [0, index === 0 ? -1 : 1];
   }
 
-  /** Turns each score's probability into an answer. */
-  answer(probabilities: Float64Array, scores: Scores): void {
+  /** Turns each score's probability, from `at` on, into an answer. */
+  answer(probabilities: Float64Array, scores: Scores, at = 0): void {
     const { labels } = this;
     const out = scores.setClasses(labels);
     if (labels.length === 2) {
-      out[0] = 1 - probabilities[0];
-      out[1] = probabilities[0];
+      out[0] = 1 - probabilities[at];
+      out[1] = probabilities[at];
     } else {
-      for (let i = 0; i < labels.length; i++) out[i] = labels.length === 1 ? 1 : probabilities[i];
+      for (let i = 0; i < labels.length; i++) out[i] = labels.length === 1 ? 1 : probabilities[at + i];
     }
     scores.choose();
   }

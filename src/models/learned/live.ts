@@ -1,10 +1,12 @@
 import type { RowCheck } from "../../core/engine.js";
 import type { Label } from "../../core/labels.js";
 import type { Row } from "../../core/row.js";
+import type { BlockLearner } from "../../core/row-block.js";
 import type { Scores } from "../../core/scores.js";
 import type { Snapshot, State } from "../../core/state.js";
 import { type AdaptiveOptions, savedOptions, withDefaults } from "../../features/options.js";
 import { Learner, type Trees } from "../../learner/learner.js";
+import { LearnerBlocks } from "./blocks.js";
 import { Classes } from "./classes.js";
 import { answerWith, familyFor, passing, RuleEngine } from "./engine.js";
 
@@ -58,6 +60,11 @@ export class LearnerEngine extends RuleEngine<Learner> {
     const target = this.admit(y);
     if (known?.scores !== count) predictor.read(row);
     predictor.learnRead(row, target, weight);
+  }
+
+  /** Trees work between the kernel's calls, so they take one row at a time. */
+  override blocks(): BlockLearner | undefined {
+    return this.predictor.trees ? undefined : new LearnerBlocks(this.predictor, this.known);
   }
 
   override memo(row: Row): Float64Array {

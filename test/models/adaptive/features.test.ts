@@ -71,9 +71,10 @@ test("thousands of IDs do not push a useful word out of a full tail, and the mod
     return [{ id: `user-${i}`, note: rare ? "urgent" : "plain" }, (rare ? 10 : 0) + random.normal()];
   });
   const model = new AdaptiveRegressor({ text: ["note"], maxTail: 200 });
-  errors(model, stream.slice(0, 2000));
+  // By then the distribution of the errors has all its parts too.
+  errors(model, stream.slice(0, 2500));
   const size = save(model).length;
-  expect(rms(errors(model, stream.slice(2000)))).toBeLessThan(1.06);
+  expect(rms(errors(model, stream.slice(2500)))).toBeLessThan(1.06);
   expect(save(model).length / size).toBeLessThan(1.02);
 });
 

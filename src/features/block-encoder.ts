@@ -1,0 +1,119 @@
+import type { Layout } from "../core/layout.js";
+import type { RowBlock } from "../core/row-block.js";
+import { type Categories, NO_CATEGORY } from "./dense.js";
+import type { Encoder } from "./encoder.js";
+import { CATEGORY } from "./names.js";
+
+/** A field that has dense categories: its column or -1, and the slot of each code that has been met. */
+interface CodedField {
+  readonly column: number;
+  readonly categories: Categories;
+  readonly slots: number[];
+}
+
+/**
+ * The encoder's work on rows whose features are all dense already. A category goes from its code to its slot, and is
+ * never a string. It holds for one shape of block, and until the encoder gains a feature.
+ */
+export class BlockEncoder {
+  /** The most numbers that `pack` writes for a row. */
+  readonly longestRow: number;
+  private readonly layout: Layout;
+  private readonly texts: readonly number[];
+  private readonly words: readonly string[];
+  private readonly size: number;
+  /** Each dense number's column or -1, and the columns that mean nothing to it, and so must be empty. */
+  private readonly numberColumns: Int32Array;
+  private readonly otherColumns: number[];
+  private readonly fields: CodedField[];
+
+  constructor(
+    private readonly encoder: Encoder,
+    { layout, texts, words }: RowBlock,
+  ) {
+    const { dense, worded } = encoder;
+    const columns = new Map(layout.keys.map((key, column) => [key, column]));
+    const isText = new Set(texts);
+    const columnOf = (field: string, holdsText: boolean): number => {
+      const column = columns.get(field) ?? -1;
+      return isText.has(column) === holdsText ? column : -1;
+    };
+    const isCategorical = (field: string): boolean =>
+      dense.numbers.get(field) < 0 && (encoder.declaredKind(field) === CATEGORY || worded?.has(field) === true);
+    [this.layout, this.texts, this.words, this.size] = [layout, texts, words, dense.size];
+    this.numberColumns = Int32Array.from(dense.numbers.names, (field) => columnOf(field, false));
+    this.fields = dense.categorical.map((categories) => {
+      const column = isCategorical(categories.field) ? columnOf(categories.field, true) : -1;
+      return { column, categories, slots: [] };
+    });
+    const known = new Set([...this.numberColumns, ...this.fields.map(({ column }) => column)]);
+    this.otherColumns = layout.identity.filter((column) => !known.has(column));
+    this.longestRow = 3 * dense.numbers.size + 2 * this.fields.length + 1;
+  }
+
+  fits({ layout, texts, words }: RowBlock): boolean {
+    return (
+      layout === this.layout && texts === this.texts && words === this.words && this.size === this.encoder.dense.size
+    );
+  }
+
+  /**
+   * Writes the row that starts at `from` in `values` to `rows`, as the kernel reads it, with each indicator at `amount`.
+   * Returns where it ends there, or -1 if the row has anything that is new, imputed or in the tail.
+   */
+  pack(values: Float64Array, from: number, rows: Float64Array, start: number, amount: number): number {
+    const { numberColumns, otherColumns, fields } = this;
+    const { missingSlots, codes } = this.encoder.dense;
+    const pairs = start + numberColumns.length + 1;
+    let end = pairs;
+    for (let i = 0; i < otherColumns.length; i++) if (!Number.isNaN(values[from + otherColumns[i]])) return -1;
+    for (let i = 0; i < numberColumns.length; i++) {
+      const value = numberColumns[i] < 0 ? Number.NaN : values[from + numberColumns[i]];
+      rows[start + i] = value;
+      if (!Number.isNaN(value)) continue;
+      if (missingSlots[i] === 0) return -1;
+      rows[end] = missingSlots[i];
+      end += 2;
+    }
+    for (let i = 0; i < codes.length; i++) {
+      if (rows[start + codes[i].index] !== codes[i].code) continue;
+      rows[start + codes[i].index] = Number.NaN;
+      rows[end] = codes[i].slot;
+      end += 2;
+    }
+    for (let i = 0; i < fields.length; i++, end += 2) {
+      const { column, categories, slots } = fields[i];
+      const code = column < 0 ? Number.NaN : values[from + column];
+      const slot = Number.isNaN(code) ? categories.flags[NO_CATEGORY] : this.slotOf(code | 0, categories, slots);
+      if (slot === 0) return -1;
+      rows[end] = slot;
+    }
+    for (let pair = pairs; pair < end; pair += 2) rows[pair + 1] = amount;
+    rows[pairs - 1] = (end - pairs) >> 1;
+    return end;
+  }
+
+  /** `Encoder.learn` for the first `count` rows that were packed, each after `gap` other numbers. */
+  learn(rows: Float64Array, count: number, gap: number): void {
+    const { encoder, fields } = this;
+    const { counts, size, numbers } = encoder.dense;
+    encoder.rows += count;
+    if (size === numbers.size + 1) return;
+    // A field's rows are those that do not set its flag.
+    for (const { categories } of fields) categories.rows += count + counts[categories.flags[NO_CATEGORY]];
+    for (let row = 0, at = 0; row < count; row++) {
+      at += gap + numbers.size + 1;
+      for (const end = at + 2 * rows[at - 1]; at < end; at += 2) counts[rows[at] | 0]++;
+    }
+    for (const { categories } of fields) categories.rows -= counts[categories.flags[NO_CATEGORY]];
+  }
+
+  /** 0 for a category that is not dense. */
+  private slotOf(code: number, categories: Categories, slots: number[]): number {
+    if (code >= 0 && code < slots.length && slots[code] > 0) return slots[code];
+    const slot = code < 0 ? 0 : (categories.slots.get(this.words[code]) ?? 0);
+    while (slot > 0 && slots.length <= code) slots.push(0);
+    if (slot > 0) slots[code] = slot;
+    return slot;
+  }
+}

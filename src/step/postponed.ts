@@ -1,0 +1,246 @@
+/**
+ * Portable. Late in a steady stream one row hardly moves the steady filter, and the drifting ones earn nothing. A wide
+ * model then lets those sleep, predicts with the weights and the covariance P as they stand, and only adds up
+ *
+ *     g += gradient·x,  H += curvature·xxᵀ,  leverage += curvature·xᵀPx
+ *
+ * which takes O(k²) for a row of k entries. Now and then it catches up, by A += H and w += A⁻¹g.
+ *
+ * @see Doikov, Chayti and Jaggi (2023), Second-Order Optimization with Lazy Hessians
+ */
+import { GAIN, TAIL_VARIANCE, VARIANCE } from "../family/family.js";
+import { addCurvature, varianceAlong } from "../kernel/factors.js";
+import { cell, panelsFor } from "../kernel/panels.js";
+import { addScaled, clear, type int, type Memory } from "../kernel/platform.js";
+import {
+  CAPACITY,
+  FIRST_FILTER,
+  factorsAt,
+  familyOf,
+  HAS_TREES,
+  IS_POSTPONING,
+  intAt,
+  K,
+  MAY_POSTPONE,
+  meansAt,
+  OUTPUT_MEANS,
+  POSTPONED,
+  POSTPONED_WIDTH,
+  POSTPONEMENT,
+  ROWS,
+  raise,
+  readingAt,
+  SCORES,
+  SIZE,
+  STEADY_MEANS,
+  TARGET,
+  VECTORS,
+  vectorAt,
+  WEIGHT,
+  X,
+} from "./layout.js";
+
+/** A trial of whether the drifting filters earn anything: its rows, their entries, and the losses without and with them. */
+export const TRIAL_ROWS = POSTPONEMENT;
+const TRIAL_ENTRIES = POSTPONEMENT + 1;
+const STEADY_LOSS = POSTPONEMENT + 2;
+const OUTPUT_LOSS = POSTPONEMENT + 3;
+/** The rows that wait, and their leverage. */
+export const WAITING = POSTPONEMENT + 4;
+export const LEVERAGE = POSTPONEMENT + 5;
+/** 1 while P is the factors' product, and how many entries the row in hand has. Neither is saved. */
+const HAS_PRODUCT = POSTPONEMENT + 6;
+const ENTRIES = POSTPONEMENT + 7;
+
+// The section is a list of vectors. Those of H come after these, and last those of P. Both keep their lower triangle.
+const GRADIENT = 0;
+/** The same for the weights that foretell the noise. */
+const NOISE_GRADIENT = 1;
+/** For the alarm: each weight's gradient over the latest rows that set it, and the sum of its squares, as seen and as expected. */
+const RECENT_GRADIENT = 2;
+const RECENT_SQUARES = 3;
+export const SAVED_VECTORS = 4;
+const ENTRY_SLOTS = 4;
+const ENTRY_VALUES = 5;
+const DIRECTION = 6;
+export const FIRST_OF_H = 7;
+
+/** Narrower models, and rows that set more than a third of the features, are as quick step by step. */
+const LEAST_SIZE = 48;
+const SPARSITY: number = 3;
+/** A trial's rows, and the share of the loss that the drifting filters must save in it to stay awake. */
+const TRIAL: number = 2048;
+const WORTH_WAKING = 0.002;
+/** It catches up at this leverage, or after so many rows. */
+const MOST_LEVERAGE: number = 4;
+const MOST_WAITING: number = 8192;
+/** What each of a feature's rows leaves of those sums, and the alarm's threshold, which is about five standard errors. */
+const FADING = 0.995;
+const ALARM: number = 12;
+/** On a steady stream gᵀA⁻¹g is about the leverage. So many times that is drift. */
+const DRIFTING: number = 3;
+
+export function postponedVector(m: Memory, which: int): int {
+  return intAt(m, POSTPONED) + which * intAt(m, POSTPONED_WIDTH);
+}
+
+/** Counts a row that was learned at once, and tells the caller when a trial has shown that steps may be postponed. */
+export function tryPostponing(m: Memory, forecast: int): void {
+  const size = intAt(m, SIZE);
+  // Before size² / 2 rows, the leverage would have it catch up too often to gain.
+  if (size < LEAST_SIZE || m[SCORES] > 1 || m[HAS_TREES] > 0 || 2 * m[ROWS] < m[SIZE] * m[SIZE]) return;
+  const family = familyOf(m);
+  listEntries(m, false);
+  m[TRIAL_ENTRIES] += m[ENTRIES];
+  m[STEADY_LOSS] += m[WEIGHT] * family.loss(m, meansAt(m, forecast, STEADY_MEANS), m[TARGET]);
+  m[OUTPUT_LOSS] += m[WEIGHT] * family.loss(m, meansAt(m, forecast, OUTPUT_MEANS), m[TARGET]);
+  m[TRIAL_ROWS] += 1;
+  if (m[TRIAL_ROWS] < TRIAL) return;
+  const isSparse = SPARSITY * m[TRIAL_ENTRIES] <= TRIAL * m[SIZE];
+  if (isSparse && m[OUTPUT_LOSS] >= (1 - WORTH_WAKING) * m[STEADY_LOSS]) raise(m, MAY_POSTPONE);
+  for (let field = TRIAL_ROWS; field <= OUTPUT_LOSS; field++) m[field] = 0;
+}
+
+/** Counts the entries of x that are not 0, and may list them. */
+function listEntries(m: Memory, keep: boolean): void {
+  const x = intAt(m, X);
+  const slots = postponedVector(m, ENTRY_SLOTS);
+  const values = postponedVector(m, ENTRY_VALUES);
+  let count = 0;
+  for (let slot = 0, size = intAt(m, SIZE); slot < size; slot++) {
+    if (keep) {
+      m[slots + count] = slot;
+      m[values + count] = m[x + slot];
+    }
+    count += m[x + slot] !== 0 ? 1 : 0;
+  }
+  m[ENTRIES] = count;
+}
+
+/** P = U D Uᵀ. */
+function multiplyFactors(m: Memory): void {
+  const width = intAt(m, POSTPONED_WIDTH);
+  const factors = factorsAt(m, 0, 0);
+  const u = factors + 2 * intAt(m, CAPACITY);
+  const column = postponedVector(m, DIRECTION);
+  const product = postponedVector(m, FIRST_OF_H + width);
+  clear(m, product, width * width);
+  for (let j = 0; j < intAt(m, SIZE); j++) {
+    for (let i = 0; i < 4 * panelsFor(j + 1); i++) m[column + i] = m[u + cell(i, j)];
+    for (let i = 0; i <= j; i++)
+      addScaled(m, panelsFor(i + 1), product + i * width, column, m[factors + j] * m[column + i]);
+  }
+  m[HAS_PRODUCT] = 1;
+}
+
+/** xᵀPx. */
+export function sparseVariance(m: Memory): number {
+  if (m[HAS_PRODUCT] === 0) multiplyFactors(m);
+  listEntries(m, true);
+  const width = intAt(m, POSTPONED_WIDTH);
+  const product = postponedVector(m, FIRST_OF_H + width);
+  const slots = postponedVector(m, ENTRY_SLOTS);
+  const values = postponedVector(m, ENTRY_VALUES);
+  let variance: number = 0;
+  for (let j = 0, count = intAt(m, ENTRIES); j < count; j++) {
+    const slot = intAt(m, slots + j);
+    const row = product + slot * width;
+    let sum: number = 0;
+    for (let i = 0; i < j; i++) sum += m[row + intAt(m, slots + i)] * m[values + i];
+    variance += m[values + j] * (2 * sum + m[row + slot] * m[values + j]);
+  }
+  return variance > 0 ? variance : 0;
+}
+
+/**
+ * Adds up the step that the steady filter's reading asks for, with the `curvature` that is the matrix's share of it.
+ * `dispersion` is the noise's variance, and `surprise` the step of the weights that foretell it.
+ */
+export function postponeStep(m: Memory, curvature: number, surprise: number, dispersion: number): void {
+  const reading = readingAt(m, 0, 0);
+  const leverage = curvature * (m[reading + VARIANCE] - m[reading + TAIL_VARIANCE]);
+  // A gain goes with the covariance before its row, and a gradient with that after.
+  const gradient = m[reading + GAIN] * (1 + leverage);
+  const square = gradient * gradient + dispersion * curvature;
+  const width = intAt(m, POSTPONED_WIDTH);
+  const start = intAt(m, POSTPONED);
+  const slots = start + ENTRY_SLOTS * width;
+  const values = start + ENTRY_VALUES * width;
+  let isAlarmed = false;
+  for (let j = 0, count = intAt(m, ENTRIES); j < count; j++) {
+    const slot = intAt(m, slots + j);
+    const value = m[values + j];
+    const row = start + (FIRST_OF_H + slot) * width;
+    const scaled = curvature * value;
+    for (let i = 0; i <= j; i++) m[row + intAt(m, slots + i)] += scaled * m[values + i];
+    const at = start + slot;
+    const recent = FADING * m[at + RECENT_GRADIENT * width] + gradient * value;
+    const squares = FADING * FADING * m[at + RECENT_SQUARES * width] + square * value * value;
+    m[at + GRADIENT * width] += gradient * value;
+    m[at + NOISE_GRADIENT * width] += surprise * scaled;
+    m[at + RECENT_GRADIENT * width] = recent;
+    m[at + RECENT_SQUARES * width] = squares;
+    if (recent * recent > ALARM * squares) isAlarmed = true;
+  }
+  m[LEVERAGE] += leverage;
+  m[WAITING] += 1;
+  if (isAlarmed) {
+    wake(m);
+  } else if (m[LEVERAGE] > MOST_LEVERAGE || m[WAITING] >= MOST_WAITING) {
+    const isCostly = 2 * m[WAITING] < m[SIZE];
+    const expected = dispersion * m[LEVERAGE];
+    if (catchUp(m) > DRIFTING * expected || isCostly) wake(m);
+  }
+}
+
+/** A += H, as one term of rank one for each pivot of H's factorization, and H = 0. */
+function absorbWaiting(m: Memory): void {
+  const size = intAt(m, SIZE);
+  const width = intAt(m, POSTPONED_WIDTH);
+  const h = postponedVector(m, FIRST_OF_H);
+  const direction = postponedVector(m, DIRECTION);
+  const factors = factorsAt(m, 0, 0);
+  // A field's indicators add up to the intercept, so some pivots are only rounding.
+  const least = 1e-10 * m[h];
+  for (let j = size - 1; j >= 0; j--) {
+    const row = h + j * width;
+    const pivot = m[row + j];
+    if (pivot <= least) continue;
+    for (let i = 0; i < width; i++) m[direction + i] = i <= j ? m[row + i] / pivot : 0;
+    for (let i = 0; i < j; i++) {
+      if (m[row + i] !== 0) addScaled(m, panelsFor(i + 1), h + i * width, direction, -m[row + i]);
+    }
+    varianceAlong(m, factors, intAt(m, CAPACITY), size, direction);
+    addCurvature(m, factors, intAt(m, CAPACITY), size, intAt(m, K), pivot);
+  }
+  clear(m, h, width * width);
+}
+
+/** w += A⁻¹g, and g = 0. Returns gᵀA⁻¹g. */
+function stepBy(m: Memory, gradient: int, weights: int): number {
+  const size = intAt(m, SIZE);
+  const factors = factorsAt(m, 0, 0);
+  const decrement = varianceAlong(m, factors, intAt(m, CAPACITY), size, gradient);
+  addCurvature(m, factors, intAt(m, CAPACITY), size, intAt(m, K), 0);
+  addScaled(m, panelsFor(size), weights, intAt(m, K), 1);
+  clear(m, gradient, size);
+  return decrement;
+}
+
+/** Takes the steps that wait, and returns gᵀA⁻¹g. Call it before anything else changes the steady filter's factors. */
+export function catchUp(m: Memory): number {
+  m[HAS_PRODUCT] = 0;
+  if (m[WAITING] === 0) return 0;
+  m[WAITING] = 0;
+  m[LEVERAGE] = 0;
+  absorbWaiting(m);
+  if (familyOf(m).isQuantity()) stepBy(m, postponedVector(m, NOISE_GRADIENT), intAt(m, VECTORS));
+  return stepBy(m, postponedVector(m, GRADIENT), vectorAt(m, 0, FIRST_FILTER));
+}
+
+/** Goes back to stepping every filter on every row. */
+export function wake(m: Memory): void {
+  if (m[IS_POSTPONING] === 0) return;
+  catchUp(m);
+  m[IS_POSTPONING] = 0;
+}
