@@ -10,7 +10,7 @@ export type Lineage = readonly number[];
 /** Older marks are dropped. These reach back to 1/256 of the rows. */
 export const MARKS = 32;
 /** Fewer rows than this may well be the same in two learners by chance. */
-const FIRST_MARK = 32;
+export const FIRST_MARK = 32;
 
 /** The first count from `rows` on that gets a mark. Four do each time that the rows double: 32, 40, 48, 56, 64, 80… */
 export function nextMark(rows: number): number {

@@ -3,7 +3,7 @@ import { quote } from "../core/errors.js";
 import { Model } from "../core/model.js";
 import { phrase, setting } from "../core/phrase.js";
 import { type Column, parseSchema, type Schema } from "../io/schema.js";
-import { cannotMerge, mergeModels } from "../models/merge/index.js";
+import { cannotMerge, learnedRows, mergeModels } from "../models/merge/index.js";
 import { TableModel } from "./table-model.js";
 
 function agreed<Field extends keyof Schema>(schemas: readonly Schema[], field: Field, what: string): Schema[Field] {
@@ -53,13 +53,16 @@ function mergeSchemas(schemas: readonly Schema[]): Schema {
 function mergeTables(tables: readonly TableModel[], base: TableModel | undefined): TableModel {
   const schema = mergeSchemas([...tables, ...(base ? [base] : [])].map((table) => table.schema));
   const models = tables.map((table) => table.model);
-  return TableModel.merged(schema, mergeModels(models, base?.model), tables, base);
+  const merged = mergeModels(models, base?.model);
+  const added = (model: Model): number => learnedRows(model) - (base ? learnedRows(base.model) : 0);
+  const all = models.reduce((sum, model) => sum + added(model), 0);
+  return TableModel.merged(schema, merged, tables, base, all > 0 ? added(merged) / all : 1 / tables.length);
 }
 
 /**
  * One model with the evidence of all, which goes on learning. The inputs stay as they are. They are adaptive models of
- * one kind, or keyed models or `TableModel`s of them. Pass as `base` the model that they all started from, if any, or
- * its rows would count once for each of them.
+ * one kind, or keyed models or `TableModel`s of them. Pass as `base` the model that they all started from, if any.
+ * Rows that they share count once without it too, but the result is then less exact.
  *
  * @example
  * ```ts

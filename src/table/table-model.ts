@@ -307,12 +307,12 @@ export class TableModel implements Saveable {
     return { kind: TableModel.kind, state };
   }
 
-  /** @internal What holds the merged `model` of these tables. */
-  static merged(schema: Schema, model: Model, tables: readonly TableModel[], base?: TableModel): TableModel {
+  /** @internal What holds the merged `model` of these tables, of whose rows beyond the base's the share `distinct` are not repeats. */
+  static merged(schema: Schema, model: Model, tables: readonly TableModel[], base: TableModel | undefined, distinct: number): TableModel {
     const [{ settings }] = tables;
     const merged = new TableModel({ ...settings, schema, model });
     const total = (count: "rows" | "unlabelled" | "skipped"): number =>
-      tables.reduce((sum, table) => sum + table[count] - (base?.[count] ?? 0), base?.[count] ?? 0);
+      Math.round(tables.reduce((sum, table) => sum + distinct * Math.max(0, table[count] - (base?.[count] ?? 0)), base?.[count] ?? 0));
     const seen = new Set(tables.flatMap((table) => table.classes()));
     const counts = { mergedRows: total("rows"), unlabelled: total("unlabelled"), skipped: total("skipped") };
     merged.validation.rows = counts.mergedRows;

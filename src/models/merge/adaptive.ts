@@ -71,5 +71,6 @@ export function mergeAdaptive(
   if (start && !sources.every((source) => descends(source, start))) {
     throw cannotMerge("One of them did not start from the base, which has rows or features that it lacks.");
   }
-  return [merged, mergeLearners(merged.core.predictor, sources, start)];
+  mergeLearners(merged.core.predictor, sources, start);
+  return merged;
 }

@@ -1,12 +1,12 @@
 /** What a merged regressor expects of its errors: on each source's rows, that one's own and their disagreement. */
 import { BASE_ALONE } from "../../learner/predictor.js";
-import { basisOf, frozenMixture, linearScore, liveMixture, type Mixture } from "../../learner/views.js";
+import { basisOf, frozenMixture, linearScore } from "../../learner/views.js";
 import * as at from "../../step/layout.js";
 import { ERROR_SIZE } from "../../step/noise.js";
 import { BINS, binOf, ERRORS, KNOT_ERRORS, knotOf, LEVEL, POOLED, POSITIONS, scaledAt } from "../../step/residuals.js";
-import { evidenceOf, type Merge } from "./filters.js";
-import { meanOver, type Source } from "./source.js";
-import type { Translation } from "./translation.js";
+import { evidenceOf } from "./reading.js";
+import { type Merge, meanOver, type Source } from "./source.js";
+import { translate } from "./translation.js";
 
 /** A cell's errors are taken to lie at so many points. */
 const POINTS = 4;
@@ -19,7 +19,7 @@ function disagreement(
 ): number {
   const { images, demoted } = translations.get(source) as Translation;
   const [own, all] = [source, merged].map(({ m, encoder, learner }) => {
-    return linearScore(m, basisOf(m, encoder), learner.tails, mixtureOf(m), 0, 1).dense;
+    return linearScore(m, basisOf(m, encoder), learner.tails, frozenMixture(m, BASE_ALONE), 0, 1).dense;
   });
   const weightOf = (slot: number): number => (slot < all.length ? all[slot] : own[demoted[slot - all.length]]);
   const difference = own.map((weight, slot) => {

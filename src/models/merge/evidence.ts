@@ -51,6 +51,13 @@ export class Evidence {
     }
   }
 
+  /** Moves each vector's intercept by its distance. */
+  shift(distances: readonly number[]): void {
+    for (const [k, distance] of distances.entries()) {
+      for (let i = 0; i < this.size; i++) this.information[k][i] += distance * this.precision[i];
+    }
+  }
+
   /** The evidence of the same rows on `size` other features. */
   restated(images: Images, size: number): Evidence {
     const restated = new Evidence(size, this.information.length);

@@ -1,5 +1,5 @@
 /** Which rows the sources have in common, as their lineages tell. */
-import { type Lineage, MARKS, marked } from "../../learner/lineage.js";
+import { FIRST_MARK, type Lineage, MARKS, marked } from "../../learner/lineage.js";
 import type { Source } from "./source.js";
 
 /** Each mark's rows by its text, the newest first. */

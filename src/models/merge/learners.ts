@@ -2,20 +2,19 @@
 import type { Learner } from "../../learner/learner.js";
 import { marked } from "../../learner/lineage.js";
 import { reshaped, withFeatures } from "../../learner/weights.js";
-import { BOLDNESS, choose, DUE, GAP, MIX, renewCopies, SCORED, SUMS } from "../../step/backtest.js";
 import { BLEND_SIGNALS } from "../../step/blend.js";
-import { CONSTANT_SHARE, STEADY_SHARE } from "../../step/floor.js";
+import { SHARE_CURVATURE } from "../../step/floor.js";
 import * as at from "../../step/layout.js";
-import { EARNED, HAS_FRACTION, HAS_NEGATIVE, HIGHEST } from "../../step/noise.js";
-import { BOUND } from "../../step/outliers.js";
+import { EARNED, HAS_FRACTION, HAS_NEGATIVE, HIGHEST, TARGET_VARIANCE, UNIT } from "../../step/noise.js";
+import { BOUND, OUTLIER_RECORD } from "../../step/outliers.js";
 import { USUAL_WEIGHT } from "../../step/sample-weights.js";
 import { COEFFICIENTS, stackerLength } from "../../step/stacker.js";
+import { mergeBacktest } from "./backtest.js";
 import { mergeErrors } from "./errors.js";
 import { mergeDense, mergeScale, mergeTail, type Total } from "./features.js";
-import { type Merge, mergeFilter } from "./filters.js";
-import { discounts, joinedLineage, sharedRows } from "./history.js";
-import { meanOver, Source } from "./source.js";
-import { translate } from "./translation.js";
+import { mergeDrifting, mergeSteady } from "./filters.js";
+import { discounts, distinctRows, joinedLineage, sharedRows } from "./history.js";
+import { type Merge, meanOver, Source } from "./source.js";
 
 function range(start: number, length: number): number[] {
   return Array.from({ length }, (_, i) => start + i);
@@ -40,8 +39,7 @@ function mergeHeader(m: Float64Array, sources: readonly Source[]): void {
     ...range(at.SAMPLE_WEIGHTS, USUAL_WEIGHT + 1),
     ...range(at.NOISE, HIGHEST + 1 - at.NOISE),
     ...range(at.BLEND, stackerLength(BLEND_SIGNALS)),
-    GAP,
-    DUE,
+    ...range(at.OUTLIERS, OUTLIER_RECORD),
   ];
   const averaged = [
     STEADY_SHARE,
@@ -117,17 +115,16 @@ export function mergeLearners(learner: Learner, given: readonly Source[], base: 
   const { encoder, arena } = learner;
   const baseRows = base?.encoder.rows ?? 0;
   const sources = ranked(given, baseRows);
-  if (sources[0].encoder.rows === 0) return 0;
+  if (sources[0].encoder.rows === 0) return;
   const shared = sharedRows(sources, baseRows);
-  const allRows = sources.reduce((sum, source) => sum + source.encoder.rows - baseRows, baseRows);
-  const repeated = shared.reduce((sum, row, i) => sum + Math.max(baseRows, ...row.slice(0, i)) - baseRows, 0);
+  encoder.rows = distinctRows(shared);
+  const distinct = (encoder.rows - baseRows) / sources.reduce((sum, source) => sum + source.encoder.rows - baseRows, 0) || 0;
   const total: Total = (countOf) => {
     const start = base ? countOf(base) : 0;
     const added = sources.reduce((sum, source) => sum + Math.max(0, countOf(source) - start), 0);
-    return Math.round(start + added * (1 - (repeated / (allRows - baseRows) || 0)));
+    return Math.round(start + added * distinct);
   };
 
-  encoder.rows = allRows - repeated;
   const worded = sources.flatMap((source) => [...(source.encoder.worded ?? [])]);
   mergeDense(encoder.dense, sources, total);
   mergeTail(encoder, sources, total);
@@ -151,13 +148,12 @@ export function mergeLearners(learner: Learner, given: readonly Source[], base: 
   const merge: Merge = { merged, sources, base, shared, translations };
   let isExact = true;
   for (let score = 0; score < learner.scores; score++) {
-    isExact = mergeFilter(merge, score, 0) && isExact;
-    for (let member = 1; member < m[at.MEMBERS]; member++) mergeFilter(merge, score, member);
+    isExact = mergeSteady(merge, score) && isExact;
+    for (let member = 1; member < m[at.MEMBERS]; member++) mergeDrifting(merge, score, member);
   }
   mergeConstant(merge, isExact ? base : undefined);
   mergeModerations(merge);
-  renewBacktest(merge);
+  mergeBacktest(merge);
   if (at.familyOf(m).isQuantity()) mergeErrors(merge);
   learner.lineage = marked(joinedLineage(sources), encoder.rows, m);
-  return repeated;
 }

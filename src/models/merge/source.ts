@@ -68,7 +68,16 @@ export class Source {
   }
 }
 
-/** Exact where all agree. */
+export interface Merge {
+  readonly merged: Source;
+  /** The greatest share first. */
+  readonly sources: readonly Source[];
+  readonly base: Source | undefined;
+  /** For each pair of sources, the rows that both have learned. */
+  readonly shared: readonly number[][];
+}
+
+/** By their shares. It is exact where all agree. */
 export function meanOver(sources: readonly Source[], of: (source: Source, index: number) => number): number {
   const values = sources.map(of);
   return values.reduce((mean, value, i) => mean + sources[i].share * (value - values[0]), values[0]);

@@ -7,24 +7,27 @@ import { idOf, type Source, tailKey } from "./source.js";
 
 type Image = (readonly [slot: number, amount: number])[];
 
-export function times(amounts: Amounts, factor: number): Image {
+function times(amounts: Amounts, factor: number): Image {
   return amounts.map(([slot, amount]) => [slot, factor * amount]);
 }
 
-/** The image of each dense feature that both have. A number is z' = stretch·z + shift, but 0 where the row lacks it. */
+/** For a number that both have: where the first one's centre lies on the second one's scale. */
+function shiftOf(field: string, from: Source, to: Source): number {
+  return to.standardized(field, from.m[from.scaleAt(field) + CENTRE]);
+}
+
+/** The image of each dense feature that both have. A number is z' = stretch·z + shift. */
 export function commonImages(from: Source, to: Source): Image[] {
   const images: Image[] = [[[0, 1]]];
   for (const feature of from.encoder.dense.features) {
-    const { field, code, lacks } = feature;
-    const [slot, number] = [to.slots.get(idOf(feature)), to.slots.get(idOf({ field }))];
-    const image: Image = slot === undefined || isNumber(feature) ? [] : [[slot, 1]];
-    images.push(image);
-    if (number === undefined || !(isNumber(feature) || code !== undefined || lacks === "number")) continue;
-    const [centre, factor] = [CENTRE, FACTOR].map((part) => from.m[from.scaleAt(field) + part]);
-    const shift = to.standardized(field, centre);
-    if (!isNumber(feature)) image.push([number, -shift / INDICATOR]);
-    else images[0].push([number, shift]);
-    if (isNumber(feature) && factor > 0) image.push([number, to.m[to.scaleAt(field) + FACTOR] / factor]);
+    const slot = to.slots.get(idOf(feature));
+    if (slot === undefined || !isNumber(feature)) {
+      images.push(slot === undefined ? [] : [[slot, 1]]);
+      continue;
+    }
+    const [own, other] = [from, to].map((source) => source.m[source.scaleAt(feature.field) + FACTOR]);
+    images[0].push([slot, shiftOf(feature.field, from, to)]);
+    images.push(own > 0 ? [[slot, other / own]] : []);
   }
   return images;
 }
@@ -57,16 +60,16 @@ export function contrast(dense: Source, feature: DenseFeature, other: Source): {
   };
 }
 
-export interface Translation {
-  readonly images: readonly Amounts[];
-  /** The source's slots that found no room. Each has a spare slot, after the merged learner's own. */
-  readonly demoted: readonly number[];
-}
-
-export function translate(source: Source, merged: Source): Translation {
+/** `demoted` are the source's slots that found no room. Each has a spare slot, after the merged learner's own. */
+export function translate(source: Source, merged: Source): { images: Amounts[]; demoted: number[] } {
   const [own, all] = [source.encoder.dense, merged.encoder.dense];
   const images = commonImages(source, merged);
   const demoted = [...source.slots].flatMap(([id, slot]) => (merged.slots.has(id) ? [] : slot));
+  for (const [i, { field, code, lacks }] of own.features.entries()) {
+    const number = merged.slots.get(idOf({ field }));
+    // A row that lacks its number stands at the centre on any scale.
+    if (number && (code !== undefined || lacks === "number")) images[i + 1].push([number, -shiftOf(field, source, merged) / INDICATOR]);
+  }
   for (const [i, slot] of demoted.entries()) {
     const feature = own.feature(slot);
     const { field, category, lacks } = feature;

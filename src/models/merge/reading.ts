@@ -1,0 +1,51 @@
+/** Reads a source's filters as evidence, on its own features. */
+import { priorOf, WEIGHT_VARIANCE } from "../../step/filters.js";
+import * as at from "../../step/layout.js";
+import { priorVariance } from "../../step/noise.js";
+import { Evidence } from "./evidence.js";
+import type { Source } from "./source.js";
+
+/** A filter: that of a score of the merged learner, and of a member. */
+export type Filter = readonly [score: number, member: number];
+
+/** Where its weights stand, and then those that share its covariance: the noise's, or the slow weights' average. */
+export function vectorsAt(m: Float64Array, score: number, member: number, own = member): number[] {
+  const weights = at.vectorAt(m, score, at.FIRST_FILTER + own);
+  return [weights, ...[[m[at.VECTORS]], [at.vectorAt(m, score, at.SLOW_AVERAGE)], []][member]];
+}
+
+export function vectorsOf(source: Source, [score, member]: Filter): Float64Array[] {
+  const { m, scores } = source;
+  const [own, sign] = scores[score];
+  return vectorsAt(m, own, member, source.member(member)).map((start, k) => {
+    const weights = m.slice(start, start + m[at.SIZE]);
+    // What the scores of several classes have in common means nothing, and differs from one source to the next.
+    for (let other = 0; scores.length > 1 && other < scores.length; other++) {
+      const from = vectorsAt(m, other, member, source.member(member))[k];
+      for (let slot = 0; slot < weights.length; slot++) weights[slot] -= m[from + slot] / scores.length;
+    }
+    return weights.map((weight) => sign * weight);
+  });
+}
+
+/** A filter's weights, with the precision of `member`. */
+export function evidenceOf(source: Source, filter: Filter, member = filter[1]): Evidence {
+  const factors = at.factorsAt(source.m, source.scores[filter[0]][0], source.member(member));
+  return Evidence.of(source.m, factors, vectorsOf(source, filter));
+}
+
+/** A precision. The tail's variances have grown with the others as a quantity's noise fell. */
+export function tailPrior({ m, learner }: Source, member: number): number {
+  const { tail } = learner.priors[member] ?? learner.priors[0];
+  return priorOf(m, 0, WEIGHT_VARIANCE) / (tail * priorVariance(m, 0));
+}
+
+/** The precision and information, beyond the prior, of a tail weight in the units of `scale`. */
+export function tailEvidence(source: Source, [score, member]: Filter, key: number, scale: number): [number, number] {
+  const [[own, sign], entry] = [source.scores[score], source.entry(key)];
+  const weights = source.learner.tails.of(own, source.member(member));
+  if (entry < 0 || !weights?.cells[entry]) return [0, 0];
+  const [precision, stretch] = [1 / Math.max(weights.variance(entry), 1e-150), source.encoder.tail.scale(entry) / scale];
+  return [Math.max(0, precision - tailPrior(source, member)) * stretch ** 2, sign * precision * weights.weight(entry) * stretch];
+}
+
