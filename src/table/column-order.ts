@@ -43,8 +43,8 @@ export class ColumnOrder {
     this.last = value;
   }
 
-  absorb(other: ColumnOrder): void {
-    for (const field of ["values", "changes", "rises"] as const) this[field] += other[field];
+  absorb(other: ColumnOrder, share: number): void {
+    for (const field of ["values", "changes", "rises"] as const) this[field] += Math.ceil(share * other[field]);
     this.longestRun = Math.max(this.longestRun, other.longestRun);
     this.hasFractions ||= other.hasFractions;
   }

@@ -117,13 +117,13 @@ export class ColumnProfile {
     window.clear();
   }
 
-  /** Widens the range to take in that of another's closed windows. */
-  absorb(other: ColumnProfile): void {
+  /** Widens the range to take in that of another's closed windows, of whose rows `share` count. */
+  absorb(other: ColumnProfile, share = 1): void {
     for (const field of ["mostMissing", "novelty", "largest"] as const)
       this[field] = Math.max(this[field], other[field]);
     for (const field of ["smallest", "least"] as const) this[field] = Math.min(this[field], other[field]);
-    this.order.absorb(other.order);
-    this.total.absorb(other.total);
+    this.order.absorb(other.order, share);
+    this.total.absorb(other.total, share);
     for (const [hash, seen] of other.categories) {
       if (this.categories.size < MOST_CATEGORIES) this.categories.set(hash, { ...seen });
       else if (!this.categories.has(hash)) this.novelty = 1;

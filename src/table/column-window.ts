@@ -70,8 +70,8 @@ export class Tally {
     if (isUnseen) this.unseen++;
   }
 
-  absorb(other: Tally): void {
-    for (const field of FIELDS) this[field] += other[field];
+  absorb(other: Tally, share = 1): void {
+    for (const field of FIELDS) this[field] += share * other[field];
   }
 
   clear(): void {

@@ -316,7 +316,7 @@ export class TableModel implements Saveable {
     const seen = new Set(tables.flatMap((table) => table.classes()));
     const counts = { mergedRows: total("rows"), unlabelled: total("unlabelled"), skipped: total("skipped") };
     merged.validation.rows = counts.mergedRows;
-    merged.history.profile = TableProfile.pooled(tables.flatMap(({ history }) => history.profile?.settled() ?? []));
+    merged.history.profile = TableProfile.pooled(tables.flatMap(({ history }) => history.profile?.settled() ?? []), counts.mergedRows);
     return Object.assign(merged, { settings, seen, ...counts });
   }
 

@@ -58,16 +58,17 @@ export class TableProfile {
     return copy;
   }
 
-  /** What the tables of several models held between them. */
-  static pooled(profiles: readonly TableProfile[]): TableProfile {
+  /** What the tables of several models held between them, in `distinctRows` rows. */
+  static pooled(profiles: readonly TableProfile[], distinctRows: number): TableProfile {
     const pool = new TableProfile();
+    const share = Math.min(1, distinctRows / profiles.reduce((sum, { rows }) => sum + rows, 0) || 0);
     for (const { columns, rows } of profiles) {
-      pool.rows += rows;
+      pool.rows += Math.round(share * rows);
       for (const [feature, column] of columns) {
         if (!pool.columns.has(feature) && pool.columns.size < MOST_COLUMNS) {
           pool.columns.set(feature, new ColumnProfile(column.name, column.hasValues));
         }
-        pool.columns.get(feature)?.absorb(column);
+        pool.columns.get(feature)?.absorb(column, share);
       }
     }
     pool.closedAt = pool.rows;

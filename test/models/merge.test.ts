@@ -14,7 +14,8 @@ import * as at from "../../src/step/layout.js";
 import { CENTRE, FACTOR, SCALE } from "../../src/step/scales.js";
 import { expectClose } from "../support/compare.js";
 import { solve } from "../support/direct.js";
-import { coin, leastLoss, mean, plane, rms, rows } from "./adaptive/streams.js";
+import { modelOf, rmseOn } from "../table/support.js";
+import { coin, leastLoss, mean, plane, rms, rows, sigmoid } from "./adaptive/streams.js";
 
 function taught(model, stream) {
   for (const [x, y, , weight] of stream) model.learnOne(x, y, weight);
@@ -29,10 +30,11 @@ const deal = (base, count, stream) =>
     ),
   );
 
-function inRounds(start, rounds, stream) {
+function inRounds(start, rounds, stream, hasBase = true) {
   const size = stream.length / rounds;
   let base = start;
-  for (let i = 0; i < stream.length; i += size) base = merge(deal(base, 4, stream.slice(i, i + size)), { base });
+  for (let i = 0; i < stream.length; i += size)
+    base = merge(deal(base, 4, stream.slice(i, i + size)), hasBase ? { base } : {});
   return base;
 }
 
@@ -197,7 +199,92 @@ test("keyed models merge key by key, and can learn new keys", () => {
   expect(error(load(save(merged)).freeze(), rows(2000, make(Object.keys(slopes)), 5))).toBeLessThan(1.05);
 });
 
-const learned = () => taught(new AdaptiveRegressor(), rows(50, plane));
+const coverage = (model, stream) =>
+  mean(stream.map(([x, y], _i, _all, [low, high] = model.predictInterval(x)) => low <= y && y <= high));
+
+const reversedAt = (row) => (random, i) => {
+  const a = random.normal();
+  return [{ a }, (i < row ? -5 : 5) * a + 0.1 * random.normal()];
+};
+
+test("shards whose slope was reversed merge into a model with the new slope, and with a shard's intervals", () => {
+  const shards = deal(new AdaptiveRegressor(), 2, rows(20_000, reversedAt(6000)));
+  const [merged, later] = [merge(shards), rows(1000, reversedAt(0), 2)];
+  for (const model of [merged, merged.freeze()]) expect(error(model, later)).toBeLessThan(0.11);
+  expect(coverage(merged, later)).toBeGreaterThan(0.83);
+  expect(coverage(merged.freeze(), later)).toBeGreaterThan(
+    mean(shards.map((shard) => coverage(shard.freeze(), later))) - 0.05,
+  );
+});
+
+test("a classifier that is merged in rounds follows a reversed rule", () => {
+  const make = (row) => (random, i) => {
+    const a = random.normal();
+    const probability = sigmoid((i < row ? -3 : 3) * a);
+    const y = random.uniform() < probability;
+    return [{ a }, y, y ? probability : 1 - probability];
+  };
+  const [merged, later] = [inRounds(new AdaptiveClassifier(), 20, rows(8000, make(2400))), rows(1000, make(0), 2)];
+  for (const model of [merged, merged.freeze()]) expect(logLoss(model, later)).toBeLessThan(1.05 * leastLoss(later));
+});
+
+test.each([
+  [10, true],
+  [10, false],
+  [1000, true],
+])("60 rounds follow a level that falls by %i (base: %s)", (fall, hasBase) => {
+  const make =
+    (row) =>
+    (random, i, [x, y] = plane(random)) => [x, i < row ? y : y - fall];
+  const merged = inRounds(new AdaptiveRegressor(), 60, rows(6000, make(3000)), hasBase);
+  const later = rows(1000, make(0), 2);
+  for (const model of [merged, merged.freeze()]) {
+    expect(error(model, later)).toBeLessThan(1.1);
+    expect(Math.abs(coverage(model, later) - 0.9)).toBeLessThan(0.07);
+  }
+});
+
+test("a merged model keeps to the values that any of its parts has seen", () => {
+  const count = (random, _i, a = random.below(4)) => [{ a }, a * random.below(3)];
+  const [counts, more] = [1, 2].map((seed) => taught(new AdaptiveRegressor(), rows(400, count, seed)));
+  const merged = merge([counts, more]);
+  expect(merged.predictOne({ a: -5 })).toBeGreaterThanOrEqual(0);
+  expect(merged.predictInterval({ a: 2 }).every(Number.isInteger)).toBe(true);
+  const signed = taught(
+    new AdaptiveRegressor(),
+    rows(300, (random, _i, a = -5 * random.uniform()) => [{ a }, a + random.normal()]),
+  );
+  expect(merge([counts, signed]).predictOne({ a: -5 })).toBeLessThan(-3);
+});
+
+test("a copy adds nothing, and neither does a model that the other grew from", () => {
+  const [early, later] = [taught(new AdaptiveRegressor(), rows(1024, plane)), rows(200, plane, 3)];
+  const grown = taught(load(save(early)), rows(500, plane, 2));
+  const twice = merge([grown, load(save(grown))]);
+  for (const [x] of later.slice(0, 5)) expectClose(twice.freeze().predictOne(x), grown.freeze().predictOne(x), 1e-3);
+  expectClose(steadyFilter(twice).P[0][0], steadyFilter(grown).P[0][0], 1e-3);
+  expect([twice, merge([early, grown])].map((model) => model.core.predictor.encoder.rows)).toEqual([1524, 1524]);
+});
+
+test.each([true, false])(
+  "after 24 rounds of eight tables (base: %s), each row has counted once and the file opens",
+  (hasBase) => {
+    const records = (count, seed) => rows(count, plane, seed).map(([x, y]) => ({ ...x, y }));
+    const stream = records(24 * 40, 1);
+    let base = modelOf(stream[0]);
+    for (let round = 0; round < 24; round++) {
+      const file = save(base);
+      const shards = Array.from({ length: 8 }, () => load(file));
+      for (let i = 0; i < 40; i++) shards[i % 8].learnOne(stream[40 * round + i]);
+      base = merge(shards, hasBase ? { base } : {});
+    }
+    const opened = load(save(base));
+    expect(opened.rows).toBe(960);
+    expect(rmseOn(opened, records(1000, 2))).toBeLessThan(1.1);
+  },
+);
+
+const learned = (seed = 1) => taught(new AdaptiveRegressor(), rows(50, plane, seed));
 const once = learned();
 
 test.each([
@@ -208,6 +295,7 @@ test.each([
   [() => merge([new BoostedRegressor(), new BoostedRegressor()]), /Trees do not add up/],
   [() => merge([new LinearRegression(), new LinearRegression()]), /Only adaptive/],
   [() => merge([once, new AdaptiveRegressor()], { base: learned() }), /did not start from the base/],
+  [() => merge([once], { base: learned(2) }), /did not start from the base/],
   [() => merge([once, new AdaptiveRegressor({ categorical: ["a"] })]), /"a" is a category to one and a number/],
 ])("what cannot be merged is refused with the reason (%#)", (attempt, reason) => {
   expect(attempt).toThrow(reason);

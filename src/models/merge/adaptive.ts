@@ -69,7 +69,9 @@ export function mergeAdaptive(
   const sources = models.map((model) => sourceOf(model, merged));
   const start = base && base.core.predictor.encoder.rows > 0 ? sourceOf(base, merged) : undefined;
   if (start && !sources.every((source) => descends(source, start))) {
-    throw cannotMerge("One of them did not start from the base, which has rows or features that it lacks.");
+    throw cannotMerge(
+      "One of them did not start from the base. Give the model that they were all copied from, or no base.",
+    );
   }
   mergeLearners(merged.core.predictor, sources, start);
   return merged;

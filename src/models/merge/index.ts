@@ -33,7 +33,10 @@ export function learnedRows(model: Model): number {
 /** A key with few rows may be the same in two models by chance, so a copy is known by all its keys together. */
 function withoutCopies(models: readonly Keyed[]): Keyed[] {
   const stateOf = (model: Keyed): string => {
-    return JSON.stringify([[...model.keys()], learnersOf(model).map(({ encoder, arena }) => marked([], encoder.rows, arena.m))]);
+    return JSON.stringify([
+      [...model.keys()],
+      learnersOf(model).map(({ encoder, arena }) => marked([], encoder.rows, arena.m)),
+    ]);
   };
   return [...new Map(models.map((model) => [stateOf(model), model])).values()];
 }

@@ -3,7 +3,7 @@ import type { Learner } from "../../learner/learner.js";
 import { marked } from "../../learner/lineage.js";
 import { reshaped, withFeatures } from "../../learner/weights.js";
 import { BLEND_SIGNALS } from "../../step/blend.js";
-import { SHARE_CURVATURE } from "../../step/floor.js";
+import { SHARE_CURVATURE, STEADY_SHARE } from "../../step/floor.js";
 import * as at from "../../step/layout.js";
 import { EARNED, HAS_FRACTION, HAS_NEGATIVE, HIGHEST, TARGET_VARIANCE, UNIT } from "../../step/noise.js";
 import { BOUND, OUTLIER_RECORD } from "../../step/outliers.js";
@@ -118,7 +118,8 @@ export function mergeLearners(learner: Learner, given: readonly Source[], base: 
   if (sources[0].encoder.rows === 0) return;
   const shared = sharedRows(sources, baseRows);
   encoder.rows = distinctRows(shared);
-  const distinct = (encoder.rows - baseRows) / sources.reduce((sum, source) => sum + source.encoder.rows - baseRows, 0) || 0;
+  const distinct =
+    (encoder.rows - baseRows) / sources.reduce((sum, source) => sum + source.encoder.rows - baseRows, 0) || 0;
   const total: Total = (countOf) => {
     const start = base ? countOf(base) : 0;
     const added = sources.reduce((sum, source) => sum + Math.max(0, countOf(source) - start), 0);

@@ -45,7 +45,12 @@ export function tailEvidence(source: Source, [score, member]: Filter, key: numbe
   const [[own, sign], entry] = [source.scores[score], source.entry(key)];
   const weights = source.learner.tails.of(own, source.member(member));
   if (entry < 0 || !weights?.cells[entry]) return [0, 0];
-  const [precision, stretch] = [1 / Math.max(weights.variance(entry), 1e-150), source.encoder.tail.scale(entry) / scale];
-  return [Math.max(0, precision - tailPrior(source, member)) * stretch ** 2, sign * precision * weights.weight(entry) * stretch];
+  const [precision, stretch] = [
+    1 / Math.max(weights.variance(entry), 1e-150),
+    source.encoder.tail.scale(entry) / scale,
+  ];
+  return [
+    Math.max(0, precision - tailPrior(source, member)) * stretch ** 2,
+    sign * precision * weights.weight(entry) * stretch,
+  ];
 }
-

@@ -68,7 +68,8 @@ export function translate(source: Source, merged: Source): { images: Amounts[]; 
   for (const [i, { field, code, lacks }] of own.features.entries()) {
     const number = merged.slots.get(idOf({ field }));
     // A row that lacks its number stands at the centre on any scale.
-    if (number && (code !== undefined || lacks === "number")) images[i + 1].push([number, -shiftOf(field, source, merged) / INDICATOR]);
+    if (number && (code !== undefined || lacks === "number"))
+      images[i + 1].push([number, -shiftOf(field, source, merged) / INDICATOR]);
   }
   for (const [i, slot] of demoted.entries()) {
     const feature = own.feature(slot);
