@@ -217,6 +217,11 @@ test("shards whose slope was reversed merge into a model with the new slope, and
   );
 });
 
+test("a regressor that is merged in rounds leaves the old slope behind", () => {
+  const merged = inRounds(new AdaptiveRegressor(), 30, rows(12_000, reversedAt(3600)));
+  expect(error(merged, rows(1000, reversedAt(0), 2))).toBeLessThan(0.11);
+});
+
 test("a classifier that is merged in rounds follows a reversed rule", () => {
   const make = (row) => (random, i) => {
     const a = random.normal();

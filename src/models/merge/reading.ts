@@ -1,7 +1,5 @@
 /** Reads a source's filters as evidence, on its own features. */
-import { priorOf, WEIGHT_VARIANCE } from "../../step/filters.js";
 import * as at from "../../step/layout.js";
-import { priorVariance } from "../../step/noise.js";
 import { Evidence } from "./evidence.js";
 import type { Source } from "./source.js";
 
@@ -34,10 +32,9 @@ export function evidenceOf(source: Source, filter: Filter, member = filter[1]): 
   return Evidence.of(source.m, factors, vectorsOf(source, filter));
 }
 
-/** A precision. The tail's variances have grown with the others as a quantity's noise fell. */
-export function tailPrior({ m, learner }: Source, member: number): number {
-  const { tail } = learner.priors[member] ?? learner.priors[0];
-  return priorOf(m, 0, WEIGHT_VARIANCE) / (tail * priorVariance(m, 0));
+/** As a precision. */
+export function tailPrior(source: Source, member: number): number {
+  return 1 / source.learner.priors[source.member(member)].tail;
 }
 
 /** The precision and information, beyond the prior, of a tail weight in the units of `scale`. */
