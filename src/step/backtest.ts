@@ -81,13 +81,13 @@ function mixAt(candidate: int): number {
   return toFloat(candidate) / toFloat(MIXES - 1);
 }
 
-/** Evenly up to 1. A linear classifier may be up to 3, as the steady filter is too timid where classes hardly overlap. */
+/** Evenly up to 1. A classifier may be up to 3, as the steady filter is too timid where classes hardly overlap. */
 export function boldnessAt(candidate: int): number {
   return candidate <= PLAIN ? toFloat(candidate) / toFloat(PLAIN) : exp(0.275 * toFloat(candidate - PLAIN));
 }
 
-function boldnessCount(m: Memory): int {
-  return familyOf(m).isQuantity() || m[HAS_TREES] > 0 ? PLAIN + 1 : BOLDNESSES;
+export function boldnessCount(m: Memory): int {
+  return familyOf(m).isQuantity() ? PLAIN + 1 : BOLDNESSES;
 }
 
 function slowMember(m: Memory): int {
@@ -197,7 +197,9 @@ export function choose(m: Memory): void {
     total += weight;
     sum += weight * boldnessAt(i);
   }
-  m[BOLDNESS] = sum / total;
+  // In a long stream chance no longer holds the weights back, but one period still says little of the next.
+  const trusted = m[BOLDNESS_LOSSES + PLAIN] - least + FURTHEST_BEHIND * dispersion;
+  m[BOLDNESS] = trusted > 0 ? 1 + ((sum / total - 1) * trusted) / (trusted + DOUBT * least) : sum / total;
   let best = 0;
   for (let i = 1; i < MIXES; i++) if (m[MIX_LOSSES + i] < m[MIX_LOSSES + best]) best = i;
   const saved = m[MIX_LOSSES] - m[MIX_LOSSES + best];

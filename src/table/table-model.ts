@@ -308,15 +308,29 @@ export class TableModel implements Saveable {
   }
 
   /** @internal What holds the merged `model` of these tables, of whose rows beyond the base's the share `distinct` are not repeats. */
-  static merged(schema: Schema, model: Model, tables: readonly TableModel[], base: TableModel | undefined, distinct: number): TableModel {
+  static merged(
+    schema: Schema,
+    model: Model,
+    tables: readonly TableModel[],
+    base: TableModel | undefined,
+    distinct: number,
+  ): TableModel {
     const [{ settings }] = tables;
     const merged = new TableModel({ ...settings, schema, model });
     const total = (count: "rows" | "unlabelled" | "skipped"): number =>
-      Math.round(tables.reduce((sum, table) => sum + distinct * Math.max(0, table[count] - (base?.[count] ?? 0)), base?.[count] ?? 0));
+      Math.round(
+        tables.reduce(
+          (sum, table) => sum + distinct * Math.max(0, table[count] - (base?.[count] ?? 0)),
+          base?.[count] ?? 0,
+        ),
+      );
     const seen = new Set(tables.flatMap((table) => table.classes()));
     const counts = { mergedRows: total("rows"), unlabelled: total("unlabelled"), skipped: total("skipped") };
     merged.validation.rows = counts.mergedRows;
-    merged.history.profile = TableProfile.pooled(tables.flatMap(({ history }) => history.profile?.settled() ?? []), counts.mergedRows);
+    merged.history.profile = TableProfile.pooled(
+      tables.flatMap(({ history }) => history.profile?.settled() ?? []),
+      counts.mergedRows,
+    );
     return Object.assign(merged, { settings, seen, ...counts });
   }
 

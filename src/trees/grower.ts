@@ -22,7 +22,7 @@ export const MOST_ROWS = 4096;
 const FIELD_SHARE = 0.85;
 const MOST_FIELDS = 32;
 const FEWEST_FIELDS = 3;
-/** A tree's leaves, and those where a quantity has so little noise that it gets the most trees. */
+/** A tree's leaves, and those where the labels have so little noise that a forest gets the most trees. */
 const LEAVES = 16;
 const MORE_LEAVES = 32;
 /** This share of the trees try only a few thresholds of each field. */
@@ -122,7 +122,7 @@ export class Grower {
     const rows = random.subset(plan.size, Math.min(ROW_SHARE, MOST_ROWS / plan.size));
     objective.aim(rows, random);
     const sample = { table, width: plan.width, bins, pairs: objective.pairs, rows, fields: this.chooseFields() };
-    const isPrecise = this.family.isQuantity() && plan.trees === STAGES.at(-1);
+    const isPrecise = plan.trees === STAGES.at(-1);
     const tree = growTree(
       sample,
       objective.penalties,

@@ -5,7 +5,11 @@ test("merged files predict the keys of all, and rounds count no row twice", () =
   const rows = sales(900);
   const [east, west] = [true, false].map((isEast) => rows.filter(({ shop }) => (shop === "Oslo") === isEast));
   const later = sales(100, 2);
-  const { ok, json, read, write } = workspace({ "east.csv": csv(east), "west.csv": csv(west), "later.csv": csv(later) });
+  const { ok, json, read, write } = workspace({
+    "east.csv": csv(east),
+    "west.csv": csv(west),
+    "later.csv": csv(later),
+  });
   for (const name of ["east", "west"]) ok(`learn ${name}.csv --target sold --by shop --drop id --save ${name}.json`);
   expect(ok("merge east.json west.json --save all.json").stdout).toContain("900 rows");
   const { stdout, stderr } = ok("predict all.json later.csv");

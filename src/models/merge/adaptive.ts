@@ -60,11 +60,8 @@ function sourceOf(model: Adaptive, merged: Adaptive): Source {
   return new Source(whole.core.predictor, own, scores > 1 ? lacking.map((label) => merged.known.find(label)) : []);
 }
 
-/** Models of one kind. Also gives how many rows, besides the base's, it found in more than one of them. */
-export function mergeAdaptive(
-  models: readonly Adaptive[],
-  base: Adaptive | undefined,
-): [merged: Adaptive, repeated: number] {
+/** Models of one kind. */
+export function mergeAdaptive(models: readonly Adaptive[], base: Adaptive | undefined): Adaptive {
   const merged = blankFor(base ? [base, ...models] : models);
   const sources = models.map((model) => sourceOf(model, merged));
   const start = base && base.core.predictor.encoder.rows > 0 ? sourceOf(base, merged) : undefined;

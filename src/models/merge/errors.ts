@@ -11,13 +11,9 @@ import { translate } from "./translation.js";
 /** A cell's errors are taken to lie at so many points. */
 const POINTS = 4;
 
-/** The root mean square, over a source's rows, of how far the merged score is from its own, beyond what chance explains. */
-function disagreement(
-  { merged, translations }: Merge,
-  source: Source,
-  mixtureOf: (m: Float64Array) => Mixture,
-): number {
-  const { images, demoted } = translations.get(source) as Translation;
+/** The root mean square, over a source's rows, of how far the merged frozen score is from its own, beyond what chance explains. */
+function disagreement(source: Source, merged: Source): number {
+  const { images, demoted } = translate(source, merged);
   const [own, all] = [source, merged].map(({ m, encoder, learner }) => {
     return linearScore(m, basisOf(m, encoder), learner.tails, frozenMixture(m, BASE_ALONE), 0, 1).dense;
   });
@@ -64,11 +60,7 @@ function pool({ merged: { m }, sources }: Merge, section: number, distances: rea
 
 export function mergeErrors(merge: Merge): void {
   const { merged, sources } = merge;
-  const live = sources.map((source) =>
-    disagreement(merge, source, (m) => liveMixture(m, at.USUAL_MODERATIONS, BASE_ALONE)),
-  );
-  const frozen = sources.map((source) => disagreement(merge, source, (m) => frozenMixture(m, BASE_ALONE)));
-  pool(merge, at.LIVE_RESIDUALS, live);
-  pool(merge, at.FROZEN_RESIDUALS, frozen);
-  merged.m[ERROR_SIZE] = Math.sqrt(meanOver(sources, ({ m }, i) => m[ERROR_SIZE] ** 2 + live[i] ** 2));
+  const distances = sources.map((source) => disagreement(source, merged));
+  for (const section of [at.LIVE_RESIDUALS, at.FROZEN_RESIDUALS]) pool(merge, section, distances);
+  merged.m[ERROR_SIZE] = Math.sqrt(meanOver(sources, ({ m }, i) => m[ERROR_SIZE] ** 2 + distances[i] ** 2));
 }

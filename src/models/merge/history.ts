@@ -18,9 +18,22 @@ export function descends(source: Source, base: Source): boolean {
 
 /** For each pair of sources, the rows that both have learned: those of their latest common mark, or of the base. */
 export function sharedRows(sources: readonly Source[], baseRows: number): number[][] {
-  const marks = sources.map(({ learner, encoder, m }) => marksOf(marked(learner.lineage, encoder.rows, m)));
-  return marks.map((own) =>
-    marks.map((other) => Math.max(baseRows, ...[...own].map(([mark, rows]) => (other.has(mark) ? rows : 0)))),
+  const marks = sources.map(({ learner: { lineage }, encoder: { rows }, m }) => {
+    return marksOf(rows - baseRows < FIRST_MARK ? lineage : marked(lineage, rows, m));
+  });
+  const common = (i: number, j: number): number[] =>
+    [...marks[i]].flatMap(([mark, rows]) => (marks[j].has(mark) ? rows : []));
+  return sources.map(({ encoder }, i) =>
+    sources.map((_, j) => (i === j ? encoder.rows : Math.max(baseRows, ...common(i, j)))),
+  );
+}
+
+/** The rows of all sources together: each one's, less those that it shares with a larger one. */
+export function distinctRows(shared: readonly number[][]): number {
+  const order = [...shared.keys()].sort((i, j) => shared[j][j] - shared[i][i]);
+  return order.reduce(
+    (sum, i, rank) => sum + shared[i][i] - Math.max(0, ...order.slice(0, rank).map((j) => shared[i][j])),
+    0,
   );
 }
 

@@ -42,23 +42,18 @@ function mergeHeader(m: Float64Array, sources: readonly Source[]): void {
     ...range(at.OUTLIERS, OUTLIER_RECORD),
   ];
   const averaged = [
-    STEADY_SHARE,
-    CONSTANT_SHARE,
     EARNED,
-    MIX,
-    BOLDNESS,
-    ...range(SCORED, SUMS),
+    UNIT,
+    TARGET_VARIANCE,
+    ...range(at.FLOOR, 2 * SHARE_CURVATURE),
     ...range(at.BLEND + COEFFICIENTS, BLEND_SIGNALS),
   ];
   for (const field of fromFirst) m[field] = sources[0].m[field];
-  for (const field of averaged)
-    m[field] = Math.max(
-      meanOver(sources, (source) => source.m[field]),
-      Math.min(...sources.map((source) => source.m[field])),
-    );
+  for (const field of averaged) m[field] = meanOver(sources, (source) => source.m[field]);
   for (const field of [HAS_NEGATIVE, HAS_FRACTION, at.OUTLIERS + BOUND])
     m[field] = Math.max(...sources.map((source) => source.m[field]));
-  if (m[SCORED] > 0) choose(m);
+  // Each source learns this share from only its part of the rows, and would be slow to leave the steady filter after a change.
+  m[STEADY_SHARE + SHARE_CURVATURE] /= sources.length;
 }
 
 /** The mean target of all rows. `base` is given if each source's mean still holds its rows as they were. */
@@ -95,23 +90,7 @@ function mergeModerations({ merged, sources, shared }: Merge): void {
   }
 }
 
-/** The backtest goes on with copies of the merged weights. */
-function renewBacktest({ merged: { m }, sources: [first] }: Merge): void {
-  // The slow weights' average catches up on the rows that went to the other sources.
-  const rate = Math.min(1, (m[at.ROWS] - first.m[at.ROWS]) / m[GAP] || 0);
-  for (let score = 0; score < m[at.SCORES]; score++) {
-    const [average, steady] = [at.SLOW_AVERAGE, at.FIRST_FILTER].map((vector) => at.vectorAt(m, score, vector));
-    const slow = at.vectorAt(m, score, at.FIRST_FILTER + Math.min(1, m[at.MEMBERS] - 1));
-    for (let slot = 0; slot < m[at.SIZE]; slot++)
-      m[average + slot] += (slow === steady ? 1 : rate) * (m[slow + slot] - m[average + slot]);
-    m.copyWithin(at.vectorAt(m, score, at.STEADY_COPY), steady, steady + m[at.SIZE]);
-    m.copyWithin(at.vectorAt(m, score, at.SLOW_COPY), average, average + m[at.SIZE]);
-  }
-  renewCopies(m);
-}
-
-/** Returns how many rows would have counted again if only the base's were known to be shared. */
-export function mergeLearners(learner: Learner, given: readonly Source[], base: Source | undefined): number {
+export function mergeLearners(learner: Learner, given: readonly Source[], base: Source | undefined): void {
   const { encoder, arena } = learner;
   const baseRows = base?.encoder.rows ?? 0;
   const sources = ranked(given, baseRows);
@@ -143,10 +122,7 @@ export function mergeLearners(learner: Learner, given: readonly Source[], base: 
   );
   for (const field of encoder.dense.numbers.names) mergeScale(merged, field, sources, total);
 
-  const translations = new Map(
-    [...sources, ...(base ? [base] : [])].map((source) => [source, translate(source, merged)]),
-  );
-  const merge: Merge = { merged, sources, base, shared, translations };
+  const merge: Merge = { merged, sources, base, shared };
   let isExact = true;
   for (let score = 0; score < learner.scores; score++) {
     isExact = mergeSteady(merge, score) && isExact;

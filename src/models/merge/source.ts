@@ -3,6 +3,7 @@ import type { Encoder } from "../../features/encoder.js";
 import { CATEGORY, featureKey, NUMBER } from "../../features/names.js";
 import type { Learner } from "../../learner/learner.js";
 import * as at from "../../step/layout.js";
+import { wake } from "../../step/postponed.js";
 import { WEIGHT_UNIT } from "../../step/sample-weights.js";
 import { CENTRE, FACTOR, SCALE } from "../../step/scales.js";
 
@@ -37,7 +38,9 @@ export class Source {
     readonly unmet: readonly number[] = [],
   ) {
     this.encoder = learner.encoder;
-    this.m = learner.arena.m;
+    // Steps that wait are taken in a copy, as a merge leaves its models as they were.
+    this.m = learner.arena.m[at.IS_POSTPONING] > 0 ? learner.arena.m.slice() : learner.arena.m;
+    wake(this.m);
     this.slots = new Map(this.encoder.dense.features.map((feature, i) => [idOf(feature), i + 1]));
   }
 
@@ -46,9 +49,9 @@ export class Source {
     return this.m[at.SAMPLE_WEIGHTS + WEIGHT_UNIT] || 1;
   }
 
-  /** The steady filter stands for the others in a model without drift, and in one that lacks a class, of which they know nothing. */
+  /** A model without drift has only the steady filter, which then stands for the others. */
   member(member: number): number {
-    return this.m[at.MEMBERS] > 1 && this.unmet.length === 0 ? member : 0;
+    return Math.min(member, this.m[at.MEMBERS] - 1);
   }
 
   /** Where a dense number's scale stands. */
