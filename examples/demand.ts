@@ -34,6 +34,10 @@ for (const { time, prediction, lower, upper } of forecaster.forecast({ future: p
     `${time.toUTCString().slice(0, 11)}: ${prediction.toFixed(0)} (${lower.toFixed(0)} to ${upper.toFixed(0)})`,
   );
 }
+const week = forecaster.total(HORIZON, { quantiles: [0.95], future: plan.slice(DAYS) });
+console.log(
+  `The week should sell ${week?.mean.toFixed(0)}. A stock of ${week?.quantiles?.[0].toFixed(0)} lasts 19 times in 20.`,
+);
 const [promoted, plain] = [true, false].map((promotion) => forecaster.forecast({ future: [{ promotion }] })[0]);
 console.log(`The day-ahead intervals held ${((100 * covered) / scored).toFixed(1)}% of the days.`);
 console.log(`A promotion adds ${(promoted.prediction - plain.prediction).toFixed(0)} sales.`);

@@ -12,6 +12,7 @@ import { leaks } from "./cases/leaks.js";
 import { memory } from "./cases/memory.js";
 import { merging } from "./cases/merge.js";
 import { offPolicy } from "./cases/off-policy.js";
+import { manySeries, ordinary, panels } from "./cases/panels.js";
 import { intervals, naive } from "./cases/regression.js";
 import { series } from "./cases/series.js";
 import { peers, streams } from "./cases/streams.js";
@@ -40,6 +41,9 @@ const CASES = {
   merge: merging,
   "frozen-boosted": frozenBoosted,
   series,
+  panels,
+  "ordinary-series": ordinary,
+  "many-series": manySeries,
 };
 
 const cases = new Argument("[cases...]", "what to measure").choices(Object.keys(CASES));

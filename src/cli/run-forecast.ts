@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { InputError } from "../core/errors.js";
 import { plural } from "../core/words.js";
+import type { ForecastValue } from "../models/forecast/index.js";
 import { checkNamed, checkOutputs, STANDARD, writeText } from "../node/files.js";
 import { type ForecastFileOptions, forecastFile } from "../node/forecast-file.js";
 import { errorTable, forecastVerdict, gridOf, naiveName } from "../report/forecast-wording.js";
@@ -18,17 +19,24 @@ function rounded(value: number, width: number): string {
   return String(Number(value.toPrecision(Math.min(15, 6 + shared))));
 }
 
-function asCsv({ by, time, series }: ForecastResults): string {
-  const text = (cell: string): string => csvText(cell, process.stdout.isTTY === true);
-  const head = [...(by === undefined ? [] : [by]), time, "prediction", "lower", "upper"].map(text);
-  const rows = series.flatMap(({ key, forecast }) =>
-    forecast.map(({ time, prediction, lower, upper }) => [
-      ...(key === undefined ? [] : [text(key)]),
-      text(String(time)),
-      ...[prediction, lower, upper].map((value) => rounded(value, upper - lower)),
-    ]),
+/** The key of the sum over all series. */
+const ALL = "(all)";
+
+function asCsv({ by, time, series, sum, quantiles = [] }: ForecastResults, flags: ForecastFlags): string {
+  const text = (cell: string | number): string => csvText(String(cell), process.stdout.isTTY === true);
+  const isTotal = flags.total !== undefined;
+  const names = ["prediction", "lower", "upper", "mean", ...quantiles.map((share) => `q${share}`)];
+  const head = [...(by === undefined ? [] : [by]), ...(isTotal ? ["from", "to"] : [time]), ...names].map(text).join();
+  const line = (key: string | undefined, times: (string | number)[], value: ForecastValue): string => {
+    const { prediction, lower, upper, mean, quantiles = [] } = value;
+    const amounts = [prediction, lower, upper, mean, ...quantiles].map((amount) => rounded(amount, upper - lower));
+    return [...[...(key === undefined ? [] : [key]), ...times].map(text), ...amounts].join();
+  };
+  const all = [...series, ...(sum && (isTotal || flags.sum) ? [{ key: ALL, ...sum }] : [])];
+  const lines = all.flatMap(({ key, forecast, total }) =>
+    total ? [line(key, [total.from, total.to], total)] : forecast.map((step) => line(key, [step.time], step)),
   );
-  return [head, ...rows].join("\n");
+  return [head, ...lines].join("\n");
 }
 
 function summary({ series, errors }: ForecastResults): string[] {
@@ -53,7 +61,7 @@ export async function runForecast(file: string | undefined, flags: ForecastFlags
   const { model, table, forecasts, results, notes } = run;
   notes.forEach(remark);
   remarkOn(table, table.codedNotes.length);
-  console.log(json ? JSON.stringify(results) : asCsv(results));
+  console.log(json ? JSON.stringify(results) : asCsv(results, flags));
   if (!json) for (const line of summary(results)) remark(line);
   if (report === undefined) return;
   const { renderForecastReport } = await import("../report/forecast-html.js");

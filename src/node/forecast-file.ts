@@ -1,24 +1,37 @@
-import { checkNumber, FRACTION } from "../core/check.js";
+import { refuse } from "../core/check.js";
 import { InputError, printable, quote } from "../core/errors.js";
 import { type Note, phrase, setting } from "../core/phrase.js";
+import { parseMoment } from "../io/cells/dates.js";
+import { list } from "../io/problems.js";
 import type { Table } from "../io/table.js";
+import { checkQuestion, checkTotalSteps } from "../models/forecast/forecaster.js";
 import type { ForecasterOptions } from "../models/forecast/index.js";
 import { checkForecasterOptions } from "../models/forecast/options.js";
+import { AGGREGATES, type Aggregate } from "../table/series/aggregate.js";
 import { learnSeries } from "../table/series/learn-series.js";
+import { spelledOut } from "../table/series/periods.js";
 import { columnsAhead, readSeries } from "../table/series/read-series.js";
-import { type ForecastResults, type Forecasts, forecastResults } from "../table/series/results.js";
+import { type ForecastResults, type Forecasts, forecastResults, type Wanted } from "../table/series/results.js";
 import { TableForecaster } from "../table/series/table-forecaster.js";
 import { TimeColumn } from "../table/series/time-column.js";
 import { conflict } from "../table/settings.js";
+import { inputSize, STANDARD } from "./files.js";
 import { MemoryGuard } from "./memory.js";
 import { loadFile } from "./model-file.js";
 import { lockModel } from "./model-lock.js";
 import { nothingLearned, openTableFile, type Progress, type ReadOptions } from "./reading.js";
 
 export interface ForecastFileOptions extends Partial<ForecasterOptions>, ReadOptions {
-  /** The column of times. */
+  /** The column of times, or the columns that a time is spread over, with commas between them. */
   time?: string;
+  /** How the rows of one step become its value. */
+  aggregate?: Aggregate;
   level?: number;
+  quantiles?: readonly number[];
+  /** The number of steps whose total is wanted. */
+  total?: number;
+  /** Whether the sum over all series is to be written. */
+  sum?: boolean;
   load?: string;
   save?: string;
 }
@@ -32,7 +45,7 @@ export interface ForecastRun {
 }
 
 /** The settings that a saved model fixes. */
-const FIXED = ["time", "target", "by", "horizon", "step", "seasons", "timeZone", "knownAhead"] as const;
+const FIXED = ["time", "target", "by", "horizon", "step", "seasons", "timeZone", "knownAhead", "aggregate"] as const;
 
 function loadForecaster(path: string, options: ForecastFileOptions): TableForecaster {
   const model = loadFile<unknown>(path);
@@ -40,7 +53,7 @@ function loadForecaster(path: string, options: ForecastFileOptions): TableForeca
     const message = `${printable(path)} holds another kind of model. Use a file that forecast saved.`;
     throw new InputError(message, { code: "wrong-model" });
   }
-  const saved = { ...model.options, time: model.time.name, target: model.schema.target, by: model.schema.by };
+  const saved = { ...model.options, ...model.schema, time: model.time.columns.join(), aggregate: model.aggregate };
   const plain = (value: unknown): string => [value].flat().map(String).sort().join().toLowerCase();
   for (const name of FIXED) {
     if (options[name] === undefined || plain(options[name]) === plain(saved[name])) continue;
@@ -76,53 +89,94 @@ function namingTime(error: unknown): never {
   throw new InputError(words, { code: error.code, place: error.place });
 }
 
+/** A comma that a space follows is part of a name. */
+const timeColumns = (time: string): string[] => time.split(/,(?! )/);
+
+function wantedBy(options: Partial<Wanted>, horizon: number, by: string | undefined): Wanted {
+  const { total, sum } = options;
+  if (total !== undefined) checkTotalSteps("total", total, horizon);
+  if (sum && by === undefined) throw conflict(phrase`${setting("sum")} needs the series' key, in ${setting("by")}.`);
+  return { ...checkQuestion(options), total, sum };
+}
+
 async function run(
   path: string,
   options: ForecastFileOptions,
   onProgress: (p: Progress) => void,
 ): Promise<ForecastRun> {
-  const { time, horizon, step, seasons, timeZone, knownAhead = [], level = 0.9, load, save: _, ...reading } = options;
-  checkNumber(setting("level"), level, FRACTION);
+  const { time, horizon, step, seasons, timeZone, knownAhead = [], aggregate, load, save, ...rest } = options;
+  const { level, quantiles, total, sum, ...reading } = rest;
+  if (aggregate !== undefined && !AGGREGATES.includes(aggregate))
+    refuse(setting("aggregate"), aggregate, "sum, mean or count");
   const loaded = load === undefined ? undefined : loadForecaster(load, options);
-  const column = loaded?.time ?? new TimeColumn(required("time", time, "the column of times"));
-  const target = required("target", loaded?.schema.target ?? reading.target, "the column to forecast");
+  const column =
+    loaded?.time ?? new TimeColumn([...new Set(timeColumns(required("time", time, "the column of times")))]);
+  const target = loaded?.schema.target ?? reading.target;
+  if ((loaded?.aggregate ?? aggregate) !== "count") required("target", target, "the column to forecast");
   for (const [name, other] of Object.entries({ target, by: reading.by })) {
-    if (other?.toLowerCase() !== column.name.toLowerCase()) continue;
+    if (!column.columns.some((part) => part.toLowerCase() === other?.toLowerCase())) continue;
     throw conflict(phrase`${setting("time")} and ${setting(name)} name the same column.`);
   }
-  const steps = required("horizon", loaded?.options.horizon ?? horizon, "the number of steps ahead");
+  const steps = required("horizon", loaded?.options.horizon ?? horizon ?? total, "the number of steps ahead");
   const settings = checkForecasterOptions({ horizon: steps, step, seasons, timeZone });
-  const columns = loaded ? { schema: loaded.schema } : { task: "regression" as const };
-  const { table, share } = await openTableFile(path, { ...reading, ...columns, target, keep: [column.name] }).catch(
-    namingTime,
-  );
+  const wanted = wantedBy({ level, quantiles, total, sum }, steps, loaded?.schema.by ?? reading.by);
+  const task = target === undefined ? {} : { target, ...(loaded ? {} : { task: "regression" as const }) };
+  const opening = { ...reading, ...(loaded && { schema: loaded.schema }), ...task, keep: column.columns };
+  const { table, share } = await openTableFile(path, opening).catch(namingTime);
   const memory = new MemoryGuard();
   try {
     const declared = loaded ? [] : namesIn(table, knownAhead);
-    const input = await readSeries(table, column, (rows) => {
-      memory.check();
-      // Reading is the short part of the work.
-      onProgress({ rows, share: (share() ?? 0) / 10 });
+    const input = await readSeries(table, column, {
+      options: { ...reading, name: path === STANDARD ? "standard input" : path },
+      isWeekly: /week/i.test(String(step)),
+      onBatch(rows) {
+        memory.check();
+        // Reading is the short part of the work.
+        onProgress({ rows, share: (share() ?? 0) / 10 });
+      },
     });
     // The library would count it in milliseconds, which nobody means by 1 or 7.
     if (column.isDate && typeof step === "number") {
       throw conflict(phrase`The times are dates, so a step needs its unit, as in ${setting("step", "7 days")}.`);
     }
-    const ahead = [...declared, ...columnsAhead(input.values())];
-    const model = loaded ?? new TableForecaster({ ...settings, knownAhead: ahead }, table.schema, column);
+    const ahead = [...declared, ...columnsAhead(input)];
+    const model = loaded ?? new TableForecaster({ ...settings, knownAhead: ahead }, table.schema, column, aggregate);
     model.schema = table.schema;
-    const total = [...input.values()].reduce((sum, { past }) => sum + past, 0);
-    const { forecasts, notes } = learnSeries(model, input, table, level, (rows) => {
-      memory.check();
-      onProgress({ rows, share: 0.1 + (0.9 * rows) / total });
+    const all = [...input.values()].reduce((count, rows) => count + rows.length, 0);
+    const { projections, notes } = learnSeries(model, input, {
+      ...{ table, wanted, isKept: save !== undefined },
+      onRows(rows) {
+        memory.check();
+        onProgress({ rows, share: 0.1 + (0.9 * rows) / all });
+      },
     });
     if (model.series.size === 0) throw nothingLearned(table);
     // The reader would call the column of times left out. The forecast's own notes say which columns are used.
     notes.unshift(...table.codedNotes.filter(({ code }) => code !== "task" && code !== "column-types"));
-    return { model, table, forecasts, notes, results: forecastResults(model, forecasts, level) };
+    const forecasts = new Map([...projections.series].map(([key, projection]) => [key, projection.steps]));
+    return { model, table, forecasts, notes, results: forecastResults(model, projections, wanted) };
   } finally {
     table.close();
   }
+}
+
+/** A file with a column for each year or month fails in one way or another. This names the cause. */
+async function namingLayout(path: string, error: unknown): Promise<never> {
+  const causes = ["absent-column", "missing-setting", "not-a-date", "invalid-time"];
+  if (!(error instanceof InputError && causes.includes(error.code)) || path === STANDARD || !inputSize(path))
+    throw error;
+  const { table } = await openTableFile(path, {}).catch(() => Promise.reject(error));
+  table.close();
+  const isTime = (name: string): boolean =>
+    /^[a-z]?(19|20)\d\d$/i.test(name) ||
+    parseMoment(spelledOut(name, false), "dmy") !== undefined ||
+    parseMoment(name, "mdy") !== undefined;
+  const times = table.schema.columns.map(({ name }) => name).filter(isTime);
+  if (times.length < 3) throw error;
+  const layout = `${printable(path)} has a column for each time: ${list(times, 3)}.`;
+  const cure =
+    "Unpivot it, so that it has a row for each time and series, with columns for the key, the time and the value.";
+  throw new InputError(`${layout} ${cure}`, { code: "wide-layout", cause: error });
 }
 
 /** Learns each series of a file, or of standard input for "-", and forecasts its next steps. */
@@ -133,7 +187,7 @@ export async function forecastFile(
 ): Promise<ForecastRun> {
   const lock = options.save === undefined ? undefined : await lockModel(options.save);
   try {
-    const result = await run(path, options, onProgress);
+    const result = await run(path, options, onProgress).catch((error) => namingLayout(path, error));
     lock?.save(result.model);
     return result;
   } finally {

@@ -25,7 +25,7 @@ test("each shop's next days are written, using the prices in the last rows, whic
   const rows = [...shops(72), ...future.map((row) => ({ ...row, sold: "" }))];
   const { stdout, stderr } = workspace({ "in.csv": csv(rows) }).ok(`${SALES} --by shop`);
   const [head, ...lines] = cells(stdout);
-  expect(head).toEqual(["shop", "day", "prediction", "lower", "upper"]);
+  expect(head).toEqual(["shop", "day", "prediction", "lower", "upper", "mean"]);
   expect(lines).toHaveLength(6);
   for (const { shop, day, sold } of future) {
     const line = lines.find((cells) => cells[0] === shop && cells[1] === day);
@@ -60,7 +60,7 @@ test("a file learned in two runs gives what it gives in one, and its rows cannot
   expect(json(later)).toEqual(json(`${SALES.replace("in.csv", "all.csv")} --by shop --save whole.json`));
   const saved = read("model.json");
   expect(saved).toBe(read("whole.json"));
-  expect(run(later).stderr).toMatch(/later.csv, line 2.*is earlier than 2024-02-09/);
+  expect(run(later).stderr).toMatch(/later.csv, line 3.*is earlier than 2024-02-09/);
   expect(run(`${later} --horizon 9`).stderr).toContain("was begun with --horizon 3");
   expect(read("model.json")).toBe(saved);
 });
@@ -93,7 +93,7 @@ describe("times are written as the file writes them", () => {
 test("the hour that the clock repeats is no fault, and a zone puts the next one into the forecast", () => {
   const night = (hours) => series(hours.map((hour) => `2024-10-27 0${hour}:00`));
   const { ok } = workspace({ "in.csv": night([0, 1, 2, 2, 3]), "early.csv": night([0, 1]) });
-  expect(ok(SALES).stderr).toContain("Passed over 1 row of an hour that the clock repeats");
+  expect(ok(SALES).stderr).toMatch(/^Learned 5 rows/);
   const { stdout } = ok(`${SALES.replace("in.csv", "early.csv")} --time-zone Europe/Paris`);
   expect(cells(stdout).map(([time]) => time.slice(11))).toEqual(["", "02:00", "02:00", "03:00"]);
 });
@@ -139,9 +139,9 @@ test("flags that cannot be meant are refused", () => {
   expect(cells(ok(`${SALES} --step 7days`).stdout)[1][0]).toBe(day(63));
 });
 
-test("a row out of order is told apart from one that a saved model has had", () => {
+test("rows out of order are sorted, but a saved model takes none that it has had", () => {
   const { run, ok } = workspace({ "in.csv": series(range(9, day)), "mixed.csv": series([1, 3, 2, 4].map(day)) });
-  expect(run(SALES.replace("in.csv", "mixed.csv")).stderr).toContain("Sort the rows by time");
+  expect(run(SALES.replace("in.csv", "mixed.csv")).stderr).toContain("were sorted by time");
   ok(`${SALES} --save m.json`);
   const { stderr } = run("forecast in.csv --load m.json");
   expect(stderr).toContain("The saved model has come that far");

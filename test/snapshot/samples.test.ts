@@ -39,6 +39,15 @@ function lasting(value, said) {
   return JSON.parse(JSON.stringify(said, (field, part) => (["memo", "interval"].includes(field) ? undefined : part)));
 }
 
+/** The same times, and each prediction in the interval that was given then. */
+function expectWithin(now, then) {
+  if (then.prediction !== undefined) {
+    expect(now.time).toEqual(then.time);
+    expect([then.lower <= now.prediction, now.prediction <= then.upper]).toEqual([true, true]);
+  } else if (Array.isArray(then)) for (const [i, item] of then.entries()) expectWithin(now[i], item);
+  else expect(now).toEqual(then);
+}
+
 describe.each(readdirSync(SAMPLES))("format %s", (version) => {
   const expected = JSON.parse(read(SAMPLES, version, "expected.json"));
 
@@ -54,7 +63,9 @@ describe.each(readdirSync(SAMPLES))("format %s", (version) => {
       const value = load(text);
       // Only the current version is written back in the same form. It may have gained fields.
       if (version === `v${VERSION}`) expect(JSON.parse(save(value)).content).toMatchObject(JSON.parse(text).content);
-      if (version === `v${VERSION}` || !/"kind":"(Frozen)?(Adaptive|Boosted|Pending)/.test(text)) {
+      if (version !== `v${VERSION}` && name.endsWith("Forecaster")) {
+        expectWithin(ask(value, diet), opened);
+      } else if (version === `v${VERSION}` || !/"kind":"(Frozen)?(Adaptive|Boosted|Pending)/.test(text)) {
         expectClose(ask(value, diet), opened, 1e-12);
       } else {
         expectClose(...[ask(value, diet), opened].map((said) => lasting(value, said)), 0.02);

@@ -1,73 +1,106 @@
-import type { Part } from "./memory.js";
+import { type Fields, numbers, type Stored } from "../../core/fields.js";
 
 /** How many independent errors are remembered. */
 const MEMORY = 150;
-/** The first errors were made when no season was known, so they fade a little faster than in a plain mean. */
+/** The first errors were made on the fewest values, so they fade a little faster than in a plain mean. */
 const FADING = 1.3;
 /** No one error counts for more than this many usual ones. */
 const LARGEST_LOSS = 10;
 /** Keeps the ratio of two losses finite when one is 0. */
 const LEAST_LOSS = 0.01;
+/** A forecast that joins late starts with this many times the best loss, as if from this many independent errors. */
+const HANDICAP = 1.5;
+const HANDICAP_WORTH = 1;
+
+export interface BlendShape {
+  /** For each forecast, its tier. Tier 0 is there from the start, and the others join in turn. */
+  readonly tiers: Uint8Array;
+  /** How many errors in a row amount to one independent error. */
+  readonly overlap: number;
+  readonly sharpness: number;
+  /** How many independent errors the prior standings are worth. */
+  readonly priorWorth: number;
+}
 
 /**
  * Weights for rival forecasts, from their recent absolute errors. Under Laplace noise of unknown scale, n errors
  * give a forecast the likelihood loss⁻ⁿ. A series does not stay the same, so the power here grows only as √n.
+ * A forecast has no weight until it joins, and then only what its own errors earn.
+ *
+ * @see Freund, Schapire, Singer and Warmuth (1997), Using and combining predictors that specialize
  */
-export class Blend implements Part {
+export class Blend implements Stored {
   readonly weights: Float64Array;
+  losses: Float64Array;
+  /** For each tier, how many errors its losses rest on. */
+  counts: Float64Array;
   /** Each forecast's loss over the best one's, with the prior mixed in. */
   readonly standing: Float64Array;
-  private readonly losses: Float64Array;
-  private count = 0;
+  private readonly rates: number[] = [];
 
-  /** `overlap` is how many errors in a row amount to one independent error. The prior is worth `priorWorth` of those. */
-  constructor(
-    size: number,
-    private readonly overlap: number,
-    private readonly sharpness: number,
-    private readonly priorWorth: number,
-  ) {
-    this.weights = new Float64Array(size);
-    this.standing = new Float64Array(size);
-    this.losses = new Float64Array(size);
+  constructor(private readonly shape: BlendShape) {
+    const { tiers } = shape;
+    this.weights = new Float64Array(tiers.length);
+    this.standing = new Float64Array(tiers.length);
+    this.losses = new Float64Array(tiers.length);
+    this.counts = new Float64Array(Math.max(...tiers) + 1);
   }
 
-  learned(): readonly string[] {
-    return ["losses", "count", "weights"];
+  fields(): Fields<Blend> {
+    return { losses: numbers(), counts: numbers() };
   }
 
-  /** Scores the forecasts that stand from `at` on, in units of `scale`. */
-  score(forecasts: Float64Array, at: number, actual: number, scale: number): void {
-    const { losses } = this;
-    const rate = Math.max(1 / (MEMORY * this.overlap), FADING / (this.count++ + FADING));
+  /** Scores the forecasts up to the tier `last`, which stand from `at` on, in units of `scale`. */
+  score(forecasts: Float64Array, at: number, last: number, actual: number, scale: number): void {
+    const { losses, counts, rates } = this;
+    const { tiers, overlap } = this.shape;
+    for (let tier = 0; tier <= last; tier++) {
+      if (tier > 0 && counts[tier] === 0) counts[tier] = Math.min(counts[0] - 1, HANDICAP_WORTH * overlap);
+      rates[tier] = Math.max(1 / (MEMORY * overlap), FADING / (counts[tier]++ + FADING));
+    }
     for (let i = 0; i < losses.length; i++) {
-      losses[i] += rate * (Math.min(Math.abs(actual - forecasts[at + i]) / scale, LARGEST_LOSS) - losses[i]);
+      if (tiers[i] > last) continue;
+      losses[i] += rates[tiers[i]] * (Math.min(Math.abs(actual - forecasts[at + i]) / scale, LARGEST_LOSS) - losses[i]);
     }
   }
 
-  /** Sets the weights. While its own errors are few, it leans on the standing `prior`. */
-  weigh(prior: Float64Array): void {
-    const { losses, standing, weights } = this;
+  /** Sets the weights of the tiers up to `last`. While its own errors are few, it leans on the standing `prior`. */
+  weigh(prior: Float64Array, last: number): void {
+    const { losses, standing, weights, counts } = this;
+    const { tiers, overlap, priorWorth, sharpness } = this.shape;
     const size = losses.length;
-    const evidence = Math.min(this.count / this.overlap, MEMORY);
-    const own = this.count / (this.count + this.priorWorth * this.overlap);
+    const evidence = Math.min(counts[0] / overlap, MEMORY);
+    const own = counts[0] / (counts[0] + priorWorth * overlap);
     let best = Number.POSITIVE_INFINITY;
-    for (let i = 0; i < size; i++) if (losses[i] < best) best = losses[i];
+    for (let i = 0; i < size; i++) if (losses[i] < best && (tiers[i] === 0 || counts[tiers[i]] > 0)) best = losses[i];
     const unit = own / (best + LEAST_LOSS);
     let lowest = Number.POSITIVE_INFINITY;
     for (let i = 0; i < size; i++) {
+      if (tiers[i] > last) continue;
+      if (tiers[i] > 0 && counts[tiers[i]] === 0) losses[i] = HANDICAP * best;
       standing[i] = unit * (losses[i] + LEAST_LOSS) + (1 - own) * prior[i];
       if (standing[i] < lowest) lowest = standing[i];
     }
-    const slope = (this.sharpness * Math.sqrt(evidence + 1)) / (4 * lowest);
+    const slope = (sharpness * Math.sqrt(evidence + 1)) / (4 * lowest);
     let total = 0;
     for (let i = 0; i < size; i++) {
       // (1 − x/4)⁴ is close to e⁻ˣ, costs less, and leaves a hopeless forecast out altogether.
-      const root = Math.max(0, 1 - slope * (standing[i] - lowest));
+      const root = tiers[i] > last ? 0 : Math.max(0, 1 - slope * (standing[i] - lowest));
       weights[i] = root * root * (root * root);
       total += weights[i];
     }
     for (let i = 0; i < size; i++) weights[i] /= total;
+  }
+
+  /** The highest tier that holds at least this share of the weight. */
+  highestWith(share: number): number {
+    const { weights, shape } = this;
+    for (let tier = this.counts.length - 1; tier > 0; tier--) {
+      let sum = 0;
+      for (let i = 0; i < weights.length; i++) if (shape.tiers[i] === tier) sum += weights[i];
+      if (sum >= share) return tier;
+    }
+    return 0;
   }
 
   mix(forecasts: Float64Array): number {

@@ -41,7 +41,7 @@ export class Clock {
   next(step: Step, latest: number, last: number, count: number): { times: number[]; aheads: number[] } {
     const { zone, unit } = this;
     const counts = Array.from({ length: count }, (_, i) => i + 1);
-    if (zone === undefined || step.size > HOUR) {
+    if (zone === undefined || step.size > HOUR || step.open.length > 0) {
       const times = counts.map((ahead) => this.instant(after(step, latest, ahead)));
       // 0.1 + 0.2 is to be 0.3.
       return { times: times.map((time) => (time % 1 === 0 ? time : Number(time.toPrecision(15)))), aheads: counts };

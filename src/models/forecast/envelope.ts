@@ -1,4 +1,5 @@
-import type { Part } from "./memory.js";
+import { COUNT } from "../../core/check.js";
+import { type Fields, number, type Stored } from "../../core/fields.js";
 
 /** How many widths of the envelope a value may stand outside it: more while it rests on few values. */
 const reachAfter = (count: number): number => 2 + 400 / count ** 2;
@@ -7,16 +8,16 @@ const reachAfter = (count: number): number => 2 + 400 / count ** 2;
  * The range of a series, against glitches. A value far outside it is cut back, but widens it all the same, so that a
  * new level is believed from its second value on, and a peak that returns each season from its second season.
  */
-export class Envelope implements Part {
-  private low = 0;
-  private high = 0;
-  private count = 0;
+export class Envelope implements Stored {
+  low = 0;
+  high = 0;
+  count = 0;
 
   /** The range closes in on the series over about `memory` rows. */
   constructor(private readonly memory: number) {}
 
-  learned(): readonly string[] {
-    return ["low", "high", "count"];
+  fields(): Fields<Envelope> {
+    return { low: number(), high: number(), count: number(COUNT) };
   }
 
   limit(value: number): number {

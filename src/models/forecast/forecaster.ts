@@ -1,30 +1,79 @@
 import { BOUNDED, checkNumber, checkOptions, FINITE, FRACTION, refuse } from "../../core/check.js";
 import { InputError, quote } from "../../core/errors.js";
+import { fill, stateOf } from "../../core/fields.js";
 import { phrase, setting } from "../../core/phrase.js";
 import { type RawRow, withRow } from "../../core/row.js";
 import type { Snapshot, State } from "../../core/state.js";
+import { DAY, MONTH, type Step } from "./calendar.js";
 import { Clock } from "./clock.js";
-import type { Entries } from "./columns.js";
+import { type Entries, NO_ENTRIES } from "./covariates.js";
 import { checkForecasterOptions, describeStep, type ForecasterOptions } from "./options.js";
+import { isOfMonth } from "./recurrences.js";
+import type { Estimate } from "./series.js";
 import { Timeline } from "./timeline.js";
 
-/** The forecast of one step, with its interval. */
-export interface ForecastStep<Time extends Date | number = Date | number> {
-  /** A Date if the times learned were Dates, and a number if they were numbers. */
-  time: Time;
+/** What is forecast of one value. */
+export interface ForecastValue {
+  /** The median: the value is as likely to be above it as below. */
   prediction: number;
   lower: number;
   upper: number;
+  /** The expected value. Means add up over steps and over series, which medians do not. */
+  mean: number;
+  /** One for each of the `quantiles` that were asked for, in their order. */
+  quantiles?: number[];
+}
+
+/** The forecast of one step. */
+export interface ForecastStep<Time extends Date | number = Date | number> extends ForecastValue {
+  /** A Date if the times learned were Dates, and a number if they were numbers. */
+  time: Time;
+}
+
+/** The forecast of the total of the steps from `from` to `to`, both included. */
+export interface ForecastTotal<Time extends Date | number = Date | number> extends ForecastValue {
+  from: Time;
+  to: Time;
 }
 
 export interface ForecastOptions {
   /** The share of values that the intervals should hold. Default: 0.9. */
   level?: number | undefined;
-  /** The columns known ahead, for each coming step in turn. A number that is left out is taken to be as usual. */
+  /** Shares such as [0.5, 0.95]. For each, the forecast gives the amount that the value stays within that often. */
+  quantiles?: readonly number[] | undefined;
+  /** The columns known ahead, for each coming step in turn. One that is left out is taken to be as usual. */
   future?: readonly RawRow[] | undefined;
 }
 
-const NO_ENTRIES: Entries = [];
+/** @internal Checked options of a forecast. */
+export interface Question {
+  readonly level: number;
+  readonly quantiles?: readonly number[] | undefined;
+}
+
+const MOST_QUANTILES = 99;
+
+/** @internal */
+export function checkQuestion({ level = 0.9, quantiles }: ForecastOptions): Question {
+  checkNumber(setting("level"), level, FRACTION);
+  if (quantiles !== undefined && !(Array.isArray(quantiles) && quantiles.length <= MOST_QUANTILES)) {
+    refuse(setting("quantiles"), quantiles, `a list of up to ${MOST_QUANTILES} shares, such as [0.5, 0.95]`);
+  }
+  for (const share of quantiles ?? []) checkNumber(setting("quantiles"), share, FRACTION);
+  return { level, quantiles };
+}
+
+/** @internal */
+export function checkTotalSteps(name: string, steps: unknown, horizon: number): number {
+  const holds = (value: number): boolean => Number.isInteger(value) && value >= 1 && value <= horizon;
+  return checkNumber(setting(name), steps, { holds, words: `a whole number from 1 to the horizon, ${horizon}` });
+}
+
+const sharesOf = ({ level, quantiles = [] }: Question): number[] => [
+  (1 - level) / 2,
+  Math.min((1 + level) / 2, 1 - 2 ** -53),
+  ...quantiles,
+];
 
 const entriesOf = (x: RawRow | undefined): Entries =>
   x === undefined ? NO_ENTRIES : withRow(x, (row) => row.entries());
@@ -49,6 +98,8 @@ export class Forecaster<Time extends Date | number = Date | number> {
   private started: { readonly clock: Clock; readonly timeline: Timeline } | undefined;
   private last = 0;
   private wasNegative = false;
+  /** @internal The step of the series beside this one, which it takes while its own rows are too few to tell. */
+  usualStep: Step | undefined = undefined;
 
   constructor(options: ForecasterOptions) {
     this.options = checkForecasterOptions(options);
@@ -67,12 +118,15 @@ export class Forecaster<Time extends Date | number = Date | number> {
 
   /** The seasons as they stand, in steps. */
   get seasons(): number[] {
-    return [...(this.started?.timeline.seasons ?? this.options.seasons ?? [])];
+    if (this.started === undefined) return [...(this.options.seasons ?? [])];
+    const { seasons, recurrences, step } = this.started.timeline;
+    const month = (MONTH / DAY) * (step.open.length / 7 || 1);
+    return [...seasons, ...(recurrences.some(isOfMonth) ? [month] : [])].sort((a, b) => a - b);
   }
 
   /** @internal The other columns that it has found room for. */
   get columnNames(): string[] {
-    return this.started?.timeline.series.columnNames ?? [];
+    return this.started?.timeline.model.columnNames ?? [];
   }
 
   /** @internal A step's usual length, in the times' own unit. */
@@ -80,11 +134,43 @@ export class Forecaster<Time extends Date | number = Date | number> {
     return this.started ? this.started.timeline.step.size / this.started.clock.unit : 0;
   }
 
+  /** @internal Its rows and its grid, once it has had a row. */
+  get timeline(): Timeline | undefined {
+    return this.started?.timeline;
+  }
+
+  /** @internal */
+  get knownAhead(): readonly string[] {
+    return this.options.knownAhead ?? [];
+  }
+
+  /** @internal In whole steps, and 1 if there is none. */
+  get shortestSeason(): number {
+    return Math.round(this.timeline?.seasons[0] ?? 1);
+  }
+
+  /** @internal The rows that it has kept. */
+  keptRows(): { time: number; value: number; entries: Entries }[] {
+    if (this.started === undefined) return [];
+    const { clock, timeline } = this.started;
+    const { times, values, entries } = timeline.rows;
+    return times.map((wall, row) => ({ time: clock.instant(wall), value: values[row], entries: entries[row] }));
+  }
+
+  /** @internal Learns its rows again, which must be all that it has had. `visit` may forecast from each. */
+  replay(visit: (row: number, steps: number) => void): void {
+    const [last, rows] = [this.last, this.keptRows()];
+    this.timeline?.replay((row, steps) => {
+      this.last = row === rows.length - 1 ? last : rows[row].time;
+      visit(row, steps);
+    });
+  }
+
   /** @internal Up to `count` of the latest steps, with NaN for those that had no value. */
   recent(count: number): { time: number; value: number }[] {
     if (this.started === undefined) return [];
     const { clock, timeline } = this.started;
-    return timeline.recent.steps(timeline.step, count).map(([wall, value]) => ({ time: clock.instant(wall), value }));
+    return timeline.rows.steps(timeline.step, count).map(([wall, value]) => ({ time: clock.instant(wall), value }));
   }
 
   /** Learns the value at a time later than the last. `null`, `undefined` and NaN are missing values. */
@@ -99,10 +185,11 @@ export class Forecaster<Time extends Date | number = Date | number> {
     );
   }
 
-  /** @internal Learns a checked row. Returns how many steps on it is: 0 if it is passed over. */
+  /** @internal Learns a checked row. Returns how many steps on it is, or -1 if it is passed over. */
   learnAt(time: number, isDate: boolean, value: number, entries: Entries): number {
     const { clock, timeline } = this.started ?? this.start(time, isDate);
-    this.last = time;
+    this.last = timeline.count === 0 ? time : Math.max(time, this.last);
+    timeline.usualStep = this.usualStep;
     if (value < 0) this.wasNegative = true;
     // The order in which a row lists its columns must not change the result.
     const sorted = entries.length > 1 ? [...entries].sort(([a], [b]) => (a < b ? -1 : 1)) : entries;
@@ -111,15 +198,20 @@ export class Forecaster<Time extends Date | number = Date | number> {
 
   /** The forecasts of the steps after the last time learned. There are none until a value has been. */
   forecast(options: ForecastOptions = {}): ForecastStep<Time>[] {
-    const { level = 0.9, future = [] } = checkOptions("forecast", options, ["level", "future"]);
-    checkNumber(setting("level"), level, FRACTION);
-    if (!Array.isArray(future)) refuse(setting("future"), future, "a list with a row for each step");
-    const steps = this.estimate(
-      level,
-      Array.from(future.slice(0, this.horizon), (x) => this.checkFuture(x)),
+    const steps = this.estimate(...this.checkOptions("forecast", options));
+    return steps.map((step) => ({ ...step, time: this.timeFrom(step.time) }));
+  }
+
+  /**
+   * The forecast of the total of the next `steps` steps, by default the whole horizon. Its quantiles come from the errors
+   * of past totals, so its 0.95 quantile is the stock that lasts 19 times in 20. There is none until a value is learned.
+   */
+  total(steps: number = this.horizon, options: ForecastOptions = {}): ForecastTotal<Time> | undefined {
+    const total = this.estimateTotal(
+      checkTotalSteps("steps", steps, this.horizon),
+      ...this.checkOptions("total", options),
     );
-    const isDate = this.started?.clock.isDate;
-    return steps.map((step) => ({ ...step, time: (isDate ? new Date(step.time) : step.time) as Time }));
+    return total && { ...total, from: this.timeFrom(total.from), to: this.timeFrom(total.to) };
   }
 
   /** @internal The times of the next forecasts, as numbers. */
@@ -128,17 +220,23 @@ export class Forecaster<Time extends Date | number = Date | number> {
   }
 
   /** @internal `forecast` for checked arguments, with times as numbers. */
-  estimate(level: number, future: readonly Entries[]): ForecastStep<number>[] {
-    const series = this.started?.timeline.series;
-    if (series === undefined || series.length === 0) return [];
+  estimate(question: Question, future: readonly Entries[]): ForecastStep<number>[] {
+    const model = this.started?.timeline.model;
+    if (model === undefined || model.series.length === 0) return [];
     const { times, aheads } = this.next();
-    const floor = this.wasNegative ? Number.NEGATIVE_INFINITY : 0;
-    return series.forecast(aheads, future, level).map(({ prediction, lower, upper }, i) => ({
-      time: times[i],
-      prediction: Math.max(floor, prediction),
-      lower: Math.max(floor, lower),
-      upper: Math.max(floor, upper),
-    }));
+    const steps = model.forecast(aheads, this.columnsAt(times, future), sharesOf(question));
+    return steps.map((step, i) => ({ time: times[i], ...this.valueFrom(step, question) }));
+  }
+
+  /** @internal `total` for checked arguments, with times as numbers. */
+  estimateTotal(count: number, question: Question, future: readonly Entries[]): ForecastTotal<number> | undefined {
+    const steps = this.estimate(question, future).slice(0, count);
+    if (this.started === undefined || steps.length === 0) return undefined;
+    const times = steps.map(({ time }) => time);
+    const mean = steps.reduce((sum, step) => sum + step.mean, 0);
+    const errors = this.started.timeline.model.totalErrors(this.columnsAt(times, future), [0.5, ...sharesOf(question)]);
+    const [median, ...quantiles] = errors.map((error) => mean + error);
+    return { from: times[0], to: times[count - 1], ...this.valueFrom({ median, mean, quantiles }, question) };
   }
 
   snapshot(): Snapshot {
@@ -146,7 +244,7 @@ export class Forecaster<Time extends Date | number = Date | number> {
     const learned = started && {
       first: started.clock.first,
       isDate: started.clock.isDate,
-      timeline: started.timeline.state(),
+      timeline: stateOf(started.timeline),
     };
     return { kind: Forecaster.kind, state: { options: { ...this.options }, last, wasNegative, learned } };
   }
@@ -158,7 +256,7 @@ export class Forecaster<Time extends Date | number = Date | number> {
     if (!state.has("learned")) return forecaster;
     const learned = state.part("learned");
     const { timeline } = forecaster.start(learned.number("first", FINITE), learned.boolean("isDate"));
-    timeline.restore(learned.part("timeline"));
+    fill(timeline, learned.part("timeline"));
     return forecaster;
   }
 
@@ -171,8 +269,32 @@ export class Forecaster<Time extends Date | number = Date | number> {
   private next(): { times: number[]; aheads: number[] } {
     if (this.started === undefined) return { times: [], aheads: [] };
     const { clock, timeline } = this.started;
-    const { times, aheads } = clock.next(timeline.step, timeline.latest, this.last, this.horizon);
-    return { times, aheads: aheads.map((ahead) => ahead + timeline.idle) };
+    return clock.next(timeline.step, timeline.latest, this.last, this.horizon);
+  }
+
+  /** The columns known ahead at each of the times, with those that the calendar adds. */
+  private columnsAt(times: readonly number[], future: readonly Entries[]): Entries[] {
+    if (this.started === undefined) return [];
+    const { clock, timeline } = this.started;
+    if (timeline.recurrences.length === 0) return times.map((_, i) => future[i] ?? NO_ENTRIES);
+    return times.map((time, i) => timeline.withCalendar(clock.wall(time), future[i] ?? NO_ENTRIES));
+  }
+
+  private valueFrom({ median, mean, quantiles: shares }: Estimate, { quantiles }: Question): ForecastValue {
+    const held = (value: number): number => (this.wasNegative ? value : Math.max(0, value));
+    const value = { prediction: held(median), lower: held(shares[0]), upper: held(shares[1]), mean: held(mean) };
+    return quantiles === undefined ? value : { ...value, quantiles: shares.slice(2).map(held) };
+  }
+
+  private timeFrom(time: number): Time {
+    return (this.started?.clock.isDate ? new Date(time) : time) as Time;
+  }
+
+  private checkOptions(method: string, options: ForecastOptions): [Question, Entries[]] {
+    const { future = [] } = checkOptions(method, options, ["level", "quantiles", "future"]);
+    const question = checkQuestion(options);
+    if (!Array.isArray(future)) refuse(setting("future"), future, "a list with a row for each step");
+    return [question, Array.from(future.slice(0, this.horizon), (x) => this.checkFuture(x))];
   }
 
   private checkTime(time: unknown): number {

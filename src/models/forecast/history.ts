@@ -1,15 +1,15 @@
-import type { Part } from "./memory.js";
+import { type Fields, numbers, type Stored } from "../../core/fields.js";
 
 /** The latest values of a series, by the number of their step. */
-export class History implements Part {
-  private readonly values: Float64Array;
+export class History implements Stored {
+  values: Float64Array;
 
   constructor(readonly capacity: number) {
     this.values = new Float64Array(capacity);
   }
 
-  learned(): readonly string[] {
-    return ["values"];
+  fields(): Fields<History> {
+    return { values: numbers() };
   }
 
   /** Steps before the first repeat it. */

@@ -1,2 +1,8 @@
-export { Forecaster, type ForecastOptions, type ForecastStep } from "./forecaster.js";
+export {
+  Forecaster,
+  type ForecastOptions,
+  type ForecastStep,
+  type ForecastTotal,
+  type ForecastValue,
+} from "./forecaster.js";
 export type { ForecasterOptions } from "./options.js";

@@ -16,8 +16,8 @@ function whitened(values: readonly number[]): number[] {
   return flat.slice(1).map((value, i) => value - 0.8 * carried * flat[i]);
 }
 
-/** Akaike's criterion, with a higher charge, for a model that gives each phase its own mean. Lower is better. */
-function criterion(values: readonly number[], period: number): number {
+/** Akaike's criterion for small samples, with a higher charge, for a model that gives each phase its own mean. Lower is better. */
+function criterion(values: readonly number[], period: number, doubt: number): number {
   const sums = new Float64Array(period);
   let squares = 0;
   for (let i = 0; i < values.length; i++) {
@@ -26,14 +26,20 @@ function criterion(values: readonly number[], period: number): number {
   }
   let left = squares;
   for (let phase = 0; phase < period; phase++) left -= sums[phase] ** 2 / Math.ceil((values.length - phase) / period);
-  return values.length * Math.log(Math.max(left / squares, 1e-6)) + 2.5 * period + (period > 1 ? 5 : 0);
+  return (
+    values.length * Math.log(Math.max(left / squares, 1e-6)) +
+    (2.5 * period * values.length) / (values.length - period - 1) +
+    (period > 1 ? doubt : 0)
+  );
 }
 
-/** The period that explains the values best and, if one of its divisors explains much too, that one before it. */
-export function inferSeasons(values: readonly number[]): number[] {
+/** The period that explains the values best and, if one of its divisors explains much too, that one before it. Any period is charged `doubt`. */
+export function inferSeasons(values: readonly number[], doubt: number): number[] {
   if (values.length < 2 * LEAST_CYCLES) return [];
   const white = whitened(values);
-  const scores = Array.from({ length: Math.floor(white.length / LEAST_CYCLES) }, (_, i) => criterion(white, i + 1));
+  const scores = Array.from({ length: Math.floor(white.length / LEAST_CYCLES) }, (_, i) =>
+    criterion(white, i + 1, doubt),
+  );
   const bestOf = (periods: number[]): number =>
     periods.reduce((best, period) => (scores[period - 1] < scores[best - 1] ? period : best), 1);
   const periods = scores.map((_, i) => i + 1);

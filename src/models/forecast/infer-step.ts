@@ -1,19 +1,7 @@
 /** Finds the step of a series from its times, through gaps, jitter and the clock's changes. */
-import {
-  DAY,
-  dateOf,
-  dayOf,
-  fixedStep,
-  HOUR,
-  MINUTE,
-  MONTH,
-  monthStep,
-  SECOND,
-  type Step,
-  WEEK,
-  WEEKEND,
-  weekdayOf,
-} from "./calendar.js";
+import { DAY, fixedStep, HOUR, MINUTE, MONTH, SECOND, type Step, stepsBetween, WEEK } from "./calendar.js";
+import { inferDays } from "./infer-days.js";
+import { inferHours } from "./infer-hours.js";
 
 /** The share of the intervals that may be stray without changing the step. */
 const STRAY = 0.15;
@@ -25,41 +13,45 @@ const CLOCK_STEPS: readonly number[] = [
   ...[DAY, WEEK, 2 * WEEK],
 ];
 
-const quantile = (sorted: readonly number[], share: number): number => sorted[Math.floor(share * (sorted.length - 1))];
+const quantile = (sorted: ArrayLike<number>, share: number): number => sorted[Math.floor(share * (sorted.length - 1))];
 
-function areMultiples(intervals: readonly number[], size: number, slack: number): boolean {
+function areMultiples(intervals: readonly number[], size: number, slack: number, stray: number = STRAY): boolean {
   const strays = intervals.filter((interval) => {
     return Math.abs(interval - size * Math.max(1, Math.round(interval / size))) > slack;
   });
-  return strays.length <= STRAY * intervals.length;
+  return strays.length <= stray * intervals.length;
 }
 
-/** The calendar months in a step, or 0. Equal intervals are weeks or days, unless they are years. */
-function monthsIn(intervals: readonly number[]): number {
-  if (!areMultiples(intervals, MONTH, 4 * DAY)) return 0;
+const areEqual = (intervals: readonly number[]): boolean => quantile(intervals, 1) - intervals[0] <= 2 * HOUR;
+
+/** A step that follows the months. Equal intervals are weeks or days, unless they are years. */
+function monthlyStep(times: readonly number[], intervals: readonly number[]): Step | undefined {
   const months = Math.round(quantile(intervals, STRAY) / MONTH);
-  const equal = intervals.length >= 4 && quantile(intervals, 1) - intervals[0] <= 2 * HOUR;
-  return equal && months % 12 !== 0 ? 0 : months;
+  if (intervals.length >= 4 && areEqual(intervals) && (months === 0 || months % 12 !== 0)) return undefined;
+  if (months > 0 && areMultiples(intervals, MONTH, 5 * DAY)) return inferDays(times, months, 1).step;
+  const count = Math.round((MONTH * intervals.length) / intervals.reduce((sum, interval) => sum + interval));
+  // Weeks with gaps are no days of the month.
+  if (count < 2 || count > 3 || intervals.length < 2 * count || areMultiples(intervals, WEEK, HOUR, 0))
+    return undefined;
+  const { step, missed } = inferDays(times, 1, count);
+  return missed <= STRAY && step.days.length === count ? step : undefined;
 }
 
-/** The day of the month that most of the times fit, a shorter month's last day standing for any later one. */
-function dayOfMonth(times: readonly number[]): number {
-  const votes = new Array<number>(32).fill(0);
-  for (const time of times) {
-    const date = dateOf(time);
-    const isLast = new Date(date.getTime() + DAY).getUTCDate() === 1;
-    for (let day = date.getUTCDate(); day <= (isLast ? 31 : date.getUTCDate()); day++) votes[day]++;
+const divisor = (a: number, b: number): number => (b === 0 ? a : divisor(b, a % b));
+
+/** A step of a fixed length, in the part of the week that the series has. */
+function weeklyStep(times: readonly number[], intervals: readonly number[]): Step {
+  const size = sizeOf(intervals, true);
+  if (intervals.every((interval) => Math.round(interval / size) === 1) && areEqual(intervals)) return fixedStep(size);
+  // Monday, Wednesday and Friday are days, though they are never one day apart.
+  const areDays = intervals[0] > DAY / 2 && areMultiples(intervals, DAY, HOUR);
+  const finest = areDays ? DAY : intervals.reduce(divisor);
+  if (finest < size && size < WEEK) {
+    const { open, filled } = inferHours(times, finest);
+    const isCoarser = areMultiples(intervals, size, size / 10, 0);
+    if (open.length > 0 && filled >= 1 - STRAY && !isCoarser) return fixedStep(finest, open);
   }
-  return votes.lastIndexOf(Math.max(...votes));
-}
-
-/** The weekdays that a daily series leaves out. A weekend shows in one week, and anything else in three. */
-function closedDays(times: readonly number[]): number {
-  const counts = new Array<number>(7).fill(0);
-  for (const time of times) counts[weekdayOf(dayOf(times[0]) + Math.round((time - times[0]) / DAY))]++;
-  const most = Math.max(...counts);
-  const closed = counts.reduce((bits, count, weekday) => (count <= most / 10 ? bits | (1 << weekday) : bits), 0);
-  return most >= (closed === WEEKEND ? 2 : 4) ? closed : 0;
+  return fixedStep(size, inferHours(times, size).open);
 }
 
 function sizeOf(intervals: readonly number[], isClock: boolean): number {
@@ -84,19 +76,20 @@ function intervalsOf(times: readonly number[]): number[] {
   return intervals.filter((interval) => interval > 0).sort((a, b) => a - b);
 }
 
-/** The step that the times show. A `given` one only has its day of the month filled in. */
+/** The step that the times show. A `given` one only has its days of the month filled in. */
 export function inferStep(times: readonly number[], isClock: boolean, given: Step | undefined): Step {
-  if (given) return given.months > 0 ? monthStep(given.months, dayOfMonth(times)) : given;
   const intervals = intervalsOf(times);
+  if (given?.months) return times.length === 0 ? given : inferDays(times, given.months, 1).step;
+  if (given) return given;
   if (intervals.length === 0) return fixedStep(isClock ? DAY : 1);
-  const months = isClock ? monthsIn(intervals) : 0;
-  if (months > 0) return monthStep(months, dayOfMonth(times));
-  const size = sizeOf(intervals, isClock);
-  return fixedStep(size, isClock && size === DAY ? closedDays(times) : 0);
+  if (!isClock) return fixedStep(sizeOf(intervals, false));
+  return monthlyStep(times, intervals) ?? weeklyStep(times, intervals);
 }
 
 /** Whether a step that has served for long must go: rows come much faster, or hardly ever one step apart. */
-export function isOutgrown({ size }: Step, times: readonly number[]): boolean {
-  const intervals = intervalsOf(times);
-  return quantile(intervals, 0.5) < 0.6 * size || quantile(intervals, 0.05) > 1.4 * size;
+export function isOutgrown(step: Step, times: readonly number[]): boolean {
+  const apart = (from: number, to: number): number =>
+    step.open.length > 0 ? stepsBetween(step, from, to) : (to - from) / step.size;
+  const steps = Float64Array.from(times.slice(1), (time, i) => apart(times[i], time)).sort();
+  return quantile(steps, 0.5) < 0.6 || quantile(steps, 0.05) > 1.4;
 }

@@ -1,9 +1,10 @@
+import { type Fields, number, numbers, part, type Stored } from "../../core/fields.js";
+import type { Bank } from "./bank.js";
 import { Blend } from "./blend.js";
-import type { Part } from "./memory.js";
-import type { Panel } from "./panel.js";
-import { Ridge } from "./ridge.js";
+import { ErrorScale } from "./error-scale.js";
+import { Floor } from "./floor.js";
+import { Regression } from "./regression.js";
 import { trendReach } from "./smoothers.js";
-import { Spread } from "./spread.js";
 
 /** None, half or all of the regression's correction compete, and the regression has to earn its place. */
 const SHARES = 3;
@@ -16,72 +17,94 @@ const SHARE_SHARPNESS = 8;
 /** How many independent errors the prior standings are worth. On short series an average beats the leader. */
 const SIMPLE_PRIOR = 25;
 const SHARE_PRIOR = 10;
-/** The variance of a signal's weight at first, and the share of that by which it drifts in a step. */
+/** The variance of a signal's weight at first, and its drift in a step. */
 const WEIGHT_PRIOR = 0.1;
-const WEIGHT_DRIFT = 1e-5;
+const WEIGHT_DRIFT = 1e-6;
+/** The share of the blend that a season must hold before the regression is given its signals. */
+const EARNED = 0.02;
+/** No error is scored as more than this many units, so a surprise still tells which forecast came closest. */
+const SURPRISE = 5;
+/** The regression weighs an error by 1 ÷ |error| from this many expected ones on, which is Huber's loss. */
+const HUBER = 2 / 3;
 
 /** Where things stand in a waiting forecast's record. The signals follow the simple forecasts. */
 const TARGET = 0;
 const FINAL = 1;
 const SCALE = 2;
 const BY_SHARE = 3;
-const SIMPLE = 6;
+const OWN = 6;
+const SIMPLE = 7;
 
-/** What is learned for one lead time: a blend of the simple forecasts, a correction of it, and the errors' spread. */
-export class Lead implements Part {
+/** What is learned for one lead time: a blend of the simple forecasts, a correction of it, and the size of its errors. */
+export class Lead implements Stored {
   readonly reach: Float64Array;
-  readonly blend: Blend;
-  readonly ridge: Ridge = new Ridge(WEIGHT_PRIOR, WEIGHT_DRIFT);
-  readonly spread: Spread;
+  blend: Blend;
+  shares: Blend;
+  regression: Regression = new Regression(WEIGHT_PRIOR, WEIGHT_DRIFT);
+  errors: ErrorScale;
+  floor: Floor;
   /** The expected size of an error, whatever its phase. */
   size = 0;
-  private readonly shares: Blend;
-  private readonly sharePrior: Float64Array = new Float64Array(SHARES);
+  /** How many of the seasons have earned a place at this lead time. */
+  seasons = 0;
   /** The forecasts that wait for their values, by their target step. */
-  private readonly waiting: Float64Array;
+  waiting: Float64Array;
+  private readonly sharePrior: Float64Array = new Float64Array(SHARES);
   private readonly width: number;
 
   constructor(
     readonly ahead: number,
-    private readonly panel: Panel,
+    private readonly bank: Bank,
     period: number,
   ) {
     this.reach = trendReach(ahead);
-    this.blend = new Blend(panel.forecasts, ahead, SIMPLE_SHARPNESS, SIMPLE_PRIOR);
-    this.shares = new Blend(SHARES, ahead, SHARE_SHARPNESS, SHARE_PRIOR);
-    this.spread = new Spread(period, ahead);
-    this.width = SIMPLE + panel.forecasts + panel.signals;
+    const [tiers, one] = [bank.needs, new Uint8Array(SHARES)];
+    this.blend = new Blend({ tiers, overlap: ahead, sharpness: SIMPLE_SHARPNESS, priorWorth: SIMPLE_PRIOR });
+    this.shares = new Blend({ tiers: one, overlap: ahead, sharpness: SHARE_SHARPNESS, priorWorth: SHARE_PRIOR });
+    this.floor = new Floor(ahead);
+    this.errors = new ErrorScale(period, ahead);
+    this.width = SIMPLE + bank.forecasts + bank.signals;
     this.waiting = new Float64Array(ahead * this.width);
   }
 
-  learned(): readonly string[] {
-    return ["blend", "shares", "ridge", "spread", "size", "waiting"];
+  fields(): Fields<Lead> {
+    return {
+      ...{ blend: part(), shares: part(), regression: part(), errors: part(), floor: part() },
+      ...{ size: number(), waiting: numbers() },
+    };
   }
 
   weigh(prior: Float64Array): void {
-    this.blend.weigh(prior);
-    const left = HANDICAP_FADES / (HANDICAP_FADES + this.spread.count);
+    this.blend.weigh(prior, this.bank.seenAt(this.bank.now));
+    this.seasons = this.blend.highestWith(EARNED);
+    const left = HANDICAP_FADES / (HANDICAP_FADES + this.errors.count);
     for (let i = 0; i < SHARES; i++) this.sharePrior[i] = 1 + left * HANDICAPS[i];
-    this.shares.weigh(this.sharePrior);
+    this.shares.weigh(this.sharePrior, 0);
   }
 
   /** The share of the regression's correction that is trusted, in expected errors. */
   correction(x: Float64Array): number {
     const { weights } = this.shares;
-    return (weights[1] / 2 + weights[2]) * this.ridge.predict(x);
+    return (weights[1] / 2 + weights[2]) * this.regression.predict(x);
   }
 
   /** Keeps a forecast of the step `target` until its value is known. */
   issue(target: number, simple: Float64Array, base: number, x: Float64Array, scale: number, floor: number): void {
-    const { waiting, panel } = this;
+    const { waiting, bank } = this;
     const at = (target % this.ahead) * this.width;
-    const half = (this.ridge.predict(x) * scale) / 2;
+    const half = (this.regression.predict(x) * scale) / 2;
     waiting[at + TARGET] = target;
-    waiting[at + FINAL] = Math.max(floor, base + scale * this.correction(x));
+    waiting[at + OWN] = Math.max(floor, base + scale * this.correction(x));
+    waiting[at + FINAL] = this.floor.hold(waiting[at + OWN], simple[bank.naive], simple[bank.seasonalNaive]);
     waiting[at + SCALE] = scale;
     for (let i = 0; i < SHARES; i++) waiting[at + BY_SHARE + i] = Math.max(floor, base + i * half);
     waiting.set(simple, at + SIMPLE);
-    for (let i = 0, next = at + SIMPLE + panel.forecasts; i < panel.signals; i++) waiting[next++] = x[i];
+    for (let i = 0, next = at + SIMPLE + bank.forecasts; i < bank.signals; i++) waiting[next++] = x[i];
+  }
+
+  /** The forecast of `target` that has just been issued. */
+  issued(target: number): number {
+    return this.waiting[(target % this.ahead) * this.width + FINAL];
   }
 
   /** The expected error of the waiting forecast of `target`, or 0 if none was made. */
@@ -90,21 +113,25 @@ export class Lead implements Part {
     return this.waiting[at + TARGET] === target ? this.waiting[at + SCALE] : 0;
   }
 
-  /** Learns from a waiting forecast, and returns its error. `x` holds all but the panel's signals, as they were. */
-  settle(target: number, value: number, x: Float64Array): number {
-    const { waiting, panel, ridge } = this;
-    const at = (target % this.ahead) * this.width;
+  /** Learns from a waiting forecast. `x` holds all but the bank's signals, as they were. */
+  settle(target: number, value: number, cleaned: number, x: Float64Array): void {
+    const { waiting, bank, regression, ahead } = this;
+    const at = (target % ahead) * this.width;
     const scale = waiting[at + SCALE];
     const error = value - waiting[at + FINAL];
-    this.spread.update(target, error, scale);
-    // A surprise that no forecast foresaw still tells which of them came closest.
-    const unit = Math.max(this.size, Math.abs(error) / 5);
-    this.blend.score(waiting, at + SIMPLE, value, unit);
-    this.shares.score(waiting, at + BY_SHARE, value, unit);
-    for (let i = 0, next = at + SIMPLE + panel.forecasts; i < panel.signals; i++) x[i] = waiting[next++];
-    const left = (value - waiting[at + BY_SHARE]) / scale - ridge.predict(x);
-    // Weighing a row by 1/|error| turns least squares into least absolute errors. Far forecasts overlap, and count less.
-    ridge.update(x, left, Math.sqrt(this.ahead) * Math.max(1, 1.5 * Math.abs(left)));
-    return error;
+    this.errors.update(target, error, scale);
+    this.floor.update(
+      cleaned,
+      waiting[at + OWN],
+      waiting[at + SIMPLE + bank.naive],
+      waiting[at + SIMPLE + bank.seasonalNaive],
+    );
+    const unit = Math.max(this.size, Math.abs(error) / SURPRISE);
+    this.blend.score(waiting, at + SIMPLE, bank.seenAt(target - ahead), value, unit);
+    this.shares.score(waiting, at + BY_SHARE, 0, value, unit);
+    for (let i = 0, next = at + SIMPLE + bank.forecasts; i < bank.signals; i++) x[i] = waiting[next++];
+    const left = (value - waiting[at + BY_SHARE]) / scale - regression.read(x).mean;
+    // Far forecasts overlap, and count less.
+    regression.update(left, Math.sqrt(ahead) * Math.max(1, Math.abs(left) / HUBER));
   }
 }

@@ -1,6 +1,6 @@
 import { checkNumber, checkOptions, POSITIVE, type Range, refuse } from "../../core/check.js";
 import { setting } from "../../core/phrase.js";
-import { DAY, fixedStep, HOUR, MINUTE, monthStep, SECOND, type Step, WEEK, WEEKEND } from "./calendar.js";
+import { DAY, fixedStep, HOUR, MINUTE, monthStep, SECOND, type Step, WEEK, WEEKDAYS } from "./calendar.js";
 import { Zone } from "./zone.js";
 
 export interface ForecasterOptions {
@@ -23,7 +23,7 @@ const HORIZON: Range = {
   holds: (value) => Number.isInteger(value) && value >= 1 && value <= 2000,
   words: "a whole number from 1 to 2000",
 };
-const SEASON: Range = { holds: (value) => value >= 2 && value <= 20_000, words: "from 2 to 20000 steps each" };
+export const SEASON: Range = { holds: (value) => value >= 2 && value <= 20_000, words: "from 2 to 20000 steps each" };
 
 const LENGTHS: Record<string, number> = { second: SECOND, minute: MINUTE, hour: HOUR, day: DAY, week: WEEK };
 const MONTHS: Record<string, number> = { month: 1, quarter: 3, year: 12 };
@@ -31,17 +31,18 @@ const MONTHS: Record<string, number> = { month: 1, quarter: 3, year: 12 };
 /** The step that a text names. */
 export function parseStep(text: string): Step {
   const words = text.trim().toLowerCase();
-  if (/^(?:1 ?)?business[ -]days?$/.test(words)) return fixedStep(DAY, WEEKEND);
+  if (/^(?:1 ?)?business[ -]days?$/.test(words)) return fixedStep(DAY, WEEKDAYS);
   const [, count = "1", unit = ""] = /^([1-9]\d{0,5})? ?([a-z]+?)s?$/.exec(words) ?? [];
   if (Object.hasOwn(MONTHS, unit)) return monthStep(Number(count) * MONTHS[unit]);
   if (Object.hasOwn(LENGTHS, unit)) return fixedStep(Number(count) * LENGTHS[unit]);
   return refuse(setting("step"), text, 'a number, or a length such as "15 minutes", "business day" or "month"');
 }
 
-/** A step as `parseStep` reads it, or with the days of its week if it leaves out others than the weekend. */
-export function describeStep({ size, months, closed }: Step): string {
-  if (closed === WEEKEND) return "1 business day";
-  if (closed > 0) return `1 day, ${7 - closed.toString(2).replaceAll("0", "").length} a week`;
+/** A step as `parseStep` reads it, or with how many times a week or a month it has. */
+export function describeStep({ size, months, days, open }: Step): string {
+  if (size === DAY && open.join() === WEEKDAYS.join()) return "1 business day";
+  if (open.length > 0) return `${describeStep(fixedStep(size))}, ${open.length} a week`;
+  if (days.length > 1) return `${days.length} a month`;
   const [length, units] = months > 0 ? [months, MONTHS] : [size, LENGTHS];
   const [unit, each] = Object.entries(units)
     .filter(([, each]) => length % each === 0)

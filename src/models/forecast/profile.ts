@@ -1,5 +1,6 @@
+import { COUNT } from "../../core/check.js";
+import { type Fields, number, numbers, type Stored } from "../../core/fields.js";
 import type { History } from "./history.js";
-import type { Part } from "./memory.js";
 
 /** Where a step stands in a season that is cut into `size` phases. The period need not be whole, as a year is not. */
 export function phaseOf(step: number, period: number, size: number): number {
@@ -24,21 +25,21 @@ export interface ProfileShape {
  * average over one season. The average is centred, so a trend does not leak into the shape, which therefore learns
  * each value half a season late.
  */
-export class Profile implements Part {
+export class Profile implements Stored {
   readonly period: number;
   readonly size: number;
   private readonly rate: number;
   private readonly width: number;
   private readonly parent: Profile | undefined;
-  private readonly settled: Float64Array;
-  private readonly counts: Float64Array;
-  /** What forecasts use: `settled` itself, or a smoothed copy. */
-  private readonly served: Float64Array;
+  settled: Float64Array;
+  counts: Float64Array;
+  /** What forecasts use in place of `settled`, if it has a width. */
+  smoothed: Float64Array;
   /** The sum of the latest `size` values. */
-  private total = 0;
+  total = 0;
   /** The mean absolute news at phases that had been seen before, and how many such there have been. */
-  private news = 0;
-  private revisits = 0;
+  news = 0;
+  revisits = 0;
 
   constructor({ period, rate, width = 0, parent }: ProfileShape) {
     this.period = period;
@@ -48,15 +49,22 @@ export class Profile implements Part {
     this.parent = parent;
     this.settled = new Float64Array(this.size);
     this.counts = new Float64Array(this.size);
-    this.served = width > 0 ? new Float64Array(this.size) : this.settled;
+    this.smoothed = new Float64Array(width > 0 ? this.size : 0);
   }
 
-  learned(): readonly string[] {
-    return ["settled", "counts", "total", "news", "revisits", ...(this.width > 0 ? ["served"] : [])];
+  fields(): Fields<Profile> {
+    return {
+      settled: numbers(),
+      counts: numbers(),
+      smoothed: numbers(),
+      total: number(),
+      news: number(),
+      revisits: number(COUNT),
+    };
   }
 
   at(step: number): number {
-    const own = this.served[phaseOf(step, this.period, this.size)];
+    const own = (this.width > 0 ? this.smoothed : this.settled)[phaseOf(step, this.period, this.size)];
     return this.parent === undefined ? own : own + this.parent.at(step);
   }
 
@@ -113,7 +121,7 @@ export class Profile implements Part {
   private smooth(): void {
     const once = new Float64Array(this.size);
     circularMean(this.settled, once, this.width);
-    circularMean(once, this.served, this.width);
+    circularMean(once, this.smoothed, this.width);
   }
 }
 

@@ -1,4 +1,5 @@
-import type { Part } from "./memory.js";
+import { COUNT } from "../../core/check.js";
+import { type Fields, number, numbers, type Stored } from "../../core/fields.js";
 
 /** Each smoother's α, β and φ, from the naive forecast to a long mean, and from a quick trend to a steady drift. */
 const RULES: readonly (readonly [level: number, trend: number, damping: number])[] = [
@@ -22,15 +23,21 @@ export const SLOWEST = 4;
 
 /** Holds back the slope of the first few values, which is mostly noise or season. */
 const SLOPE_DOUBT = 30;
-/** How many usual errors make a shift of the level, and how many values it takes to know the usual error. */
+/** How many usual errors of the medium smoother make a new level, and how many make one for the slowest too. */
 const SHIFT = 7;
-const SHIFT_AFTER = 12;
+const ANCHOR_SHIFT = 21;
+/** How many values it takes to know the usual error. */
+const KNOWN_AFTER = 12;
 /** The largest error that the slowest level takes in, in usual errors. */
 const ANCHOR_PULL = 3;
 
 /** For each smoother, how many steps of its trend a forecast `ahead` steps takes: φ + φ² + … */
-export function trendReach(ahead: number): Float64Array {
-  return Float64Array.from(RULES, ([, , φ]) => (φ === 1 ? ahead : (φ * (1 - φ ** ahead)) / (1 - φ)));
+export function trendReach(ahead: number, into: Float64Array = new Float64Array(SMOOTHERS)): Float64Array {
+  for (let i = 0; i < SMOOTHERS; i++) {
+    const φ = RULES[i][2];
+    into[i] = φ === 0 || φ === 1 ? φ * ahead : (φ * (1 - φ ** ahead)) / (1 - φ);
+  }
+  return into;
 }
 
 /**
@@ -40,37 +47,28 @@ export function trendReach(ahead: number): Float64Array {
  *
  * @see Gardner and McKenzie (1985), Forecasting trends in time series
  */
-export class Smoothers implements Part {
-  readonly levels: Float64Array = new Float64Array(SMOOTHERS);
-  readonly trends: Float64Array = new Float64Array(SMOOTHERS);
-  private count = 0;
-  private sinceShift = 0;
-  /** The medium smoother's mean absolute error, and its last one if that was far larger. */
-  private usual = 0;
-  private leap = 0;
+export class Smoothers implements Stored {
+  levels: Float64Array = new Float64Array(SMOOTHERS);
+  trends: Float64Array = new Float64Array(SMOOTHERS);
+  count = 0;
+  sinceShift = 0;
+  /** The medium smoother's mean absolute error. */
+  usual = 0;
 
-  learned(): readonly string[] {
-    return ["levels", "trends", "count", "sinceShift", "usual", "leap"];
+  fields(): Fields<Smoothers> {
+    return { levels: numbers(), trends: numbers(), count: number(COUNT), sinceShift: number(COUNT), usual: number() };
   }
 
   reset(): void {
     this.count = 0;
     this.sinceShift = 0;
-    this.leap = 0;
     this.levels.fill(0);
     this.trends.fill(0);
   }
 
   update(value: number): void {
     const { levels, trends } = this;
-    const { leap } = this;
-    if (this.hasShifted(value - levels[MEDIUM])) {
-      // The leap was no trend, and the levels start again.
-      for (let i = 0; i < SMOOTHERS; i++) trends[i] -= RULES[i][0] * RULES[i][1] * RULES[i][2] * leap;
-      levels.fill(value, 0, SLOWEST).fill(value, SLOWEST + 1);
-      this.sinceShift = 1;
-      return;
-    }
+    if (this.count > 0) this.usual += (Math.abs(value - levels[MEDIUM]) - this.usual) / Math.min(this.count, 50);
     const n = ++this.count;
     // While rows are few, the gains are those of a mean or of a fitted line, so that the first value does not linger.
     const [mean, line, slope] = [
@@ -89,21 +87,29 @@ export class Smoothers implements Part {
     }
   }
 
-  /** The slowest level follows no shift and takes large errors only in part, so it outlasts an outage. */
-  private anchor(value: number): void {
-    const { levels, count } = this;
-    const most = count > SHIFT_AFTER ? ANCHOR_PULL * this.usual : Number.POSITIVE_INFINITY;
-    const error = Math.max(-most, Math.min(most, value - levels[SLOWEST]));
-    levels[SLOWEST] += Math.max(RULES[SLOWEST][0], 1 / count) * error;
+  /** Takes in a value that may be at a new level. It is, if it is also far from the slower smoothers, which start again. */
+  shift(value: number): void {
+    const { levels } = this;
+    const distance = Math.abs(value - levels[MEDIUM]) / this.usual;
+    if (!(distance > SHIFT)) {
+      this.update(value);
+      return;
+    }
+    const anchor = distance > ANCHOR_SHIFT ? value : levels[SLOWEST];
+    levels.fill(value)[SLOWEST] = anchor;
+    this.sinceShift = 1;
   }
 
-  /** Whether this error and the last are both far out, on the same side: the series has moved to another level. */
-  private hasShifted(error: number): boolean {
-    const { count, leap } = this;
-    if (count === 0) return false;
-    const isFar = count >= SHIFT_AFTER && Math.abs(error) > SHIFT * this.usual;
-    this.leap = isFar && leap === 0 ? error : 0;
-    if (this.leap === 0) this.usual += (Math.abs(error) - this.usual) / Math.min(count, 50);
-    return isFar && error * leap > 0;
+  /** Takes in a second value of the latest step, which moves the levels and lets no time pass. */
+  amend(value: number): void {
+    for (let i = 0; i < SMOOTHERS; i++) this.levels[i] += RULES[i][0] * (value - this.levels[i]);
+  }
+
+  /** The slowest level takes large errors only in part, so it outlasts an outage. */
+  private anchor(value: number): void {
+    const { levels, count } = this;
+    const most = count > KNOWN_AFTER ? ANCHOR_PULL * this.usual : Number.POSITIVE_INFINITY;
+    const error = Math.max(-most, Math.min(most, value - levels[SLOWEST]));
+    levels[SLOWEST] += Math.max(RULES[SLOWEST][0], 1 / count) * error;
   }
 }

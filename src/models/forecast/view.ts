@@ -1,5 +1,5 @@
+import { type Fields, number, part, parts, type Stored } from "../../core/fields.js";
 import { History } from "./history.js";
-import type { Part } from "./memory.js";
 import { Profile } from "./profile.js";
 import { SMOOTHERS, Smoothers } from "./smoothers.js";
 
@@ -43,12 +43,14 @@ function unrooted(level: number, change: number, shape: number): number {
  * On the scale of the eighth root, sums are nearly products and means nearly medians, as with logarithms, but 0 is a
  * value like any other. So the two views hold additive and multiplicative Holt-Winters.
  */
-export class View implements Part {
-  readonly history: History;
-  readonly profiles: Profile[];
+export class View implements Stored {
+  history: History;
+  profiles: Profile[];
   /** One set for each profile, and a last one for none. */
-  readonly smoothers: Smoothers[];
-  private peak = 0;
+  smoothers: Smoothers[];
+  /** For each set, how many of the seasons it needs. */
+  readonly needs: readonly number[];
+  peak = 0;
 
   constructor(
     private readonly rooted: boolean,
@@ -58,10 +60,11 @@ export class View implements Part {
     this.history = new History(capacity);
     this.profiles = profilesFor(seasons);
     this.smoothers = Array.from({ length: this.profiles.length + 1 }, () => new Smoothers());
+    this.needs = [...this.profiles.map(({ period }) => seasons.indexOf(period) + 1), 0];
   }
 
-  learned(): readonly string[] {
-    return ["history", "profiles", "smoothers", "peak"];
+  fields(): Fields<View> {
+    return { history: part(), profiles: parts(), smoothers: parts(), peak: number() };
   }
 
   get forecasts(): number {
@@ -77,13 +80,21 @@ export class View implements Part {
     return this.history.at(step) - this.shapeAt(set, step);
   }
 
-  update(now: number, raw: number, observed: History): void {
-    const value = this.rooted ? Math.sign(raw) * Math.sqrt(Math.sqrt(Math.sqrt(Math.abs(raw)))) : raw;
+  update(now: number, raw: number, observed: History, isShift: boolean): void {
+    const value = this.scaled(raw);
     const { history, profiles, smoothers } = this;
     history.set(now, value);
     this.peak = Math.max(this.peak, Math.abs(raw));
-    for (let set = 0; set < smoothers.length; set++) smoothers[set].update(value - this.shapeAt(set, now));
+    for (let set = 0; set < smoothers.length; set++) {
+      if (isShift) smoothers[set].shift(value - this.shapeAt(set, now));
+      else smoothers[set].update(value - this.shapeAt(set, now));
+    }
     for (const profile of profiles) profile.update(history, observed, now);
+  }
+
+  /** Takes in a second value of the latest step. */
+  amend(now: number, raw: number): void {
+    for (const [set, smoothers] of this.smoothers.entries()) smoothers.amend(this.scaled(raw) - this.shapeAt(set, now));
   }
 
   /** Reads a young series again from its start, now that more is known of its seasons. */
@@ -96,18 +107,23 @@ export class View implements Part {
     }
   }
 
-  /** Writes the forecasts of the step `target` from position `at` on. */
-  forecast(target: number, reach: Float64Array, into: Float64Array, at: number): void {
+  /** Writes the forecasts of the step `target` from position `at` on, of the sets that need at most `seasons`. */
+  forecast(target: number, reach: Float64Array, seasons: number, into: Float64Array, at: number): void {
     const most = FARTHEST * this.peak;
-    for (let set = 0, next = at; set < this.smoothers.length; set++) {
+    for (let set = 0; set < this.smoothers.length; set++) {
+      if (this.needs[set] > seasons) continue;
       const { levels, trends } = this.smoothers[set];
       const shape = this.shapeAt(set, target);
       for (let i = 0; i < SMOOTHERS; i++) {
         const change = reach[i] * trends[i];
-        into[next++] = this.rooted
+        into[at + set * SMOOTHERS + i] = this.rooted
           ? Math.max(-most, Math.min(most, unrooted(levels[i], change, shape)))
           : levels[i] + change + shape;
       }
     }
+  }
+
+  private scaled(raw: number): number {
+    return this.rooted ? Math.sign(raw) * Math.sqrt(Math.sqrt(Math.sqrt(Math.abs(raw)))) : raw;
   }
 }

@@ -6,6 +6,9 @@ const MOST_DAYS = 4096;
 /** The farthest that a Date reaches. */
 const LAST_INSTANT = 8.64e15;
 
+/** Engines read three letters by an old list, in which BST is Bangladesh and EST has no summer time. */
+export const isAbbreviation = (name: string): boolean => /^(?!UTC|GMT|[CEMW]ET)[a-z]{3}$/i.test(name);
+
 /** A time zone's wall clock. */
 export class Zone {
   /** A formatter is slow to make and to use, so series share their zones, and zones keep each day's offset. */
@@ -16,6 +19,7 @@ export class Zone {
 
   static named(timeZone: string): Zone {
     try {
+      if (isAbbreviation(timeZone)) throw new RangeError();
       const zone =
         Zone.known.get(timeZone) ??
         new Zone(new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" }));

@@ -2,6 +2,7 @@ import type { Fields, Migration } from "../migrate.js";
 import { banditFromVersion2 } from "./bandit.js";
 import { boostedFromVersion2 } from "./boosted.js";
 import { withColumnOrders } from "./column-profile.js";
+import { forecasterFromVersion2, tableForecasterFromVersion2 } from "./forecast.js";
 import { frozenBoostedFromVersion2 } from "./forests.js";
 import { adaptiveClassifierFromVersion2, adaptiveRegressorFromVersion2 } from "./learner.js";
 import { frozenAdaptiveFromVersion2 } from "./rule.js";
@@ -19,10 +20,12 @@ export function fromVersion2(): Readonly<Record<string, Migration>> {
     Bandit: banditFromVersion2,
     BoostedClassifier: boostedFromVersion2,
     BoostedRegressor: boostedFromVersion2,
+    Forecaster: forecasterFromVersion2,
     FrozenAdaptiveClassifier: frozenAdaptiveFromVersion2,
     FrozenAdaptiveRegressor: frozenAdaptiveFromVersion2,
     FrozenBoostedClassifier: frozenBoostedFromVersion2,
     FrozenBoostedRegressor: frozenBoostedFromVersion2,
+    TableForecaster: tableForecasterFromVersion2,
     TableModel: withColumnOrders,
     Pending: pendingFromVersion2,
   };

@@ -1,5 +1,6 @@
-import { COUNT } from "../../core/check.js";
-import type { Data, State } from "../../core/state.js";
+import { COUNT, SIZE } from "../../core/check.js";
+import { type Field, type Fields, number, numbers, type Stored } from "../../core/fields.js";
+import type { State } from "../../core/state.js";
 import type { ForecastStep } from "../../models/forecast/index.js";
 
 /** How far off the forecasts at one horizon were. */
@@ -20,16 +21,25 @@ const STRIDES = [1, 11, 23, 47];
 const WAITING = 5;
 const SUMS = 4;
 
+const savedPast = (): Field<number[]> => ({
+  write: (past) => Float64Array.from(past),
+  read: (state, name) => [...state.numbers(name)],
+});
+const savedWaiting = (): Field<Float64Array[]> => ({
+  write: (waiting) => waiting.map((rest) => ({ rest })),
+  read: (state, name) => state.parts(name).map((part) => part.numbers("rest")),
+});
+
 /** Scores a series' forecasts as their values arrive, beside repeating the value of one season before. */
-export class Backtest {
+export class Backtest implements Stored {
   /** In steps, and 1 for a series with no season. */
   season = 1;
   /** The last season's values. A step with none repeats the season before. */
-  private past: number[] = [];
+  past: number[] = [];
   /** The rest of each forecast that was made, nearest step first. */
-  private waiting: Float64Array[] = [];
-  private sums: Float64Array;
-  private values = 0;
+  waiting: Float64Array[] = [];
+  sums: Float64Array;
+  values = 0;
 
   constructor(private readonly horizon: number) {
     this.sums = new Float64Array(SUMS * horizon);
@@ -82,18 +92,16 @@ export class Backtest {
     return errors.filter(({ forecasts }) => forecasts > 0);
   }
 
-  state(): Record<string, Data> {
-    const { season, values, sums } = this;
-    const waiting = this.waiting.map((rest) => ({ rest }));
-    return { season, values, past: Float64Array.from(this.past), sums, waiting };
+  /** A backtest with the same scores, and no forecast waiting. */
+  scores(): Backtest {
+    return Object.assign(new Backtest(this.horizon), { season: this.season, sums: this.sums });
   }
 
-  restore(state: State): void {
-    this.season = Math.max(1, state.number("season", COUNT));
-    this.values = state.number("values", COUNT);
-    this.past = [...state.numbers("past")];
-    this.sums = state.numbers("sums", this.sums.length);
-    this.waiting = state.parts("waiting").map((part) => part.numbers("rest"));
+  fields(): Fields<Backtest> {
+    return { season: number(SIZE), values: number(COUNT), past: savedPast(), sums: numbers(), waiting: savedWaiting() };
+  }
+
+  restored(state: State): void {
     const fit = this.waiting.every(({ length }) => length % WAITING === 0 && length <= WAITING * this.horizon);
     state.expect("waiting", fit, "a list of forecasts");
   }

@@ -1,12 +1,28 @@
 import { InputError, quote } from "../../core/errors.js";
 import { type Note, phrase, setting } from "../../core/phrase.js";
+import { withThousands } from "../../core/words.js";
 import type { Table } from "../../io/table.js";
-import type { ForecastStep } from "../../models/forecast/index.js";
-import { columnNotes, rowNotes } from "./notes.js";
-import type { Outcome, SeriesRow } from "./one-series.js";
-import type { SeriesInput } from "./read-series.js";
-import type { Forecasts } from "./results.js";
+import { DAY, type Step } from "../../models/forecast/calendar.js";
+import { Aggregator, givenStep, ownStep } from "./aggregate.js";
+import { type Findings, seriesNotes } from "./notes.js";
+import type { OneSeries, Outcome } from "./one-series.js";
+import { fallsIn, inOrder, type SeriesRow } from "./order-rows.js";
+import { type FileRow, type SeriesInput, timesOf } from "./read-series.js";
+import type { Projection, Projections, Wanted } from "./results.js";
+import { Sum } from "./sum.js";
 import type { TableForecaster } from "./table-forecaster.js";
+
+/** The most series times steps of the horizon in one run. */
+const MOST_FORECASTS = 1_000_000;
+
+export interface Lesson {
+  readonly table: Table;
+  readonly wanted: Wanted;
+  /** Whether the model is to be saved. If not, each series is let go once it has been forecast. */
+  readonly isKept: boolean;
+  /** Is told how many of the rows have been learned. */
+  onRows(rows: number): void;
+}
 
 /** `isSaved` says that the time which the row does not pass came from a saved model, and not from this input. */
 function disorder(model: TableForecaster, key: string, row: SeriesRow, code: Outcome, isSaved: boolean): InputError {
@@ -14,44 +30,120 @@ function disorder(model: TableForecaster, key: string, row: SeriesRow, code: Out
   const series = model.seriesOf(key);
   const last = model.writeTime(series, series.last);
   const fault = code === "repeated-time" ? "is repeated" : `is earlier than ${last}, which was learned already`;
-  const sort = code === "earlier-time" ? " Sort the rows by time." : "";
   const split =
     by === undefined ? phrase` If the file holds several series, name their key with ${setting("by")}.` : [];
-  const cure = isSaved ? " The saved model has come that far." : phrase`${sort}${split}`;
+  const gather = phrase` To add up the rows of each step, use ${setting("aggregate", "sum")}, or ${setting("aggregate", "mean")} to average them.`;
+  const cure = isSaved ? " The saved model has come that far." : phrase`${gather}${split}`;
   const subject = `${model.time.write(row)}${by === undefined ? "" : ` of ${quote(key)}`}`;
-  return new InputError(phrase`The time ${subject} ${fault}. A series takes each time once, and in order.${cure}`, {
+  return new InputError(phrase`The time ${subject} ${fault}. A series takes each time once.${cure}`, {
     code,
     place: { field: model.time.name },
   });
 }
 
-/** Learns the rows, and forecasts every series that the model knows. A row out of order goes to the table to reject. */
+function checkSize(series: number, horizon: number): void {
+  if (series * horizon <= MOST_FORECASTS) return;
+  const what = `${withThousands(series)} series of ${withThousands(horizon)} steps are more than ${withThousands(MOST_FORECASTS)} forecasts`;
+  const message = phrase`${what}. Split the file, or check that ${setting("by")} names the right column.`;
+  throw new InputError(message, { code: "too-many-series" });
+}
+
+/** The step of the longest series, which those with few rows take. */
+function usualStep(model: TableForecaster, input: SeriesInput): Step | undefined {
+  const longest = [...input.values()].reduce((most, rows) => (rows.length > most.length ? rows : most), []);
+  const saved = [...model.series.values()].reduce<OneSeries | undefined>(
+    (most, one) => (most && most.rows >= one.rows ? most : one),
+    undefined,
+  );
+  if (saved !== undefined && saved.rows >= longest.length) return saved.forecaster.timeline?.step;
+  const rows = inOrder(longest, model.clocks, Number.NEGATIVE_INFINITY);
+  return model.stepOf(rows.map(({ time }) => time));
+}
+
+function aggregatorFor(model: TableForecaster, input: SeriesInput): Aggregator | undefined {
+  const { aggregate: how, options, time, clocks } = model;
+  if (how === undefined) return undefined;
+  const zone = time.isDate ? clocks.zone : undefined;
+  if (options.step === undefined) {
+    const [saved] = model.series.size > 0 ? [usualStep(model, new Map())] : [];
+    const times = timesOf(input.values());
+    const step = saved ?? ownStep(times, time.isDate);
+    if (step !== undefined) return new Aggregator(input, { how, step, isExact: true, zone });
+    if (!time.isDate) {
+      const message = phrase`The times are numbers at no even step. Give the length of a step with ${setting("step")}.`;
+      throw new InputError(message, { code: "missing-setting" });
+    }
+    options.step = "1 day";
+  }
+  const step = givenStep(options.step);
+  time.inDays = step.size >= DAY;
+  return new Aggregator(input, { how, step, isExact: false, zone });
+}
+
+function learnOne(
+  model: TableForecaster,
+  key: string,
+  given: readonly FileRow[],
+  lesson: Lesson,
+  findings: Findings,
+): Projection {
+  const { table, wanted } = lesson;
+  const series = model.seriesOf(key);
+  const { forecaster, rows: saved } = series;
+  const rows = inOrder(given, model.clocks, saved > 0 ? series.instant : Number.NEGATIVE_INFINITY);
+  let past = rows.length;
+  while (past > 0 && Number.isNaN(rows[past - 1].value)) past--;
+  series.wake(rows, wanted);
+  for (let at = 0; at < past; at++) {
+    const outcome = series.learn(rows, at, model.time.isDate, wanted);
+    if (outcome === "same-step") findings.passedOver++;
+    else if (outcome !== "learned") {
+      table.rejectAt(disorder(model, key, rows[at], outcome, series.rows === saved), rows[at].line, []);
+    }
+    if (at % 1024 === 1023) lesson.onRows(at / past);
+  }
+  const future = series.future(rows, past);
+  const steps = forecaster.estimate(wanted, future);
+  findings.isShort ||= rows.length - past < forecaster.horizon;
+  for (const name of forecaster.columnNames) findings.used.add(name);
+  for (const [name] of rows[past - 1]?.entries ?? []) findings.offered.add(name);
+  return {
+    steps,
+    total: wanted.total === undefined ? undefined : forecaster.estimateTotal(wanted.total, wanted, future),
+  };
+}
+
+/** Learns the rows, and forecasts every series that the model knows. A repeated time goes to the table to reject. */
 export function learnSeries(
   model: TableForecaster,
   input: SeriesInput,
-  table: Table,
-  level: number,
-  onRows: (rows: number) => void,
-): { forecasts: Forecasts; notes: Note[] } {
-  const shared = model.shared(level);
-  const counts = new Map<Outcome, number>();
+  lesson: Lesson,
+): { projections: Projections; notes: Note[] } {
+  const keys = new Set([...model.series.keys(), ...input.keys()]);
+  checkSize(keys.size, model.options.horizon);
+  const aggregator = aggregatorFor(model, input);
+  const usual = keys.size > 1 ? usualStep(model, input) : undefined;
+  const [series, sum] = [new Map<string, Projection>(), new Sum()];
+  const findings: Findings = { passedOver: 0, isShort: false, isUnsorted: false, used: new Set(), offered: new Set() };
   let done = 0;
-  for (const [key, { rows, past }] of input) {
-    const savedRows = model.series.get(key)?.rows;
-    for (let at = 0; at < past; at++) {
-      const series = model.seriesOf(key);
-      const outcome = series.learn(rows, at, shared);
-      counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
-      if (outcome === "repeated-time" || outcome === "earlier-time") {
-        table.rejectAt(disorder(model, key, rows[at], outcome, series.rows === savedRows), rows[at].line, []);
-      }
-      if (++done % 256 === 0 || at === 0) onRows(done);
-    }
+  for (const key of keys) {
+    const [given, one] = [input.get(key) ?? [], model.seriesOf(key)];
+    const onRows = (share: number): void => lesson.onRows(done + Math.round(share * given.length));
+    findings.isUnsorted ||= aggregator === undefined && fallsIn(given) > 0;
+    one.forecaster.usualStep = usual;
+    const rows = aggregator?.gather(given, one.forecaster.timeline?.latest) ?? given;
+    const projection = learnOne(model, key, rows, { ...lesson, onRows }, findings);
+    series.set(key, projection);
+    if (model.schema.by !== undefined) sum.add(key, one.forecaster, projection);
+    one.rest(lesson.isKept);
+    if (one.rows === 0) model.series.delete(key);
+    onRows(1);
+    done += given.length;
   }
-  const forecasts = new Map<string, ForecastStep<number>[]>();
-  for (const [key, series] of model.series) {
-    const { rows = [], past = 0 } = input.get(key) ?? {};
-    forecasts.set(key, series.forecast(rows, past, shared));
-  }
-  return { forecasts, notes: [...columnNotes(model, input), ...rowNotes(input, forecasts, counts)] };
+  const projections = { series, sum: sum.projection(model.options, model.time.isDate, lesson.wanted) };
+  const asked = lesson.wanted.sum || lesson.wanted.total !== undefined ? sum : undefined;
+  return {
+    projections,
+    notes: seriesNotes(model, input, projections, { ...findings, partial: aggregator?.partial ?? [], sum: asked }),
+  };
 }

@@ -2,31 +2,43 @@
 import { type Note, type Phrase, phrase, setting } from "../../core/phrase.js";
 import { plural } from "../../core/words.js";
 import { list } from "../../io/problems.js";
-import type { Outcome } from "./one-series.js";
 import { columnsAhead, type SeriesInput } from "./read-series.js";
-import type { Forecasts } from "./results.js";
+import type { Projections } from "./results.js";
+import type { Sum } from "./sum.js";
 import type { TableForecaster } from "./table-forecaster.js";
+
+/** What learning the series has shown. */
+export interface Findings {
+  passedOver: number;
+  /** Whether some series' rows of the future do not reach to the horizon. */
+  isShort: boolean;
+  isUnsorted: boolean;
+  /** The other columns that a model has room for, and those that the latest rows have. */
+  readonly used: Set<string>;
+  readonly offered: Set<string>;
+  readonly partial?: readonly number[];
+  /** Set if the sum is to be written. */
+  readonly sum?: Sum | undefined;
+}
 
 const noteIf = (holds: boolean, code: string, words: Phrase): Note[] => (holds ? [{ code, phrase: words }] : []);
 
 /** From 1982 to 2064, as a spreadsheet counts days. */
 const isSerialDay = (time: number): boolean => time > 30_000 && time < 60_000;
 
-export function columnNotes({ options, series, time }: TableForecaster, input: SeriesInput): Note[] {
-  const { knownAhead = [], horizon } = options;
-  const used = new Set([...series.values()].flatMap(({ forecaster }) => forecaster.columnNames));
+function columnNotes(
+  { options, time }: TableForecaster,
+  input: SeriesInput,
+  { used, offered, isShort }: Findings,
+): Note[] {
+  const { knownAhead = [] } = options;
   const soFar = [...used].filter((name) => !knownAhead.includes(name));
-  const late = columnsAhead(input.values()).filter((name) => !knownAhead.includes(name));
-  const latest = [...input.values()].flatMap(({ rows, past }) => rows[past - 1]?.entries ?? []);
-  const crowdedOut = [...new Set(latest.map(([name]) => name))].filter((name) => !used.has(name));
-  const isShort = [...series.keys()].some((key) => {
-    const { rows = [], past = 0 } = input.get(key) ?? {};
-    return rows.length - past < horizon;
-  });
+  const late = columnsAhead(input).filter((name) => !knownAhead.includes(name));
+  const crowdedOut = [...offered].filter((name) => !used.has(name));
   const usual = "Where the last rows do not reach to the horizon, those columns are taken to be as usual.";
   const unused = `The future values of ${list(late)} are not used: the model was not begun with them known ahead.`;
   const noRoom = phrase`There was no room for ${list(crowdedOut)}. Leave others out with ${setting("drop")}.`;
-  const areSerial = !time.isDate && [...input.values()].some(({ rows }) => isSerialDay(rows[0].wall));
+  const areSerial = !time.isDate && [...input.values()].some((rows) => isSerialDay(rows[0].wall));
   const serial = "The times are read as plain numbers. If they are a spreadsheet's dates, save them as dates.";
   return [
     noteIf(areSerial, "serial-days", [serial]),
@@ -51,17 +63,36 @@ function lookAlikes(keys: readonly string[]): string[] {
   return [...byLetters.values()].filter(({ length }) => length > 1).flat();
 }
 
-export function rowNotes(input: SeriesInput, forecasts: Forecasts, counts: ReadonlyMap<Outcome, number>): Note[] {
-  const passedOver = (outcome: Outcome, why: Phrase): Note[] =>
-    noteIf(counts.has(outcome), outcome, phrase`Passed over ${plural(counts.get(outcome) ?? 0, "row")} ${why}`);
-  const isReversed = [...input.values()].some((series) => series.isReversed);
-  const empty = [...input.keys()].filter((key) => !forecasts.get(key)?.length);
-  const alike = lookAlikes([...forecasts.keys()]);
+function rowNotes(
+  { time }: TableForecaster,
+  { series }: Projections,
+  { passedOver, isUnsorted, partial = [] }: Findings,
+): Note[] {
+  const empty = [...series].filter(([, { steps }]) => steps.length === 0).map(([key]) => key);
+  const alike = lookAlikes([...series.keys()]);
+  const sameStep = phrase`Passed over ${plural(passedOver, "row")} in the same step as the row before. If the step is wrong, set ${setting("step")}. To add such rows up, use ${setting("aggregate", "sum")}.`;
+  const parts = partial.map((wall) => time.write({ wall, offset: undefined })).join(" and of ");
   return [
     noteIf(alike.length > 0, "similar-keys", [`The keys ${list(alike)} look alike, but each is a series of its own.`]),
-    noteIf(isReversed, "newest-first", ["The rows stand newest first, and were learned oldest first."]),
-    passedOver("clock-change", ["of an hour that the clock repeats in autumn."]),
-    passedOver("same-step", phrase`in the same step as the row before. If the step is wrong, set ${setting("step")}.`),
+    noteIf(isUnsorted, "sorted", ["The rows did not stand oldest first, and were sorted by time."]),
+    noteIf(passedOver > 0, "same-step", sameStep),
+    noteIf(partial.length > 0, "partial-step", [`Left out the step of ${parts}, of which the file has only a part.`]),
     noteIf(empty.length > 0, "no-values", [`There is no forecast for ${list(empty)}, which had no value.`]),
   ].flat();
+}
+
+function sumNotes(sum: Sum | undefined): Note[] {
+  if (sum === undefined) return [];
+  if (!sum.hasOneStep) return [{ code: "no-sum", phrase: ["There is no sum over all series, as their steps differ."] }];
+  const early = `Series that end before the others count in the sum only as far as their forecasts reach. There are ${sum.endedEarly}.`;
+  return noteIf(sum.endedEarly > 0, "uneven-ends", [early]);
+}
+
+export function seriesNotes(
+  model: TableForecaster,
+  input: SeriesInput,
+  projections: Projections,
+  findings: Findings,
+): Note[] {
+  return [...columnNotes(model, input, findings), ...rowNotes(model, projections, findings), ...sumNotes(findings.sum)];
 }

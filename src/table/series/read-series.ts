@@ -1,74 +1,126 @@
-/** Sorts a table's rows into series. They are all kept, as only the last rows show which columns are known ahead. */
-
+/** Sorts a table's rows into series. They are all kept, as they may come in any order. */
 import { InputError } from "../../core/errors.js";
+import { isQuantity } from "../../core/numerals.js";
+import { packSet } from "../../core/sets.js";
+import type { TableOptions } from "../../io/options.js";
+import { locate } from "../../io/problems.js";
 import type { Table } from "../../io/table.js";
-import type { TimeReader } from "../../io/time-reader.js";
-import type { Entries } from "../../models/forecast/columns.js";
-import type { SeriesRow } from "./one-series.js";
-import type { TimeColumn } from "./time-column.js";
+import { type Entries, NO_ENTRIES } from "../../models/forecast/covariates.js";
+import { mistypedTimes } from "./mistyped.js";
+import type { Stamp, TimeColumn } from "./time-column.js";
+import { timeJoiner } from "./time-parts.js";
 
-export interface SeriesRows {
-  /** Oldest first. */
-  readonly rows: SeriesRow[];
-  /** How many of them are the past. The rest come after the last value, and describe the future. */
-  readonly past: number;
-  readonly isReversed: boolean;
+export interface FileRow extends Stamp {
+  readonly line: number;
+  /** NaN if it is missing. */
+  readonly value: number;
+  readonly entries: Entries;
 }
 
-/** By key. */
-export type SeriesInput = ReadonlyMap<string, SeriesRows>;
+/** Each key's rows, in the file's order. */
+export type SeriesInput = ReadonlyMap<string, readonly FileRow[]>;
 
-const NO_ENTRIES: Entries = [];
-
-function arranged(rows: SeriesRow[]): SeriesRows {
-  const falls = rows.filter((row, i) => i > 0 && row.wall < rows[i - 1].wall).length;
-  // A newest-first file rises only where the clock was put back.
-  const isReversed = falls >= 2 && falls > 0.9 * (rows.length - 1);
-  if (isReversed) rows.reverse();
-  let past = rows.length;
-  while (past > 0 && Number.isNaN(rows[past - 1].value)) past--;
-  return { rows, past, isReversed };
+export interface SeriesReading {
+  readonly options: TableOptions;
+  /** Whether the step is said to be a week. */
+  readonly isWeekly: boolean;
+  onBatch(rows: number): void;
 }
 
-/** Reads a table whose first kept column is `time`. `onBatch` is told how many rows have been read. */
-export async function readSeries(
+type Draft = { -readonly [Name in keyof FileRow]: FileRow[Name] };
+
+/** The reader has settled that such a text is a category, so the model must not take it for a number. */
+const asCategory = ([name, value]: Entries[number]): Entries[number] =>
+  typeof value === "string" && isQuantity(value) ? [name, packSet([value])] : [name, value];
+
+/** The rows, each with the number of its cell of time in place of the time, and the different cells. */
+async function readRows(
   table: Table,
   time: TimeColumn,
   onBatch: (rows: number) => void,
-): Promise<SeriesInput> {
-  const { by } = table.schema;
-  const byKey = new Map<string, SeriesRow[]>();
-  let reader: TimeReader | undefined;
-  const dates = (): TimeReader => {
-    reader ??= table.timeReader(0, time.order);
-    return reader;
-  };
+): Promise<[Map<string, Draft[]>, string[]]> {
+  const { by, target } = table.schema;
+  const [byKey, cells] = [new Map<string, Draft[]>(), new Map<string, number>()];
+  const join = timeJoiner(time.columns);
   let count = 0;
   for await (const batch of table.batches()) {
-    while (batch.next()) {
-      try {
-        const { wall, offset } = time.read(batch.kept[0], dates);
-        const all = batch.row.entries();
-        const key = String(all.find(([name]) => name === by)?.[1] ?? "");
-        const others = all.filter(([name]) => name !== by);
-        const entries = others.length > 0 ? others : NO_ENTRIES;
-        const rows = byKey.get(key) ?? [];
-        byKey.set(key, rows);
-        rows.push({ line: batch.line, wall, offset, value: Number(batch.label), entries });
-        count++;
-      } catch (error) {
-        // An open order of day and month is the whole column's fault, and skipping rows would not cure it.
-        if (error instanceof InputError && error.code === "ambiguous-date") throw error;
-        batch.reject(error);
-      }
+    for (; batch.next(); count++) {
+      const cell = join(batch.kept);
+      if (!cells.has(cell)) cells.set(cell, cells.size);
+      const all = batch.row.entries();
+      const key = String(all.find(([name]) => name === by)?.[1] ?? "");
+      const others = all.filter(([name]) => name !== by);
+      const entries = others.length > 0 ? others.map(asCategory) : NO_ENTRIES;
+      const rows = byKey.get(key) ?? [];
+      byKey.set(key, rows);
+      // With no target, it is the rows that are counted.
+      const value = target === undefined ? 1 : Number(batch.label);
+      rows.push({ line: batch.line, wall: cells.get(cell) as number, offset: undefined, value, entries });
     }
     onBatch(count);
   }
-  return new Map([...byKey].map(([key, rows]) => [key, arranged(rows)]));
+  return [byKey, [...cells.keys()]];
+}
+
+function attempt<Result>(action: () => Result): Result | InputError {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof InputError) return error;
+    throw error;
+  }
+}
+
+/** Rejects the rows that have a fault, in the file's order, and takes them out. */
+function rejectFaulty(
+  table: Table,
+  byKey: Map<string, Draft[]>,
+  faultOf: (row: Draft) => InputError | undefined,
+): void {
+  const faulty = [...byKey.values()].flatMap((rows) => rows.filter(faultOf)).sort((a, b) => a.line - b.line);
+  for (const row of faulty) table.rejectAt(faultOf(row), row.line, []);
+  for (const [key, rows] of faulty.length > 0 ? byKey : []) {
+    const good = rows.filter((row) => !faultOf(row));
+    if (good.length > 0) byKey.set(key, good);
+    else byKey.delete(key);
+  }
+}
+
+/** Reads a table whose kept columns are the time's. What the times mean is settled once all have been seen. */
+export async function readSeries(
+  table: Table,
+  time: TimeColumn,
+  { options, isWeekly, onBatch }: SeriesReading,
+): Promise<SeriesInput> {
+  const [byKey, cells] = await readRows(table, time, onBatch);
+  // An open order of day and month is the whole column's fault, and skipping rows would not cure it.
+  const open = attempt(() => time.survey(cells, options, isWeekly));
+  if (open instanceof InputError) throw locate(open, { file: options.name });
+  const stamps = cells.map((cell) => attempt(() => time.read(cell, options)));
+  rejectFaulty(table, byKey, ({ wall }) => (stamps[wall] instanceof InputError ? stamps[wall] : undefined));
+  for (const rows of byKey.values()) for (const row of rows) Object.assign(row, stamps[row.wall]);
+  const mistyped = mistypedTimes([...byKey.values()], time);
+  if (mistyped.size > 0) rejectFaulty(table, byKey, (row) => mistyped.get(row));
+  return byKey;
+}
+
+/** The time of the last row that has a value. Later rows describe the future. */
+export function endOf(rows: readonly FileRow[]): number {
+  return rows.reduce((end, { wall, value }) => (Number.isNaN(value) ? end : Math.max(end, wall)), -Infinity);
 }
 
 /** The columns that have a value in a row of the future. */
-export function columnsAhead(series: Iterable<SeriesRows>): string[] {
-  const future = [...series].flatMap(({ rows, past }) => rows.slice(past));
+export function columnsAhead(input: SeriesInput): string[] {
+  const future = [...input.values()].flatMap((rows) => {
+    const end = endOf(rows);
+    return rows.filter(({ wall }) => wall > end);
+  });
   return [...new Set(future.flatMap(({ entries }) => entries.map(([name]) => name)))];
+}
+
+/** The different times of all the rows, rising. */
+export function timesOf(series: Iterable<readonly Stamp[]>): number[] {
+  const times = new Set<number>();
+  for (const rows of series) for (const { wall } of rows) times.add(wall);
+  return [...Float64Array.from(times).sort()];
 }

@@ -1,11 +1,17 @@
+import { fill, stateOf } from "../../core/fields.js";
 import type { Snapshot, State } from "../../core/state.js";
 import { parseSchema, type Schema } from "../../io/schema.js";
-import { MINUTE } from "../../models/forecast/calendar.js";
+import { MINUTE, type Step } from "../../models/forecast/calendar.js";
+import { Clock } from "../../models/forecast/clock.js";
 import { savedOptions } from "../../models/forecast/forecaster.js";
 import { Forecaster, type ForecasterOptions } from "../../models/forecast/index.js";
+import { inferStep } from "../../models/forecast/infer-step.js";
 import { checkForecasterOptions } from "../../models/forecast/options.js";
+import { Rows } from "../../models/forecast/rows.js";
 import { Zone } from "../../models/forecast/zone.js";
-import { OneSeries, type Shared } from "./one-series.js";
+import { AGGREGATES, type Aggregate } from "./aggregate.js";
+import { OneSeries } from "./one-series.js";
+import type { Clocks } from "./order-rows.js";
 import { TimeColumn } from "./time-column.js";
 
 /** What `online-newton forecast --save` writes: a forecaster for each series of a table, and how to read its rows. */
@@ -20,13 +26,14 @@ export class TableForecaster {
     options: ForecasterOptions,
     public schema: Schema,
     readonly time: TimeColumn,
+    readonly aggregate: Aggregate | undefined,
   ) {
     this.options = checkForecasterOptions(options);
     this.zone = options.timeZone === undefined ? undefined : Zone.named(options.timeZone);
   }
 
-  shared(level: number): Shared {
-    return { isDate: this.time.isDate, zone: this.zone, knownAhead: this.options.knownAhead ?? [], level };
+  get clocks(): Clocks {
+    return { isDate: this.time.isDate, zone: this.zone };
   }
 
   seriesOf(key: string): OneSeries {
@@ -35,11 +42,23 @@ export class TableForecaster {
     return series;
   }
 
+  /** The step that a forecaster would find in these times. */
+  stepOf(times: readonly number[]): Step | undefined {
+    if (times.length < 2) return undefined;
+    const clock = new Clock(times[0], this.time.isDate, this.options);
+    return inferStep(
+      times.slice(-Rows.KEPT).map((time) => clock.wall(time)),
+      clock.isClock,
+      clock.given,
+    );
+  }
+
   /** One of a series' forecaster's times, as its file would write it. */
   writeTime({ offset }: OneSeries, time: number): string {
     const { zone, time: column } = this;
     const isUtc = offset !== undefined && !column.hasOffsets;
-    if (zone === undefined || !column.isDate || isUtc) return column.write({ wall: time, offset });
+    if (zone === undefined || !column.isDate) return column.write({ wall: time, offset });
+    if (isUtc) return column.write({ wall: time, offset: 0 });
     const wall = zone.wall(time);
     return column.write({ wall, offset: offset === undefined ? undefined : (wall - time) / MINUTE });
   }
@@ -48,22 +67,26 @@ export class TableForecaster {
     const state = {
       options: { ...this.options },
       schema: JSON.parse(JSON.stringify(parseSchema(this.schema))),
-      time: { name: this.time.name, ...this.time.state() },
+      time: stateOf(this.time),
+      aggregate: this.aggregate,
       keys: [...this.series.keys()],
-      series: [...this.series.values()].map((one) => one.state()),
+      series: [...this.series.values()].map(stateOf),
     };
     return { kind: TableForecaster.kind, state };
   }
 
   static restore(state: State): TableForecaster {
-    const time = new TimeColumn(state.part("time").string("name"));
-    time.restore(state.part("time"));
-    const table = new TableForecaster(savedOptions(state.part("options")), parseSchema(state.raw("schema")), time);
-    const [keys, series] = [state.names("keys"), state.parts("series").map(OneSeries.restore)];
-    const fit =
-      series.length === keys.length && series.every((one) => one.forecaster.horizon === table.options.horizon);
-    state.expect("series", fit, "a series of the same horizon for each key");
-    for (const [i, key] of keys.entries()) table.series.set(key, series[i]);
+    const time = fill(new TimeColumn([]), state.part("time"));
+    const aggregate = AGGREGATES.find((how) => how === state.raw("aggregate"));
+    state.expect("aggregate", state.has("aggregate") === (aggregate !== undefined), `one of ${AGGREGATES.join(", ")}`);
+    const schema = parseSchema(state.raw("schema"));
+    const table = new TableForecaster(savedOptions(state.part("options")), schema, time, aggregate);
+    const [keys, series] = [state.names("keys"), state.parts("series")];
+    state.expect("series", series.length === keys.length, "a series for each key");
+    for (const [i, key] of keys.entries()) {
+      const { forecaster } = fill(table.seriesOf(key), series[i]);
+      state.expect("series", forecaster.horizon === table.options.horizon, "of the same horizon");
+    }
     return table;
   }
 }

@@ -87,3 +87,7 @@ export function writeIso(wall: number, offset: number | undefined): string {
   const text = new Date(wall).toISOString().replace(/(\.000)?Z$/, "");
   return offset === undefined ? text : text + writeOffset(offset, ":", true);
 }
+
+export function withoutClock({ sample, shortDate, shortHour }: TimeForm): TimeForm {
+  return { sample: sample.slice(0, TIME_OF_DAY.exec(sample)?.index).replace(/[T, ]+$/, ""), shortDate, shortHour };
+}

@@ -1,26 +1,36 @@
+import { COUNT, type Range } from "../../core/check.js";
+import { type Fields, number, part, type Stored } from "../../core/fields.js";
 import { History } from "./history.js";
-import type { Part } from "./memory.js";
-import { MEDIUM, NAIVE, SLOW, SLOWEST } from "./smoothers.js";
+import { MEDIUM, NAIVE, SLOW, SLOWEST, SMOOTHERS } from "./smoothers.js";
 import { View } from "./view.js";
 
+/** Before the first value, the latest step is -1. */
+const STEP: Range = { holds: (value) => COUNT.holds(value + 1), words: "a whole number from -1" };
+
+/** The gain of the mean recent error. */
+const BIAS_GAIN = 0.2;
 const SHORTEST_HISTORY = 64;
 /** Two whole cycles tell a trend from a season. */
 const CYCLES_KEPT = 2.2;
 
 /** The simple forecasts of one series, and the signals from which their blend is corrected. */
-export class Panel implements Part {
+export class Bank implements Stored {
   /** The number of the latest step. */
   now = -1;
   readonly forecasts: number;
+  /** For each forecast, how many of the seasons it needs. */
+  readonly needs: Uint8Array;
   readonly signals: number;
-  private readonly plain: View;
-  private readonly rooted: View;
+  plain: View;
+  rooted: View;
   /** 1 for a step that had a value, and 0 for one that was filled in. */
-  private readonly observed: History;
+  observed: History;
   /** The errors of the forecasts made one step before. */
-  private readonly surprises: History;
-  private bias = 0;
-  private refitted = 0;
+  surprises: History;
+  /** The same before any outlier was held back. */
+  shocks: History;
+  bias = 0;
+  refitted = 0;
   /** Each season in whole steps. A longer one is whole shorter ones, so that a year ago is the same weekday. */
   private readonly lags: number[];
 
@@ -29,25 +39,44 @@ export class Panel implements Part {
     this.plain = new View(false, seasons, capacity);
     this.rooted = new View(true, seasons, capacity);
     this.observed = new History(capacity);
+    this.shocks = new History(capacity);
     this.surprises = new History(capacity);
     const shortest = Math.round(seasons[0]);
     this.lags = seasons.map((period) => shortest * Math.round(period / shortest));
     this.forecasts = this.plain.forecasts + this.rooted.forecasts + seasons.length;
+    const ofView = this.plain.needs.flatMap((count) => new Array<number>(SMOOTHERS).fill(count));
+    this.needs = Uint8Array.from([...ofView, ...ofView, ...seasons.map((_, i) => i + 1)]);
     this.signals = 9 + 2 * this.plain.profiles.length + 4 * seasons.length + (seasons.length > 0 ? 4 : 0);
   }
 
-  learned(): readonly string[] {
-    return ["now", "plain", "rooted", "observed", "surprises", "bias", "refitted"];
+  fields(): Fields<Bank> {
+    return {
+      now: number(STEP),
+      plain: part(),
+      rooted: part(),
+      observed: part(),
+      surprises: part(),
+      shocks: part(),
+      bias: number(),
+      refitted: number(COUNT),
+    };
   }
 
   get latest(): number {
     return this.plain.history.at(this.now);
   }
 
-  /** Takes in a value `steps` after the latest. The steps between get a line from one to the other, plus the season. */
-  advance(steps: number, value: number, surprise: number): void {
+  /** How many of the seasons had been seen whole at a step. */
+  seenAt(step: number): number {
+    let count = 0;
+    while (count < this.seasons.length && step >= Math.round(this.seasons[count]) - 1) count++;
+    return count;
+  }
+
+  /** Takes in a value `steps` after the latest. The steps between get a line from one to the other, plus `seasons`. */
+  advance(steps: number, value: number, surprise: number, seasons: number, isShift: boolean): void {
     const { plain } = this;
-    const [start, end, set] = [this.now, this.now + steps, Math.max(0, plain.profiles.length - 1)];
+    const [start, end, set] = [this.now, this.now + steps, plain.needs.lastIndexOf(seasons)];
     if (steps > 1) {
       const from = this.latest - plain.shapeAt(set, start);
       const to = value - plain.shapeAt(set, end);
@@ -55,10 +84,10 @@ export class Panel implements Part {
       // Only the end of a long gap stays in the history.
       for (let step = Math.max(start + 1, end - this.observed.capacity); step < end; step++) {
         const line = from + ((to - from) * (step - start)) / steps;
-        this.take(step, Math.max(floor, line + plain.shapeAt(set, step)), 0, 0);
+        this.take(step, Math.max(floor, line + plain.shapeAt(set, step)), 0, 0, false);
       }
     }
-    this.take(end, value, 1, surprise);
+    this.take(end, value, 1, surprise, isShift);
     if (end < this.observed.capacity && this.isRefitDue()) {
       plain.refit(end, this.observed);
       this.rooted.refit(end, this.observed);
@@ -66,24 +95,47 @@ export class Panel implements Part {
     }
   }
 
-  /** Writes the simple forecasts for `ahead` steps on. */
-  forecast(ahead: number, reach: Float64Array, into: Float64Array): void {
+  /** Whether an error at least half as large, and on the same side, was made one season before `step`. */
+  recurs(step: number, error: number): boolean {
+    for (let i = 0; i < 2 * this.lags.length; i++) {
+      const then = step - (i % 2 === 0 ? this.lags[i >> 1] : Math.round(this.seasons[i >> 1]));
+      if (then > 0 && then <= this.now && this.shocks.at(then) / error > 0.5) return true;
+    }
+    return false;
+  }
+
+  /** Where the simple forecasts have the last value, and the value one short season before. */
+  get naive(): number {
+    return this.plain.forecasts - SMOOTHERS + NAIVE;
+  }
+
+  get seasonalNaive(): number {
+    return this.lags.length > 0 ? this.forecasts - this.lags.length : this.naive;
+  }
+
+  amend(value: number): void {
+    this.plain.amend(this.now, value);
+    this.rooted.amend(this.now, value);
+  }
+
+  /** Writes the simple forecasts for `ahead` steps on, of those that need at most `seasons`. */
+  forecast(ahead: number, reach: Float64Array, seasons: number, into: Float64Array): void {
     const { plain, rooted, lags } = this;
     const target = this.now + ahead;
-    plain.forecast(target, reach, into, 0);
-    rooted.forecast(target, reach, into, plain.forecasts);
+    plain.forecast(target, reach, seasons, into, 0);
+    rooted.forecast(target, reach, seasons, into, plain.forecasts);
     for (let i = 0, at = this.forecasts - lags.length; i < lags.length; i++) {
       const back = lags[i] * Math.ceil(ahead / lags[i]);
       into[at++] = target < back ? this.latest : plain.history.at(target - back);
     }
   }
 
-  /** Writes what may show the forecast `base` to be off, in the series' units. What does not exist yet is 0. */
-  signal(ahead: number, base: number, into: Float64Array): void {
+  /** Writes what may show the forecast `base` to be off, in the series' units. What does not exist yet is 0, as is what needs more than `seasons`. */
+  signal(ahead: number, base: number, seasons: number, into: Float64Array): void {
     const { plain, now, lags, surprises, latest } = this;
     const { history, profiles, smoothers } = plain;
     const target = now + ahead;
-    const full = Math.max(0, profiles.length - 1);
+    const full = plain.needs.lastIndexOf(seasons);
     let at = 0;
     into[at++] = latest - base;
     into[at++] = latest - history.at(now - 1);
@@ -96,32 +148,32 @@ export class Panel implements Part {
     into[at++] = smoothers[full].levels[MEDIUM] + plain.shapeAt(full, target) - base;
     for (let set = 0; set < profiles.length; set++) {
       const { levels } = smoothers[set];
-      into[at++] = levels[NAIVE] + profiles[set].at(target) - base;
-      into[at++] = levels[NAIVE] - levels[SLOW];
+      const counts = plain.needs[set] <= seasons;
+      into[at++] = counts ? levels[NAIVE] + profiles[set].at(target) - base : 0;
+      into[at++] = counts ? levels[NAIVE] - levels[SLOW] : 0;
     }
     for (let i = 0; i < lags.length; i++) {
       const back = lags[i] * Math.ceil(ahead / lags[i]);
-      const exists = now > back && back + 1 < history.capacity ? 1 : 0;
+      const exists = i < seasons && now > back && back + 1 < history.capacity ? 1 : 0;
       const then = history.at(target - back);
       into[at++] = exists * (then - base);
       into[at++] = exists * (latest - history.at(now - back));
       into[at++] = exists * (history.at(now - 1) - history.at(now - back - 1));
       into[at++] = exists * surprises.at(target - back);
     }
-    if (lags.length > 0) this.signalDepartures(ahead, base, into, at);
+    if (lags.length > 0) this.signalDepartures(ahead, base, full, into, at);
   }
 
   /** How the last two of the shortest cycles departed from the full profile: a hot afternoon tends to come again. */
-  private signalDepartures(ahead: number, base: number, into: Float64Array, at: number): void {
+  private signalDepartures(ahead: number, base: number, full: number, into: Float64Array, at: number): void {
     const { plain, now } = this;
     const [cycle] = this.lags;
     const back = cycle * Math.ceil(ahead / cycle);
     const then = now + ahead - back;
-    if (now <= 2 * back + 2 || back + 1 >= plain.history.capacity) {
+    if (plain.needs[full] === 0 || now <= 2 * back + 2 || back + 1 >= plain.history.capacity) {
       into.fill(0, at, at + 4);
       return;
     }
-    const full = plain.profiles.length - 1;
     const shape = plain.shapeAt(full, now + ahead);
     const last = plain.adjustedAt(full, then);
     into[at] = last + shape - base;
@@ -130,13 +182,14 @@ export class Panel implements Part {
     into[at + 3] = (plain.adjustedAt(full, Math.min(now, then + 1)) + plain.adjustedAt(full, then - 1)) / 2 - last;
   }
 
-  private take(step: number, value: number, observed: number, surprise: number): void {
+  private take(step: number, value: number, observed: number, surprise: number, isShift: boolean): void {
     this.now = step;
     this.observed.set(step, observed);
+    this.shocks.set(step, 0);
     this.surprises.set(step, surprise);
-    this.bias += 0.2 * (surprise - this.bias);
-    this.plain.update(step, value, this.observed);
-    this.rooted.update(step, value, this.observed);
+    this.bias += BIAS_GAIN * (surprise - this.bias);
+    this.plain.update(step, value, this.observed, isShift);
+    this.rooted.update(step, value, this.observed, isShift);
   }
 
   /** When a season has just been seen whole, and from then on whenever the series has grown by an eighth. */

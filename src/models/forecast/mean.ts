@@ -1,0 +1,80 @@
+import { COUNT } from "../../core/check.js";
+import { type Fields, number, numbers, type Stored } from "../../core/fields.js";
+
+/** How many steps the sums remember, and how many steps' worth of doubt holds back what they show. */
+const MEMORY = 300;
+const DOUBT = 5;
+/** The gains of the smoothers of rare sales. */
+const GAINS = [0.1, 0.2, 0.3];
+/** An error counts as at most this many expected ones. */
+const LARGEST_ERROR = 10;
+/** The smoothers have taken over once this share of the values are 0. */
+const ZEROS = 1 / 3;
+/** The same doubt for the phases, which rare sales show far more slowly. */
+const PHASE_DOUBT = 40;
+const within = (value: number, low: number, high: number): number => Math.max(low, Math.min(high, value));
+
+/**
+ * The mean of a series, from forecasts that aim at its median. With e for their one-step errors, it is
+ *
+ *     median + the expected size of e × the mean of e over its expected size
+ *
+ * Rare sales have the median 0 whatever their rate, so theirs comes from exponential smoothing of the values. The
+ * smoothers take over as zeros become common, unless their squared errors are larger, as for a shop that closes at night.
+ *
+ * @see Teunter, Syntetos and Babai (2011), Intermittent demand: linking forecasting to inventory obsolescence
+ */
+export class Mean implements Stored {
+  count = 0;
+  /** The mean of the errors, each over its expected size, and the mean squared error. */
+  skew = 0;
+  squared = 0;
+  zeros = 0;
+  levels: Float64Array = new Float64Array(GAINS.length);
+  /** The smoothers' mean squared error. */
+  smoothedLoss = 0;
+  /** The moments of a regression of the smoothers' errors on what the phase would have added. */
+  phaseCovariance = 0;
+  phaseVariance = 0;
+
+  fields(): Fields<Mean> {
+    return {
+      ...{ count: number(COUNT), skew: number(), squared: number(), zeros: number() },
+      ...{ levels: numbers(), smoothedLoss: number() },
+      ...{ phaseCovariance: number(), phaseVariance: number() },
+    };
+  }
+
+  /** At a step whose errors are `factor` times the usual ones, while those are of the size `size`. */
+  of(median: number, factor: number, size: number): number {
+    const { count } = this;
+    const trust = count / (count + DOUBT);
+    const skewed = median + trust * this.skew * factor * size;
+    const share = within(this.zeros / ZEROS, 0, 1) * within(2 - (this.smoothedLoss / this.squared) ** 2 || 0, 0, 1);
+    return skewed + share * (trust * this.rate(factor) - skewed);
+  }
+
+  /** `isZero` is of the value as it came, before any effects were taken out. */
+  update(value: number, isZero: boolean, median: number, factor: number, size: number): void {
+    const { levels, level } = this;
+    const rate = 1 / Math.min(++this.count, MEMORY);
+    const [error, miss] = [value - median, value - this.rate(factor)];
+    this.skew += rate * (within(error / (factor * size) || 0, -LARGEST_ERROR, LARGEST_ERROR) - this.skew);
+    this.squared += rate * (error * error - this.squared);
+    this.zeros += rate * (Number(isZero) - this.zeros);
+    this.smoothedLoss += rate * (miss * miss - this.smoothedLoss);
+    this.phaseCovariance += rate * ((value - level) * level * (factor - 1) - this.phaseCovariance);
+    this.phaseVariance += rate * ((level * (factor - 1)) ** 2 - this.phaseVariance);
+    for (let i = 0; i < levels.length; i++) levels[i] += Math.max(GAINS[i], rate) * (value - levels[i]);
+  }
+
+  private get level(): number {
+    return (this.levels[0] + this.levels[1] + this.levels[2]) / GAINS.length;
+  }
+
+  /** The errors of rare sales are the sales themselves, so a phase's factor is its share of them, as far as it has held. */
+  private rate(factor: number): number {
+    const noise = (PHASE_DOUBT * this.smoothedLoss) / this.count;
+    return this.level * (1 + within(this.phaseCovariance / (this.phaseVariance + noise) || 0, 0, 1) * (factor - 1));
+  }
+}

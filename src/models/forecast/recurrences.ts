@@ -1,0 +1,114 @@
+/** Finds what comes back with the calendar and is no smooth season: the day of the month, and peaks on a yearly date. */
+import { after, DAY, dateOf, monthOf, type Step } from "./calendar.js";
+import type { Entries } from "./covariates.js";
+
+/** Stands for every day of the month at once. Any other recurrence is one day of the month, or one date of the year. */
+export const MONTH_DAYS = "days";
+
+export const isOfMonth = (recurrence: string): boolean => !recurrence.includes("-");
+
+/** A name that no column has. */
+export const CALENDAR = "\ufffe";
+
+/** A peak stands this many times as far from its neighbours as all but a fifth of the values do. */
+const PEAK = 6;
+/** The days of the month count once their pattern is this many standard errors from none. */
+const SIGNIFICANT = 4;
+const MOST_PEAKS = 16;
+
+const isDaily = ({ size }: Step): boolean => size === DAY;
+
+/** The first and the last step of a month are its days 1 and 31, whatever their dates. */
+function dayOfMonth(step: Step, time: number): string {
+  const date = dateOf(time);
+  const isEnd = (side: number): boolean => monthOf(dateOf(after(step, time, side))) !== monthOf(date);
+  return String(isEnd(-1) ? 1 : isEnd(1) ? 31 : date.getUTCDate());
+}
+
+function dateOfYear(step: Step, time: number): string {
+  const date = dateOf(time);
+  return `${date.getUTCMonth() + 1}-${isDaily(step) ? date.getUTCDate() : ""}`;
+}
+
+/** The recurrences that hold at a time, as columns known ahead. */
+export function calendarEntries(found: readonly string[], step: Step, time: number): Entries {
+  const [day, date] = [isDaily(step) ? dayOfMonth(step, time) : "", dateOfYear(step, time)];
+  return found.map((one) => [CALENDAR + one, one === MONTH_DAYS ? day : Number(one === day || one === date)]);
+}
+
+/** Each value's four nearest neighbours `lag` apart, lowest first. They share its trend and its weekday. */
+function neighbours(values: readonly number[], lag: number): number[][] {
+  return values.map((_, i) => {
+    const near = [-1, 1, -2, 2, -3, 3, -4, 4].map((side) => values[i + side * lag]).filter(Number.isFinite);
+    return near.length < 4 ? [] : near.slice(0, 4).sort((a, b) => a - b);
+  });
+}
+
+function grouped(keys: readonly string[], values: readonly number[]): Map<string, number[]> {
+  const groups = new Map<string, number[]>();
+  for (const [i, key] of keys.entries()) {
+    if (!Number.isNaN(values[i])) groups.set(key, [...(groups.get(key) ?? []), values[i]]);
+  }
+  return groups;
+}
+
+/** The keys at which at least `least` values, and two in three of them all, were far out on the same side. */
+function peaksOf(groups: ReadonlyMap<string, number[]>, far: number, least: number): string[] {
+  const recurs = (values: number[], side: number): boolean =>
+    values.filter((value) => side * value > far).length >= Math.max(least, (2 / 3) * values.length);
+  return [...groups].filter(([, values]) => recurs(values, 1) || recurs(values, -1)).map(([key]) => key);
+}
+
+/**
+ * How many standard errors the values of one group agree by: the sum of their products in pairs, over its deviation by
+ * chance. Bartlett's formula widens that for values that follow on from their neighbours.
+ */
+function agreement(keys: readonly string[], values: readonly number[], far: number): number {
+  const cut = values.map((value) => Math.max(-far, Math.min(far, value)));
+  const mean = cut.reduce((sum, value) => sum + (value || 0), 0) / cut.length;
+  const centred = cut.map((value) => value - mean);
+  let [sum, squares] = [0, 0];
+  for (const group of grouped(keys, centred).values()) {
+    for (let i = 1; i < group.length; i++) {
+      for (let j = 0; j < i; j++) {
+        sum += group[i] * group[j];
+        squares += (group[i] * group[j]) ** 2;
+      }
+    }
+  }
+  const covariance = (lag: number): number => centred.reduce((total, x, i) => total + (x * centred[i - lag] || 0), 0);
+  let widening = 1;
+  for (let lag = 1; lag <= 7; lag++) widening += 2 * (covariance(lag) / covariance(0)) ** 2;
+  return sum / Math.sqrt(squares * widening);
+}
+
+/** `known`, and whatever else has recurred in these steps of a daily or monthly series. */
+export function findRecurrences(known: readonly string[], step: Step, steps: readonly [number, number][]): string[] {
+  const values = steps.map(([, value]) => value);
+  const near = neighbours(values, isDaily(step) ? step.open.length || 7 : 1);
+  const departures = values.map((value, i) => value - (near[i][1] + near[i][2]) / 2);
+  const excesses = values.map((value, i) => value - Math.max(near[i][0], Math.min(near[i][3], value)));
+  const sizes = Float64Array.from(departures.filter(Number.isFinite), Math.abs).sort();
+  const usual = sizes[Math.floor(0.8 * sizes.length)];
+  // Rare sales are all far from their neighbours, and some fall on the same date by chance.
+  const areRare = values.filter((value) => value === 0).length > values.length / 2;
+  const found = new Set(known);
+  const addPeaks = (keys: string[], least: number): void => {
+    for (const key of peaksOf(grouped(keys, excesses), PEAK * usual, areRare ? 3 * least : least)) {
+      if (found.size < MOST_PEAKS) found.add(key);
+    }
+  };
+  if (isDaily(step)) {
+    const days = steps.map(([time]) => dayOfMonth(step, time));
+    if (!found.has(MONTH_DAYS)) addPeaks(days, 3);
+    for (const [i, day] of days.entries()) if (found.has(day)) departures[i] = excesses[i] = Number.NaN;
+    if (agreement(days, departures, 2 * usual || Number.POSITIVE_INFINITY) > SIGNIFICANT) found.add(MONTH_DAYS);
+  }
+  if (excesses.some((excess) => Math.abs(excess) > PEAK * usual)) {
+    addPeaks(
+      steps.map(([time]) => dateOfYear(step, time)),
+      2,
+    );
+  }
+  return [...found];
+}

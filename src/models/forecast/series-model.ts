@@ -1,0 +1,93 @@
+import { COUNT } from "../../core/check.js";
+import { type Fields, number, part, type Stored } from "../../core/fields.js";
+import { type Entries, NO_ENTRIES } from "./covariates.js";
+import { type Effect, Effects, NO_EFFECT } from "./effects.js";
+import type { ForecasterOptions } from "./options.js";
+import { CALENDAR } from "./recurrences.js";
+import { type Estimate, Series } from "./series.js";
+
+/** Unknown effects widen a forecast's errors at most this many times. */
+const WIDEST = 2;
+
+const widening = ({ variance }: Effect): number => Math.min(WIDEST, Math.sqrt(1 + variance));
+
+/** All that is learned of a series: the effects of the columns known ahead, and forecasts of what they leave. */
+export class SeriesModel implements Stored {
+  effects: Effects;
+  series: Series;
+  /** How many steps have passed since the last value. */
+  idle = 0;
+  private readonly knownAhead: readonly string[];
+
+  constructor(
+    private readonly options: ForecasterOptions,
+    private readonly seasons: readonly number[],
+    period: number,
+  ) {
+    this.knownAhead = options.knownAhead ?? [];
+    this.effects = new Effects(period);
+    this.series = new Series(options.horizon, seasons);
+  }
+
+  fields(): Fields<SeriesModel> {
+    return { effects: part(), series: part(), idle: number(COUNT) };
+  }
+
+  /** The names of the other columns that it has found room for. */
+  get columnNames(): string[] {
+    const names = [...this.effects.covariates, ...this.series.indicators.covariates].map(({ name }) => name);
+    return names.filter((name) => !name.startsWith(CALENDAR));
+  }
+
+  /** Learns a row that is `steps` after the last. With 0 it is a second value of the same step. */
+  learn(steps: number, value: number, entries: Entries): void {
+    // Step numbers must stay exact, however far a time leaps.
+    this.idle = Math.min(this.idle + steps, 2 ** 40);
+    if (Number.isNaN(value)) return;
+    const [season = 0] = this.seasons;
+    // A few values before a gap that is longer than they are would only spoil the first seasons.
+    if (this.series.length > 0 && this.series.length < season && this.idle > season) {
+      this.series = new Series(this.options.horizon, this.seasons);
+    }
+    const { series, effects } = this;
+    const passed = series.length === 0 ? 1 : this.idle;
+    this.idle = 0;
+    const ahead = entries.length === 0 ? entries : entries.filter(([name]) => this.isAhead(name));
+    if (passed === 0) {
+      series.amend(effects.without(value, ahead));
+      return;
+    }
+    const hasEffects = ahead.length + effects.covariates.length > 0;
+    const left = hasEffects ? effects.learn(series.length - 1 + passed, value, ahead) : value;
+    series.learn(
+      passed,
+      left,
+      value === 0,
+      ahead.length === 0 ? entries : entries.filter(([name]) => !this.isAhead(name)),
+    );
+  }
+
+  /** The forecasts of the steps that are `aheads` after the last row, given their columns known ahead. */
+  forecast(aheads: readonly number[], future: readonly Entries[], shares: readonly number[]): Estimate[] {
+    const sinceValue = aheads.map((ahead) => ahead + this.idle);
+    return this.series.forecast(sinceValue, shares).map((plain, i) => {
+      const effect = this.effects.of(future[i] ?? NO_ENTRIES);
+      if (effect === NO_EFFECT) return plain;
+      const { slope, shift } = effect;
+      const median = slope * plain.median + shift;
+      const quantiles = plain.quantiles.map((value) => median + slope * widening(effect) * (value - plain.median));
+      return { median, mean: slope * plain.mean + shift, quantiles };
+    });
+  }
+
+  /** The quantiles of the error of the sum of the next means, one mean for each of `future`. */
+  totalErrors(future: readonly Entries[], shares: readonly number[]): number[] {
+    const squares = future.map((entries) => this.effects.of(entries)).map((one) => (one.slope * widening(one)) ** 2);
+    const stretch = Math.sqrt(squares.reduce((sum, square) => sum + square) / squares.length);
+    return this.series.totalErrors(future.length, this.idle, shares).map((error) => stretch * error);
+  }
+
+  private isAhead(name: string): boolean {
+    return this.knownAhead.includes(name) || name.startsWith(CALENDAR);
+  }
+}

@@ -1,0 +1,73 @@
+import { COUNT } from "../../core/check.js";
+import { type Fields, number, numbers, parts, type Stored } from "../../core/fields.js";
+import type { State } from "../../core/state.js";
+import { ErrorScale } from "./error-scale.js";
+
+/** Totals that overlap say much the same, so those of n steps are tried only about this many times in n steps. */
+const TRIES = 3;
+
+/** Every so many steps a total of this length is tried. Powers of two make one path serve all that are due. */
+const strideOf = (length: number): number => 2 ** Math.max(0, Math.floor(Math.log2(length / TRIES)));
+
+/** The means that were forecast at one step, as they meet their values. */
+class Path implements Stored {
+  origin = 0;
+  means: Float64Array = new Float64Array(0);
+  /** The size of error that was expected of each total. */
+  scales: Float64Array = new Float64Array(0);
+  /** The sum of the errors so far, and how many steps had a value. */
+  error = 0;
+  observed = 0;
+
+  fields(): Fields<Path> {
+    return {
+      ...{ origin: number(COUNT), means: numbers("any"), scales: numbers("any") },
+      ...{ error: number(), observed: number(COUNT) },
+    };
+  }
+}
+
+/** The errors of past forecasts of totals, for each of some lengths. They hold whatever ties one step to the next. */
+export class Totals implements Stored {
+  errors: ErrorScale[];
+  paths: Path[] = [];
+
+  constructor(private readonly lengths: readonly number[]) {
+    this.errors = lengths.map((length) => new ErrorScale(1, length / strideOf(length)));
+  }
+
+  fields(): Fields<Totals> {
+    return { errors: parts(), paths: parts(() => new Path()) };
+  }
+
+  restored(state: State): void {
+    const fit = this.paths.every(({ means, scales }) => means.length === this.lengths[scales.length - 1]);
+    state.expect("paths", fit, "a list of forecasts with a scale for each total");
+  }
+
+  /** How many of the lengths are tried from this step. */
+  dueAt(now: number): number {
+    const { lengths } = this;
+    let count = 1;
+    while (count < lengths.length && now % strideOf(lengths[count]) === 0) count++;
+    return count;
+  }
+
+  issue(origin: number, means: Float64Array, scales: Float64Array): void {
+    this.paths.push(Object.assign(new Path(), { origin, means, scales }));
+  }
+
+  settle(now: number, value: number): void {
+    for (const path of this.paths) {
+      const length = now - path.origin;
+      if (length > path.means.length) continue;
+      path.error += value - path.means[length - 1];
+      const i = this.lengths.indexOf(length);
+      // The steps that had no value are taken to have erred as the others did.
+      if (++path.observed > length / 2 && i >= 0) {
+        this.errors[i].update(now, (path.error * length) / path.observed, path.scales[i]);
+      }
+    }
+    this.paths = this.paths.filter(({ origin, means }) => now < origin + means.length);
+  }
+}

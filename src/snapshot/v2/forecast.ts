@@ -1,0 +1,187 @@
+/** Forecasters. One that had kept all its rows is learned from those again. An older one keeps what it had learned. */
+import { stateOf } from "../../core/fields.js";
+import { MINUTE } from "../../models/forecast/calendar.js";
+import { Effects } from "../../models/forecast/effects.js";
+import { ErrorScale } from "../../models/forecast/error-scale.js";
+import { Mean } from "../../models/forecast/mean.js";
+import { Shocks } from "../../models/forecast/shocks.js";
+import { isAbbreviation } from "../../models/forecast/zone.js";
+import type { Fields } from "../migrate.js";
+
+type Numbers = Record<string, number>;
+
+const zeros = (length: number): Float64Array => new Float64Array(length);
+
+/** A zone that was given by three letters gets the name of the zone that they were taken for. */
+function optionsOf(options: Fields): Fields {
+  const { timeZone } = options;
+  if (typeof timeZone !== "string" || !isAbbreviation(timeZone)) return options;
+  const fixed: Record<string, string> = { EST: "Etc/GMT+5", MST: "Etc/GMT+7", HST: "Etc/GMT+10" };
+  const name = fixed[timeZone.toUpperCase()] ?? new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+  return { ...options, timeZone: name };
+}
+
+function stepOf({ size, months, day, closed }: Numbers): Fields {
+  const open = closed === 0 ? [] : [0, 1, 2, 3, 4, 5, 6].filter((weekday) => ((closed >> weekday) & 1) === 0);
+  const days = Float64Array.from(day === 0 ? [] : [day]);
+  return { size, months, open: Float64Array.from(open), days, roll: 0, weekdays: zeros(0) };
+}
+
+/** Factors the packed lower triangle of a covariance as U D Uᵀ. */
+function regressionOf({ weights, covariance }: Fields): Fields {
+  const left = (covariance as Float64Array).slice();
+  const size = (weights as Float64Array).length;
+  const [diagonal, upper] = [zeros(size), zeros(left.length - size)];
+  for (let j = size - 1; j >= 0; j--) {
+    const row = (j * (j + 1)) / 2;
+    diagonal[j] = Math.max(0, left[row + j]);
+    for (let i = 0; i < j && diagonal[j] > 0; i++) {
+      upper[row - j + i] = left[row + i] / diagonal[j];
+      for (let k = 0; k <= i; k++) left[(i * (i + 1)) / 2 + k] -= upper[row - j + i] * left[row + k];
+    }
+  }
+  return { weights, covariance: { diagonal, upper } };
+}
+
+/** Version 2 counted a column from its first value. */
+function covariatesOf(names: unknown, columns: unknown): Fields[] {
+  return (columns as Numbers[]).map(({ mean, scale, usual, first, count, changes }, i) => {
+    const { name, category } = (names as Fields[])[i];
+    const moments = { value: first + usual, mean: first + mean, recent: first + usual, scale, variance: scale ** 2 };
+    return {
+      name,
+      category,
+      isMarker: category !== undefined,
+      isFlag: category !== undefined,
+      ...moments,
+      count,
+      changes,
+    };
+  });
+}
+
+/** The effects were additive. The logarithmic ones start afresh, behind them. */
+function effectsOf(series: Fields, period: number, size: number, wasNegative: boolean): Fields {
+  const { columns, filters, own, visits, ridge } = series.effects as Fields;
+  const count = (columns as Fields[]).length;
+  if (count === 0) return stateOf(new Effects(period));
+  const { level, shape } = own as { level: number; shape: Float64Array };
+  const untaught = { diagonal: zeros(count).fill(0.05), upper: zeros((count * (count - 1)) / 2) };
+  return {
+    covariates: covariatesOf(series.ahead, columns),
+    filters: (filters as Numbers[]).map((one, i) => ({ ...one, level: one.level + (columns as Numbers[])[i].first })),
+    additive: { filter: own, regression: regressionOf(ridge as Fields), noise: size, loss: size, spread: size },
+    logarithmic: {
+      filter: { level: 0, shape: shape.map((value) => Math.log1p(Math.max(0, level + value))) },
+      regression: { weights: zeros(count), covariance: untaught },
+      ...{ noise: 0, loss: 2 * size, spread: 0 },
+    },
+    units: Float64Array.from(columns as Numbers[], ({ scale }) => scale),
+    ...{ visits, rows: series.count, compared: series.count, offset: 1, wasNegative },
+  };
+}
+
+/** Version 2 counted scaled errors in 48 cells, even in asinh(4·error). They are dealt out again in turn. */
+function errorsOf({ histogram, ...rest }: Fields): Fields {
+  const { residuals } = new ErrorScale(1, 1);
+  const counts = histogram as Float64Array;
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  for (let i = 0; i < Math.min(total, 1000); i++) {
+    // Steps of the golden ratio keep every stretch of them a fair sample.
+    let [rank, cell] = [total * (((i + 1) * 0.618_033_988_75) % 1), 0];
+    for (; cell < counts.length - 1 && rank >= counts[cell]; cell++) rank -= counts[cell];
+    residuals.add(0, Math.sinh((cell + rank / counts[cell] - 24) / 4) / 4, 1);
+  }
+  return { ...rest, residuals: stateOf(residuals) };
+}
+
+function leadTimes(horizon: number, season: number): number[] {
+  const times = new Set([horizon, Math.min(horizon, Math.round(season))]);
+  for (let ahead = 1; ahead < horizon / 1.2; ahead = Math.ceil(ahead * 1.45)) times.add(ahead);
+  return [...times].sort((a, b) => a - b);
+}
+
+/** `seen` tells, for no season and then for each, whether it has been seen whole. */
+function leadOf({ blend, shares, ridge, spread, size, waiting }: Fields, ahead: number, seen: boolean[]): Fields {
+  const blendOf = ({ losses, count }: Fields, tiers: boolean[]): Fields => {
+    return { losses, counts: Float64Array.from(tiers, (isSeen) => (isSeen ? (count as number) : 0)) };
+  };
+  const old = waiting as Float64Array;
+  const width = old.length / ahead;
+  // Each record gains the forecast as it was before the floor, which is the same.
+  const records = Array.from({ length: ahead }, (_, i) => old.subarray(i * width, (i + 1) * width));
+  return {
+    ...{ blend: blendOf(blend as Fields, seen), shares: blendOf(shares as Fields, [true]), size },
+    ...{ regression: regressionOf(ridge as Fields), errors: errorsOf(spread as Fields) },
+    floor: { losses: zeros(3).fill(size as number) },
+    waiting: Float64Array.from(
+      records.flatMap((record) => [...record.subarray(0, 6), record[1], ...record.subarray(6)]),
+    ),
+  };
+}
+
+function viewOf(view: Fields): Fields {
+  const profiles = (view.profiles as Fields[]).map(({ served, ...rest }) => ({
+    ...rest,
+    smoothed: served ?? zeros(0),
+  }));
+  return { ...view, profiles };
+}
+
+function modelOf(timeline: Fields, values: Float64Array, horizon: number, wasNegative: boolean): Fields {
+  const [series, seasons] = [timeline.series as Fields, [...(timeline.seasons as Float64Array)]];
+  const [panel, indicators, leads] = [series.panel as Fields, series.indicators as Fields, series.leads as Fields[]];
+  const aheads = leadTimes(horizon, seasons[0] ?? 1);
+  const seen = [0, ...seasons].map((period) => (panel.now as number) >= Math.round(period) - 1);
+  const size = leads[0].size as number;
+  const [mean, present] = [new Mean(), values.filter(Number.isFinite)];
+  const median = present.slice().sort()[present.length >> 1];
+  // Only rare sales take their mean from the values alone.
+  for (const value of median === 0 ? present : []) mean.update(value, value === 0, 0, 1, size);
+  const shocks = { values: zeros(((panel.observed as Fields).values as Float64Array).length) };
+  return {
+    idle: timeline.idle,
+    effects: effectsOf(series, seasons.filter(Number.isInteger).at(-1) ?? 1, size, wasNegative),
+    series: {
+      ...series,
+      indicators: { ...indicators, covariates: covariatesOf(series.soFar, indicators.columns) },
+      bank: { ...panel, plain: viewOf(panel.plain as Fields), rooted: viewOf(panel.rooted as Fields), shocks },
+      leads: leads.map((lead, i) => leadOf(lead, aheads[i], seen)),
+      shocks: { ...stateOf(new Shocks(0)), usual: size, count: series.count },
+      mean: stateOf(mean),
+      totals: { errors: aheads.map(() => stateOf(new ErrorScale(1, 1))), paths: [] },
+    },
+  };
+}
+
+export function forecasterFromVersion2(state: Fields): Fields {
+  const options = optionsOf(state.options as Fields);
+  const learned = state.learned as Fields | undefined;
+  if (learned === undefined) return { ...state, options };
+  const old = learned.timeline as Fields;
+  const { times, values: given, present, entries } = old.recent as Record<string, Float64Array>;
+  const values = given.map((value, i) => (present[i] ? value : Number.NaN));
+  const isWhole = old.count === times.length;
+  const timeline = {
+    ...{ step: stepOf(old.step as Numbers), seasons: [...(old.seasons as Float64Array)], recurrences: [] },
+    ...{ rows: { times, values, entries }, count: old.count, latest: old.latest, grid: old.grid },
+    learned: isWhole ? undefined : modelOf(old, values, options.horizon as number, state.wasNegative as boolean),
+  };
+  return { ...state, options, learned: { ...learned, timeline } };
+}
+
+export function tableForecasterFromVersion2(state: Fields): Fields {
+  const [options, time] = [optionsOf(state.options as Fields), state.time as Fields];
+  const hasZone = options.timeZone !== undefined;
+  const series = (state.series as Fields[]).map((one) => {
+    const { previous, offset = 0 } = one as Numbers;
+    if (!hasZone || !/\d ?(?:Z|UTC|GMT)$/i.test(time.sample as string)) {
+      return { ...one, instant: hasZone ? previous : previous - offset * MINUTE };
+    }
+    // Version 2 took such times for the zone's own.
+    const forecaster = (one.forecaster as Fields).state as Fields;
+    forecaster.last = ((forecaster.learned as Fields).timeline as Fields).latest;
+    return { ...one, last: forecaster.last, instant: forecaster.last, offset: 0 };
+  });
+  return { ...state, options, time: { ...time, columns: [time.name], hasWeeks: false, inDays: false }, series };
+}

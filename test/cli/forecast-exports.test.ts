@@ -1,0 +1,225 @@
+/** Files as they are exported. These call the command's function, which is quicker than starting it. */
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { forecastFile } from "../../src/node/forecast-file.js";
+import { cells, csv, random, workspace } from "./run.js";
+
+const HOUR = 3_600_000;
+const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const day = (i) => new Date(Date.UTC(2024, 0, 1 + i)).toISOString().slice(0, 10);
+const series = (times, value = () => 10) => csv(times.map((t, i) => ({ t, y: value(i, t) })));
+const timesOf = ({ series }, i = 0) => series[i].forecast.map(({ time }) => time);
+
+async function forecast(file, options = {}, folder = workspace().cwd) {
+  const path = join(workspace({ "in.csv": file }).cwd, "in.csv");
+  const [load, save] = [options.load, options.save].map((name) => name && join(folder, name));
+  const defaults = load ? {} : { time: "t", target: "y", horizon: 2 };
+  const { results, notes, model } = await forecastFile(path, { ...defaults, ...options, load, save }, () => {});
+  const learned = (key = "") =>
+    model.series
+      .get(key)
+      .forecaster.recent(1000)
+      .map(({ value }) => value);
+  return { ...results, notes: notes.map(({ code }) => code), learned };
+}
+
+describe("the order of rows", () => {
+  test("shuffled rows give what sorted ones give", async () => {
+    const shuffled = range(40, (i) => (17 * i) % 40);
+    const [mixed, sorted] = [shuffled, range(40, (i) => i)].map((days) =>
+      series(days.map(day), (i) => 10 + (days[i] % 7)),
+    );
+    expect((await forecast(mixed)).series).toEqual((await forecast(sorted)).series);
+  });
+
+  test.each([
+    ["far after the rest", 100, 29, "2032"],
+    ["before the rest", 100, 29, "2023"],
+    ["in the last row", 100, 99, "2025"],
+    ["that another row has", 600, 29, "2025"],
+  ])("a mistyped year %s is named by its line, and skipping it loses one row", async (_, count, at, year) => {
+    const file = series(range(count, (i) => (i === at ? year + day(i).slice(4) : day(i))));
+    await expect(forecast(file)).rejects.toThrow(`line ${at + 2}, column "t": The time ${year}`);
+    const skipped = await forecast(file, { onError: "skip" });
+    expect([skipped.series[0].rows, timesOf(skipped)[1]]).toEqual([
+      count - 1,
+      day(at === count - 1 ? count : count + 1),
+    ]);
+  });
+
+  test("a series of one row takes the step of the others", async () => {
+    const rows = [
+      ...range(12, (i) => ({ k: "old", t: `2020-${`${i + 1}`.padStart(2, "0")}-01`, y: 9 })),
+      { k: "new", t: "2020-12-01", y: 7 },
+    ];
+    expect(timesOf(await forecast(csv(rows), { by: "k" }), 1)).toEqual(["2021-01-01", "2021-02-01"]);
+  });
+});
+
+describe("times", () => {
+  test.each([
+    ["Date,Time", "Date;Time;y\n16/12/2021;17:00:00;1\n16/12/2021;17:01:00;2\n", "16/12/2021 17:02:00"],
+    ["year,month", "year,month,y\n2021,11,1\n2021,12,2\n", "2022-01"],
+    ["Month,Year", "Year,Month,y\n2021,Nov,1\n2021,Dec,2\n", "Jan 2022"],
+    ["year,week", "year,week,y\n2020,51,1\n2020,52,2\n", "2020-W53"],
+    ["year,quarter", "year,quarter,y\n2020,3,1\n2020,4,2\n", "2021-Q1"],
+    ["year,month,day,hour", "year,month,day,hour,y\n2020,2,28,22,1\n2020,2,28,23,2\n", "2020-02-29 00:00"],
+    ["date,hour", "date,hour,y\n2020-02-28,23,1\n2020-02-28,24,2\n", "2020-02-29 01:00"],
+  ])("are read from the columns %s", async (time, file, next) => {
+    expect(timesOf(await forecast(file, { time }))[0]).toBe(next);
+  });
+
+  test.each([
+    ["months with the month first", range(24, (i) => `${1 + (i % 12)}/1/${2020 + Math.floor(i / 12)}`), "1/1/2022"],
+    ["months with the day first", range(14, (i) => `1/${1 + (i % 12)}/${2020 + Math.floor(i / 12)}`), "1/3/2021"],
+    ["weeks with no mark", range(52, (i) => 202_301 + i), "202401"],
+  ])("%s are read in the one way that is regular", async (_, times, next) => {
+    expect(timesOf(await forecast(series(times)))[0]).toBe(next);
+  });
+
+  test("a column for each year is named as the cause", async () => {
+    await expect(forecast("place,2018,2019,2020\np,1,2,3\nq,1,2,3\n")).rejects.toThrow(
+      /a column for each time.*Unpivot/,
+    );
+  });
+
+  // Paris is two hours ahead of UTC from 01:00 on 31 March to 01:00 on 27 October.
+  const ahead = (time) => (time >= Date.UTC(2024, 2, 31, 1) && time < Date.UTC(2024, 9, 27, 1) ? 2 : 1);
+  test.each([
+    ["spring", Date.UTC(2024, 2, 10), "2024-04-01T07:00:00Z"],
+    ["autumn", Date.UTC(2024, 9, 6), "2024-10-28T08:00:00Z"],
+  ])("times in UTC follow the zone's clock in %s", async (_, start, peak) => {
+    const times = range(533, (i) => new Date(start + i * HOUR).toISOString().replace(".000", ""));
+    const file = series(times, (i) => ((i + ahead(start + i * HOUR)) % 24 === 9 ? 100 : 10));
+    const [{ forecast: steps }] = (await forecast(file, { horizon: 6, timeZone: "Europe/Paris" })).series;
+    expect(steps.filter(({ prediction }) => prediction > 50).map(({ time }) => time)).toEqual([peak]);
+  });
+
+  test.each([
+    ["offsets", ["00:00+02:00", "01:00+02:00", "02:00+02:00", "02:00+01:00"], "2024-10-27", undefined],
+    ["no zone", ["00:00", "01:00", "02:00", "02:00"], "2024-10-27", undefined],
+    ["hours named for their start", ["00:00", "01:00", "01:00"], "2023-11-05", "America/New_York"],
+    ["hours named for their end", ["00:00", "01:00", "02:00", "02:00"], "2023-11-05", "America/New_York"],
+  ])("both rows of the hour that the clock repeats are learned, with %s", async (_, hours, date, timeZone) => {
+    const next = async (changed) => {
+      const file = series(
+        hours.map((hour) => `${date} ${hour}`),
+        (i) => 10 + (i % 2) + (i === changed ? 2 : 0),
+      );
+      return (await forecast(file, { timeZone })).series[0].forecast[0].prediction;
+    };
+    for (const row of [hours.length - 2, hours.length - 1]) expect(await next(row)).not.toBe(await next(-1));
+  });
+
+  test("an abbreviation is no time zone", async () => {
+    await expect(forecast(series(range(3, day)), { timeZone: "BST" })).rejects.toThrow(
+      /such as "Europe\/Paris", not "BST"/,
+    );
+  });
+});
+
+describe("a list of orders", () => {
+  const orders = csv(
+    [
+      ["01 09:12", "a", 2],
+      ["04 10:40", "b", 1],
+      ["01 17:30", "a", 3],
+      ["03 08:05", "a", 4],
+      ["02 12:00", "b", 6],
+      ["05 19:00", "b", 2],
+    ].map(([time, k, y]) => ({ t: `2024-01-${time}`, k, y })),
+  );
+
+  test("is refused with the flag that gathers it", async () => {
+    await expect(forecast(series([0, 1, 1, 2].map(day)))).rejects.toThrow(/line 4.*is repeated.*aggregate/);
+  });
+
+  test.each([
+    ["sum", [5, 0, 4, 0, 0], [6, 0, 1, 2]],
+    ["count", [2, 0, 1, 0, 0], [1, 0, 1, 1]],
+    ["mean", [2.5, Number.NaN, 4], [6, Number.NaN, 1, 2]],
+  ])("gives the %s of each day", async (aggregate, a, b) => {
+    const results = await forecast(orders, { by: "k", aggregate, ...(aggregate === "count" && { target: undefined }) });
+    expect([results.learned("a"), results.learned("b")]).toEqual([a, b]);
+    expect(timesOf(results, 1)).toEqual(["2024-01-06", "2024-01-07"]);
+  });
+
+  test("goes on from a saved model, with zeros for the days between and for a series with no new order", async () => {
+    const { cwd } = workspace();
+    await forecast(orders, { by: "k", aggregate: "sum", save: "model.json" }, cwd);
+    const { learned } = await forecast("t,k,y\n2024-01-07 10:00,b,9\n", { load: "model.json" }, cwd);
+    expect([learned("a"), learned("b")]).toEqual([
+      [5, 0, 4, 0, 0, 0, 0],
+      [6, 0, 1, 2, 0, 9],
+    ]);
+  });
+
+  test("days are summed into weeks from Monday, and a part of a week is left out", async () => {
+    const results = await forecast(
+      series(
+        range(36, (i) => day(i + 2)),
+        () => 1,
+      ),
+      { aggregate: "sum", step: "week" },
+    );
+    expect(results.learned()).toEqual([Number.NaN, 7, 7, 7, 7]);
+    expect([results.notes, timesOf(results)[0]]).toEqual([["partial-step"], "2024-02-05"]);
+  });
+
+  test("too many steps are refused at once", async () => {
+    const file = series(range(3, (i) => `202${i}-01-01 10:00:00`));
+    await expect(forecast(file, { aggregate: "sum", step: "second" })).rejects.toThrow(/The limit is 1,000,000/);
+  });
+});
+
+describe("many series", () => {
+  /** Four shops whose noise is all the same, or all their own. */
+  function shops(isShared) {
+    const next = random(1);
+    const days = range(300, (i) => {
+      const common = next();
+      return range(4, (k) => ({ k: `shop ${k}`, t: day(i), y: 50 + 20 * (isShared ? common : next()) }));
+    });
+    return csv(days.flat());
+  }
+
+  test.each([
+    ["together", true, 4],
+    ["apart", false, 2],
+  ])("the sum's mean is the sum of theirs, and its spread shows that they move %s", async (_, isShared, times) => {
+    const { series, sum: all } = await forecast(shops(isShared), { by: "k", total: 2 });
+    expect(all.forecast[1].mean).toBeCloseTo(sum(series.map(({ forecast }) => forecast[1].mean)), 9);
+    expect(all.total.mean).toBeCloseTo(sum(series.map(({ total }) => total.mean)), 9);
+    const width = ({ forecast: [{ lower, upper }] }) => upper - lower;
+    expect(Math.abs(width(all) / (sum(series.map(width)) / 4) / times - 1)).toBeLessThan(0.25);
+  });
+
+  test("--total writes a line for each series and for their sum, and --sum writes the sum's steps", () => {
+    const { ok } = workspace({
+      "in.csv": csv(range(40, (i) => ({ k: "ab"[i % 2], t: day(i >> 1), y: 10 + 10 * (i % 2) }))),
+    });
+    const line = "forecast in.csv --time t --target y --by k --horizon 3";
+    const [head, ...totals] = cells(ok(`${line} --total 2 --quantiles 0.9`).stdout);
+    expect(head).toEqual(["k", "from", "to", "prediction", "lower", "upper", "mean", "q0.9"]);
+    expect(totals.map((row) => [...row.slice(0, 3), Math.round(row[6])])).toEqual(
+      [
+        ["a", 20],
+        ["b", 40],
+        ["(all)", 60],
+      ].map(([key, mean]) => [key, day(20), day(21), mean]),
+    );
+    expect(
+      cells(ok(`${line} --sum`).stdout)
+        .at(-1)
+        .slice(0, 3),
+    ).toEqual(["(all)", day(22), "30"]);
+  });
+
+  test("more than a million forecasts are refused at once", async () => {
+    const file = csv(range(501, (k) => ({ k: `item ${k}`, t: day(0), y: 1 })));
+    await expect(forecast(file, { by: "k", horizon: 2000 })).rejects.toThrow(
+      /501 series of 2,000 steps are more than 1,000,000/,
+    );
+  });
+});
