@@ -4,6 +4,7 @@ export {
   type RegressorPipeline,
   type TransformerPipeline,
 } from "./compose/pipeline.js";
+export type { Distribution } from "./core/distribution.js";
 export { InputError } from "./core/errors.js";
 export type { Label } from "./core/labels.js";
 export { Classifier, type Influence, type Model, Regressor } from "./core/model.js";
@@ -24,6 +25,7 @@ export { shermanMorrison } from "./kernel/sherman-morrison.js";
 export { AveragePrecision } from "./metrics/average-precision.js";
 export { Accuracy, F1, LogLoss, Precision, Recall } from "./metrics/classification.js";
 export { Metric, type Prediction } from "./metrics/metric.js";
+export { Coverage, Pinball } from "./metrics/quantiles.js";
 export { MAE, R2, RMSE } from "./metrics/regression.js";
 export { ROCAUC } from "./metrics/roc-auc.js";
 export { Rolling } from "./metrics/rolling.js";

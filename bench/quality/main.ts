@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Argument, program } from "commander";
 import { closePeers, peerVersions } from "../speed/sides.js";
+import { amounts } from "./cases/amounts.js";
 import { banditRewards } from "./cases/bandit-rewards.js";
 import { banditOffers, bandits } from "./cases/bandits.js";
 import { late, multiclass, raw, sparse } from "./cases/files.js";
@@ -28,6 +29,7 @@ const CASES = {
   sparse,
   late,
   intervals,
+  amounts,
   units,
   order,
   leaks,

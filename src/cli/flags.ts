@@ -2,15 +2,26 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { printable } from "../core/errors.js";
 import { FORMATS } from "../io/options.js";
 
-/** A decimal number. `Number` alone would read "" as 0 and "0x10" as 16. */
+/** `Number` alone would read "" as 0 and "0x10" as 16. */
+const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+
 export function number(text: string): number {
-  if (!/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text)) throw new InvalidArgumentError("It is not a number.");
+  if (!DECIMAL.test(text)) throw new InvalidArgumentError("It is not a number.");
   return Number(text);
 }
 
 /** Names separated by commas, where `\,` is a comma within a name. The flag may be repeated. */
 export function list(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, ...text.split(/(?<!\\),/).map((name) => name.replaceAll("\\,", ",").trim())];
+}
+
+/** Numbers separated by commas. The flag may be repeated. */
+export function numbers(text: string, earlier: readonly number[] = []): number[] {
+  const items = list(text);
+  if (!items.every((item) => DECIMAL.test(item))) {
+    throw new InvalidArgumentError("It is not a list of numbers, such as 0.1,0.5,0.9.");
+  }
+  return [...earlier, ...items.map(Number)];
 }
 
 export function choice(flags: string, description: string, choices: readonly string[]): Option {

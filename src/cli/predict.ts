@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { quote } from "../core/errors.js";
 import { plural } from "../core/words.js";
 import type { PredictOptions } from "../node/predict-file.js";
-import { addPredictionFlags, addReadingFlags, examples, list, number } from "./flags.js";
+import { addPredictionFlags, addReadingFlags, examples, list, number, numbers } from "./flags.js";
 import { remark, remarkOn } from "./print.js";
 
 export function addPredictCommand(program: Command): void {
@@ -15,7 +15,8 @@ export function addPredictCommand(program: Command): void {
     .optionsGroup("Model:")
     .option("--recent", "use the live model, for rows that directly follow the last one learned")
     .option("--threshold <probability>", "predict the positive class from this probability up", number)
-    .optionsGroup("Output:");
+    .optionsGroup("Output:")
+    .option("--quantiles <shares>", "a column for each of a regression's quantiles, such as 0.1,0.5,0.9", numbers);
   addReadingFlags(addPredictionFlags(command))
     .option("--numeric <columns>", "take these numbers as they are, though their unit differs from the model's", list)
     .option("--categorical <columns>", 'take "Total" in these columns as a value, and not as a row of totals', list)
@@ -23,6 +24,7 @@ export function addPredictCommand(program: Command): void {
       "after",
       examples(
         "online-newton predict model.json new.csv --keep id > scored.csv",
+        "online-newton predict delays.json orders.csv --quantiles 0.1,0.5,0.9",
         "tail -f events.jsonl | online-newton predict model.json --output-format jsonl",
       ),
     )
@@ -40,6 +42,7 @@ async function predict(path: string, file: string, flags: PredictOptions): Promi
   const bar = await progressBar(() => "", process.stdout.isTTY);
   let said = 0;
   let unlearned = 0;
+  let unknown = 0;
   const table = await predictFile(model, file, {
     ...flags,
     // A live pipe may never end, so its notes cannot wait for that.
@@ -50,6 +53,12 @@ async function predict(path: string, file: string, flags: PredictOptions): Promi
     onUnlearnedKey(key, line): void {
       if (unlearned++ > 0) return;
       remark(`The key ${quote(key)}, on line ${line}, has no model. One that has learned nothing answers for it.`);
+    },
+    onUnknownQuantile(quantile, line): void {
+      if (unknown++ > 0) return;
+      remark(
+        `The model has learned too few rows to tell the quantile ${quantile} on line ${line}. Such cells are left empty.`,
+      );
     },
     onChange: ({ message }) => remark(message),
     onProgress: bar?.update,

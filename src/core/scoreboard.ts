@@ -1,13 +1,18 @@
 import { refuse } from "./check.js";
+import type { Distribution } from "./distribution.js";
+import type { Engine } from "./engine.js";
 import { InputError } from "./errors.js";
 import type { Label } from "./labels.js";
+import { borrowRow, type Row, returnRow } from "./row.js";
 import type { Scores } from "./scores.js";
 
 /** A `Metric`, as far as a model needs to know it. */
 export interface RunningScore {
   readonly name: string;
-  readonly needs: "label" | "probabilities" | "number";
-  update(y: Label, prediction: Label | ReadonlyMap<Label, number>, weight?: number): void;
+  readonly needs: "label" | "probabilities" | "number" | "distribution";
+  update(y: Label, prediction: Label | ReadonlyMap<Label, number> | Distribution, weight?: number): void;
+  /** @internal Whether a plain number will do where it `needs` a distribution. */
+  readonly takesNumbers: boolean;
   /** @internal Whether its class is one of the library's own, whose shortcuts no subclass has undercut. */
   readonly isBuiltIn: boolean;
   /** @internal `update` with a weight of 1, for a valid label. */
@@ -16,14 +21,25 @@ export interface RunningScore {
   checkClass(y: Label): void;
 }
 
+export function scoresClasses({ needs }: RunningScore): boolean {
+  return needs === "label" || needs === "probabilities";
+}
+
+/** What a metric scores of a model's answer. */
+export function predictionFor({ needs }: RunningScore, scores: Scores): Parameters<RunningScore["update"]>[1] {
+  if (needs === "distribution") return scores.distribution ?? scores.value;
+  return needs === "probabilities" ? scores.toMap() : (scores.prediction as Label);
+}
+
 /** `updateFrom` by way of `update`. */
 export function updatePlainly(metric: RunningScore, y: Label, scores: Scores): void {
-  metric.update(y, metric.needs === "probabilities" ? scores.toMap() : (scores.prediction as Label));
+  metric.update(y, predictionFor(metric, scores));
 }
 
 /** The metrics of one model. */
 export class Scoreboard {
   readonly needsProbabilities: boolean;
+  private readonly needsDistribution: boolean;
   /** For each metric, whether it is of a user's class, and so is given its rows through `update`. */
   private readonly extended: readonly boolean[];
 
@@ -33,13 +49,14 @@ export class Scoreboard {
   ) {
     for (const metric of metrics) {
       if (typeof metric?.updateFrom !== "function") refuse("A metric", metric, "a metric, such as new F1()");
-      if ((metric.needs === "number") !== classifies) continue;
+      if (scoresClasses(metric) === classifies) continue;
       const [scores, other] = classifies ? ["regressors", "classifier"] : ["classifiers", "regressor"];
       throw new InputError(`The metric ${metric.name} scores ${scores}, and this model is a ${other}.`, {
         code: "wrong-metric",
       });
     }
     this.needsProbabilities = metrics.some((metric) => metric.needs === "probabilities");
+    this.needsDistribution = metrics.some((metric) => metric.needs === "distribution");
     this.extended = metrics.map((metric) => !metric.isBuiltIn);
   }
 
@@ -48,6 +65,27 @@ export class Scoreboard {
     // Every metric takes a boolean, and a regressor's takes any target.
     if (typeof y === "boolean" || !this.classifies) return;
     for (let i = 0; i < this.metrics.length; i++) if (!this.extended[i]) this.metrics[i].checkClass(y);
+  }
+
+  /** Call it before a row is learned. It puts the row's distribution into `scores`, if a metric needs that. */
+  foresee(engine: Engine, row: Row, scores: Scores): void {
+    if (this.needsDistribution) scores.distribution = this.distributionOf(engine, row);
+  }
+
+  private distributionOf(engine: Engine, row: Row): Distribution | undefined {
+    const copy = borrowRow();
+    try {
+      copy.copy(row);
+      const distribution = engine.distribution?.(copy);
+      const unfit = this.metrics.find(({ needs, takesNumbers }) => needs === "distribution" && !takesNumbers);
+      if (distribution !== undefined || unfit === undefined) return distribution;
+      throw new InputError(
+        `The metric ${unfit.name} scores distributions, and this model gives none. The adaptive and boosted regressors do.`,
+        { code: "wrong-metric" },
+      );
+    } finally {
+      returnRow();
+    }
   }
 
   /** As in River, sample weights steer learning only, and a model that knew no class yet is not scored: false. */

@@ -1,3 +1,4 @@
+import type { Distribution } from "./distribution.js";
 import { type Label, sameLabel } from "./labels.js";
 
 const NO_CLASSES: readonly Label[] = [];
@@ -15,6 +16,8 @@ export class Scores {
   /** The interval, or NaN. */
   low: number = Number.NaN;
   high: number = Number.NaN;
+  /** Set by `Scoreboard.foresee`, where a metric scores distributions. */
+  distribution: Distribution | undefined = undefined;
 
   /** A classifier's prediction. */
   label: Label | undefined = undefined;

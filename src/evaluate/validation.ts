@@ -1,4 +1,5 @@
 import { checkTarget, checkWeight, refuse } from "../core/check.js";
+import type { Distribution } from "../core/distribution.js";
 import { located } from "../core/errors.js";
 import { checkLabel, type Label } from "../core/labels.js";
 import { Classifier, Model } from "../core/model.js";
@@ -16,6 +17,8 @@ interface Waiting {
   readonly pending: Pending;
   readonly y: Label;
   readonly weight: number;
+  /** What was predicted of the row, where a metric scores distributions. */
+  readonly distribution?: Distribution;
 }
 
 /** Progressive validation, one row at a time: predict, then learn, and score that prediction. */
@@ -43,6 +46,7 @@ export class Validation {
   /** Predicts a row, learns it and scores the prediction. The row may be rewritten. */
   learn(row: Row, y: Label, weight: number): void {
     this.check(y, weight);
+    this.board.foresee(this.model.engine, row, this.scores);
     this.model.engine.scoreAndLearn(row, y, weight, this.scores);
     this.score(y);
   }
@@ -50,9 +54,10 @@ export class Validation {
   /** Predicts the row numbered `order` now, and keeps its label until `due`. */
   postpone(row: Row, y: Label, weight: number, order: number, due: number): void {
     this.check(y, weight);
+    this.board.foresee(this.model.engine, row, this.scores);
     const pending = this.model.pendingRow(row, this.scores.level);
     this.recall(pending);
-    this.waiting.push({ due, order, pending, y, weight });
+    this.waiting.push({ due, order, pending, y, weight, distribution: this.scores.distribution });
   }
 
   /** Learns and scores the first label that is due by `moment`. False if none is. One that is refused waits on. */
@@ -63,6 +68,7 @@ export class Validation {
       this.model.learnPending(next.pending, next.y, next.weight);
       this.settling = next.pending;
       this.recall(next.pending);
+      this.scores.distribution = next.distribution;
       this.score(next.y);
     } catch (error) {
       if (this.settling === undefined) this.waiting.push(next);

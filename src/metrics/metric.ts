@@ -1,4 +1,5 @@
 import { checkWeight, refuse } from "../core/check.js";
+import type { Distribution } from "../core/distribution.js";
 import { InputError, quote } from "../core/errors.js";
 import { asBoolean, checkLabel, type Label, likeliest, probabilityOf, sameLabel } from "../core/labels.js";
 import { type RunningScore, updatePlainly } from "../core/scoreboard.js";
@@ -7,8 +8,8 @@ import { cannotSave, type Saveable, type Snapshot } from "../core/state.js";
 import { withThousands } from "../core/words.js";
 import type { Outcomes } from "./outcomes.js";
 
-/** What a metric scores: a class, a number, or each class's probability. */
-export type Prediction = Label | ReadonlyMap<Label, number>;
+/** What a metric scores: a class, a number, each class's probability, or a distribution or some of its quantiles. */
+export type Prediction = Label | ReadonlyMap<Label, number> | Distribution | readonly number[];
 
 /** Rounds a tie to the even digit, as Python does and `toFixed` does not. Only odd eighths are exact ties. */
 function twoPlaces(value: number): string {
@@ -18,13 +19,16 @@ function twoPlaces(value: number): string {
 /** A running score of predictions. This class validates the weight and prints; a subclass computes. */
 export abstract class Metric implements RunningScore, Saveable {
   abstract readonly name: string;
-  /** What it scores: a classifier's "label" or "probabilities", or a regressor's "number". */
-  abstract readonly needs: "label" | "probabilities" | "number";
+  /** What it scores: a classifier's "label" or "probabilities", or a regressor's "number" or "distribution". */
+  abstract readonly needs: "label" | "probabilities" | "number" | "distribution";
   /** Whether it prints as a percentage. */
   readonly percent: boolean = false;
 
   /** @internal */
   readonly isBuiltIn: boolean = Object.hasOwn(this.constructor, "isBuiltIn");
+
+  /** @internal */
+  readonly takesNumbers: boolean = false;
 
   /** Scores one prediction. If it throws, the metric is as it was. */
   update(y: Label, prediction: Prediction, weight = 1): void {
@@ -44,6 +48,12 @@ export abstract class Metric implements RunningScore, Saveable {
 
   /** @internal Refuses a valid label that this metric could not score. */
   checkClass(_y: Label): void {}
+
+  /** @internal As much of a valid prediction as it needs to score it later, which the caller can no longer change. */
+  kept(prediction: Prediction): Prediction {
+    if (Array.isArray(prediction)) return [...prediction];
+    return prediction instanceof Map ? new Map(prediction) : prediction;
+  }
 
   abstract get(): number;
 

@@ -1,14 +1,22 @@
 import { checkNumber, checkOptions, refuse, SIZE } from "../core/check.js";
+import { isDistribution } from "../core/distribution.js";
+import { InputError } from "../core/errors.js";
 import type { Label } from "../core/labels.js";
-import { Scoreboard } from "../core/scoreboard.js";
+import { predictionFor, Scoreboard, scoresClasses } from "../core/scoreboard.js";
 import { copyScores, Scores } from "../core/scores.js";
-import type { Snapshot, State } from "../core/state.js";
+import type { Data, Snapshot, State } from "../core/state.js";
 import { Metric, type Prediction } from "./metric.js";
 
 interface Entry {
   y: Label;
   prediction: Prediction | Scores;
   weight: number;
+}
+
+function asData(prediction: Prediction): Data {
+  if (isDistribution(prediction))
+    throw new InputError("A Rolling window of whole distributions cannot be saved.", { code: "cannot-save" });
+  return typeof prediction === "object" ? [...prediction] : prediction;
 }
 
 /**
@@ -31,6 +39,8 @@ export class Rolling extends Metric {
   readonly name: string;
   readonly needs: Metric["needs"];
   override readonly percent: boolean;
+  /** @internal */
+  override readonly takesNumbers: boolean;
   readonly windowSize: number;
   private readonly metric: Metric;
   private readonly board: Scoreboard;
@@ -45,7 +55,8 @@ export class Rolling extends Metric {
     this.name = `${metric.name}@${windowSize}`;
     this.needs = metric.needs;
     this.percent = metric.percent;
-    this.board = new Scoreboard([metric], metric.needs !== "number");
+    this.takesNumbers = metric.takesNumbers;
+    this.board = new Scoreboard([metric], scoresClasses(metric));
   }
 
   get(): number {
@@ -63,7 +74,7 @@ export class Rolling extends Metric {
     // This is only so that the inner metric refuses a bad row now, not in `get`.
     this.metric.reset();
     this.metric.update(y, prediction, weight);
-    this.nextEntry(y, weight).prediction = prediction instanceof Map ? new Map(prediction) : prediction;
+    this.nextEntry(y, weight).prediction = this.kept(prediction);
   }
 
   /** @internal */
@@ -72,7 +83,7 @@ export class Rolling extends Metric {
     this.board.add(y, scores);
     const entry = this.nextEntry(y, 1);
     if (this.needs !== "probabilities") {
-      entry.prediction = scores.prediction as Label;
+      entry.prediction = this.kept(predictionFor(this, scores));
       return;
     }
     if (!(entry.prediction instanceof Scores)) entry.prediction = new Scores();
@@ -84,11 +95,16 @@ export class Rolling extends Metric {
     this.metric.checkClass(y);
   }
 
+  /** @internal A user's class is given the very kind of prediction that it would get outside a window. */
+  override kept(prediction: Prediction): Prediction {
+    return this.metric.isBuiltIn ? this.metric.kept(prediction) : super.kept(prediction);
+  }
+
   override snapshot(): Snapshot {
     this.metric.reset();
     const window = this.entries().map(({ y, prediction, weight }) => ({
       y,
-      prediction: typeof prediction === "object" ? [...prediction] : prediction,
+      prediction: asData(prediction),
       weight,
     }));
     return { kind: Rolling.kind, state: { metric: this.metric, windowSize: this.windowSize, window } };

@@ -1,4 +1,5 @@
 import { checkNumber, FRACTION } from "../core/check.js";
+import { checkQuantiles } from "../core/distribution.js";
 import { phrase, setting } from "../core/phrase.js";
 import { probabilityIn, Scores } from "../core/scores.js";
 import type { Batch, Table } from "../io/table.js";
@@ -17,6 +18,8 @@ export interface PredictOptions extends ReadOptions {
   outputFormat?: OutputFormat;
   /** The coverage of intervals. Default: 0.9. */
   level?: number;
+  /** For a regression, the probabilities whose quantiles get a column each, such as `quantile_0.9`. */
+  quantiles?: readonly number[];
   /** Use the live model, which leans on the latest labels, and not the frozen one. */
   recent?: boolean;
   /** Of two classes, predict the positive one from this probability up. Default: the likelier one. */
@@ -25,6 +28,8 @@ export interface PredictOptions extends ReadOptions {
   onStart?: (table: Table) => void;
   /** Called for each row whose key has no model, so that one that has learned nothing answers. */
   onUnlearnedKey?: (key: string, line: number) => void;
+  /** Called for each row with a quantile that the model knows too few rows to tell, and whose cell is left empty. */
+  onUnknownQuantile?: (quantile: number, line: number) => void;
   /** Called once for each way in which a column has left what the model learned. */
   onChange?: (change: ColumnChange) => void;
   /** Called after each piece of the input. */
@@ -33,13 +38,23 @@ export interface PredictOptions extends ReadOptions {
 
 const PROBABILITY = { holds: (value: number): boolean => value >= 0 && value <= 1, words: "a number from 0 to 1" };
 
-function check(model: TableModel, { level, threshold, recent }: PredictOptions): void {
+function check(model: TableModel, { level, quantiles, threshold, recent }: PredictOptions): void {
   if (level !== undefined) checkNumber(setting("level"), level, FRACTION);
   if (threshold !== undefined) checkNumber(setting("threshold"), threshold, PROBABILITY);
   if (threshold !== undefined && model.task !== "binary") {
     throw conflict(
       phrase`A threshold is for two classes, and this task is ${model.task}. Leave out ${setting("threshold")}.`,
     );
+  }
+  if (quantiles !== undefined) {
+    checkQuantiles(setting("quantiles"), quantiles);
+    const remedy = phrase`Leave out ${setting("quantiles")}`;
+    if (model.task !== "regression") {
+      throw conflict(phrase`Quantiles are for a regression, and this task is ${model.task}. ${remedy}.`);
+    }
+    if (model.settings.optimizer !== undefined) {
+      throw conflict(phrase`A linear model gives no quantiles. ${remedy}, or learn without ${setting("optimizer")}.`);
+    }
   }
   if (recent && model.model.isFrozen) {
     throw conflict(phrase`This model is frozen, and has no live one. Leave out ${setting("recent")}.`);
@@ -70,21 +85,32 @@ class Predictor {
         // Before the model may rewrite the row, which spares a copy.
         watch?.add(row);
         const key = keyed && keyOf(row, keyed);
+        const quantiles = this.quantilesOf(batch);
         model.model.engine.score(row, scores);
         if (threshold !== undefined) scores.label = probabilityIn(scores, true) >= threshold;
-        writer.write(batch, scores);
+        writer.write(batch, scores, quantiles);
         if (key !== undefined && keyed?.get(key) === undefined) onUnlearnedKey?.(key, batch.line);
       } catch (error) {
         batch.reject(error);
       }
     }
   }
+
+  private quantilesOf(batch: Batch): number[] | undefined {
+    const { quantiles, onUnknownQuantile } = this.options;
+    if (quantiles === undefined) return undefined;
+    const distribution = this.model.distributionOf(batch.row);
+    const values = quantiles.map((p) => distribution?.quantile(p) ?? Number.NaN);
+    const unknown = values.findIndex((value) => !Number.isFinite(value));
+    if (unknown >= 0) onUnknownQuantile?.(quantiles[unknown], batch.line);
+    return values;
+  }
 }
 
 /** The `predict` command: writes a line for each row of a file, or of standard input for "-". Learns nothing. */
 export async function predictFile(model: TableModel, path: string, options: PredictOptions = {}): Promise<Table> {
-  const { output = STANDARD, outputFormat = "csv", level, threshold, recent, ...rest } = options;
-  const { onStart, onUnlearnedKey, onChange, onProgress, ...reading } = rest;
+  const { output = STANDARD, outputFormat = "csv", level, quantiles, threshold, recent, ...rest } = options;
+  const { onStart, onUnlearnedKey, onUnknownQuantile, onChange, onProgress, ...reading } = rest;
   check(model, options);
   checkOutputs([path], [output]);
   const terminal = output === STANDARD && process.stdout.isTTY === true;
@@ -93,6 +119,7 @@ export async function predictFile(model: TableModel, path: string, options: Pred
     keep: reading.keep ?? [],
     actual: false,
     terminal,
+    quantiles,
   });
   const watch = onChange && model.watch();
   const predictor = new Predictor(recent ? model : model.freeze(), writer, watch, options);

@@ -16,7 +16,7 @@ export interface RunOptions {
   predictions?: string;
   /** Default: JSON Lines if `predictions` ends in .jsonl, else CSV. */
   outputFormat?: OutputFormat;
-  /** The coverage of the predictions' intervals. Default: 0.9. */
+  /** The level of a regression's intervals: those in the predictions, and those whose coverage is measured. Default: 0.9. */
   level?: number;
   /** Stops the run between two rows, and saves it so that it can be resumed. */
   signal?: AbortSignal;
@@ -56,6 +56,7 @@ export class Run {
     private readonly watch: ColumnWatch | undefined,
   ) {
     const { predictions, outputFormat, resume, keep = [], level = 0.9, seed, signal } = options;
+    model.validation.setLevel(level);
     if (predictions === undefined) return;
     const format = outputFormat ?? (/\.(jsonl|ndjson)$/i.test(predictions) ? "jsonl" : "csv");
     const terminal = predictions === STANDARD && process.stdout.isTTY === true;
@@ -65,7 +66,8 @@ export class Run {
     const written = earlier?.predictionBytes ?? 0;
     this.sink = new Sink(predictions, written, signal);
     if (written === 0) this.writer.header();
-    if (this.writer.hasInterval) model.validation.scores.level = this.scores.level = level;
+    model.validation.wantsIntervals = this.writer.hasInterval;
+    if (this.writer.hasInterval) this.scores.level = level;
   }
 
   /** Whether the predictions could not be written. */
@@ -162,7 +164,7 @@ export class Run {
   }
 
   async close(): Promise<void> {
-    this.model.validation.scores.level = 0;
+    this.model.validation.wantsIntervals = false;
     await this.flush().finally(() => this.sink?.close());
   }
 }

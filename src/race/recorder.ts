@@ -19,6 +19,7 @@ import { curveGrid, LossCurve } from "./loss-curve.js";
 import { notesOn, type Presentation, settingNames, shortened } from "./names.js";
 import { Reservoir } from "./reservoir.js";
 import type { LearnerResult, PrecisionRecall, Results } from "./results.js";
+import { SpreadSample } from "./spread.js";
 
 const NAMES = {
   adaptive: "Adaptive",
@@ -45,13 +46,14 @@ export class Recorder {
   private readonly confusion = new Confusion();
   private readonly sample = new Reservoir<[actual: number, predicted: number]>(SAMPLED_PREDICTIONS);
   private readonly inputs = new KeySamples((key) => this.keys.rowsOf(key));
+  private readonly spread = new SpreadSample();
   private positives = 0;
 
   constructor(
     private readonly learner: TableModel,
     readonly name: string = NAMES[learner.settings.optimizer ?? learner.settings.model ?? "adaptive"],
   ) {
-    const { validation, task } = learner;
+    const { validation, task, onRow } = learner;
     const { onScore } = validation;
     const finish = task === "regression" ? Math.sqrt : (mean: number): number => mean;
     this.earlierRows = validation.rows;
@@ -62,9 +64,11 @@ export class Recorder {
       onScore?.(y);
       this.record(y);
     };
-    if (!this.hasTrees) return;
     const { by } = learner.schema;
-    learner.onRow = (row) => {
+    learner.onRow = (row, label) => {
+      onRow?.(row, label);
+      if (task === "regression") this.spread.offer(label as number, () => learner.distributionOf(row));
+      if (!this.hasTrees) return;
       const key = by === undefined ? "" : String([...row.entries()].find(([name]) => name === by)?.[1]);
       this.inputs.offer(key, () => new Map(row.entries()));
     };
@@ -121,7 +125,7 @@ export class Recorder {
       standardized: learner.settings.optimizer !== undefined && !(sparse && !numbersOnly),
       ...this.curve.read(rows),
       ...(learner.task === "regression"
-        ? { sample: this.sample.read() }
+        ? { sample: this.sample.read(), ...(!interim && this.spread.read()) }
         : { calibration: this.calibration.read(), confusion: this.confusion.read(nameOf) }),
       ...(precisionRecall && { precisionRecall }),
     };

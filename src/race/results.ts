@@ -69,12 +69,33 @@ export interface LearnerResult extends Curves {
   readonly confusion?: ConfusionMatrix;
   /** A uniform sample of a regression's rows. */
   readonly sample?: readonly (readonly [actual: number, predicted: number])[];
+  /** For a regressor that gives distributions: its intervals, and how its quantiles held. */
+  readonly band?: Band;
+  readonly quantiles?: readonly QuantileShare[];
   /** Where the positive class is rare. */
   readonly precisionRecall?: PrecisionRecall;
   /** For a boosted model, how its prediction moves with each of its strongest fields. */
   readonly dependence?: readonly Dependence[];
   /** With a key column, the key whose model those curves show. */
   readonly dependenceKey?: string;
+}
+
+/** A regressor's intervals against its predictions. `low` and `high` are medians over rows of like prediction. */
+export interface Band {
+  readonly level: number;
+  /** The size of the uniform sample that it comes from. */
+  readonly rows: number;
+  /** Some of those rows, by rising prediction. */
+  readonly points: readonly Readonly<Record<"prediction" | "actual" | "low" | "high", number>>[];
+  /** Equal parts of the sample, each with its range of predictions and the share that its own intervals cover. */
+  readonly parts: readonly Readonly<Record<"from" | "to" | "low" | "high" | "coverage", number>>[];
+}
+
+/** The shares of targets under the quantile `p`. They differ where targets equal it, as whole numbers and zeros do. */
+export interface QuantileShare {
+  readonly p: number;
+  readonly below: number;
+  readonly atOrBelow: number;
 }
 
 /** What comes of calling a row positive from this probability up. */

@@ -4,6 +4,7 @@ import { PENDING } from "../core/pending.js";
 import type { Restorable } from "../core/state.js";
 import { AveragePrecision } from "../metrics/average-precision.js";
 import { Accuracy, F1, LogLoss, Precision, Recall } from "../metrics/classification.js";
+import { Coverage, Pinball } from "../metrics/quantiles.js";
 import { MAE, R2, RMSE } from "../metrics/regression.js";
 import { ROCAUC } from "../metrics/roc-auc.js";
 import { Rolling } from "../metrics/rolling.js";
@@ -60,5 +61,6 @@ export function builtInClasses(): Restorable[] {
     ...[Constant, InverseScaling, Optimal],
     ...[Log, Hinge, Squared, Absolute, Huber, Quantile, Poisson],
     ...[Accuracy, Precision, Recall, F1, LogLoss, ROCAUC, AveragePrecision, MAE, RMSE, R2, Rolling],
+    ...[Pinball, Coverage],
   ];
 }

@@ -20,6 +20,8 @@ export interface WriterOptions {
   readonly numbered?: boolean;
   /** How many of a multiclass target's classes get a column. Default: all that are known. */
   readonly classCount?: number;
+  /** The probabilities whose quantiles get a column. */
+  readonly quantiles?: readonly number[];
 }
 
 /** A row's own part of its line. A `Batch` is one. */
@@ -30,9 +32,18 @@ export interface Echo {
 }
 
 interface Field {
-  readonly kind: "kept" | "line" | "actual" | "prediction" | "probability" | "probabilities" | "lower" | "upper";
+  readonly kind:
+    | "kept"
+    | "line"
+    | "actual"
+    | "prediction"
+    | "probability"
+    | "probabilities"
+    | "lower"
+    | "upper"
+    | "quantile";
   readonly name: string;
-  /** Which kept column, or which class. */
+  /** Which kept column, class or quantile. */
   readonly index: number;
 }
 
@@ -75,7 +86,7 @@ export class PredictionWriter {
     private readonly model: TableModel,
     private readonly options: WriterOptions,
   ) {
-    const { format, keep, actual, numbered } = options;
+    const { format, keep, actual, numbered, quantiles = [] } = options;
     if (format !== "csv" && format !== "jsonl") refuse(setting("outputFormat"), format, "csv or jsonl");
     this.isJson = format === "jsonl";
     this.classes = model.task === "binary" ? [false, true] : model.classes().slice(0, options.classCount);
@@ -90,6 +101,7 @@ export class PredictionWriter {
       field("prediction"),
       ...(model.task === "regression" ? [] : probabilities),
       ...(this.hasInterval ? [field("lower"), field("upper")] : []),
+      ...quantiles.map((p, i) => field("quantile", `quantile_${p}`, i)),
     ];
     const clash = keep.find((name) => own.some((other) => other.name === name));
     if (clash !== undefined) {
@@ -108,7 +120,7 @@ export class PredictionWriter {
     if (!this.isJson) this.out.text(`${this.fields.map(({ name }) => this.quoted(name)).join(",")}\n`);
   }
 
-  write(row: Echo, scores: Scores | undefined): void {
+  write(row: Echo, scores: Scores | undefined, quantiles?: readonly number[]): void {
     const { out, fields, leads } = this;
     const start = out.length;
     if (scores !== undefined && scores.classes !== this.listed) this.place(scores.classes);
@@ -123,6 +135,7 @@ export class PredictionWriter {
         out.number(this.places[index] < 0 ? 0 : scores.probabilities[this.places[index]]);
       else if (kind === "probabilities") this.probabilities(scores);
       else if (kind === "prediction") this.label(scores.prediction);
+      else if (kind === "quantile") this.number(quantiles?.[index] ?? Number.NaN);
       else this.number(kind === "lower" ? scores.low : scores.high);
     }
     if (this.isJson) out.text("}");
@@ -175,9 +188,10 @@ export class PredictionWriter {
     this.out.text(written);
   }
 
+  /** JSON has no infinity, and a spreadsheet would run "-Infinity" as a formula. */
   private number(value: number): void {
-    if (Number.isNaN(value) || (this.isJson && !Number.isFinite(value))) this.nothing();
-    else this.out.number(value);
+    if (Number.isFinite(value)) this.out.number(value);
+    else this.nothing();
   }
 
   private word(cell: string | undefined): void {

@@ -12,12 +12,23 @@ export interface Outlook {
   readonly recentRows: number;
   /** The loss of repeating the previous row's label. */
   readonly lastLabelLoss?: number;
+  /** For a regression: the share of targets that lay within the live model's intervals, and the level of those. */
+  readonly coverage?: number;
+  readonly level?: number;
   /** For two classes: the threshold that would have given the best F1, and that F1. */
   readonly threshold?: number;
   readonly thresholdF1?: number;
 }
 
-const OPTIONAL = ["expectedLoss", "recentLoss", "lastLabelLoss", "threshold", "thresholdF1"] as const;
+const OPTIONAL = [
+  "expectedLoss",
+  "recentLoss",
+  "lastLabelLoss",
+  "coverage",
+  "level",
+  "threshold",
+  "thresholdF1",
+] as const;
 
 /** A metric's last value, without the sums and scores that it was made from. */
 class FinalMetric extends Metric {

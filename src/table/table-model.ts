@@ -1,4 +1,5 @@
 import { COUNT, checkNumber, checkOptions, FRACTION, refuse, SIZE } from "../core/check.js";
+import type { Distribution } from "../core/distribution.js";
 import { InputError } from "../core/errors.js";
 import { type Label, probabilityOf } from "../core/labels.js";
 import { type Model, refuseFrozen } from "../core/model.js";
@@ -22,7 +23,7 @@ import { classForecast, type Forecast, valueForecast } from "./prediction.js";
 import { FinalResults, type Outlook } from "./results.js";
 import { checkSettings, metricsFor, modelFor, restoreSettings, SETTINGS, type Settings } from "./settings.js";
 import { TableProfile } from "./table-profile.js";
-import { TableValidation } from "./table-validation.js";
+import { PENDING_LEVEL, TableValidation } from "./table-validation.js";
 
 export interface TableModelOptions extends Omit<Settings, "model"> {
   /** From `openTable` with a target. */
@@ -60,7 +61,7 @@ export class TableModel implements Saveable {
   /** @internal */
   readonly keyed: Keyed | undefined;
   /** @internal Is shown each row that has a label, before the model may rewrite it. */
-  onRow: ((row: Row) => void) | undefined = undefined;
+  onRow: ((row: Row, label: Label) => void) | undefined = undefined;
   /** The rows given so far, which is the clock of delayed labels. */
   private clock = 0;
   private seen: Set<string>;
@@ -123,6 +124,14 @@ export class TableModel implements Saveable {
     return this.predict(this.records.features(record), level);
   }
 
+  /** The whole distribution of a raw record's target, from a regression whose model can tell. Changes nothing. */
+  predictDistribution(record: object): Distribution | undefined {
+    if (this.task === "regression") return this.distributionOf(this.records.features(record));
+    throw new InputError(`A distribution is for a regression, and this task is ${this.task}. Call predictOne.`, {
+      code: "conflicting-options",
+    });
+  }
+
   /** Scores and learns a raw record as the `learn` command would. `y` is its target, spelt as in the table. */
   learnOne(record: object, y?: Label): void {
     if (this.results !== undefined) refuseFrozen();
@@ -131,7 +140,7 @@ export class TableModel implements Saveable {
 
   /** Predicts a raw record whose label will come later, with its classes spelt as in the table. Changes nothing. */
   predictPending(record: object): Pending {
-    const pending = this.model.pendingRow(this.records.features(record));
+    const pending = this.model.pendingRow(this.records.features(record), PENDING_LEVEL);
     const { prediction, probabilities } = pending;
     if (this.task !== "binary" || probabilities === undefined) return pending;
     const spelt = new Map(FALSE_AND_TRUE.map((label) => [this.spell(label), probabilityOf(probabilities, label)]));
@@ -186,7 +195,7 @@ export class TableModel implements Saveable {
     if (label === undefined) {
       this.unlabelled++;
     } else {
-      this.onRow?.(row);
+      this.onRow?.(row, label);
       const isBlind = keyed === undefined ? validation.rows === 0 : keyed.get(this.key) === undefined;
       if (delay) validation.postpone(row, label, weight, this.clock + 1, this.clock + delay);
       else validation.learn(row, label, weight);
@@ -241,6 +250,12 @@ export class TableModel implements Saveable {
     this.model.engine.score(this.scratch, scores);
   }
 
+  /** @internal A regression's distribution for a row, which it leaves as it was. */
+  distributionOf(row: Row): Distribution | undefined {
+    this.scratch.copy(row);
+    return this.model.engine.distribution?.(this.scratch);
+  }
+
   /**
    * A read-only copy, for rows whose predecessors have no labels yet: the model that the `predict` command uses.
    * It holds no rows of the table, and of the metrics only their values.
@@ -263,7 +278,9 @@ export class TableModel implements Saveable {
     if (this.results !== undefined) return this.results.outlook;
     const best = this.metrics.find((metric) => metric instanceof AveragePrecision)?.bestF1();
     const losses = this.history.outlook(Math.max(2, this.seen.size), this.keyed !== undefined);
-    return { ...losses, threshold: best?.threshold, thresholdF1: best?.f1 };
+    const { coverage } = this.validation;
+    const intervals = !coverage.isEmpty && { coverage: coverage.get(), level: coverage.level };
+    return { ...losses, ...intervals, threshold: best?.threshold, thresholdF1: best?.f1 };
   }
 
   /** Starts to compare new rows with those learned so far, to find the columns that have changed. */

@@ -2,12 +2,28 @@ import { COUNT, FINITE } from "../core/check.js";
 import type { Label } from "../core/labels.js";
 import { Model } from "../core/model.js";
 import { Pending } from "../core/pending.js";
+import type { Row } from "../core/row.js";
 import type { BlockLearner, RowBlock } from "../core/row-block.js";
 import type { Snapshot, State } from "../core/state.js";
 import { Validation } from "../evaluate/validation.js";
 import { logLossOf } from "../metrics/classification.js";
 import { Metric } from "../metrics/metric.js";
 import { Outcomes } from "../metrics/outcomes.js";
+import { Coverage } from "../metrics/quantiles.js";
+import { mix } from "./mix.js";
+
+/** An interval adds much to the cost of a row, so after this many rows the coverage comes from a sample of them. */
+const ALL_COVERED = 10_000;
+const ONE_IN = 16;
+
+/** How many rows this one stands for in the coverage. Every nth row would fall in step with hours and weekdays. */
+function standsFor(row: number): number {
+  if (row < ALL_COVERED) return 1;
+  return mix(row, ONE_IN) * ONE_IN < 1 ? ONE_IN : 0;
+}
+
+/** The level of the intervals that `TableModel.predictPending` gives. */
+export const PENDING_LEVEL = 0.9;
 
 /** The validation of a table's rows, which saves, and scores them a block at a time. */
 export class TableValidation extends Validation {
@@ -17,17 +33,54 @@ export class TableValidation extends Validation {
   private outcomes: Outcomes | undefined = undefined;
   private isHolding = false;
   private blocks: BlockLearner | undefined = undefined;
+  /** Of a regression's intervals. */
+  coverage: Coverage = new Coverage();
+  /** Whether `scores` must hold every row's interval, and not only those that `coverage` counts. */
+  wantsIntervals = false;
 
   /** Learns up to `count` of a block's first rows, and tells how many. Each is then to be scored, in turn. */
   learnBlock(block: RowBlock, count: number): number {
     this.blocks ??= this.model.engine.blocks?.();
-    if (this.blocks === undefined || this.onScore !== undefined || this.scores.level > 0) return 0;
-    return this.blocks.learn(block, count);
+    if (this.blocks === undefined || this.onScore !== undefined || this.wantsIntervals) return 0;
+    // A block gives no intervals, so it stops before a row that the coverage counts.
+    let free = this.classifies ? count : 0;
+    while (free < count && standsFor(this.rows + free) === 0) free++;
+    this.scores.level = 0;
+    return free > 0 ? this.blocks.learn(block, free) : 0;
   }
 
   scoreBlockRow(index: number, y: Label): void {
     this.blocks?.answer(index, this.scores);
     this.score(y);
+  }
+
+  /** Sets the level of the intervals. At another level, the coverage starts anew. */
+  setLevel(level: number): void {
+    if (level !== this.coverage.level) this.coverage = new Coverage({ level });
+  }
+
+  override learn(row: Row, y: Label, weight: number): void {
+    const { coverage, scores } = this;
+    const rows = this.classifies ? 0 : standsFor(this.rows);
+    scores.level = rows > 0 || this.wantsIntervals ? coverage.level : 0;
+    super.learn(row, y, weight);
+    if (rows > 0) coverage.addBounds(y as number, scores.low, scores.high, rows);
+  }
+
+  override postpone(row: Row, y: Label, weight: number, order: number, due: number): void {
+    this.scores.level = this.coverage.level;
+    super.postpone(row, y, weight, order, due);
+  }
+
+  override learnLate(pending: Pending, y: Label, weight: number, probabilities?: Pending["probabilities"]): void {
+    super.learnLate(pending, y, weight, probabilities);
+    this.setLevel(PENDING_LEVEL);
+    this.cover(pending, y);
+  }
+
+  /** A row that waits costs far more than its interval, so each has one. */
+  private cover({ interval }: Pending, y: Label): void {
+    if (interval) this.coverage.addBounds(y as number, ...interval, 1);
   }
 
   /** The log loss or the squared error of `scores`. */
@@ -48,13 +101,15 @@ export class TableValidation extends Validation {
   }
 
   state(): Snapshot["state"] {
-    const waiting = this.waiting.items.map((item) => ({ ...item }));
-    return { model: this.model, metrics: this.metrics, rows: this.rows, waiting };
+    const waiting = this.waiting.items.map(({ distribution, ...item }) => item);
+    const coverage = this.classifies ? undefined : this.coverage;
+    return { model: this.model, metrics: this.metrics, rows: this.rows, waiting, coverage };
   }
 
   static restore(state: State): TableValidation {
     const validation = new TableValidation(state.child("model", Model), state.children("metrics", Metric));
     validation.rows = state.number("rows", COUNT);
+    if (state.has("coverage")) validation.coverage = state.child("coverage", Coverage);
     for (const item of state.parts("waiting")) {
       const [due, order, weight] = [item.number("due", FINITE), item.number("order", COUNT), item.number("weight")];
       const y = item.raw("y") as Label;
@@ -65,6 +120,7 @@ export class TableValidation extends Validation {
   }
 
   protected override score(y: Label): boolean {
+    if (this.settling) this.cover(this.settling, y);
     const outcomes = this.isHolding ? this.outcomes : undefined;
     if (outcomes?.add(y, this.scores)) {
       this.rows++;

@@ -24,11 +24,14 @@ function scored<M extends Metric>(metric: M, rows): M {
   return metric;
 }
 
+const uniformAround = (mean) => ({ mean, quantile: (p) => mean + 2 * p - 1 });
+
 function rowsFor({ needs }: Metric) {
   const random = new Random(1);
   return Array.from({ length: 40 }, () => {
     const p = random.uniform();
     if (needs === "number") return [p + random.normal(), p, 1 + random.below(3)];
+    if (needs === "distribution") return [p + random.normal(), uniformAround(p), 1 + random.below(3)];
     return [random.uniform() < p, new Map().set(false, 1 - p).set(true, p), 1 + random.below(3)];
   });
 }

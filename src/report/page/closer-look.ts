@@ -6,6 +6,7 @@ import { Choices } from "./choices.js";
 import { band, Card, code, fill, scroller } from "./dom.js";
 import { calibrationDrawing, precisionRecallDrawing, scatterDrawing } from "./drawings.js";
 import { FeaturesCard } from "./features.js";
+import { SpreadCards } from "./spread.js";
 import { confusionTable } from "./tables.js";
 
 /** One learner's errors and features. */
@@ -16,12 +17,14 @@ export class CloserLook {
   private readonly charts = { calibration: new Chart(), precisionRecall: new Chart(), sample: new Chart() };
   private readonly confusion = scroller("Confusion matrix");
   private readonly features = new FeaturesCard();
+  private readonly spread = new SpreadCards();
   /** Each is named after the part of a learner's result that it shows. */
   private readonly cards = {
     calibration: new Card("Calibration", this.charts.calibration.root),
     precisionRecall: new Card("Precision against recall", this.charts.precisionRecall.root),
     confusion: new Card("Confusion matrix", this.confusion),
     sample: new Card("Predicted against actual", this.charts.sample.root),
+    ...this.spread.cards,
   };
 
   constructor() {
@@ -36,7 +39,7 @@ export class CloserLook {
     const { name, calibration, precisionRecall, confusion, sample } = learner;
     for (const [part, card] of Object.entries(cards))
       card.root.hidden = learner[part as keyof LearnerResult] === undefined;
-    this.root.classList.toggle("four", precisionRecall !== undefined);
+    this.root.classList.toggle("four", precisionRecall !== undefined || learner.band !== undefined);
     const positive = results.positive ?? "";
     if (calibration) {
       const subject =
@@ -68,6 +71,7 @@ export class CloserLook {
       fill(cards.sample.hint, `A sample of ${plural(sample.length, "row")}. The diagonal is ideal.`);
       charts.sample.draw(scatterDrawing(name, sample));
     }
+    this.spread.show(learner);
     this.features.show(results, learner);
   }
 }

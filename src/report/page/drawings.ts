@@ -14,13 +14,12 @@ import type {
 import { figure, figuresApart, lossName, percent, whole } from "../wording.js";
 import { type Drawing, themed } from "./chart.js";
 import { colourOf, dashOf, tag } from "./palette.js";
-import { lossSpan, padded, type Span, scatterSpan } from "./scales.js";
+import { lossSpan, padded, SHARES, type Span, scatterSpan } from "./scales.js";
 
 /** A chart's table has about this many rows. */
 const FIGURE_ROWS = 10;
 /** A share of fewer rows is noise that would look like a finding, so only the table has it. */
 const FEWEST_IN_BIN = 5;
-const SHARES: Span = { low: -0.02, high: 1.02, log: false };
 
 /** Writes the numbers of an axis, so that those a tenth of it apart differ in two digits. */
 export function figuresAlong({ low, high }: Span): (value: number) => string {

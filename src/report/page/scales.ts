@@ -13,6 +13,8 @@ const LOG_RATIO = 6;
 /** A loss near 0 must not stretch a logarithmic axis without end. */
 const WIDEST_RATIO = 1e4;
 
+export const SHARES: Span = { low: -0.02, high: 1.02, log: false };
+
 export function padded(low: number, high: number): Span {
   const margin = (high - low || Math.abs(high) || 1) * 0.06;
   return { low: low - margin, high: high + margin, log: false };
@@ -30,14 +32,17 @@ export function lossSpan(curves: readonly Curves["rolling"][]): Span {
   return { ...span, low: Math.max(0, span.low) };
 }
 
-/** One stretch for both axes of a scatter plot. It leaves out the wildest hundredth at each end of either. */
+/** The least and the greatest value, without the wildest hundredth at each end. */
+export function usualRange(values: readonly number[]): [low: number, high: number] {
+  const sorted = [...values].sort((a, b) => a - b);
+  const wild = Math.floor(values.length / 100);
+  return [sorted[wild], sorted[sorted.length - 1 - wild]];
+}
+
+/** One stretch for both axes of a scatter plot. */
 export function scatterSpan(pairs: readonly (readonly [number, number])[]): Span {
   if (pairs.length === 0) return padded(0, 1);
-  const wild = Math.floor(pairs.length / 100);
-  const ends = [0, 1].flatMap((axis) => {
-    const sorted = pairs.map((pair) => pair[axis]).sort((a, b) => a - b);
-    return [sorted[wild], sorted[sorted.length - 1 - wild]];
-  });
+  const ends = [0, 1].flatMap((axis) => usualRange(pairs.map((pair) => pair[axis])));
   return padded(Math.min(...ends), Math.max(...ends));
 }
 

@@ -77,6 +77,7 @@ function parts(): on.Saveable[] {
     ...[new on.Huber({ epsilon: 0.5 }), new on.Quantile({ alpha: 0.8 })],
     ...[new on.Accuracy(), new on.Precision(), new on.Recall({ positive: true }), new on.F1({ positive: false })],
     ...[new on.LogLoss(), new on.ROCAUC({ positive: false }), new on.MAE(), new on.RMSE(), new on.R2()],
+    ...[new on.Pinball({ quantiles: [0.2, 0.7] }), new on.Coverage({ level: 0.8 })],
     new on.AveragePrecision({ positive: false }),
     new on.Rolling({ metric: new on.LogLoss(), windowSize: 3 }),
     new on.StandardScaler({ maxFeatures: 9 }),

@@ -56,6 +56,7 @@ export function teach(value: unknown, rows: readonly SampleRow[], diet: Diet): b
     else if (value instanceof Optimizer) value.step(value.lookAhead(weights), x);
     else if (value instanceof CurvatureMatrix) value.update([a, sample.amount]);
     else if (value instanceof Metric && value.needs === "number") value.update(sample.amount, a);
+    else if (value instanceof Metric && value.needs === "distribution") value.update(sample.amount, [a - 1, a + 1]);
     else if (value instanceof Metric)
       value.update(sample.amount > 0, new Map().set(false, 0.5 - a / 4).set(true, 0.5 + a / 4));
     else if (value instanceof TableModel)
