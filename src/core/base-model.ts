@@ -79,7 +79,7 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
     scores.wantsProbabilities = board.needsProbabilities;
     many.forEach((row, i) => {
       const y = labels[i];
-      board.foresee(this.engine, row, scores);
+      board.foresee(this, row, scores);
       this.engine.scoreAndLearn(row, y, weights === undefined ? 1 : weights[i], scores);
       board.add(y, scores);
     });

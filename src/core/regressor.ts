@@ -3,7 +3,9 @@ import { checkNumber, checkTarget, FRACTION } from "./check.js";
 import { copyOf } from "./copy.js";
 import { centralRange, type Distribution } from "./distribution.js";
 import type { Engine } from "./engine.js";
-import { type RawRow, type Row, withRow } from "./row.js";
+import { InputError } from "./errors.js";
+import type { RunningScore } from "./scoreboard.js";
+import { borrowRow, type RawRow, type Row, returnRow, withRow } from "./row.js";
 import { Scores } from "./scores.js";
 import type { Snapshot, State } from "./state.js";
 import { Adapter, ReadOnly } from "./wrappers.js";
@@ -37,6 +39,23 @@ export abstract class Regressor extends Model<number, number> {
   /** What `predictDistribution` gives. */
   distributionRow(_row: Row): Distribution | undefined {
     return undefined;
+  }
+
+  /** @internal The distribution that these metrics are to score, of a row that it leaves as it was. */
+  foresee(row: Row, metrics: readonly RunningScore[]): Distribution | undefined {
+    const copy = borrowRow();
+    try {
+      copy.copy(row);
+      const distribution = this.engine.distribution?.(copy);
+      const unfit = metrics.find(({ needs, takesNumbers }) => needs === "distribution" && !takesNumbers);
+      if (distribution !== undefined || unfit === undefined) return distribution;
+      throw new InputError(
+        `The metric ${unfit.name} scores distributions, and this model gives none. The adaptive and boosted regressors do.`,
+        { code: "wrong-metric" },
+      );
+    } finally {
+      returnRow();
+    }
   }
 
   /** @internal */

@@ -1,9 +1,8 @@
 import { refuse } from "./check.js";
 import type { Distribution } from "./distribution.js";
-import type { Engine } from "./engine.js";
 import { InputError } from "./errors.js";
 import type { Label } from "./labels.js";
-import { borrowRow, type Row, returnRow } from "./row.js";
+import type { Row } from "./row.js";
 import type { Scores } from "./scores.js";
 
 /** A `Metric`, as far as a model needs to know it. */
@@ -12,13 +11,17 @@ export interface RunningScore {
   readonly needs: "label" | "probabilities" | "number" | "distribution";
   update(y: Label, prediction: Label | ReadonlyMap<Label, number> | Distribution, weight?: number): void;
   /** @internal Whether a plain number will do where it `needs` a distribution. */
-  readonly takesNumbers: boolean;
+  readonly takesNumbers?: boolean;
   /** @internal Whether its class is one of the library's own, whose shortcuts no subclass has undercut. */
   readonly isBuiltIn: boolean;
   /** @internal `update` with a weight of 1, for a valid label. */
   updateFrom(y: Label, scores: Scores): void;
   /** @internal Refuses a valid label that this metric could not score. */
   checkClass(y: Label): void;
+}
+
+interface Foreseer {
+  foresee(row: Row, metrics: readonly RunningScore[]): Distribution | undefined;
 }
 
 export function scoresClasses({ needs }: RunningScore): boolean {
@@ -68,24 +71,9 @@ export class Scoreboard {
   }
 
   /** Call it before a row is learned. It puts the row's distribution into `scores`, if a metric needs that. */
-  foresee(engine: Engine, row: Row, scores: Scores): void {
-    if (this.needsDistribution) scores.distribution = this.distributionOf(engine, row);
-  }
-
-  private distributionOf(engine: Engine, row: Row): Distribution | undefined {
-    const copy = borrowRow();
-    try {
-      copy.copy(row);
-      const distribution = engine.distribution?.(copy);
-      const unfit = this.metrics.find(({ needs, takesNumbers }) => needs === "distribution" && !takesNumbers);
-      if (distribution !== undefined || unfit === undefined) return distribution;
-      throw new InputError(
-        `The metric ${unfit.name} scores distributions, and this model gives none. The adaptive and boosted regressors do.`,
-        { code: "wrong-metric" },
-      );
-    } finally {
-      returnRow();
-    }
+  foresee(model: object, row: Row, scores: Scores): void {
+    // Only a regressor's metrics need one.
+    if (this.needsDistribution) scores.distribution = (model as Foreseer).foresee(row, this.metrics);
   }
 
   /** As in River, sample weights steer learning only, and a model that knew no class yet is not scored: false. */

@@ -46,7 +46,7 @@ export class Validation {
   /** Predicts a row, learns it and scores the prediction. The row may be rewritten. */
   learn(row: Row, y: Label, weight: number): void {
     this.check(y, weight);
-    this.board.foresee(this.model.engine, row, this.scores);
+    this.board.foresee(this.model, row, this.scores);
     this.model.engine.scoreAndLearn(row, y, weight, this.scores);
     this.score(y);
   }
@@ -54,7 +54,7 @@ export class Validation {
   /** Predicts the row numbered `order` now, and keeps its label until `due`. */
   postpone(row: Row, y: Label, weight: number, order: number, due: number): void {
     this.check(y, weight);
-    this.board.foresee(this.model.engine, row, this.scores);
+    this.board.foresee(this.model, row, this.scores);
     const pending = this.model.pendingRow(row, this.scores.level);
     this.recall(pending);
     this.waiting.push({ due, order, pending, y, weight, distribution: this.scores.distribution });
@@ -79,20 +79,13 @@ export class Validation {
     return true;
   }
 
-  /** Learns a row that the caller has kept, and scores what was predicted for it then. */
-  learnLate(pending: Pending, y: Label, weight: number, probabilities = pending.probabilities): void {
-    this.model.learnPending(pending, y, weight);
-    this.recall({ prediction: pending.prediction, probabilities, interval: pending.interval });
-    this.score(y);
-  }
-
   protected check(y: Label, weight: number): void {
     if (this.classifies) checkLabel(y);
     else checkTarget(y);
     checkWeight(weight);
   }
 
-  private recall({
+  protected recall({
     prediction,
     probabilities,
     interval,

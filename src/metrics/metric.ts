@@ -28,7 +28,7 @@ export abstract class Metric implements RunningScore, Saveable {
   readonly isBuiltIn: boolean = Object.hasOwn(this.constructor, "isBuiltIn");
 
   /** @internal */
-  readonly takesNumbers: boolean = false;
+  declare readonly takesNumbers?: boolean;
 
   /** Scores one prediction. If it throws, the metric is as it was. */
   update(y: Label, prediction: Prediction, weight = 1): void {
@@ -50,10 +50,7 @@ export abstract class Metric implements RunningScore, Saveable {
   checkClass(_y: Label): void {}
 
   /** @internal As much of a valid prediction as it needs to score it later, which the caller can no longer change. */
-  kept(prediction: Prediction): Prediction {
-    if (Array.isArray(prediction)) return [...prediction];
-    return prediction instanceof Map ? new Map(prediction) : prediction;
-  }
+  kept?(prediction: Prediction): Prediction;
 
   abstract get(): number;
 

@@ -55,7 +55,7 @@ export class Rolling extends Metric {
     this.name = `${metric.name}@${windowSize}`;
     this.needs = metric.needs;
     this.percent = metric.percent;
-    this.takesNumbers = metric.takesNumbers;
+    this.takesNumbers = metric.takesNumbers === true;
     this.board = new Scoreboard([metric], scoresClasses(metric));
   }
 
@@ -97,7 +97,9 @@ export class Rolling extends Metric {
 
   /** @internal A user's class is given the very kind of prediction that it would get outside a window. */
   override kept(prediction: Prediction): Prediction {
-    return this.metric.isBuiltIn ? this.metric.kept(prediction) : super.kept(prediction);
+    if (this.metric.isBuiltIn && this.metric.kept) return this.metric.kept(prediction);
+    if (Array.isArray(prediction)) return [...prediction];
+    return prediction instanceof Map ? new Map(prediction) : prediction;
   }
 
   override snapshot(): Snapshot {

@@ -72,8 +72,11 @@ export class TableValidation extends Validation {
     super.postpone(row, y, weight, order, due);
   }
 
-  override learnLate(pending: Pending, y: Label, weight: number, probabilities?: Pending["probabilities"]): void {
-    super.learnLate(pending, y, weight, probabilities);
+  /** Learns a row that the caller has kept, and scores what was predicted for it then. */
+  learnLate(pending: Pending, y: Label, weight: number, probabilities = pending.probabilities): void {
+    this.model.learnPending(pending, y, weight);
+    this.recall({ prediction: pending.prediction, probabilities, interval: pending.interval });
+    this.score(y);
     this.setLevel(PENDING_LEVEL);
     this.cover(pending, y);
   }
