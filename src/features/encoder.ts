@@ -3,22 +3,12 @@ import { isNumeral, isQuantity } from "../core/numerals.js";
 import type { Row } from "../core/row.js";
 import { isSet, membersOf } from "../core/sets.js";
 import { type Snapshot, State } from "../core/state.js";
-import type { Change } from "./changes.js";
 import { DENSE_CATEGORY, DenseFeatures, NO_CATEGORY, RARE_CATEGORY } from "./dense.js";
 import { CATEGORY, columnOf, featureKey, featureName, type Kind, NUMBER, WORD } from "./names.js";
 import type { AdaptiveOptions } from "./options.js";
 import { Tail } from "./tail.js";
 import type { FeatureVector } from "./vector.js";
 import { wordsOf } from "./words.js";
-
-/** After the first row, new numbers are dense at once only up to this size. Then they must prove common. */
-const OPEN_SLOTS = 32;
-/** The most dense categories of one field. */
-export const FIELD_CATEGORIES = 64;
-/** The most fields that are remembered to hold words. */
-const MAX_WORDED = 4096;
-/** These stand in columns of numbers too, and so say nothing of a field's kind. */
-const BLANK = /^\s*(|na|n\/a|nan|null|none|\?|-)\s*$/i;
 
 /** For a row that has just the dense numbers, in their order. False if one is not a number. */
 function copyNumbers(from: Float64Array, to: Float64Array, count: number): boolean {
@@ -29,7 +19,7 @@ function copyNumbers(from: Float64Array, to: Float64Array, count: number): boole
   return true;
 }
 
-/** Decides what each value of a row means, and whether its feature is dense or in the tail. */
+/** Decides what each value of a row means, and finds its feature among the dense ones or in the tail. */
 export class Encoder {
   rows = 0;
   readonly dense: DenseFeatures;
@@ -63,26 +53,6 @@ export class Encoder {
       else this.encodeOther(row, i, indexes[i], out);
     }
     dense.complete(out);
-  }
-
-  /** Takes in a row that `encode` has read. Appends to `changes`. */
-  learn(row: Row, features: FeatureVector, changes: Change[]): void {
-    const { dense } = this;
-    if (features.indicators + features.absent.length > 0 || dense.categorical.length > 0)
-      dense.learn(features, changes);
-    if (features.hasOtherNumber && dense.room > 0 && dense.size <= OPEN_SLOTS) this.admitAtOnce(row, changes);
-    if (features.count > 0) this.learnTail(row, features, changes);
-    if (features.hasUndecidedText) this.noteWords(row);
-    this.rows++;
-  }
-
-  /** Gives a value of a dense number an indicator of its own, if there is room. */
-  addCode(index: number, code: number, count: number, changes: Change[]): boolean {
-    const { dense } = this;
-    if (dense.room === 0) return false;
-    const slot = dense.addIndicator({ field: dense.numbers.names[index], code }, count);
-    changes.push({ kind: "indicator", slot, standIn: [], entry: -1 });
-    return true;
   }
 
   /** What the options declare a field to hold. */
@@ -181,78 +151,5 @@ export class Encoder {
   private push(out: FeatureVector, kind: Kind, field: string, token: string): void {
     const key = featureKey(kind, field, token);
     out.push(kind, field, token, key, this.tail.find(key));
-  }
-
-  private noteWords(row: Row): void {
-    for (const [position, field] of row.names.entries()) {
-      const text = row.textAt(position);
-      if (text === undefined || BLANK.test(text) || !Number.isNaN(this.numberAt(row, position))) continue;
-      if (this.declared?.has(field) || this.dense.numbers.get(field) >= 0) continue;
-      this.worded ??= new Set();
-      if (this.worded.size < MAX_WORDED) this.worded.add(field);
-    }
-  }
-
-  /** A table's columns are all there in its first row, while a row too wide to fit is taken to be sparse. */
-  private admitAtOnce(row: Row, changes: Change[]): void {
-    const { dense, tail } = this;
-    const indexes = dense.numbers.locate(row.layout);
-    const fields = row.names.filter((_, i) => indexes[i] < 0 && !Number.isNaN(this.numberAt(row, i)));
-    if (fields.length > (this.rows === 0 ? dense.room : Math.min(dense.room, OPEN_SLOTS + 1 - dense.size))) return;
-    for (const field of tail.size > 0 ? fields : []) {
-      const entry = tail.find(featureKey(NUMBER, field, ""));
-      if (entry >= 0) tail.release(entry);
-    }
-    // Many models may then share the row's own list.
-    this.admit(row, fields.length === row.names.length ? row.names : fields, changes);
-  }
-
-  private admit(row: Row, fields: readonly string[], changes: Change[]): void {
-    for (const [i, field] of fields.entries()) {
-      changes.push({
-        kind: "number",
-        index: this.dense.numbers.size + i,
-        value: this.numberAt(row, row.layout.find(field)),
-      });
-    }
-    this.dense.addNumbers(fields);
-  }
-
-  private promote(row: Row, field: string, category: string, entry: number, changes: Change[]): void {
-    const { dense } = this;
-    const isMember = isSet(row.textAt(row.layout.find(field)) ?? "");
-    const siblings = dense.categoriesOf(field);
-    const standIn = siblings && !isMember ? dense.standIn(siblings, RARE_CATEGORY) : [];
-    const count = Math.ceil(this.tail.seen(entry));
-    const slot = dense.addIndicator({ field, category }, count);
-    const categories = dense.categoriesOf(field);
-    if (categories) categories.rows = isMember ? Math.max(categories.rows, count) : categories.rows + count;
-    changes.push({ kind: "indicator", slot, standIn, entry });
-  }
-
-  private learnTail(row: Row, features: FeatureVector, changes: Change[]): void {
-    const { dense, tail, rows } = this;
-    const { count, entries, kinds, fields, tokens, keys, raw, scaled } = features;
-    for (let place = 0; place < count; place++) {
-      const entry = entries[place];
-      const field = fields[place];
-      if (entry < 0 || (kinds[place] === NUMBER && dense.numbers.get(field) >= 0)) continue;
-      if (tail.names[entry] === null) tail.name(entry, features.name(place));
-      const share = tail.sight(entry, raw[place], rows);
-      // Only a number that most rows hold is centred, because its absence then counts as its mean.
-      if (share > 0.5 && dense.room === 0) tail.centreIfFar(entry, changes);
-      if (share === 0 || kinds[place] === WORD || dense.room === 0) continue;
-      if (kinds[place] === NUMBER) this.admit(row, [field], changes);
-      else if ((dense.categoriesOf(field)?.slots.size ?? 0) >= FIELD_CATEGORIES) continue;
-      else this.promote(row, field, tokens[place], entry, changes);
-      tail.release(entry);
-    }
-    // New entries come last, because making one may evict another.
-    for (let place = 0; place < count; place++) {
-      const isDense = kinds[place] === NUMBER && dense.numbers.get(fields[place]) >= 0;
-      if (entries[place] >= 0 || isDense || tail.find(keys[place]) >= 0) continue;
-      const entry = tail.add(keys[place], raw[place], rows);
-      changes.push({ kind: "entered", entry, sign: scaled[place] < 0 ? -1 : 1 });
-    }
   }
 }

@@ -6,6 +6,7 @@ import type { Influence } from "../core/model.js";
 import { isSameRow, Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
 import { family } from "../family/families.js";
+import { addCode, learnFeatures } from "../features/admission.js";
 import type { Change } from "../features/changes.js";
 import { Encoder } from "../features/encoder.js";
 import type { AdaptiveOptions } from "../features/options.js";
@@ -180,7 +181,7 @@ export class Learner implements Predictor {
     arena.learn();
     trees?.learn(m, weight, ofTrees);
     if (features.count > 0) this.tails.learn(features, m);
-    encoder.learn(row, features, changes);
+    learnFeatures(encoder, row, features, changes);
     this.finishRow();
   }
 
@@ -351,7 +352,7 @@ export class Learner implements Predictor {
       if (!isCode(m, scale, value)) continue;
       const own = value === m[scale + TOP + GREATEST] ? TOP : BOTTOM;
       const middle = (m[scale + TOP + RUNNER_UP] - m[scale + BOTTOM + RUNNER_UP]) / 2;
-      if (this.encoder.addCode(index, value, m[scale + own + TIMES], changes)) restartNumber(m, cell, scale, middle);
+      if (addCode(this.encoder, index, value, m[scale + own + TIMES], changes)) restartNumber(m, cell, scale, middle);
       else m[scale + own + TIMES] = -NEVER;
     }
   }

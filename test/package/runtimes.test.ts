@@ -38,10 +38,10 @@ test("River's example bundles to at most 20 KB gzipped, WebAssembly included, an
 test.each([
   ["LinearRegression", 15_000],
   ["LogisticRegression", 15_000],
-  ["AdaptiveRegressor", 22_000],
-  ["AdaptiveClassifier", 22_000],
-  ["BoostedRegressor", 27_000],
-  ["BoostedClassifier", 27_000],
+  ["AdaptiveRegressor", 21_000],
+  ["AdaptiveClassifier", 21_000],
+  ["BoostedRegressor", 25_000],
+  ["BoostedClassifier", 25_000],
 ])("a program that loads a frozen %s bundles to at most %i bytes gzipped, and predicts", (name, most) => {
   const project = inject("project");
   const write = (file, lines) => writeFileSync(join(project, file), lines.join("\n"));

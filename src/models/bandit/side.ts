@@ -1,6 +1,7 @@
 import { EMPTY, withRoom } from "../../core/arrays.js";
 import { withRow } from "../../core/row.js";
 import type { Snapshot, State } from "../../core/state.js";
+import { addCode, learnFeatures } from "../../features/admission.js";
 import type { Change } from "../../features/changes.js";
 import { Encoder } from "../../features/encoder.js";
 import type { AdaptiveOptions } from "../../features/options.js";
@@ -74,7 +75,7 @@ export class Side {
     withRow(fields, (row) => {
       encoder.encode(row, features);
       const known = encoder.dense.numbers.size;
-      encoder.learn(row, features, changes);
+      learnFeatures(encoder, row, features, changes);
       for (let index = 0; index < known; index++) this.observe(index, features.numbers[index]);
     });
     for (const change of changes) {
@@ -98,7 +99,7 @@ export class Side {
 
   private observe(index: number, value: number): void {
     const found = Number.isNaN(value) ? NOTHING : observe(this.scales, SCALE * index, value);
-    if (found === BELIED || (found === CODE && this.encoder.addCode(index, value, 1, [])))
+    if (found === BELIED || (found === CODE && addCode(this.encoder, index, value, 1, [])))
       openScale(this.scales, SCALE * index);
   }
 

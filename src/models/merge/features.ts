@@ -1,6 +1,8 @@
 /** Gives a merged learner the features of all its sources, with one scale for each. */
+
+import { FIELD_CATEGORIES } from "../../features/admission.js";
 import { type DenseFeature, type DenseFeatures, isNumber } from "../../features/dense.js";
-import { type Encoder, FIELD_CATEGORIES } from "../../features/encoder.js";
+import type { Encoder } from "../../features/encoder.js";
 import * as scales from "../../step/scales.js";
 import { idOf, type Source, tailKey } from "./source.js";
 
