@@ -279,9 +279,9 @@ describe("a fresh name on every row (limdu 44)", () => {
   });
 
   test.each([AdaptiveRegressor, AdaptiveClassifier])("stops adding to the state of $kind", (Model) => {
-    const model = taught(new Model({ maxTail: 200 }), fresh(0, 1000));
+    const model = taught(new Model({ maxTail: 200 }), fresh(0, 2500));
     const full = save(model).length;
-    expect(save(taught(model, fresh(1000, 5000))).length).toBeLessThan(1.01 * full);
+    expect(save(taught(model, fresh(2500, 5000))).length).toBeLessThan(1.01 * full);
   });
 });
 

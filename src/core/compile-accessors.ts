@@ -12,25 +12,25 @@ let serial = 0;
 export function compileAccessors(names: readonly string[], keys: readonly string[]): Accessors | undefined {
   if (!allowed || names.length === 0 || names.length >= WIDE_RECORD) return undefined;
   const each = (line: (i: number) => string): string => names.map((_, i) => line(i)).join("\n");
-  const load = (i: number, otherwise: string): string => `value = record[name${i}];
-    if (typeof value === "number" && Math.abs(value) <= ${MAX_MAGNITUDE}) values[${i}] = value;
+  const load = (i: number, otherwise: string): string => `value = x[name${i}];
+    if (typeof value === "number" && Math.abs(value) <= ${MAX_MAGNITUDE}) out[${i}] = value;
     else ${otherwise};`;
   // The serial keeps an engine from sharing what it has learned about other names with the same code.
   const source = `"use strict"; // ${serial++}
     ${each((i) => `const name${i} = names[${i}];`)}
     const hasOwn = Object.prototype.hasOwnProperty;
     return {
-      read(record, values) { let value; ${each((i) => load(i, "return false"))} return true; },
-      readExactly(record, values, other) {
+      read(x, out) { let value; ${each((i) => load(i, "return false"))} return true; },
+      readExactly(x, out, row) {
         let count = 0, value;
-        for (const key in record) {
-          if (count === ${keys.length} || key !== keys[count++] || !hasOwn.call(record, key)) return false;
+        for (const key in x) {
+          if (count === ${keys.length} || key !== keys[count++] || !hasOwn.call(x, key)) return false;
         }
         if (count !== ${keys.length}) return false;
-        ${each((i) => load(i, `other.takeAt(${i}, value)`))}
+        ${each((i) => load(i, `row.takeAt(${i}, value)`))}
         return true;
       },
-      write(record, values) { ${each((i) => `record[name${i}] = values[${i}];`)} },
+      write(x, out) { ${each((i) => `x[name${i}] = out[${i}];`)} },
     };`;
   try {
     return new Function("names", "keys", source)(names, keys);

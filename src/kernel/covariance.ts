@@ -1,11 +1,17 @@
 import { marginal } from "./cholesky.js";
-import { FactoredInverse, type Factors, Step } from "./factored-inverse.js";
+import { FactoredInverse, type Factors } from "./factored-inverse.js";
 import { decouple, diffuse, substitute } from "./factors.js";
 import type { Heap } from "./heap.js";
 import { panelsFor } from "./panels.js";
 import { SCALAR } from "./twin.js";
 
-export { type Factors, Step, savedFactors } from "./factored-inverse.js";
+export { type Factors, savedFactors } from "./factored-inverse.js";
+
+/** What one row asks of a filter: w += gain·A⁻¹x, then A += curvature·xxᵀ. Reuse one, so that no number is boxed. */
+export class Step {
+  gain = Number.NaN;
+  curvature = Number.NaN;
+}
 
 /** A score's mean and variance, and the step that it leads to. */
 export class Moments extends Step {

@@ -16,12 +16,6 @@ export interface SparseVector {
   readonly values: ArrayLike<number>;
 }
 
-/** What one row asks of a filter: w += gain·A⁻¹x, then A += curvature·xxᵀ. Reuse one, so that no number is boxed. */
-export class Step {
-  gain = Number.NaN;
-  curvature = Number.NaN;
-}
-
 /** D, and U above its diagonal column by column: U[i, j] stands at j(j − 1)/2 + i. */
 export type Factors = { diagonal: Float64Array; upper: Float64Array };
 
@@ -46,16 +40,6 @@ export class FactoredInverse {
       data[this.triangle + cell(j, j)] = 1;
     }
     this.size = size;
-  }
-
-  /** A += curvature·xxᵀ, then w += gain·A⁻¹x with the new A: a Newton step, in one pass. */
-  newtonStep(weights: Float64Array, x: Float64Array, step: Step): void {
-    const heap = this.load(x);
-    const { data, output } = heap;
-    data[SCALAR] = step.curvature;
-    this.absorbInput(heap);
-    const scale = step.gain / data[SCALAR];
-    for (let j = 0; j < this.size; j++) weights[j] += scale * data[output + j];
   }
 
   /** A += ggᵀ, then w −= rate·A⁻¹g. */

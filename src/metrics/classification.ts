@@ -71,7 +71,7 @@ abstract class ConfusionMetric extends SumsMetric {
 
   /** @internal */
   override updateMany(outcomes: Outcomes): void {
-    if (this.positive !== undefined) super.updateMany(outcomes);
+    if (this.positive !== undefined) outcomes.replay(this);
     else for (let cell = 0; cell < 4; cell++) this.sums[cell] += outcomes.totals[cell];
   }
 

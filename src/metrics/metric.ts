@@ -42,9 +42,7 @@ export abstract class Metric implements RunningScore, Saveable {
   }
 
   /** @internal `updateFrom` for each row of a block. */
-  updateMany(outcomes: Outcomes): void {
-    outcomes.replay(this);
-  }
+  updateMany?(outcomes: Outcomes): void;
 
   /** @internal Refuses a valid label that this metric could not score. */
   checkClass(_y: Label): void {}

@@ -36,7 +36,7 @@ export abstract class RankingMetric extends Metric {
   /** @internal */
   override updateMany(outcomes: Outcomes): void {
     const { count, cells, probabilities } = outcomes;
-    if (this.positive !== undefined) super.updateMany(outcomes);
+    if (this.positive !== undefined) outcomes.replay(this);
     else for (let i = 0; i < count; i++) this.append(probabilities[i], 1 - (cells[i] >> 1), cells[i] >> 1);
   }
 

@@ -1,12 +1,11 @@
 import { checkNumber, checkOptions, type Range, refuse } from "../core/check.js";
 import type { Snapshot, State } from "../core/state.js";
-import { bytesFor, Step } from "../kernel/factored-inverse.js";
+import { bytesFor } from "../kernel/factored-inverse.js";
 import { Curvature, DEFAULT_EPS, EPS, FEATURES } from "./curvature.js";
 import type { Constraint } from "./domains/constraint.js";
 import type { Domain } from "./domains/domain.js";
 import type { Gradient } from "./gradient.js";
 import { type DenseStepper, Optimizer, type OptimizerOptions } from "./optimizer.js";
-import { rateAt } from "./schedulers.js";
 
 export interface NewtonOptions extends OptimizerOptions {
   /** A starts as eps·I. A larger one makes the first steps smaller. */
@@ -48,7 +47,6 @@ export class Newton extends Optimizer {
   protected override readonly movesAll = true;
   private curvature: Curvature;
   private constraint: Constraint | undefined;
-  private denseStep: Step | undefined = undefined;
 
   constructor(options: NewtonOptions = {}) {
     checkOptions("Newton", options, ["lr", "eps", "domain", "forgetting", "maxFeatures"]);
@@ -96,12 +94,8 @@ export class Newton extends Optimizer {
   }
 
   /** @internal */
-  stepDense(weights: Float64Array, gradient: Float64Array): void {
-    this.denseStep ??= new Step();
-    const { denseStep } = this;
-    denseStep.curvature = 1;
-    denseStep.gain = -rateAt(this.lr, this.steps);
-    this.curvature.newtonStep(weights, gradient, denseStep);
+  stepDense(weights: Float64Array, gradient: Gradient): void {
+    this.curvature.descendSparse(weights, gradient, this.learningRate);
     this.steps++;
   }
 

@@ -21,7 +21,7 @@ export interface OptimizerOptions {
 export interface DenseStepper {
   readonly slots: Slots;
   readonly steps: number;
-  stepDense(weights: Float64Array, gradient: Float64Array): void;
+  stepDense(weights: Float64Array, gradient: Gradient): void;
 }
 
 /**

@@ -46,7 +46,7 @@ import {
   X,
 } from "./layout.js";
 import { FROZEN_MEMORY, HAS_NEGATIVE, reliability } from "./noise.js";
-import { addError, followLevel, isDrawn, LEVEL } from "./residuals.js";
+import { addError, ERRORS, isDrawn, LEVEL, recentShare } from "./residuals.js";
 export const MIX = BACKTEST;
 export const BOLDNESS = BACKTEST + 1;
 /** The rows from the last copy to the next, and the row count at which that is due. */
@@ -156,12 +156,9 @@ function addFrozenError(m: Memory, y: number): void {
   const score = m[scratchAt(m, WORK)];
   const prediction = m[HAS_NEGATIVE] === 0 && score < 0 ? 0 : score;
   const usual = m[residuals + LEVEL] * m[NOISE_FACTOR];
-  followLevel(
-    m,
-    residuals,
-    (Math.abs(m[TARGET] - prediction) * Math.sqrt(reliability(m))) / m[NOISE_FACTOR],
-    FROZEN_MEMORY,
-  );
+  const size = (Math.abs(m[TARGET] - prediction) * Math.sqrt(reliability(m))) / m[NOISE_FACTOR];
+  // A frozen model's level must last, so it looks twice as far back as a live one's does.
+  m[residuals + LEVEL] += recentShare(2 * m[residuals + ERRORS], FROZEN_MEMORY) * (size - m[residuals + LEVEL]);
   addError(
     m,
     residuals,

@@ -140,7 +140,7 @@ export class TableValidation extends Validation {
     const { outcomes } = this;
     if (!outcomes?.count) return;
     for (const metric of this.metrics) {
-      if (metric.isBuiltIn) metric.updateMany(outcomes);
+      if (metric.isBuiltIn && metric.updateMany) metric.updateMany(outcomes);
       else outcomes.replay(metric);
     }
     outcomes.clear();

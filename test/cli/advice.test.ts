@@ -77,6 +77,18 @@ const CASES = [
   ["--checkpoint-every must be", `${SAVE} --checkpoint-every 0`, `${SAVE} --checkpoint-every 20`],
   ["--top must be", "inspect m.json --top 0.5", "inspect m.json --top 1", SAVE],
   [
+    "Quantiles are for a regression, and this task is binary. Leave out --quantiles.",
+    "predict m.json two.csv --quantiles 0.5",
+    "predict m.json two.csv",
+    "learn two.csv --target y --save m.json",
+  ],
+  [
+    "A linear model gives no quantiles. Leave out --quantiles, or learn without --optimizer.",
+    "predict m.json x.csv --quantiles 0.5",
+    "predict m.json x.csv",
+    `${SAVE} --optimizer sgd`,
+  ],
+  [
     "--threshold must be a number from 0 to 1",
     "predict m.json two.csv --threshold 30",
     "predict m.json two.csv --threshold 0.3",

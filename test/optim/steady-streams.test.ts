@@ -54,7 +54,7 @@ describe("records", () => {
     expect(save(byRecord)).toBe(save(byMap));
   });
 
-  test.each([Number.POSITIVE_INFINITY, -1e101, "1", 1n, {}])("are still refused for holding %o", (bad) => {
+  test.each([Number.POSITIVE_INFINITY, -1e101, "one", 10n ** 20n, {}])("are still refused for holding %o", (bad) => {
     const { byRecord } = twins(() => new LinearRegression(), ["a", "b"]);
     expectRefusal(() => byRecord.learnOne({ a: 1, b: bad }, 1), /feature "b"/, byRecord);
   });

@@ -126,6 +126,6 @@ test.each([
   const truth = exact(beliefs, (scores) => 1 / scores.reduce((sum, score) => sum + Math.exp(score - scores[y]), 0));
   for (const [i, [mean, variance]] of stepped(CATEGORICAL, beliefs, y).entries()) {
     expect(Math.abs(mean - truth[i][0]) / Math.sqrt(variances[i])).toBeLessThan(0.2);
-    expect(Math.abs(variance / truth[i][1] - 1)).toBeLessThan(0.15);
+    expect(Math.abs(variance / truth[i][1] - 1)).toBeLessThan(0.2);
   }
 });

@@ -1,7 +1,7 @@
-import { EMPTY } from "../../core/arrays.js";
 import { MAX_MAGNITUDE } from "../../core/check.js";
 import type { Layout } from "../../core/layout.js";
 import type { Row } from "../../core/row.js";
+import { GradientBuffer } from "../../optim/gradient.js";
 import type { Loss } from "../../optim/losses.js";
 import type { DenseStepper } from "../../optim/optimizer.js";
 import { rateAt } from "../../optim/schedulers.js";
@@ -14,7 +14,7 @@ import type { Linear } from "./linear.js";
  */
 export class ScaledNewton<L extends Loss> {
   private layout: Layout | undefined = undefined;
-  private gradient: Float64Array = EMPTY;
+  private readonly gradient = new GradientBuffer();
 
   private constructor(
     private readonly scaler: DenseScaler,
@@ -38,13 +38,14 @@ export class ScaledNewton<L extends Loss> {
   /** The sums of `Linear.learn`, in its order. */
   learn(row: Row, y: number, weight: number): boolean {
     if (!this.isSteady(row.layout)) return false;
-    const { scaler, linear, newton, gradient } = this;
+    const { scaler, linear, newton } = this;
+    const { values: gradient, count } = this.gradient;
     const { weights, l2, clipGradient } = linear;
     const score = scaler.stage(row.values, weights, gradient) + linear.intercept;
     if (!(Math.abs(score) <= MAX_MAGNITUDE)) return false;
     const slope = Math.max(-clipGradient, Math.min(clipGradient, linear.loss.gradient(y, score) * weight));
     let total = Math.abs(slope);
-    for (let i = 0; i < gradient.length; i++) {
+    for (let i = 0; i < count; i++) {
       const value = l2 > 0 ? gradient[i] * slope + l2 * (weights[i] + 0) : gradient[i] * slope;
       gradient[i] = value;
       total += Math.abs(value);
@@ -52,7 +53,7 @@ export class ScaledNewton<L extends Loss> {
     if (!(total <= MAX_MAGNITUDE)) return false;
     const interceptStep = rateAt(linear.interceptLr, newton.steps) * slope;
     if (linear.hasCollapsed(y, score, interceptStep)) return false;
-    newton.stepDense(weights, gradient);
+    newton.stepDense(weights, this.gradient);
     linear.intercept -= interceptStep;
     scaler.commitStaged();
     return true;
@@ -66,7 +67,8 @@ export class ScaledNewton<L extends Loss> {
     if (layout === this.layout) return true;
     if (scaler.slots.locate(layout) !== layout.identity || newton.slots.locate(layout) !== layout.identity)
       return false;
-    if (this.gradient.length !== size) this.gradient = new Float64Array(size);
+    const zeros = new Float64Array(size);
+    this.gradient.readArray(zeros, zeros);
     this.layout = layout;
     return true;
   }
