@@ -139,8 +139,14 @@ describe.each([
       const model = before.models.get(key);
       expect(save(model), key).toBe(save(stored(`["model","${key}"]`)));
       // It predicts by today's rules, which for a row like those that it learned are near the release's.
-      const usual = key === "wide" ? 3 : 0;
-      expect(model.predictProbaOne(release.probes[usual]).get(true), key).toBeCloseTo(chances[usual], 1);
+      const chanceOf = (probe) => model.predictProbaOne(release.probes[probe]).get(true);
+      if (key !== "wide") {
+        expect(chanceOf(0), key).toBeCloseTo(chances[0], 1);
+        continue;
+      }
+      // With few rows for its features, this one fell back on even odds, and now falls back on the class's share.
+      expect(chanceOf(3)).toBeLessThan(chances[3]);
+      expect(chanceOf(3)).toBeGreaterThan(model.snapshot().state.constant[0]);
     }
 
     // A label for every ID that it knows, and a new row for every model, beside the same in this process.

@@ -5,7 +5,7 @@ import { workspace } from "../cli/run.js";
 import { expectClose } from "../support/compare.js";
 import { expectSameModel, FEWEST_ERRORS } from "./kept.js";
 import { BANDITS, banditLosses, playOn } from "./release/bandits.js";
-import { ALL_SUBJECTS, ALL_WAITING, answers, facts, learnOn, losses, plain, WAITING_ROWS } from "./release/models.js";
+import { ALL_SUBJECTS, ALL_WAITING, answers, facts, learnOn, losses, plain } from "./release/models.js";
 import { examples } from "./release/rows.js";
 import { ALL_RUNS, CHECKPOINT, input, learnLine, ROWS, tableLosses } from "./release/runs.js";
 import { sample } from "./release/sample.js";
@@ -20,6 +20,7 @@ import {
   shops,
 } from "./release/series.js";
 import { unpacked } from "./support.js";
+import { testWaiting } from "./waiting.js";
 
 /** How many times the release's a loss may be. Forecasts and regrets are means of fewer, noisier terms. */
 const [NEAR, LOOSE] = [1.1, 1.25];
@@ -89,29 +90,7 @@ test.each(["multiclass-steady", "frozen-binary", "frozen-multiclass", "frozen-re
 );
 
 describe.each(ALL_WAITING)("rows that wait for format 2's %s", (name) => {
-  const subject = ALL_SUBJECTS[name];
-  const { saved, pending, labelled, counts, laterError } = sample(2, `waiting-${name}`);
-  const labels = examples(WAITING_ROWS, 3).map((row) => row[subject.target]);
-
-  test("are labelled in their join, with the predictions that they were given", () => {
-    const joined = on.load(saved, { as: on.LabelJoin });
-    const results = labels.map((label, id) => {
-      const { status, pending } = joined.label(id, label, { time: 20 });
-      return plain([status, pending?.x, pending?.prediction, pending?.probabilities]);
-    });
-    expect(results).toEqual(labelled);
-    expect(joined.counts).toMatchObject(counts);
-    expectLearning(subject, joined.model, laterError);
-  });
-
-  test("teach the same from a file of their own", () => {
-    const [joined, { model }] = [on.load(saved), on.load(saved)];
-    const before = on.save(model);
-    joined.label(2, labels[2], { time: 20 });
-    model.learnPending(on.load(pending), labels[2]);
-    expect(on.save(model)).toBe(on.save(joined.model));
-    expect(on.save(model)).not.toBe(before);
-  });
+  testWaiting(ALL_SUBJECTS[name], sample(2, `waiting-${name}`), expectLearning);
 });
 
 describe.each(Object.entries(BANDITS))("format 2's %s", (name, subject) => {

@@ -5,9 +5,10 @@ import { describe, expect, test } from "vitest";
 import { cells, workspace } from "../cli/run.js";
 import { expectClose } from "../support/compare.js";
 import { expectSameModel } from "./kept.js";
-import { answers, learnOn, plain, SUBJECTS, WAITING, WAITING_ROWS } from "./release/models.js";
-import { examples, PROBES } from "./release/rows.js";
+import { answers, learnOn, SUBJECTS, WAITING } from "./release/models.js";
+import { PROBES } from "./release/rows.js";
 import { CHECKPOINT, input, learnLine, probes, ROWS, RUNS } from "./release/runs.js";
+import { testWaiting } from "./waiting.js";
 
 const sample = (name) => JSON.parse(gunzipSync(readFileSync(`test/snapshot/release/v1/${name}.json.gz`)).toString());
 
@@ -40,29 +41,7 @@ describe.each(Object.entries(SUBJECTS))("the release's %s", (name, subject) => {
 });
 
 describe.each(WAITING)("rows that wait for the release's %s", (name) => {
-  const subject = SUBJECTS[name];
-  const { saved, pending, labelled, counts, laterError } = sample(`waiting-${name}`);
-  const labels = examples(WAITING_ROWS, 3).map((row) => row[subject.target]);
-
-  test("are labelled in their join, with the predictions that they were given", () => {
-    const joined = on.load(saved, { as: on.LabelJoin });
-    const results = labels.map((label, id) => {
-      const { status, pending } = joined.label(id, label, { time: 20 });
-      return plain([status, pending?.x, pending?.prediction, pending?.probabilities]);
-    });
-    expect(results).toEqual(labelled);
-    expect(joined.counts).toMatchObject(counts);
-    expectLearning(subject, joined.model, laterError);
-  });
-
-  test("teach the same from a file of their own", () => {
-    const [joined, { model }] = [on.load(saved), on.load(saved)];
-    const before = on.save(model);
-    joined.label(2, labels[2], { time: 20 });
-    model.learnPending(on.load(pending), labels[2]);
-    expect(on.save(model)).toBe(on.save(joined.model));
-    expect(on.save(model)).not.toBe(before);
-  });
+  testWaiting(SUBJECTS[name], sample(`waiting-${name}`), expectLearning);
 });
 
 describe.each(Object.entries(RUNS))("the release's %s, stopped halfway", (name, run) => {

@@ -118,6 +118,25 @@ function fillShares(m: Float64Array, old: State, lags: Float64Array): void {
   }
 }
 
+/**
+ * A blend that turned about even odds now turns about the constant, which would move every prediction. The intercepts of
+ * the drifting filters make up for that, by the least that they can, and hand it over as they learn.
+ */
+function keepLevel(m: Float64Array): void {
+  const coefficient = (signal: number): number => m[at.BLEND + COEFFICIENTS + signal];
+  const third = (1 - coefficient(blend.TO_CONSTANT)) / 3;
+  const slow = blend.FIRST_CONTRAST * coefficient(blend.SLOW_OVER_STEADY);
+  const fast = blend.SECOND_CONTRAST * coefficient(blend.FAST_OVER_BOTH);
+  const shares = [third + slow - fast, third + 2 * fast].map((share, i) => share * m[at.USUAL_MODERATIONS + 1 + i]);
+  // A blend that hardly uses them would ask for a move without bound.
+  const squares = Math.max(shares[0] ** 2 + shares[1] ** 2, 0.1);
+  for (let score = 0; score < m[at.SCORES]; score++) {
+    const moved = coefficient(blend.TO_CONSTANT) * at.familyOf(m).link(m[m[at.CONSTANT] + score]);
+    for (const [i, share] of shares.entries())
+      m[at.vectorAt(m, score, at.FIRST_FILTER + 1 + i)] -= (moved * share) / squares;
+  }
+}
+
 export function adaptiveClassifierFromVersion2(fields: Fields, kind: string): Fields {
   const old = new State(fields, kind, []);
   old.expect("filters", old.list("filters").length >= old.list("classes").length - 1, "enough for the classes");
@@ -129,7 +148,10 @@ export function adaptiveClassifierFromVersion2(fields: Fields, kind: string): Fi
     m.set(old.numbers("moderations", m[at.MEMBERS]), at.USUAL_MODERATIONS);
     fillShares(m, old, learner.order.lags);
     // The last old signal was the filters' mean itself: the way from even odds, where today's is that to the constant.
-    if (m[at.MEMBERS] > 1) fillBlend(m, old.part("blend"), [0, 0, 0, -1], []);
+    if (m[at.MEMBERS] > 1) {
+      fillBlend(m, old.part("blend"), [0, 0, 0, -1], []);
+      keepLevel(m);
+    }
     fillBacktest(m, old.part("stale"));
   }
   return { ...known.state(), ...learner.state() };
