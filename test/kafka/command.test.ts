@@ -145,8 +145,8 @@ describe.each([
         continue;
       }
       // With few rows for its features, this one fell back on even odds, and now falls back on the class's share.
-      expect(chanceOf(3)).toBeLessThan(chances[3]);
-      expect(chanceOf(3)).toBeGreaterThan(model.snapshot().state.constant[0]);
+      expect(chances[3]).toBeCloseTo(0.5, 1);
+      expect(chanceOf(3)).toBeCloseTo(model.snapshot().state.constant[0], 1);
     }
 
     // A label for every ID that it knows, and a new row for every model, beside the same in this process.
