@@ -2,7 +2,7 @@
 import type { Row } from "../core/row.js";
 import { isSet } from "../core/sets.js";
 import type { Change } from "./changes.js";
-import { RARE_CATEGORY } from "./dense.js";
+import { learnDense, RARE_CATEGORY } from "./dense.js";
 import type { Encoder } from "./encoder.js";
 import { featureKey, NUMBER, WORD } from "./names.js";
 import type { FeatureVector } from "./vector.js";
@@ -19,7 +19,8 @@ const BLANK = /^\s*(|na|n\/a|nan|null|none|\?|-)\s*$/i;
 /** Takes in a row that `encode` has read. Appends to `changes`. */
 export function learnFeatures(encoder: Encoder, row: Row, features: FeatureVector, changes: Change[]): void {
   const { dense } = encoder;
-  if (features.indicators + features.absent.length > 0 || dense.categorical.length > 0) dense.learn(features, changes);
+  if (features.indicators + features.absent.length > 0 || dense.categorical.length > 0)
+    learnDense(dense, features, changes);
   if (features.hasOtherNumber && dense.room > 0 && dense.size <= OPEN_SLOTS) admitAtOnce(encoder, row, changes);
   if (features.count > 0) learnTail(encoder, row, features, changes);
   if (features.hasUndecidedText) noteWords(encoder, row);

@@ -56,7 +56,7 @@ export class DenseFeatures {
   readonly numbers: Slots = new Slots();
   readonly numberSlots: number[] = [];
   readonly missingSlots: number[] = [];
-  private readonly absences: number[] = [];
+  readonly absences: number[] = [];
   /** Every code, with the index of its number. */
   readonly codes: { readonly index: number; readonly code: number; readonly slot: number }[] = [];
   /** The fields that have categories here. */
@@ -131,31 +131,6 @@ export class DenseFeatures {
     }
   }
 
-  /** Counts a row's indicators and what it lacks, which may add an indicator. */
-  learn({ indicators, slots, amounts, absent, held }: FeatureVector, changes: Change[]): void {
-    const { categorical, counts, absences } = this;
-    for (let i = 0; i < indicators; i++) {
-      // An imputed category is no sighting.
-      const { field, category } = this.features[slots[i] - 1];
-      const isSure = category === undefined || held[(this.categoriesOf(field) as Categories).index] === DENSE_CATEGORY;
-      if (isSure) counts[slots[i]] += amounts[i];
-    }
-    for (const index of absent) {
-      if (this.room === 0 || ++absences[index] < ABSENCES) continue;
-      const slot = this.addIndicator({ field: this.numbers.names[index], lacks: "number" }, ABSENCES);
-      changes.push({ kind: "indicator", slot, standIn: [], entry: -1 });
-    }
-    for (let i = 0; i < categorical.length; i++) {
-      const { field, flags, lacked } = categorical[i];
-      if (held[i] === DENSE_CATEGORY) categorical[i].rows++;
-      if (held[i] === DENSE_CATEGORY || flags[held[i]] > 0 || this.room === 0) continue;
-      if (++lacked[held[i]] < (held[i] === NO_CATEGORY ? ABSENCES : RARITIES)) continue;
-      const standIn = this.standIn(categorical[i], held[i]);
-      const slot = this.addIndicator({ field, lacks: LACKS[held[i]] }, lacked[held[i]]);
-      changes.push({ kind: "indicator", slot, standIn, entry: -1 });
-    }
-  }
-
   /** The share of `rows` rows that have set an indicator, as the rows that had its field tell. */
   share(slot: number, rows: number): number {
     const { field, code, lacks } = this.feature(slot);
@@ -218,5 +193,34 @@ export class DenseFeatures {
     this.byField.set(field, added);
     this.categorical = [...this.categorical, added];
     return added;
+  }
+}
+
+/** Counts a row's indicators and what it lacks, which may add an indicator. */
+export function learnDense(
+  dense: DenseFeatures,
+  { indicators, slots, amounts, absent, held }: FeatureVector,
+  changes: Change[],
+): void {
+  const { categorical, counts, absences } = dense;
+  for (let i = 0; i < indicators; i++) {
+    // An imputed category is no sighting.
+    const { field, category } = dense.features[slots[i] - 1];
+    const isSure = category === undefined || held[(dense.categoriesOf(field) as Categories).index] === DENSE_CATEGORY;
+    if (isSure) counts[slots[i]] += amounts[i];
+  }
+  for (const index of absent) {
+    if (dense.room === 0 || ++absences[index] < ABSENCES) continue;
+    const slot = dense.addIndicator({ field: dense.numbers.names[index], lacks: "number" }, ABSENCES);
+    changes.push({ kind: "indicator", slot, standIn: [], entry: -1 });
+  }
+  for (let i = 0; i < categorical.length; i++) {
+    const { field, flags, lacked } = categorical[i];
+    if (held[i] === DENSE_CATEGORY) categorical[i].rows++;
+    if (held[i] === DENSE_CATEGORY || flags[held[i]] > 0 || dense.room === 0) continue;
+    if (++lacked[held[i]] < (held[i] === NO_CATEGORY ? ABSENCES : RARITIES)) continue;
+    const standIn = dense.standIn(categorical[i], held[i]);
+    const slot = dense.addIndicator({ field, lacks: LACKS[held[i]] }, lacked[held[i]]);
+    changes.push({ kind: "indicator", slot, standIn, entry: -1 });
   }
 }

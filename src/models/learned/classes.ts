@@ -77,23 +77,6 @@ export class Classes {
     return -1;
   }
 
-  /** The index of a label that is being learned, which becomes a class if it is not one. */
-  admit(label: Label): number {
-    const { labels, presumed } = this;
-    const known = this.find(label);
-    if (known >= 0 && known !== presumed) return known;
-    if (presumed >= 0) {
-      this.labels = labels.with(presumed, label);
-      this.presumed = -1;
-      return presumed;
-    }
-    const pair = labels.length === 0 ? usualPair(label) : undefined;
-    if (pair === undefined) return this.append(label);
-    this.labels = pair;
-    this.presumed = 1 - pair.indexOf(label);
-    return 1 - this.presumed;
-  }
-
   /** Of two classes: true, 1 or yes, or else the second. */
   positive(): Label {
     const { labels } = this;
@@ -133,7 +116,7 @@ export class Classes {
     return strongest.map((influence) => ({ ...influence, weight: sign * influence.weight }));
   }
 
-  private append(label: Label): number {
+  append(label: Label): number {
     const { labels, limit } = this;
     if (labels.length < limit) {
       this.labels = [...labels, label];
@@ -144,4 +127,21 @@ export class Classes {
       { code: "too-many-classes" },
     );
   }
+}
+
+/** The index of a label that is being learned, which becomes a class if it is not one. */
+export function admit(classes: Classes, label: Label): number {
+  const { labels, presumed } = classes;
+  const known = classes.find(label);
+  if (known >= 0 && known !== presumed) return known;
+  if (presumed >= 0) {
+    classes.labels = labels.with(presumed, label);
+    classes.presumed = -1;
+    return presumed;
+  }
+  const pair = labels.length === 0 ? usualPair(label) : undefined;
+  if (pair === undefined) return classes.append(label);
+  classes.labels = pair;
+  classes.presumed = 1 - pair.indexOf(label);
+  return 1 - classes.presumed;
 }

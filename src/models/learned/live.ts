@@ -7,7 +7,7 @@ import type { Snapshot, State } from "../../core/state.js";
 import { type AdaptiveOptions, savedOptions, withDefaults } from "../../features/options.js";
 import { Learner, type Trees } from "../../learner/learner.js";
 import { LearnerBlocks } from "./blocks.js";
-import { Classes } from "./classes.js";
+import { admit, Classes } from "./classes.js";
 import { answerWith, familyFor, passing, RuleEngine } from "./engine.js";
 
 export interface AdaptiveClassifierOptions<L extends Label = Label> extends AdaptiveOptions {
@@ -74,7 +74,7 @@ export class LearnerEngine extends RuleEngine<Learner> {
   override check(): RowCheck {
     const known = this.known?.copy();
     return (_row, y) => {
-      if (y !== undefined) known?.admit(y);
+      if (known && y !== undefined) admit(known, y);
     };
   }
 
@@ -82,7 +82,7 @@ export class LearnerEngine extends RuleEngine<Learner> {
   admit(y: Label): number {
     const { predictor, known } = this;
     if (known === undefined) return y as number;
-    const index = known.admit(y);
+    const index = admit(known, y);
     if (predictor.scores < known.scores) predictor.addClass();
     return index;
   }
