@@ -182,7 +182,8 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
 }
 
 /** The check of rows that a model is to learn. */
-export function checkerOf({ engine }: Model): RowCheck | undefined {
+export function checkerOf(model: Model): RowCheck | undefined {
+  const { engine } = model;
   return engine.isFrozen ? refuseFrozen() : engine.check?.();
 }
 
