@@ -68,9 +68,9 @@ export async function file(plan: Plan): Promise<string> {
     plan,
   );
   return table(`A file of ${rows.toLocaleString("en")} rows and 9 features, whole process`, HEADER, [
-    line("`learn --optimizer newton`", costs[0], costs[3], atMost(0.9), atMost(0.5)),
+    line("`learn --optimizer newton`", costs[0], costs[3], atMost(0.7), atMost(0.45)),
     line("`learn --no-drift`", costs[1], costs[3], atMost(0.9), atMost(0.5)),
-    line("`learn`", costs[2], costs[3], atMost(1.6), atMost(1)),
+    line("`learn`", costs[2], costs[3], atMost(1), atMost(0.7)),
     line(`${WABBIT}, learning`, costs[3]),
     line("`predict` to a file", costs[4], costs[5], atMost(1), atMost(0.6)),
     line(`${WABBIT}, predicting to a file`, costs[5]),
@@ -107,7 +107,7 @@ export async function adult(plan: Plan): Promise<string> {
   const wabbit = { argv: theirs, prints: new RegExp(`number of examples = ${rows}\\b`) };
   const costs = await race([learn, withFlags(learn, "--no-drift"), wabbit, await readCommand(learn, rows)], plan);
   return table(`The adult table with its categories, repeated to ${rows.toLocaleString("en")} rows`, HEADER, [
-    line("`learn`", costs[0], costs[2], atMost(1.5)),
+    line("`learn`", costs[0], costs[2], atMost(1.5), atMost(1)),
     line("`learn --no-drift`", costs[1], costs[2]),
     line(WABBIT, costs[2]),
     line("Reading alone, on one thread", costs[3], costs[2]),
