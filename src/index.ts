@@ -1,4 +1,5 @@
-// The names are listed in portable.ts. Edge runtimes get that file alone, as they refuse code made at run time.
+// The names are listed in portable.ts. Browsers' bundles and edge runtimes get that file alone, as they may refuse code
+// made at run time.
 import { setAccessorCompiler } from "./core/accessors.js";
 import { compileAccessors } from "./core/compile-accessors.js";
 

@@ -34,6 +34,12 @@ export * from "./models/bandit/index.js";
 export * from "./models/boosted/index.js";
 export * from "./models/forecast/index.js";
 export * from "./models/keyed/index.js";
+export {
+  CompactAdaptiveClassifier,
+  CompactAdaptiveRegressor,
+  CompactBoostedClassifier,
+  CompactBoostedRegressor,
+} from "./models/learned/compact.js";
 export { FrozenLinearRegression, FrozenLogisticRegression } from "./models/linear/frozen.js";
 export { LinearRegression } from "./models/linear/linear-regression.js";
 export { LogisticRegression } from "./models/linear/logistic-regression.js";

@@ -5,6 +5,7 @@ import type { Change } from "./changes.js";
 import { learnDense, RARE_CATEGORY } from "./dense.js";
 import type { Encoder } from "./encoder.js";
 import { featureKey, NUMBER, WORD } from "./names.js";
+import { addEntry, centreIfFar, nameEntry, releaseEntry, sight } from "./sightings.js";
 import type { FeatureVector } from "./vector.js";
 
 /** After the first row, new numbers are dense at once only up to this size. Then they must prove common. */
@@ -54,7 +55,7 @@ function admitAtOnce(encoder: Encoder, row: Row, changes: Change[]): void {
   if (fields.length > (encoder.rows === 0 ? dense.room : Math.min(dense.room, OPEN_SLOTS + 1 - dense.size))) return;
   for (const field of tail.size > 0 ? fields : []) {
     const entry = tail.find(featureKey(NUMBER, field, ""));
-    if (entry >= 0) tail.release(entry);
+    if (entry >= 0) releaseEntry(tail, entry);
   }
   // Many models may then share the row's own list.
   admit(encoder, row, fields.length === row.names.length ? row.names : fields, changes);
@@ -90,21 +91,21 @@ function learnTail(encoder: Encoder, row: Row, features: FeatureVector, changes:
     const entry = entries[place];
     const field = fields[place];
     if (entry < 0 || (kinds[place] === NUMBER && dense.numbers.get(field) >= 0)) continue;
-    if (tail.names[entry] === null) tail.name(entry, features.name(place));
-    const share = tail.sight(entry, raw[place], rows);
+    if (tail.names[entry] === null) nameEntry(tail, entry, features.name(place));
+    const share = sight(tail, entry, raw[place], rows);
     // Only a number that most rows hold is centred, because its absence then counts as its mean.
-    if (share > 0.5 && dense.room === 0) tail.centreIfFar(entry, changes);
+    if (share > 0.5 && dense.room === 0) centreIfFar(tail, entry, changes);
     if (share === 0 || kinds[place] === WORD || dense.room === 0) continue;
     if (kinds[place] === NUMBER) admit(encoder, row, [field], changes);
     else if ((dense.categoriesOf(field)?.slots.size ?? 0) >= FIELD_CATEGORIES) continue;
     else promote(encoder, row, field, tokens[place], entry, changes);
-    tail.release(entry);
+    releaseEntry(tail, entry);
   }
   // New entries come last, because making one may evict another.
   for (let place = 0; place < count; place++) {
     const isDense = kinds[place] === NUMBER && dense.numbers.get(fields[place]) >= 0;
     if (entries[place] >= 0 || isDense || tail.find(keys[place]) >= 0) continue;
-    const entry = tail.add(keys[place], raw[place], rows);
+    const entry = addEntry(tail, keys[place], raw[place], rows);
     changes.push({ kind: "entered", entry, sign: scaled[place] < 0 ? -1 : 1 });
   }
 }

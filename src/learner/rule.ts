@@ -57,8 +57,8 @@ const features = /* @__PURE__ */ new FeatureVector();
 let x: Float64Array = EMPTY;
 let means: Float64Array = EMPTY;
 
-/** A frozen model: plain data, with only what predicting needs. It holds no matrix, and no cell of any row. */
-export class Rule implements Predictor {
+/** A frozen model that only predicts. It is plain data, which holds no matrix and no cell of any row. */
+export class CompactRule {
   constructor(readonly parts: RuleParts) {}
 
   predict(row: Row): Float64Array {
@@ -90,6 +90,32 @@ export class Rule implements Predictor {
     return out.set(errors.residuals, 0, errors.knots, mean, Math.sqrt(variance), errors);
   }
 
+  /** Leaves the row's scores in `means`. */
+  protected score(row: Row): void {
+    const { encoder, centres, factors, clip, scores, trees } = this.parts;
+    const { size, numberSlots } = encoder.dense;
+    encoder.encode(row, features);
+    const { numbers, indicators, slots, amounts, count, entries, scaled } = features;
+    if (x.length < size) x = withRoom(x, size);
+    if (means.length < scores.length) means = withRoom(means, scores.length);
+    if (numberSlots.length + 1 < size) x.fill(0, 0, size);
+    x[0] = 1;
+    for (let i = 0; i < numberSlots.length; i++)
+      x[numberSlots[i]] = clamp((numbers[i] - centres[i]) * factors[i], -clip, clip) || 0;
+    for (let i = 0; i < indicators; i++) x[slots[i]] = INDICATOR * amounts[i];
+    for (let score = 0; score < scores.length; score++) {
+      const { weights, tail } = scores[score];
+      let sum = 0;
+      for (let slot = 0; slot < size; slot++) sum += weights[slot] * x[slot];
+      for (let i = 0; i < count; i++) if (entries[i] >= 0) sum += tail.weight(entries[i]) * scaled[i];
+      means[score] = sum;
+    }
+    trees?.add(row, encoder, means);
+  }
+}
+
+/** A frozen model that also explains its predictions, and can be saved. */
+export class Rule extends CompactRule implements Predictor {
   explain(row: Row, score: number, sign: number): Explanation {
     const { errors, trees } = this.parts;
     if (errors) this.predict(row);
@@ -126,45 +152,22 @@ export class Rule implements Predictor {
     const basis = { ...encoder.options, encoder: encoder.state(true), centres, factors, clip };
     return { ...basis, scores, noise, errors: errors && { ...errors }, trees: trees?.state() };
   }
+}
 
-  /** A rule of `count` scores. */
-  static restore(state: State, family: Family, count: number, trees?: FrozenTrees): Rule {
-    const encoder = new Encoder(savedOptions(state)).restore(state.part("encoder"));
-    const { size, numbers } = encoder.dense;
-    state.expect("scores", state.list("scores").length === count, `${count} in number`);
-    const scores = state.parts("scores").map((part) => {
-      const tail = new TailWeights(part.number("tailPrior", FINITE), 0);
-      tail.restore(part, encoder.tail.size);
-      return { weights: part.numbers("weights", size), costs: part.numbers("costs", size), tail };
-    });
-    const [centres, factors] = [state.numbers("centres", numbers.size), state.numbers("factors", numbers.size)];
-    const [clip, noise] = [state.number("clip", POSITIVE), state.number("noise", UNSIGNED)];
-    const errors = family.isQuantity() ? restoreErrors(state.part("errors"), size) : undefined;
-    return new Rule({ family, encoder, centres, factors, clip, scores, noise, errors, trees });
-  }
-
-  /** Leaves the row's scores in `means`. */
-  private score(row: Row): void {
-    const { encoder, centres, factors, clip, scores, trees } = this.parts;
-    const { size, numberSlots } = encoder.dense;
-    encoder.encode(row, features);
-    const { numbers, indicators, slots, amounts, count, entries, scaled } = features;
-    if (x.length < size) x = withRoom(x, size);
-    if (means.length < scores.length) means = withRoom(means, scores.length);
-    if (numberSlots.length + 1 < size) x.fill(0, 0, size);
-    x[0] = 1;
-    for (let i = 0; i < numberSlots.length; i++)
-      x[numberSlots[i]] = clamp((numbers[i] - centres[i]) * factors[i], -clip, clip) || 0;
-    for (let i = 0; i < indicators; i++) x[slots[i]] = INDICATOR * amounts[i];
-    for (let score = 0; score < scores.length; score++) {
-      const { weights, tail } = scores[score];
-      let sum = 0;
-      for (let slot = 0; slot < size; slot++) sum += weights[slot] * x[slot];
-      for (let i = 0; i < count; i++) if (entries[i] >= 0) sum += tail.weight(entries[i]) * scaled[i];
-      means[score] = sum;
-    }
-    trees?.add(row, encoder, means);
-  }
+/** The parts of a rule of `count` scores. */
+export function restoreParts(state: State, family: Family, count: number, trees?: FrozenTrees): RuleParts {
+  const encoder = new Encoder(savedOptions(state)).restore(state.part("encoder"));
+  const { size, numbers } = encoder.dense;
+  state.expect("scores", state.list("scores").length === count, `${count} in number`);
+  const scores = state.parts("scores").map((part) => {
+    const tail = new TailWeights(part.number("tailPrior", FINITE), 0);
+    tail.restore(part, encoder.tail.size);
+    return { weights: part.numbers("weights", size), costs: part.numbers("costs", size), tail };
+  });
+  const [centres, factors] = [state.numbers("centres", numbers.size), state.numbers("factors", numbers.size)];
+  const [clip, noise] = [state.number("clip", POSITIVE), state.number("noise", UNSIGNED)];
+  const errors = family.isQuantity() ? restoreErrors(state.part("errors"), size) : undefined;
+  return { family, encoder, centres, factors, clip, scores, noise, errors, trees };
 }
 
 function restoreErrors(state: State, size: number): Errors {

@@ -16,11 +16,11 @@ interface FrozenClass<Frozen> extends Restorable {
  *
  * @example
  * ```ts
- * import { AdaptiveRegressor, FrozenAdaptiveRegressor, loadFrozen, save } from "online-newton";
+ * import { AdaptiveRegressor, CompactAdaptiveRegressor, loadFrozen, save } from "online-newton";
  *
  * const model = new AdaptiveRegressor();
  * for (let i = 0; i < 500; i++) model.learnOne({ size: i % 10 }, 2 * (i % 10));
- * const frozen = loadFrozen(save(model.freeze()), FrozenAdaptiveRegressor);
+ * const frozen = loadFrozen(save(model.freeze()), CompactAdaptiveRegressor);
  * console.log(Math.round(frozen.predictOne({ size: 4 }))); // 8
  * ```
  */

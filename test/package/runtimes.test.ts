@@ -36,13 +36,17 @@ test("River's example bundles to at most 20 KB gzipped, WebAssembly included, an
 });
 
 test.each([
-  ["LinearRegression", 15_000],
-  ["LogisticRegression", 15_000],
-  ["AdaptiveRegressor", 21_000],
-  ["AdaptiveClassifier", 21_000],
-  ["BoostedRegressor", 25_000],
-  ["BoostedClassifier", 25_000],
-])("a program that loads a frozen %s bundles to at most %i bytes gzipped, and predicts", (name, most) => {
+  ["Frozen", "LinearRegression", 15_000],
+  ["Frozen", "LogisticRegression", 15_000],
+  ["Compact", "AdaptiveRegressor", 15_000],
+  ["Compact", "AdaptiveClassifier", 15_000],
+  ["Compact", "BoostedRegressor", 20_000],
+  ["Compact", "BoostedClassifier", 20_000],
+  ["Frozen", "AdaptiveRegressor", 21_000],
+  ["Frozen", "AdaptiveClassifier", 21_000],
+  ["Frozen", "BoostedRegressor", 25_000],
+  ["Frozen", "BoostedClassifier", 25_000],
+])("a program that loads a %s%s bundles to at most %i bytes gzipped, and predicts", (form, name, most) => {
   const project = inject("project");
   const write = (file, lines) => writeFileSync(join(project, file), lines.join("\n"));
   write("train.mjs", [
@@ -53,8 +57,8 @@ test.each([
     "console.log(model.freeze().predictOne({ a: 4 }));",
   ]);
   write("predict.mjs", [
-    `import { Frozen${name}, loadFrozen } from "online-newton";`,
-    `console.log(loadFrozen(process.argv[2], Frozen${name}).predictOne({ a: 4 }));`,
+    `import { ${form}${name}, loadFrozen } from "online-newton";`,
+    `console.log(loadFrozen(process.argv[2], ${form}${name}).predictOne({ a: 4 }));`,
   ]);
   const expected = run(project, "node", "train.mjs");
   const { code, gzipped } = bundle(join(project, "predict.mjs"));

@@ -14,6 +14,20 @@ test.each(samples.filter(({ name }) => name.startsWith("Frozen")))("$name loads 
   expect([on.save(model), ask(model, sample.diet)]).toEqual([sample.text, ask(on.load(sample.text), sample.diet)]);
 });
 
+test.each(["AdaptiveClassifier", "BoostedClassifier", "AdaptiveRegressor", "BoostedRegressor"])(
+  "a compact %s predicts as the frozen one does",
+  (name) => {
+    const text = named(`Frozen${name}`);
+    const answers = (model) => {
+      const rows = ASKED.map(({ x, words }) => ({ ...x, ...words, nested: { at: new Date(0) } }));
+      return name.endsWith("Classifier")
+        ? rows.map((x) => [model.predictOne(x), model.predictProbaOne(x), model.classes])
+        : rows.map((x) => [model.predictOne(x), model.predictInterval(x, 0.8), model.predictDistribution(x).cdf(1)]);
+    };
+    expect(answers(on.loadFrozen(text, Reflect.get(on, `Compact${name}`)))).toEqual(answers(on.load(text)));
+  },
+);
+
 test("a frozen TableModel gives the model inside", () => {
   const table = on.load(named("TableModel")).freeze();
   const model = on.loadFrozen(on.save(table), on.FrozenAdaptiveClassifier);

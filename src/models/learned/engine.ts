@@ -8,7 +8,7 @@ import { BERNOULLI, CATEGORICAL, family, GAUSSIAN } from "../../family/families.
 import { flattenRecord } from "../../features/records.js";
 import { ErrorDistribution } from "../../learner/distribution.js";
 import type { Predictor } from "../../learner/predictor.js";
-import { type FrozenTrees, Rule } from "../../learner/rule.js";
+import { type FrozenTrees, Rule, type RuleParts, restoreParts } from "../../learner/rule.js";
 import { Classes } from "./classes.js";
 
 /** For an interval, whose distribution nobody keeps. */
@@ -55,11 +55,20 @@ export class RuleEngine<Own extends Predictor = Predictor> extends Engine {
   }
 }
 
-export function restoreClassifier(state: State, treesOf?: (scores: number) => FrozenTrees): RuleEngine {
+export function classifierParts(state: State, treesOf?: (scores: number) => FrozenTrees): [RuleParts, Classes] {
   const known = Classes.just(state.list("classes") as Label[]);
-  return new RuleEngine(Rule.restore(state, family(familyFor(known)), known.scores, treesOf?.(known.scores)), known);
+  return [restoreParts(state, family(familyFor(known)), known.scores, treesOf?.(known.scores)), known];
+}
+
+export function regressorParts(state: State, trees?: FrozenTrees): RuleParts {
+  return restoreParts(state, family(GAUSSIAN), 1, trees);
+}
+
+export function restoreClassifier(state: State, treesOf?: (scores: number) => FrozenTrees): RuleEngine {
+  const [parts, known] = classifierParts(state, treesOf);
+  return new RuleEngine(new Rule(parts), known);
 }
 
 export function restoreRegressor(state: State, trees?: FrozenTrees): RuleEngine {
-  return new RuleEngine(Rule.restore(state, family(GAUSSIAN), 1, trees));
+  return new RuleEngine(new Rule(regressorParts(state, trees)));
 }

@@ -3,6 +3,7 @@
 import { FIELD_CATEGORIES } from "../../features/admission.js";
 import { type DenseFeature, type DenseFeatures, isNumber } from "../../features/dense.js";
 import type { Encoder } from "../../features/encoder.js";
+import { addEntry, givePast, nameEntry } from "../../features/sightings.js";
 import * as scales from "../../step/scales.js";
 import { idOf, type Source, tailKey } from "./source.js";
 
@@ -118,8 +119,8 @@ export function mergeTail({ dense, tail, options, rows }: Encoder, sources: read
     return { key, ...entry, seen: Math.max(seen, entry.name === null ? 1 : 2) };
   });
   for (const { key, name, mean, ...past } of ranked.sort((a, b) => b.seen - a.seen).slice(0, options.maxTail)) {
-    const entry = tail.add(key, mean, rows);
-    tail.assign(entry, past);
-    if (name !== null) tail.name(entry, name);
+    const entry = addEntry(tail, key, mean, rows);
+    givePast(tail, entry, past);
+    if (name !== null) nameEntry(tail, entry, name);
   }
 }

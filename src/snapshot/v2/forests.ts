@@ -5,7 +5,7 @@ import { BERNOULLI, family } from "../../family/families.js";
 import { ownerOf } from "../../features/cells.js";
 import { columnOf } from "../../features/names.js";
 import { exponentOf, powerOfTwo } from "../../kernel/platform.js";
-import { Rule } from "../../learner/rule.js";
+import { Rule, restoreParts } from "../../learner/rule.js";
 import { packBytes, unpackBytes } from "../../trees/packing.js";
 import type { Fields } from "../migrate.js";
 import { ruleOf, type Term } from "./rule.js";
@@ -93,7 +93,7 @@ export function frozenBoostedFromVersion2(fields: Fields, kind: string): Fields 
   const linear = ruleOf(terms, errors);
   const intercepts = Float64Array.from(base.parts("scores"), (score) => score.numbers("weights")[0]);
   // The family plays no part in a ranking.
-  const rule = Rule.restore(new State(linear, kind, []), family(BERNOULLI), intercepts.length);
+  const rule = new Rule(restoreParts(new State(linear, kind, []), family(BERNOULLI), intercepts.length));
   const strengths = strengthsOf(forests, shares[0], rule);
   const ranking = { columns: [...strengths.keys()], strengths: Float64Array.from(strengths.values()) };
   const grown = forests.map((forest) => forestOf(forest, intercepts, ["values"]));
