@@ -2,7 +2,7 @@
 import { clamp, exp } from "../kernel/elementary.js";
 
 /** The features foretell a noise of at most e to this power times the usual one, or as many times less. */
-const WIDEST_FACTOR: number = 3;
+export const WIDEST_FACTOR: number = 3;
 
 /** How many times the usual noise a row has, from its score by the weights that foretell the noise. */
 export function noiseFactor(foretold: number): number {

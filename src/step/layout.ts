@@ -60,6 +60,8 @@ export const EVENTS = 30;
 export const INFLATED_BY = 31;
 /** Each member's moderation on this row. */
 export const MODERATIONS = 32;
+/** The logarithm of `NOISE_FACTOR`, before it is held to the widest. */
+export const FORETOLD = 35;
 
 /** For each member, a prior record. */
 export const PRIORS = 36;

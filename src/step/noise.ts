@@ -3,7 +3,7 @@ import { MEAN, VARIANCE } from "../family/family.js";
 import { clamp } from "../kernel/elementary.js";
 import { panelsFor } from "../kernel/panels.js";
 import { dot, type int, type Memory } from "../kernel/platform.js";
-import { clippedVariance, noiseFactor } from "./expected-error.js";
+import { clippedVariance, noiseFactor, WIDEST_FACTOR } from "./expected-error.js";
 import { inflateFilters, priorOf, shiftLevel, WEIGHT_VARIANCE } from "./filters.js";
 import {
   CELL,
@@ -14,6 +14,7 @@ import {
   FIRST_FILTER,
   FORECAST,
   FORECAST_SCALE,
+  FORETOLD,
   FROZEN_RESIDUALS,
   HIDDEN,
   IS_CLIPPED,
@@ -56,8 +57,8 @@ export const EARNED = NOISE + 4;
 /** 1 once a target has been negative, and once one has not been whole. */
 export const HAS_NEGATIVE = NOISE + 5;
 export const HAS_FRACTION = NOISE + 6;
-/** The mean size of the errors for a row of usual noise, over much of the stream. */
-export const LASTING_LEVEL = NOISE + 7;
+/** The mean size of the recent errors, whatever their rows foretold. */
+export const RECENT_SIZE = NOISE + 7;
 /** The least noise that the features have lately foretold. A frozen model foretells no less, however far a feature moves on. */
 export const LEAST_FACTOR = NOISE + 8;
 /** The range of the first targets, and the ends of the range of those that follow. */
@@ -84,6 +85,8 @@ const WIDEST_SPREAD = 1e12;
 const ROWS_FOR_A_WEIGHT: number = 5;
 /** To those weights, an error counts as at most so many times its expected size. */
 const GREATEST_SURPRISE: number = 10;
+/** They compare it with about so many errors before it. */
+const NEIGHBOURS: number = 300;
 /** The knots are doubled when each has had so many errors, up to a limit. */
 const ERRORS_FOR_A_KNOT: number = 128;
 const MOST_KNOTS: number = 32;
@@ -134,8 +137,8 @@ export function noiseTrust(m: Memory): number {
 
 /** Sets the forecast's scale: larger for a row whose features foretell more noise, and for one unlike those learned. */
 export function expectError(m: Memory): void {
-  const foretold = dot(m, panelsFor(intAt(m, SIZE)), intAt(m, VECTORS), intAt(m, X));
-  m[NOISE_FACTOR] = noiseFactor(noiseTrust(m) * foretold);
+  m[FORETOLD] = noiseTrust(m) * dot(m, panelsFor(intAt(m, SIZE)), intAt(m, VECTORS), intAt(m, X));
+  m[NOISE_FACTOR] = noiseFactor(m[FORETOLD]);
   m[HIDDEN] = 0;
   for (let i = 0, cell = intAt(m, CELLS); m[IS_CLIPPED] > 0 && i < intAt(m, NUMBERS); i++, cell += CELL) {
     if (m[cell + EXCESS] === 0) continue;
@@ -207,10 +210,7 @@ function jump(m: Memory): void {
   raise(m, JUMPED);
 }
 
-/**
- * Takes in the error of a forecast that was made without its target `y`. Returns by how much the error's size was
- * above the scale expected, as a share of that: the score of a gamma regression with a log link.
- */
+/** Takes in the error of a forecast that was made without its target `y`. Returns the step of the weights that foretell the noise. */
 export function learnNoise(m: Memory, forecast: int, y: number): number {
   const residuals = intAt(m, LIVE_RESIDUALS);
   const prediction = m[meansAt(m, forecast, OUTPUT_MEANS)];
@@ -219,18 +219,30 @@ export function learnNoise(m: Memory, forecast: int, y: number): number {
   const share = recentShare(m[ERROR_COUNT], LIVE_MEMORY);
   m[ERROR_SIZE] = Math.sqrt((1 - share) * m[ERROR_SIZE] * m[ERROR_SIZE] + share * size * size);
   m[ERROR_COUNT] += 1;
-  const usualSize = size / (m[NOISE_FACTOR] * novelty(m));
-  followLevel(m, residuals, usualSize, LIVE_MEMORY);
+  followLevel(m, residuals, size / (m[NOISE_FACTOR] * novelty(m)), LIVE_MEMORY);
   addError(m, residuals, intAt(m, KNOTS), prediction, y - prediction, scale, m[WEIGHT] / reliability(m));
   if (m[KNOTS] < MOST_KNOTS && m[residuals + ERRORS] >= ERRORS_FOR_A_KNOT * Math.max(m[KNOTS], 1))
     raise(m, NEEDS_KNOTS);
   const recovered = m[LEAST_FACTOR] + share * (m[NOISE_FACTOR] - m[LEAST_FACTOR]);
   m[LEAST_FACTOR] = m[NOISE_FACTOR] < recovered ? m[NOISE_FACTOR] : recovered;
-  // The recent level would hide what a slowly changing feature foretells, and so leave its weight unchecked.
-  const lasting = m[LASTING_LEVEL];
-  m[LASTING_LEVEL] += (usualSize - lasting) / (1 + m[ERROR_COUNT] / 2);
+  return surpriseOf(m, size / novelty(m));
+}
+
+/**
+ * The score of a gamma regression with a log link, of an error's size over that of the recent ones. So the weights
+ * learn only how one row differs from its neighbours. What changes with time is left to the level, and a column that
+ * keeps rising has no trend in the noise to carry on.
+ */
+function surpriseOf(m: Memory, size: number): number {
+  m[RECENT_SIZE] += recentShare(m[ERROR_COUNT], NEIGHBOURS) * (size - m[RECENT_SIZE]);
   // The first errors say more of the model's youth than of their rows.
-  return lasting > 0 && m[KNOTS] > 0 ? Math.min(usualSize / lasting - 1, GREATEST_SURPRISE) : 0;
+  if (m[RECENT_SIZE] === 0 || m[KNOTS] === 0) return 0;
+  const surprise = Math.min(size / (m[RECENT_SIZE] * m[NOISE_FACTOR]) - 1, GREATEST_SURPRISE);
+  // A large error has more curvature than the weights allow for, and on a novel row its step would overshoot.
+  const variance = m[readingAt(m, 0, 0) + VARIANCE];
+  const damping = 1 + (Math.max(surprise, 0) * variance) / (1 + variance);
+  // Past the widest factor the errors no longer answer to the weights, which are drawn back instead.
+  return surprise / damping + clamp(m[FORETOLD], -WIDEST_FACTOR, WIDEST_FACTOR) - m[FORETOLD];
 }
 
 /**

@@ -90,8 +90,7 @@ export function learnScales(m: Memory): void {
 function restate(m: Memory, slot: int, shift: number, stretch: number): void {
   catchUp(m);
   const capacity = intAt(m, CAPACITY);
-  // Not the weights that foretell the noise. A trend in the errors is the model growing up, and is not to be carried on.
-  for (let i = 1, weights = intAt(m, VECTORS) + capacity; i < vectorCount(m); i++, weights += capacity) {
+  for (let i = 0, weights = intAt(m, VECTORS); i < vectorCount(m); i++, weights += capacity) {
     m[weights] += shift * m[weights + slot];
     m[weights + slot] *= stretch;
   }

@@ -144,3 +144,11 @@ test("keyed models and pipelines hand on their model's distribution, and a pendi
 test.each([0, 1, Number.NaN, "0.5"])("the quantile %j is refused", (p) => {
   expect(() => new AdaptiveRegressor().predictDistribution({}).quantile(p)).toThrow(/p must be/);
 });
+
+test("a frozen model does not carry a change in the noise on along a column that keeps rising", () => {
+  const row =
+    (from) =>
+    (random, i, a = gauss(random)) => [{ a, row: from + i }, a + (from + i < 1500 ? 1 : 5) * gauss(random)];
+  const frozen = taught(new AdaptiveRegressor(), rows(3000, row(0))).freeze();
+  expect(Math.abs(coverage(frozen, rows(2000, row(4000), 2)) - 0.9)).toBeLessThan(0.05);
+});
