@@ -1,13 +1,15 @@
 /** Reads the data and runs one race. */
 
 import { quote, word } from "../src/core/errors.js";
-import { type Note, type Phrase, phrase, setting } from "../src/core/phrase.js";
+import { type Phrase, phrase, setting } from "../src/core/phrase.js";
 import { InputError, save } from "../src/index.js";
 import { openTable, type Table, type TableOptions } from "../src/io/index.js";
+import { revisedTask } from "../src/io/infer/revision.js";
+import { byThisSchema, type Reopen } from "../src/io/reopen.js";
 import { Race, type Results } from "../src/report/index.js";
 import { placeOf } from "../src/report/page/palette.js";
 import { isBaseline } from "../src/report/wording.js";
-import { LabelOrder } from "../src/table/label-order.js";
+import { reasonToShuffle } from "../src/table/row-order.js";
 import { shuffled } from "../src/table/shuffle.js";
 import { asControl, fitted } from "./controls.js";
 import type { News, Offer, Order, Settings } from "./messages.js";
@@ -23,11 +25,6 @@ const PACED_MS = 4000;
 const LEARNING_SHARE = 5;
 /** Each column that is set aside costs another reading of the first rows. */
 const MOST_SET_ASIDE = 20;
-
-const SORTED: Note = {
-  code: "shuffled",
-  phrase: phrase`The rows are sorted by their class, so they are learned in a random order. If their order is that of time, untick ${setting("shuffle")}.`,
-};
 
 let race: Race | undefined;
 let stopped = false;
@@ -67,6 +64,10 @@ async function open(file: File, reading: TableOptions): Promise<Table> {
   if (options.target === undefined && names.length > 1) guess = target;
   tell({ kind: "columns", names, target });
   return openTable(file, { ...options, target, name: file.name });
+}
+
+function reopener(file: File, reading: TableOptions): Reopen {
+  return (schema) => openTable(file, { ...byThisSchema(fitted(reading, []), schema), name: file.name });
 }
 
 /** Every learner that uses the features, in an order that does not change with the ranking. */
@@ -111,28 +112,12 @@ async function learn(table: Table, current: Race, paced: boolean, show: () => vo
   }
 }
 
-/** Rows in any other order show it within their first few changes of class. */
-async function isSortedByClass(table: Table): Promise<boolean> {
-  const order = new LabelOrder(false);
-  try {
-    for await (const [, label] of table.schema.task === "regression" ? [] : table) {
-      order.add(label);
-      if (!order.hasFewRuns()) return false;
-    }
-    return order.isSorted();
-  } catch {
-    // The race meets the same fault, and says where.
-    return false;
-  } finally {
-    table.close();
-  }
-}
-
 async function run(file: File, { reading, racing, shuffle, paced }: Settings): Promise<void> {
   const opened = await open(file, reading);
-  const isSorted = shuffle === undefined && (await isSortedByClass(await open(file, reading)));
-  if (isSorted) tell({ kind: "sorted" });
-  const table = shuffle || isSorted ? await shuffled(opened, { reason: isSorted ? SORTED : undefined }) : opened;
+  const remedy = phrase`untick ${setting("shuffle")}`;
+  const reason = shuffle === undefined ? await reasonToShuffle(opened, reopener(file, reading), remedy) : undefined;
+  if (reason) tell({ kind: "sorted" });
+  const table = shuffle || reason ? await shuffled(opened, { reason }) : opened;
   const current = new Race(table, racing);
   race = current;
   const cutShort: string[] = [];
@@ -170,6 +155,16 @@ async function run(file: File, { reading, racing, shuffle, paced }: Settings): P
   tell({ kind: "ended", rows: current.rows, complete: !stopped });
 }
 
+/** The settings with the task that the whole target shows, if `error` comes of its first rows looking binary. */
+async function revised(error: unknown, file: File, settings: Settings): Promise<Settings> {
+  if (!(error instanceof InputError)) throw error;
+  const first = await open(file, settings.reading);
+  first.close();
+  const task = await revisedTask(error, first.schema, settings.reading, reopener(file, settings.reading));
+  if (task === undefined) throw error;
+  return { ...settings, reading: { ...settings.reading, task } };
+}
+
 function faultsTheGuess(error: unknown): boolean {
   if (guess === undefined || !(error instanceof InputError)) return false;
   return (
@@ -183,7 +178,7 @@ async function start(settings: Settings): Promise<void> {
   const { source } = settings;
   const file = source instanceof File ? source : sampleFile(source);
   try {
-    await run(file, settings);
+    await run(file, settings).catch(async (error) => run(file, await revised(error, file, settings)));
   } catch (error) {
     const reason = await explained(error, file);
     if (!faultsTheGuess(error)) return tell({ kind: "failed", phrase: reason });

@@ -7,6 +7,7 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { Extractor, ExtractorConfig, ExtractorLogLevel } from "@microsoft/api-extractor";
+import { reachable } from "./reachable.js";
 
 const REPORT = "declarations.md";
 
@@ -42,7 +43,8 @@ function declarations(folder: string): string {
   if (!succeeded) throw new Error("API Extractor could not read the declarations.");
   const report = readFileSync(join(folder, "online-newton.api.md"), "utf8");
   // Whether something has a comment is no part of the surface.
-  return report.slice(report.indexOf("```ts")).replace(/^ *\/\/ (?!.*@deprecated).*\n| \(undocumented\)/gm, "");
+  const code = report.split(/^```.*$/m)[1].replace(/^ *\/\/ (?!.*@deprecated).*\n| \(undocumented\)/gm, "");
+  return `\`\`\`ts${reachable(code)}\`\`\`\n`;
 }
 
 /** The declarations do not tell a class that is exported from one whose type alone is. */

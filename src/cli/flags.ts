@@ -72,7 +72,7 @@ export function addModelFlags(command: Command): Command {
 export function addShuffleFlags(command: Command): Command {
   return command
     .option("--shuffle", "read the whole input, then learn it in a random order")
-    .option("--no-shuffle", "keep the order even of a file that is sorted by its class")
+    .option("--no-shuffle", "keep the order even of a file that is sorted")
     .option("--seed <number>", "which order (default: 1)", number);
 }
 

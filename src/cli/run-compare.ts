@@ -4,8 +4,9 @@ import { phrase, setting } from "../core/phrase.js";
 import { plural } from "../core/words.js";
 import { phishing } from "../datasets/index.js";
 import { openTable } from "../io/open.js";
+import type { Table } from "../io/table.js";
 import { checkOutputs, STANDARD, writeText } from "../node/files.js";
-import { type InputOptions, openInput } from "../node/learning-input.js";
+import { type InputOptions, LearningInput } from "../node/learning-input.js";
 import type { OpenedTable, ReadOptions } from "../node/reading.js";
 import { Race, type RaceOptions, type Results, renderReport } from "../report/index.js";
 import {
@@ -67,21 +68,29 @@ export async function runCompare(file: string | undefined, flags: CompareFlags):
   if (seed !== undefined && !shuffle) throw conflict(phrase`${setting("seed")} needs ${setting("shuffle")}.`);
   if (report === STANDARD || report === "") throw new InputError("--report needs the name of a file.");
   checkOutputs([file], [report]);
+  const input = file === undefined ? undefined : new LearningInput(file, reading);
   const bar = await progressBar(() => "");
-  const { table, share } = await (file === undefined ? openPhishing(reading) : openInput(file, reading, { delay }));
-  const said = table.codedNotes.length;
-  let results: Results;
-  try {
-    const race = new Race(table, { lr, eps, forgetting, delay, drift, maxClasses });
-    // A long race is often decided early, so a signal ends the input and ranks the rows so far.
-    interruption("once").addEventListener("abort", () => table.close());
-    table.codedNotes.forEach(remark);
-    await race.learnAll(() => bar?.update({ rows: race.rows, share: share() }));
-    results = race.results({ words: worded, settings: { shuffle, seed } });
-  } finally {
-    bar?.stop();
-    table.close();
-  }
+  let stop: AbortSignal | undefined;
+  const attempt = async (): Promise<[Table, Results, said: number]> => {
+    const { table, share } = await (input?.open({ delay }) ?? openPhishing(reading));
+    const said = table.codedNotes.length;
+    try {
+      const race = new Race(table, { lr, eps, forgetting, delay, drift, maxClasses });
+      // A long race is often decided early, so a signal ends the input and ranks the rows so far.
+      stop ??= interruption("once");
+      stop.onabort = () => table.close();
+      table.codedNotes.forEach(remark);
+      await race.learnAll(async () => {
+        bar?.update({ rows: race.rows, share: share() });
+        if (!stop?.aborted) await input?.review();
+      });
+      if (!stop.aborted) await input?.review();
+      return [table, race.results({ words: worded, settings: { shuffle, seed } }), said];
+    } finally {
+      table.close();
+    }
+  };
+  const [table, results, said] = await (input?.read(attempt, remark) ?? attempt()).finally(bar?.stop);
   remarkOn(table, said);
   if (table.unlabelled > 0) remark(`${plural(table.unlabelled, "row")} had no target, and taught nothing.`);
   if (results.rows === 0) {

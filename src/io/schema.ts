@@ -21,6 +21,8 @@ export interface Column {
   unit?: string;
   /** The order that the column's dates had, for later files that leave it open. */
   dateOrder?: DateOrder;
+  /** A column of categories that came too late to be told from free text. A cell of several words is the set of them. */
+  words?: boolean;
 }
 
 /** What a table's columns mean. It is plain data, saved with a model to read later files alike. */
@@ -67,11 +69,21 @@ const optional =
   (value) =>
     value === undefined || check(value);
 
+/** The schema by which to read only the target and the columns of these names. */
+export function narrowed(schema: Schema, names: readonly string[]): Schema {
+  const wanted = new Set(names);
+  const columns = schema.columns.map((column): Column => {
+    return wanted.has(column.name) ? column : { name: column.name, type: "ignored" };
+  });
+  return { ...schema, columns };
+}
+
 const COLUMN_CHECKS: Record<keyof Column, Check> = {
   name: isString,
   type: oneOf(COLUMN_TYPES),
   unit: optional(isString),
   dateOrder: optional(oneOf(DATE_ORDERS)),
+  words: optional(isBoolean),
 };
 
 const SCHEMA_CHECKS: Record<keyof Schema, Check> = {

@@ -63,6 +63,8 @@ export interface Table extends AsyncIterable<TableExample> {
   /** @internal The share of the input that has been read, if its size is known. */
   readonly share: number | undefined;
   batches(): AsyncGenerator<Batch, void>;
+  /** @internal The first block of rows as a table of its own, which takes none from this one. Ask before reading. */
+  preview?(): Promise<Table>;
   /** @internal `Batch.reject`, for a row that was read earlier. */
   rejectAt(error: unknown, line: number, kept: readonly string[]): void;
   /** @internal Reads the cells of the `keep` column at this index as moments. */
@@ -185,6 +187,14 @@ export class OpenTable implements Table, Batch {
   timeReader(index: number, savedOrder?: DateOrder): TimeReader {
     const { options } = this;
     return timeReader(options.keep?.[index] ?? "", this.blocks.opening.dateOrders[index], options, savedOrder);
+  }
+
+  async preview(): Promise<Table> {
+    await this.load();
+    const first = [this.block];
+    const opening = { ...this.blocks.opening, schema: structuredClone(this.schema) };
+    const blocks: Blocks = { opening, share: undefined, next: async () => first.pop(), close() {} };
+    return new OpenTable(blocks, { onError: "skip" });
   }
 
   async *batches(): AsyncGenerator<Batch, void> {

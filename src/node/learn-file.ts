@@ -1,25 +1,27 @@
+import { statSync } from "node:fs";
 import { COUNT, checkNumber, FRACTION, SIZE } from "../core/check.js";
-import { InputError } from "../core/errors.js";
+import { InputError, printable } from "../core/errors.js";
 import { phrase, setting } from "../core/phrase.js";
+import { plural } from "../core/words.js";
 import type { Table } from "../io/table.js";
 import type { ColumnChange } from "../table/column-watch.js";
+import type { PredictionWriter } from "../table/prediction-writer.js";
 import { checkSettings, conflict, settingsOf } from "../table/settings.js";
 import { TableModel } from "../table/table-model.js";
 import { checkNamed, checkOutputs, STANDARD } from "./files.js";
-import { type InputOptions, openInput } from "./learning-input.js";
+import { type InputOptions, LearningInput } from "./learning-input.js";
 import { isLimit, withRunsRemedy, withSavedModel } from "./limits.js";
 import type { MemoryGuard } from "./memory.js";
 import { nothingLearned, type Progress, type ReadOptions } from "./reading.js";
 import { Run, type RunOptions } from "./run.js";
 import { type StartOptions, startingPoint } from "./starting-point.js";
-import { holdsCounts } from "./target-survey.js";
 
 export interface LearnOptions extends StartOptions, ReadOptions, InputOptions, RunOptions {
   /** Where to save the frozen model, once the input has ended. */
   saveFrozen?: string;
   /** Called before the first row. */
   onStart?: (model: TableModel, table: Table) => void;
-  /** Called when later rows show that the task was misjudged. The run then starts again, with another `onStart`. */
+  /** Called when later rows show that the task or a column was misjudged. The run then starts again, with another `onStart`. */
   onRestart?: (reason: string) => void;
   /** Called after each piece of the input. */
   onProgress?: (progress: Progress) => void;
@@ -54,7 +56,7 @@ export async function learnFile(path: string, options: LearnOptions): Promise<Le
   check(path, options);
   const lock = options.save === undefined ? undefined : await (await import("./model-lock.js")).lockModel(options.save);
   try {
-    const result = await learnAnyTask(path, options, lock && ((model): void => lock.save(model)));
+    const result = await learnInput(path, options, lock && ((model): void => lock.save(model)));
     if (options.saveFrozen !== undefined && !result.interrupted) {
       (await import("./model-file.js")).saveFile(options.saveFrozen, result.model.freeze());
     }
@@ -75,42 +77,53 @@ function readingOf(options: LearnOptions): ReadOptions & InputOptions {
 
 type Store = (model: TableModel) => void;
 
-/** Counts of rare events look like two classes until the first 2. A file is then learned anew, as a regression. */
-async function learnAnyTask(path: string, options: LearnOptions, store?: Store): Promise<LearnResult> {
+/** What outlasts an attempt to learn the input. */
+interface Job {
+  readonly input: LearningInput;
+  readonly saved: TableModel | undefined;
+  readonly store: Store | undefined;
+  /** Of the latest attempt: its model, and what wrote its predictions to standard output. */
+  model?: TableModel;
+  writer?: PredictionWriter;
+}
+
+async function learnInput(path: string, options: LearnOptions, store?: Store): Promise<LearnResult> {
+  const { save, signal, onRestart } = options;
   const saved = await startingPoint(options);
+  const before = saved?.rows ?? 0;
+  const job: Job = { input: new LearningInput(path, readingOf(options), signal), saved, store };
   try {
-    return await learn(path, options, saved, store);
+    return await job.input.read(() => learn(job, options), onRestart);
   } catch (error) {
-    if (!(error instanceof InputError && error.code === "third-class")) throw error;
-    const { shuffle, seed, ...reading } = readingOf(options);
-    const isInferred = saved === undefined && reading.task === undefined && reading.positive === undefined;
-    if (!isInferred || options.predictions === STANDARD || !(await holdsCounts(path, reading, options.signal)))
-      throw error;
-    options.onRestart?.(
-      "The target's later values show that it is a count, so the file is learned anew as a regression.",
-    );
-    return learn(path, { ...options, task: "regression" }, undefined, store);
+    const { model, input } = job;
+    if (save === undefined || model === undefined || model.rows === before || !input.wasCutOff) throw error;
+    if (!(error instanceof InputError) || error.place.line === undefined || isLimit(error)) throw error;
+    // The named file stays as it was, for a user who mends the row and sends all of them again.
+    model.bookmark = undefined;
+    const aside = printable((await import("./model-file.js")).saveAside(save, model));
+    const message = phrase`${error.phrase} The model of the ${plural(model.rows, "row")} before it is saved as ${aside}.`;
+    throw new InputError(message, { cause: error, code: error.code, place: error.place });
   }
 }
 
-async function learn(
-  path: string,
-  options: LearnOptions,
-  saved: TableModel | undefined,
-  store?: Store,
-): Promise<LearnResult> {
-  const { save, resume, signal, optimizer, delay, onStart, onProgress, onChange } = options;
-  const reading = readingOf(options);
+/** A file of predictions is written anew by each attempt, but a pipe's reader has taken its lines for good. */
+function changeable({ predictions }: LearnOptions, writer: PredictionWriter | undefined): LearningInput["mayChange"] {
+  if (predictions === STANDARD) return writer?.isJson ? "anything" : "features";
+  return predictions === undefined || statSync(predictions).isFile() ? "anything" : "nothing";
+}
+
+async function learn(job: Job, options: LearnOptions): Promise<LearnResult> {
+  const { input, saved, store } = job;
+  const { save, resume, signal, optimizer, delay, categorical, onStart, onProgress, onChange } = options;
   const start = resume ? saved?.bookmark : undefined;
   let run: Run | undefined;
-  const { table, share, seed } = await openInput(path, reading, {
+  const { table, share, seed } = await input.open({
     schema: saved?.schema,
     // Words among numbers are more often a mistake than categories, and each would widen Newton's matrix.
-    numbersOnly: optimizer !== undefined && !reading.categorical?.length,
+    numbersOnly: optimizer !== undefined && !categorical?.length,
     track: save !== undefined,
     onSkip: (_error, line, kept) => run?.skip(line, kept),
     start,
-    signal,
     delay: saved?.settings.delay ?? delay,
   });
 
@@ -122,8 +135,11 @@ async function learn(
     if (start === undefined && seed !== undefined) model.skipped += table.skipped.count;
     const before = start ? 0 : model.rows;
     const watch = onChange && saved && start === undefined ? saved.watch() : undefined;
-    const current = new Run(model, { ...options, seed }, watch);
+    const current = new Run(model, { ...options, seed, continues: job.writer }, watch);
     run = current;
+    job.model = model;
+    if (options.predictions === STANDARD) job.writer = current.writer;
+    input.mayChange = changeable(options, current.writer);
     onStart?.(model, table);
 
     const checkpoint = async (): Promise<void> => {
@@ -145,7 +161,9 @@ async function learn(
         for (const change of watch?.news(false) ?? []) onChange?.(change);
         onProgress?.({ rows: current.rows, share: share() });
         if (signal?.aborted) break;
+        await input.review();
       }
+      await input.review();
       if (!signal?.aborted) model.finish();
     } catch (thrown) {
       const error = withRunsRemedy(thrown);

@@ -11,7 +11,7 @@ const LIMITS = new Map([
   ["too-many-categories", false],
 ]);
 
-export function isLimit(error: unknown): error is InputError {
+export function isLimit(error: unknown): boolean {
   return error instanceof InputError && LIMITS.has(error.code);
 }
 

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { fstatSync, readFileSync, readSync, statSync } from "node:fs";
 import { InputError, located, printable } from "../core/errors.js";
 import type { Model } from "../core/model.js";
@@ -43,4 +44,11 @@ export function loadFile<Loaded = Model>(path: string, options: LoadOptions<Load
       throw located(error, printable(path), { file: path });
     }
   });
+}
+
+/** Saves beside `path` under a new name, which it returns. */
+export function saveAside(path: string, value: Saveable): string {
+  const aside = `${path}.${randomBytes(4).toString("hex")}`;
+  saveFile(aside, value);
+  return aside;
 }

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readSync, rmSync, statSync } from "node:fs";
 import { Worker } from "node:worker_threads";
@@ -7,7 +6,7 @@ import type { Saveable } from "../core/state.js";
 import { writeSaved } from "../snapshot/save.js";
 import { fileError, onFile, realPath, systemError, writePieces } from "./files.js";
 import { LOCK_THREAD } from "./lock-thread.generated.js";
-import { saveFile } from "./model-file.js";
+import { saveAside, saveFile } from "./model-file.js";
 import { removeTemporaries, withOpen } from "./replace.js";
 
 /** The sole right to write a model file, from before it is loaded until after it is last saved. */
@@ -50,8 +49,7 @@ function carefulSaver(path: string): ModelLock["save"] {
       known = onFile("write", path, () => fingerprint(path));
     } catch (error) {
       if (error !== replaced) throw error;
-      const aside = `${path}.${randomBytes(4).toString("hex")}`;
-      saveFile(aside, value);
+      const aside = saveAside(path, value);
       const reason = `another run has taken it over. This run's model is saved as ${printable(aside)}`;
       throw fileError("write", path, reason, "lock-lost");
     }

@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, type ReadStream } from "node:fs";
 import { addAbortSignal } from "node:stream";
 import { InputError, quote } from "../core/errors.js";
 import { phrase } from "../core/phrase.js";
@@ -44,6 +44,15 @@ async function openRegularFile(path: string, size: number, given: TableOptions, 
   });
 }
 
+export function nameOf(path: string): string {
+  return path === STANDARD ? "standard input" : path;
+}
+
+export function streamOf(path: string, signal?: AbortSignal): ReadStream | typeof process.stdin {
+  const stream = path === STANDARD ? process.stdin : createReadStream(path);
+  return signal ? addAbortSignal(signal, stream) : stream;
+}
+
 /** Opens a file, a folder of Parquet, or standard input for "-", as a table. An abort ends the reading with an error. */
 export async function openTableFile(path: string, options: TableOptions, signal?: AbortSignal): Promise<OpenedTable> {
   if (isFolder(path)) {
@@ -57,9 +66,8 @@ export async function openTableFile(path: string, options: TableOptions, signal?
     const table = await openRegularFile(path, size, options, signal);
     return { table, share: () => table.share };
   }
-  const [name, stream] = path === STANDARD ? ["standard input", process.stdin] : [path, createReadStream(path)];
-  if (signal) addAbortSignal(signal, stream);
-  const table = await openTable(stream, { ...options, name, live: size === undefined });
+  const stream = streamOf(path, signal);
+  const table = await openTable(stream, { ...options, name: nameOf(path), live: size === undefined });
   return { table, share: () => (size ? stream.bytesRead / size : undefined) };
 }
 

@@ -27,6 +27,7 @@ interface Context {
   readonly resume?: boolean;
   /** The seed of a shuffled run. */
   readonly seed?: number;
+  readonly continues?: PredictionWriter;
 }
 
 /** Memory is looked at after so many rows, or sooner, when so many keys or classes have come. */
@@ -41,7 +42,7 @@ export class Run {
   /** Whether the table's current row has been taken from it, and not learned. */
   isMidRow = false;
   private readonly sink: Sink | undefined;
-  private readonly writer: PredictionWriter | undefined;
+  readonly writer: PredictionWriter | undefined;
   /** For the rows that are not scored as they are learned. */
   private readonly scores = new Scores();
   private checkedRows = 0;
@@ -55,14 +56,22 @@ export class Run {
     private readonly options: RunOptions & Context,
     private readonly watch: ColumnWatch | undefined,
   ) {
-    const { predictions, outputFormat, resume, keep = [], level = 0.9, seed, signal } = options;
+    const { predictions, outputFormat, resume, keep = [], level = 0.9, seed, signal, continues } = options;
     model.validation.setLevel(level);
     if (predictions === undefined) return;
     const format = outputFormat ?? (/\.(jsonl|ndjson)$/i.test(predictions) ? "jsonl" : "csv");
     const terminal = predictions === STANDARD && process.stdout.isTTY === true;
     const earlier = resume && predictions !== STANDARD ? model.bookmark : undefined;
     const [classCount, numbered] = [earlier?.predictionClasses, seed !== undefined];
-    this.writer = new PredictionWriter(model, { format, keep, actual: true, terminal, numbered, classCount });
+    this.writer = new PredictionWriter(model, {
+      format,
+      keep,
+      actual: true,
+      terminal,
+      numbered,
+      classCount,
+      continues,
+    });
     const written = earlier?.predictionBytes ?? 0;
     this.sink = new Sink(predictions, written, signal);
     if (written === 0) this.writer.header();

@@ -102,10 +102,10 @@ export class Race {
   }
 
   /** @internal */
-  async learnAll(onProgress?: () => void): Promise<void> {
+  async learnAll(onProgress?: () => unknown): Promise<void> {
     for await (const batch of this.table.batches()) {
       while (batch.next()) this.learn(batch);
-      onProgress?.();
+      await onProgress?.();
     }
     this.finish();
   }

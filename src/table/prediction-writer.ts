@@ -20,6 +20,8 @@ export interface WriterOptions {
   readonly numbered?: boolean;
   /** How many of a multiclass target's classes get a column. Default: all that are known. */
   readonly classCount?: number;
+  /** The writer of an earlier attempt on the same input, whose header and lines are not to be repeated. */
+  readonly continues?: PredictionWriter;
   /** The probabilities whose quantiles get a column. */
   readonly quantiles?: readonly number[];
 }
@@ -71,7 +73,10 @@ export class PredictionWriter {
   /** The classes that have a column in CSV. */
   readonly classes: readonly Label[];
   readonly hasInterval: boolean;
-  private readonly isJson: boolean;
+  readonly isJson: boolean;
+  /** The last line of the input that earlier attempts answered, and that any has. */
+  private readonly answered: number;
+  private lastLine: number;
   private readonly out = new ByteBuffer();
   private readonly fields: readonly Field[];
   /** What goes before each field. */
@@ -86,10 +91,13 @@ export class PredictionWriter {
     private readonly model: TableModel,
     private readonly options: WriterOptions,
   ) {
-    const { format, keep, actual, numbered, quantiles = [] } = options;
+    const { format, keep, actual, numbered, continues, quantiles = [] } = options;
     if (format !== "csv" && format !== "jsonl") refuse(setting("outputFormat"), format, "csv or jsonl");
     this.isJson = format === "jsonl";
-    this.classes = model.task === "binary" ? [false, true] : model.classes().slice(0, options.classCount);
+    const known = model.task === "binary" ? [false, true] : model.classes().slice(0, options.classCount);
+    this.classes = continues && !this.isJson ? continues.classes : known;
+    this.answered = continues?.lastLine ?? -1;
+    this.lastLine = this.answered;
     this.hasInterval = model.task === "regression" && model.settings.optimizer === undefined;
     const field = (kind: Field["kind"], name: string = kind, index = 0): Field => ({ kind, name, index });
     const probabilities = this.isJson
@@ -117,10 +125,13 @@ export class PredictionWriter {
   }
 
   header(): void {
-    if (!this.isJson) this.out.text(`${this.fields.map(({ name }) => this.quoted(name)).join(",")}\n`);
+    if (this.isJson || this.options.continues) return;
+    this.out.text(`${this.fields.map(({ name }) => this.quoted(name)).join(",")}\n`);
   }
 
   write(row: Echo, scores: Scores | undefined, quantiles?: readonly number[]): void {
+    if (row.line <= this.answered) return;
+    this.lastLine = row.line;
     const { out, fields, leads } = this;
     const start = out.length;
     if (scores !== undefined && scores.classes !== this.listed) this.place(scores.classes);

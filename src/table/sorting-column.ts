@@ -1,13 +1,9 @@
 import type { ColumnProfile } from "./column-profile.js";
+import { LEAST_GROUP, LEAST_VALUES, LONGEST_RUN_SHARE } from "./row-order.js";
 import type { TableProfile } from "./table-profile.js";
 
-/** Fewer values, or values that are nearly all one, may stand in order by chance. */
-const LEAST_VALUES = 50;
-const LONGEST_RUN_SHARE = 0.95;
 /** A few sorted files, one after another, are as bad as one. A cycle, as of minutes, turns back more often. */
 const MOST_REVERSALS = 3;
-/** Categories that stand in runs shorter than this are IDs, of orders or visits. */
-const LEAST_GROUP = 10;
 
 function isSorted({ order, categories, isCounter }: ColumnProfile): boolean {
   if (order.values < LEAST_VALUES || order.longestRun > LONGEST_RUN_SHARE * order.values) return false;

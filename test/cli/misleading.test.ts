@@ -46,6 +46,63 @@ describe("a file sorted by its classes", () => {
   );
 });
 
+describe("a file sorted by something else", () => {
+  const next = random(3);
+  const rows = Array.from({ length: 3000 }, () => {
+    const [size, even, town] = [normal(next), next(), ["Bern", "Lima", "Oslo"][Math.floor(3 * next())]];
+    return { size, even, town, y: size + even + normal(next) };
+  });
+  const by = (name) => rows.toSorted((a, b) => (a[name] < b[name] ? -1 : Number(a[name] > b[name])));
+  const dated = (sorted) => sorted.map((row, i) => ({ when: new Date(1.7e12 + 36e5 * i).toISOString(), ...row }));
+
+  test.each(["size", "town", "y"])("is shuffled if that is %s, which is no time", (name) => {
+    const { ok } = workspace({ "a.csv": csv(by(name)) });
+    const { stdout, stderr } = ok("learn a.csv --target y");
+    expect(stderr).toContain(`sorted by "${name}", so they are learned in a random order`);
+    expect(stdout).toBe(ok("learn a.csv --target y --shuffle").stdout);
+  });
+
+  test.each([
+    ["numbers that rise evenly, as a clock's do", by("even")],
+    ["a column named like a time", by("size").map(({ size, ...row }) => ({ elapsed: size, ...row }))],
+    ["a column that rises with a date", dated(by("size"))],
+    ["a running total", rows.map((row, i) => ({ ...row, y: i + row.even }))],
+    ["numbered phases", rows.map((row, i) => ({ ...row, phase: `p${Math.floor(i / 500)}` }))],
+  ])("keeps its order if that is %s", (_, sorted) => {
+    const { ok } = workspace({ "a.csv": csv(sorted) });
+    expect(ok("learn a.csv --target y").stdout).toBe(ok("learn a.csv --target y --no-shuffle").stdout);
+  });
+});
+
+test("a class that first comes late in a file makes the task multiclass", () => {
+  const next = random(6);
+  const rows = Array.from({ length: 2000 }, (_, i) => {
+    const x = Math.floor((i < 1500 ? 2 : 3) * next());
+    return { x, y: ["ant", "bee", "cow"][x] };
+  });
+  const { json } = workspace({ "a.csv": csv(rows) });
+  for (const command of ["learn", "compare"]) {
+    expect(json(`${command} a.csv --target y`)).toEqual(json(`${command} a.csv --target y --task multiclass`));
+  }
+  expect(json("learn - --target y", csv(rows)).task).toBe("multiclass");
+});
+
+test("free text in a field that comes late is learned by its words, also after saving", () => {
+  const next = random(7);
+  const line = (i, y) => ({
+    a: 1,
+    ...(i > 1100 && { note: `case ${i.toString(26)} went ${y ? "well" : "badly"}` }),
+    y,
+  });
+  const text = (from, count) =>
+    Array.from({ length: count }, (_, i) => JSON.stringify(line(from + i, next() < 0.5))).join("\n");
+  const later = text(5000, 20);
+  const { ok } = workspace({ "a.jsonl": text(0, 1600), "b.jsonl": later });
+  ok("learn a.jsonl --target y --save m.json");
+  const predicted = cells(ok("predict m.json b.jsonl").stdout).map(([label]) => label);
+  expect(predicted.slice(1)).toEqual(later.split("\n").map((row) => String(JSON.parse(row).y)));
+});
+
 test("a file that only starts with one class keeps its order", () => {
   const next = random(2);
   const rows = Array.from({ length: 3000 }, (_, i) => ({ x: next(), y: Number(i > 1500 && next() < 0.1) }));

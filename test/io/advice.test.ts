@@ -97,7 +97,6 @@ const CASES = [
   ["numbers-as-categories", columnFile(["18.00.00", "19.00.00", "20.00.00"])],
   ["numbers-as-categories", columnFile(["007", "012", "120"])],
   ["numbers-as-categories", columnFile(["none", "none", "few", "3"]), { together: true }],
-  ["late-text", `${'{"a":1,"y":1}\n'.repeat(1100)}{"x":"one two three four","y":0}\n`],
 ];
 
 test.each(CASES)("the advice of %s works when followed (%#)", async (code, input, how = {}) => {

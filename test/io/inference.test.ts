@@ -196,6 +196,8 @@ describe("dates", () => {
     "31 Jan 2024",
     "31-Jan-24",
     "January 31, 2024",
+    "2024年1月31日",
+    "2024년 1월 31일",
   ])("%s gives calendar features", async (cell) => {
     expect((await read(columnFile([cell]))).rows).toEqual([FEATURES]);
   });
@@ -205,6 +207,9 @@ describe("dates", () => {
     "2024-01-31 18:00:00.000+09:00",
     "1/31/2024 6:00 PM EST",
     "Wed, 31 Jan 2024 18:00:00 GMT",
+    "Wed Jan 31 18:00:00 2024",
+    "Wed Jan 31 18:00:00 CET 2024",
+    "Wed Jan 31 2024 18:00:00 GMT+0100 (Central European Standard Time)",
   ])("%s gives the hour on the writer's clock", async (cell) => {
     expect((await read(columnFile([cell]))).rows).toEqual([{ ...FEATURES, "x:days": DAY + 0.75, "x:hour": "18" }]);
   });
@@ -239,13 +244,34 @@ describe("dates", () => {
     expect((await read(columnFile([cell, cell]))).rows[0]).not.toHaveProperty("x:days");
   });
 
-  test.each(["31 января 2024", "2024年1月31日", "Wed Jan 31 10:00:00 2024"])(
+  test.each(["31 января 2024", "Jan 31 10:00:00"])(
     "%s, in a form that is not read, is left out with a note",
     async (cell) => {
       const { rows, notes } = await read(columnFile([cell]));
       expect([rows, notes]).toEqual([[{}], expect.stringMatching(/left out.*unknown form/)]);
     },
   );
+
+  test.each([
+    ["01/M/Y", "Feb"],
+    ["M/01/Y", "Feb"],
+  ])("dates like %s, all on the first of a month, are monthly", async (form, second) => {
+    const cells = times(18, (i) => form.replace("M", `${1 + (i % 12)}`).replace("Y", `${2023 + Math.floor(i / 12)}`));
+    expect((await read(columnFile(cells))).rows[1]["x:month"]).toBe(second);
+  });
+
+  test("ambiguous dates take the order that the table's other dates show, unless those disagree", async () => {
+    const { rows, notes } = await read("x,sent,y\n01/02/2024,13/02/2024,0\n");
+    expect([rows[0]["x:month"], notes]).toEqual(["Feb", expect.stringMatching(/"x" is read in the order dmy/)]);
+    const mixed = await read("x,sent,paid,y\n01/02/2024,13/02/2024,02/14/2024,0\n");
+    expect(mixed.rows[0]).not.toHaveProperty("x:month");
+  });
+
+  test.each(["01/02/2024", "31 января 2024"])("a late field that starts with %s is left out too", async (x) => {
+    const lines = [...times(1100, (i) => ({ a: 1, y: i % 2 })), { a: 2, x, y: 0 }, { a: 3, x, y: 1 }];
+    const { rows, notes } = await read(lines.map((line) => JSON.stringify(line)).join("\n"));
+    expect([rows.slice(-2), notes]).toEqual([[{ a: 2 }, { a: 3 }], expect.stringMatching(/"x" is left out/)]);
+  });
 
   test("a later day past 12 decides the order", async () => {
     const { rows } = await read(columnFile([...times(1200, () => "01/02/2024"), ...times(9, () => "13/02/2024")]));

@@ -43,7 +43,8 @@ export function calendarReader(
   const order = options.dateOrder ?? (orders.length === 1 ? orders[0] : dateOrder);
   if (orders.length > 1 && options.dateOrder === undefined) {
     if (order === undefined) throw openDateOrder(name, orders);
-    const message = `Column ${quote(name)} is read in the order ${order}, as when the model was learned.`;
+    const why = options.schema ? "as when the model was learned" : "which fits the file's dates best";
+    const message = `Column ${quote(name)} is read in the order ${order}, ${why}.`;
     notes.add("date-order", message, name);
   }
   const indicators = schema.numbersOnly === true;

@@ -28,14 +28,19 @@ const QUARTER = /^(\d{4})[- ]?Q([1-4])$|^Q([1-4])[- /](\d{4})$/i;
 const YEAR_LAST = /^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)$/;
 const DAY_THEN_NAME = /^(\d\d?)\.?[- ](?:de )?([\p{L}\p{M}]+)\.?,?[- ](?:de )?(\d{4}|\d\d)$/u;
 const NAME_THEN_DAY = /^([a-z]+)\.? (\d\d?),? (\d{4})$/i;
-const LONGEST = 48;
+const YEAR_MONTH_DAY = /^(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]$/;
+/** As C's `asctime` and the `date` command write it, with the time before the year. */
+const YEAR_AFTER_TIME = /^((?:[a-z]{3} )?[a-z]{3}) +(\d\d?) (\d\d:.+) (\d{4})$/i;
+/** JavaScript's `Date` prints its zone's name after the offset. */
+const ZONE_NAME = /(?<=\d{4}) \([^()]+\)$/;
+const LONGEST = 96;
 
 type Parts = [year: string | undefined, month: string | undefined, day: string | undefined];
 
 function dateParts(text: string, order: DateOrder | undefined): Parts | undefined {
   let match = YEAR_FIRST.exec(text);
   if (match) return [match[1], match[3], match[4]];
-  match = COMPACT.exec(text) ?? YEAR_MONTH.exec(text);
+  match = COMPACT.exec(text) ?? YEAR_MONTH_DAY.exec(text) ?? YEAR_MONTH.exec(text);
   if (match) return [match[1], match[2], match[3] ?? "1"];
   match = QUARTER.exec(text);
   if (match) return [match[1] ?? match[4], String(3 * Number(match[2] ?? match[3]) - 2), "1"];
@@ -79,8 +84,9 @@ function atClock(moment: Moment, clock: RegExpExecArray): Moment | undefined {
 }
 
 /** Reads a date or time. One like 01/02/2024 is read only when `order` is given. */
-export function parseMoment(cell: string, order?: DateOrder): Moment | undefined {
-  if (cell.length > LONGEST) return undefined;
+export function parseMoment(text: string, order?: DateOrder): Moment | undefined {
+  if (text.length > LONGEST) return undefined;
+  const cell = text.charCodeAt(0) < 65 ? text : text.replace(ZONE_NAME, "").replace(YEAR_AFTER_TIME, "$1 $2 $4 $3");
   const clock = TIME.exec(cell) ?? COMPACT_TIME.exec(cell);
   const parts = dateParts(cell.slice(0, clock?.index).replace(WEEKDAY_NAME, ""), order);
   const moment = clock?.index === 0 ? { time: 0 } : parts && calendarDay(parts);

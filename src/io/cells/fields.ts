@@ -1,5 +1,7 @@
 import { quote } from "../../core/errors.js";
-import { adopt, holdsWords, inferColumn, remarked } from "../infer/column.js";
+import { isSet, packSet } from "../../core/sets.js";
+import { wordsOf } from "../../features/words.js";
+import { adopt, holdsWords, inferColumn, TEXT_WORDS, withDateOrder } from "../infer/column.js";
 import { BadRow } from "../problems.js";
 import type { Column } from "../schema.js";
 import { calendarReader } from "./calendar.js";
@@ -65,26 +67,32 @@ function categoryName(cell: string): string {
   return ownText(cell.replace(/^(-?\d+)\.0$/, "$1"));
 }
 
+function categoryOrWords(cell: string): string {
+  const isText = !isSet(cell) && cell.split(/\s+/, TEXT_WORDS).length === TEXT_WORDS;
+  return isText ? packSet(wordsOf(cell)) : categoryName(cell);
+}
+
 /** A column that has been empty takes its type from its first value in a good row. */
 function unknownField(context: Context, column: Column): Field {
   const { schema, draft, missing, options, notes } = context;
   const { name } = column;
   let typed: Field | undefined;
   return composite(context, name, (cell, exact) => {
-    if (typed !== undefined) return typed.read(cell, exact);
+    if (column.type !== "unknown") return typed?.read(cell, exact);
     if (missing.value(cell)) {
       if (!context.lists(column)) draft.lessons.push(() => context.publish(column));
       return;
     }
-    let inferred = inferColumn(name, [cell], { ...options, numbersOnly: schema.numbersOnly });
+    const alone = inferColumn(name, [cell], { ...options, numbersOnly: schema.numbersOnly });
+    let inferred = withDateOrder(alone, schema.columns);
     if (schema.numbersOnly && holdsWords(inferred)) {
       const remedies = ["Fix the cell", ...retyping(options, name, "drop")];
       throw new BadRow("not-a-number", `${quote(cell)} is not a number`, remedies, name);
     }
-    // A model learns which fields are text when it is made.
-    if (inferred.type === "text") inferred = remarked(name, "category", "late-text", "may be free text", "text");
-    const candidate = featureField(context, inferred, [cell]);
-    candidate.read(cell, exact);
+    // A model learns which fields are text when it is made, so later text comes to it as sets of words.
+    if (holdsWords(inferred)) inferred = { ...inferred, type: "category", words: true };
+    const candidate = fieldFor(context, name, inferred, [cell]);
+    candidate?.read(cell, exact);
     draft.lessons.push(() => {
       typed = candidate;
       const message = `Column ${quote(name)} has the type ${inferred.type}, from its first value, ${quote(cell)}.`;
@@ -101,7 +109,8 @@ function featureField(context: Context, column: Column, cells: readonly string[]
   if (type === "boolean") return booleanField(context, name);
   if (type === "date") return composite(context, name, calendarReader(context, column, cells));
   if (type === "category") {
-    return wordField(context, "feature", name, (cell) => (missing.word(cell) ? undefined : categoryName(cell)));
+    const spell = column.words ? categoryOrWords : categoryName;
+    return wordField(context, "feature", name, (cell) => (missing.word(cell) ? undefined : spell(cell)));
   }
   if (type !== "text") return unknownField(context, column);
   const parse: CellReader = (cell) => (missing.word(cell) ? Number.NaN : draft.textCode(ownText(cell)));

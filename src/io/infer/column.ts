@@ -1,6 +1,7 @@
 import { quote } from "../../core/errors.js";
 import { type Phrase, phrase, setting } from "../../core/phrase.js";
 import { isSet } from "../../core/sets.js";
+import { DAY_MS } from "../../features/dates.js";
 import { parseMoment, surveyDates } from "../cells/dates.js";
 import { isPunctuation } from "../cells/missing.js";
 import { writtenNumber } from "../cells/numbers.js";
@@ -10,14 +11,14 @@ import type { Declared } from "../cells/survey.js";
 import type { Notes } from "../notes.js";
 import type { TableOptions } from "../options.js";
 import { list, type Wording } from "../problems.js";
-import type { Column, ColumnType } from "../schema.js";
+import type { Column, ColumnType, DateOrder } from "../schema.js";
 
 /** What calculations leave in a column of numbers. */
 const FAILED_NUMBER = /^(?:[-+]?(?:inf|infinity|∞|[\d.]+e\+?\d{3,})|#[A-Z/0]+[!?])$/i;
 const TRUE_OR_FALSE = /^(?:true|false)$/i;
 const YES_OR_NO = /^(?:yes|no)$/i;
 /** A quick test that every form of date and time passes, and no plain number but one like 20240131. */
-const MAYBE_DATE = /\d\.\d+\.\d|\d[-/:]\d|\d\.?[- ][a-z]|[a-z]\.? \d|^\d{8}(?:$|T\d)/i;
+const MAYBE_DATE = /\d\.\d+\.\d|\d[-/:]\d|\d\.?[- ][a-z]|[a-z]\.? \d|^\d{8}(?:$|T\d)|\d[年년]/i;
 /** How dates start in forms that are not read, such as "31 января 2024" and "Jan 31 10:00:00". */
 const OTHER_DATE =
   /^(?:\p{L}+\.?,? )?(?:\d\d?\.? (?:de )?\p{L}{3,}\.? (?:de )?\d{4}|\d{4}(?:[-/]\d\d[-/]\d\d[T ]\d|年)|\p{L}{3} +\d\d? \d\d:)/u;
@@ -28,6 +29,8 @@ const CODE = /^\p{L}.*\d$/u;
 const DOTTED_TIME = /^[0-2]\d\.[0-5]\d\.[0-5]\d$/;
 /** A column of numbers has at most this many different words, for a missing value or by a slip. */
 const FEW_WORDS = 3;
+/** Free text has at least this many words in a cell. */
+export const TEXT_WORDS = 3;
 const EFFECTS = {
   drop: "leaves it out",
   numeric: "reads it as numbers",
@@ -38,6 +41,8 @@ const EFFECTS = {
 /** A column's type, and what the user should know about the choice. */
 export interface Inferred extends Column {
   remark?: { code: string; phrase: Phrase };
+  /** The orders that its dates may have, if they leave that open. */
+  orders?: DateOrder[];
 }
 
 /** A type with a remark, which may end with the option that chooses another. */
@@ -53,7 +58,7 @@ export function remarked(
 }
 
 /** Takes an inferred column into a schema, and its remark into the notes. */
-export function adopt({ remark, ...column }: Inferred, notes: Notes): Column {
+export function adopt({ remark, orders, ...column }: Inferred, notes: Notes): Column {
   if (remark !== undefined) notes.add(remark.code, remark.phrase, column.name);
   return column;
 }
@@ -110,17 +115,35 @@ function whyCodes(cells: readonly string[]): string | undefined {
   return share(cells, isLong) > 0.5 ? "codes too long to be exact as numbers" : undefined;
 }
 
+/** Whether every date is the first of a month, for over a year. The other reading has only a few days of each January. */
+function isMonthly(cells: readonly string[], order: DateOrder): boolean {
+  const dates = cells.flatMap((cell) => parseMoment(cell, order)?.day ?? []).map((day) => new Date(day * DAY_MS));
+  const count = (part: (date: Date) => number): number => new Set(dates.map(part)).size;
+  const areFirsts = dates.every((date) => date.getUTCDate() === 1);
+  return areFirsts && count((date) => date.getUTCFullYear()) > 1 && count((date) => date.getUTCMonth()) > 2;
+}
+
 function inferDates(name: string, cells: readonly string[], options: TableOptions): Inferred | undefined {
   if (share(cells, (cell) => MAYBE_DATE.test(cell)) <= 0.5) return undefined;
   const { count, orders } = surveyDates(cells);
   const compact = cells.every((cell) => DIGITS.test(cell));
   if (count <= cells.length * (compact ? 0.95 : 0.5)) return undefined;
   if (orders.length === 0) return { name, type: "date" };
-  const dateOrder = options.dateOrder ?? (orders.length === 1 ? orders[0] : undefined);
+  const dateOrder =
+    options.dateOrder ?? (orders.length === 1 ? orders[0] : orders.find((order) => isMonthly(cells, order)));
   if (dateOrder !== undefined) return { name, type: "date", dateOrder };
   const open = cells.find((cell) => !parseMoment(cell) && parseMoment(cell, orders[0]));
   const remark = phrase`is left out: its dates, such as ${quote(open)}, do not show which part is the day. Use ${dateOrders(orders)} to use them`;
-  return remarked(name, "ignored", "ambiguous-date", remark);
+  return { ...remarked(name, "ignored", "ambiguous-date", remark), orders };
+}
+
+/** Dates that leave their order open take that of the table's other dates, if those agree. */
+export function withDateOrder(column: Inferred, others: readonly Column[]): Inferred {
+  if (column.orders === undefined) return column;
+  const [dateOrder, another] = new Set(others.flatMap((other) => other.dateOrder ?? []));
+  return another === undefined && column.orders.includes(dateOrder)
+    ? { name: column.name, type: "date", dateOrder }
+    : column;
 }
 
 /** Says how a column of categories that holds numbers can be read as numbers, if there is a way. */
@@ -142,7 +165,7 @@ function remarkOnNumbers(name: string, example: string, distinct: readonly strin
 function inferWords(name: string, cells: readonly string[], stated = false): Inferred {
   const distinct = [...new Set(cells)];
   const words = cells.reduce((sum, cell) => sum + cell.split(/\s+/, 50).length, 0);
-  if (words >= 3 * cells.length && 2 * distinct.length > cells.length) return { name, type: "text" };
+  if (words >= TEXT_WORDS * cells.length && 2 * distinct.length > cells.length) return { name, type: "text" };
   const number = stated ? undefined : distinct.find((cell) => cell.length < 32 && NEARLY_NUMBER.test(cell));
   if (number !== undefined) return remarkOnNumbers(name, number, distinct);
   if (distinct.length === cells.length && cells.length >= 100) {

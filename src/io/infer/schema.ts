@@ -9,7 +9,7 @@ import type { Notes } from "../notes.js";
 import type { TableOptions } from "../options.js";
 import { absentColumn, list, ReadError } from "../problems.js";
 import { MAX_COLUMNS, type Schema } from "../schema.js";
-import { adopt, holdsWords, inferColumn, numberColumn } from "./column.js";
+import { adopt, holdsWords, type Inferred, inferColumn, numberColumn, withDateOrder } from "./column.js";
 import { noteSentinels } from "./sentinels.js";
 import { inferTarget } from "./target.js";
 
@@ -125,23 +125,22 @@ export function inferSchema(survey: Survey, options: TableOptions, notes: Notes)
   if (options.defaultMissing === false || statesMissingWords(survey)) schema.defaultMissing = false;
   const missing = new Missing({ schema });
   const numbers: Sample = new Map();
+  const columns: Inferred[] = [];
   for (const name of new Set([...sample.keys(), ...naming.keys()])) {
     const option = naming.get(name);
     if (option === "target" || option === "weight" || option === "by") schema[option] = name;
-    else if (option === "drop") schema.columns.push({ name, type: "ignored" });
-    else if (option === "categorical") schema.columns.push({ name, type: "category" });
-    else if (option === "text") schema.columns.push({ name, type: "text" });
+    else if (option === "drop") columns.push({ name, type: "ignored" });
+    else if (option === "categorical") columns.push({ name, type: "category" });
+    else if (option === "text") columns.push({ name, type: "text" });
     else {
       const cells = missing.values(sample.get(name));
-      const column = adopt(
-        option ? numberColumn(name, cells) : inferColumn(name, cells, options, declared?.get(name)),
-        notes,
-      );
-      schema.columns.push(column);
+      const column = option ? numberColumn(name, cells) : inferColumn(name, cells, options, declared?.get(name));
+      columns.push(column);
       if (column.type === "number") numbers.set(name, cells);
       if (column.type === "category") noteMissingCode(name, sample.get(name) ?? [], missing, notes);
     }
   }
+  schema.columns = columns.map((column) => adopt(withDateOrder(column, columns), notes));
   if (schema.target !== undefined) {
     Object.assign(schema, targetOf(schema.target, survey, missing, options, notes));
     if (schema.task === "regression") numbers.set(schema.target, missing.values(sample.get(schema.target)));
