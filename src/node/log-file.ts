@@ -6,16 +6,16 @@ import { phrase, setting } from "../core/phrase.js";
 import { plainNumber } from "../io/cells/numbers.js";
 import { fold, nameFinder } from "../io/cells/spelling.js";
 import { openTable } from "../io/open.js";
-import type { Source } from "../io/options.js";
+import type { Source, TableOptions } from "../io/options.js";
 import { absentColumn, BadRow, locate, locateRow, ReadError, use } from "../io/problems.js";
 import type { Table } from "../io/table.js";
 import { LineSource } from "../io/text/line-source.js";
 import { ByteSource, inUtf8 } from "../io/text/source.js";
 import { type LogLine, PolicyLog } from "../models/off-policy/index.js";
 import { FileSource } from "./file-source.js";
-import { inputSize, STANDARD } from "./files.js";
+import { inputSize, isFolder, STANDARD } from "./files.js";
 import { MemoryGuard } from "./memory.js";
-import type { ReadOptions } from "./reading.js";
+import { openTableFile, type ReadOptions } from "./reading.js";
 
 export interface LogOptions extends ReadOptions {
   /** The columns that hold these. Default: one with a usual name. */
@@ -151,9 +151,9 @@ function offeredIn(cell: string): unknown {
  * Another system's log may hold what followed from the action, such as the revenue of a sale. A reward model that saw
  * it would find all actions alike, so it gets only the columns that are said to be of the context.
  */
-async function readTable(open: () => Source, name: string, options: LogOptions): Promise<ReadLog> {
+async function readTable(open: (reading: TableOptions) => Promise<Table>, options: LogOptions): Promise<ReadLog> {
   const { action, probability, reward, defaultReward: _, context, level, range, ...reading } = options;
-  const survey = await openTable(open(), { ...reading, name });
+  const survey = await open(reading);
   survey.close();
   const { columns } = survey.schema;
   const names = columns.map((column) => column.name);
@@ -174,7 +174,7 @@ async function readTable(open: () => Source, name: string, options: LogOptions):
   const plain = (column: string): string => column.replace(CONTEXT_PREFIX, "");
   const text = columns.filter(({ type }) => type === "text").map((column) => plain(column.name));
   const log = new PolicyLog({ level, range, text, context: used.map(plain) });
-  const table = await openTable(open(), { ...reading, name, numeric, keep });
+  const table = await open({ ...reading, numeric, keep });
   const memory = new MemoryGuard();
   for await (const batch of table.batches()) {
     while (batch.next()) {
@@ -204,6 +204,7 @@ async function readTable(open: () => Source, name: string, options: LogOptions):
 
 /** Reads a bandit's own log, or any table with an action, a probability and a reward. "-" is standard input. */
 export async function readLogFile(path: string, options: LogOptions): Promise<ReadLog> {
+  if (isFolder(path)) return readTable(async (reading) => (await openTableFile(path, reading)).table, options);
   const size = inputSize(path);
   const file = path === STANDARD ? "standard input" : path;
   // The start is read more than once, and a pipe can be read only once.
@@ -212,7 +213,8 @@ export async function readLogFile(path: string, options: LogOptions): Promise<Re
   const open = (): Source => piped ?? new FileSource(path, size ?? 0);
   try {
     const isOwn = await holdsChoices(open(), options);
-    return await (isOwn ? readChoices(open(), file, options) : readTable(open, file, options));
+    if (isOwn) return await readChoices(open(), file, options);
+    return await readTable((reading) => openTable(open(), { ...reading, name: file }), options);
   } catch (error) {
     throw error instanceof ReadError ? locate(error, { file }) : error;
   }

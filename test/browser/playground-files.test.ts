@@ -227,3 +227,18 @@ test("a file that is sorted by its class scores as on the command line, with Shu
   await until(page, "Finished 300 rows.");
   expect((await ranking(page)).Adaptive[0]).toBe(loss("--no-shuffle"));
 });
+
+test("a class that comes late starts the race again, and it scores as on the command line", async () => {
+  const path = write(
+    "late.csv",
+    csv("a,y", 2000, (i) => {
+      const kind = (noise(i) > 0 ? 1 : 0) + (i > 1500 && noise(i, 1) > 0 ? 1 : 0);
+      return [kind + noise(i, 2), ["ant", "bee", "cow"][kind]];
+    }),
+  );
+  const page = await playground();
+  await page.setInputFiles("#file", path);
+  await until(page, "Finished 2,000 rows.");
+  const { task, metrics } = JSON.parse(cli("learn", path, "--target", "y", "--json"));
+  expect([task, (await ranking(page)).Adaptive[0]]).toEqual(["multiclass", metrics.LogLoss.toPrecision(4)]);
+});

@@ -1,3 +1,4 @@
+import { DuckDBInstance } from "@duckdb/node-api";
 import { Bandit, save } from "online-newton";
 import { expect, test } from "vitest";
 import { csv, random, workspace } from "./run.js";
@@ -71,4 +72,17 @@ test("numerals as text are numbers, and actions that differ only in letter case 
   const { stdout, stderr } = workspace().ok("evaluate --json", jsonl(lines));
   expect(JSON.parse(stdout).ranking.find(({ kind }) => kind === "ran").reward).toBe(7.5);
   expect(stderr).toContain('"red", "RED" count as different actions');
+});
+
+test("a partitioned folder of Parquet is a log, as the same rows in CSV are", async () => {
+  const rows = LOG.map(({ action, probability, reward }, i) => ({
+    action: `a${action}`,
+    probability,
+    reward: Number(reward),
+    half: Number(i >= 150),
+  }));
+  const { cwd, json } = workspace({ "log.csv": csv(rows) });
+  const database = await (await DuckDBInstance.create()).connect();
+  await database.run(`copy (from '${cwd}/log.csv') to '${cwd}/log' (format parquet, partition_by half)`);
+  expect(json("evaluate log")).toEqual(json("evaluate log.csv"));
 });

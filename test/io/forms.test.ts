@@ -63,6 +63,7 @@ describe("a file gives the clean file's rows", () => {
     ["thousands commas", CLEAN.replace("1234.5", '"1,234.5"')],
     ["thousands points", write((cells) => cells.join(";").replace(".", ",")).replace("1234", "1.234")],
     ["no-break spaces between thousands", CLEAN.replace("1234.5", "1\u202F234.5")],
+    ["a trailing minus", CLEAN.replace("-0.5", "0.50-")],
     ["currency signs", CLEAN.replace("1234.5", '"$1,234.50"').replace("22.75", "$22.75").replace("-0.5", "($0.50)")],
     ["a unit beside each number", CLEAN.replace(/\.\d+/g, "$& kg")],
     ["exponents", CLEAN.replace("1234.5", "1.2345E+03").replace("-0.5", "-5e-1")],

@@ -31,7 +31,7 @@ function valueUnder(digits: string, decimal: Decimal): number {
   return plainNumber(fraction === undefined ? bare : `${bare}.${fraction}`);
 }
 
-/** Reads thousands separators, either decimal mark, a unit, and an accountant's brackets. */
+/** Reads thousands separators, either decimal mark, a unit, and an accountant's brackets or trailing minus. */
 export function writtenNumber(cell: string): Written | undefined {
   const plain = plainNumber(cell);
   if (!Number.isNaN(plain)) {
@@ -43,7 +43,9 @@ export function writtenNumber(cell: string): Written | undefined {
     .replace(/[\uFF0B-\uFF19\uFF05\u00A0\u202F\u2009℃℉²³]/g, (wide) => wide.normalize("NFKC"))
     .replace("−", "-")
     .replaceAll("’", "'")
-    .replace(/^\((.*)\)$/, "-$1");
+    .replace(/^\((.*)\)$/, "-$1")
+    // Only after a fraction, since "2-" is more often a grade.
+    .replace(/^(\d[\d.,' ]*[.,]\d+)-$/, "-$1");
   const [, outerSign, before, innerSign, digits, after] = WRITTEN.exec(text) ?? [];
   if (digits === undefined || (outerSign && innerSign) || (before && after)) return undefined;
   const sign = outerSign === "-" || innerSign === "-" ? -1 : 1;
