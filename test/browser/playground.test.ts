@@ -235,6 +235,7 @@ test("in the middle of a million rows the page restarts, and stops with its mode
   expect(Number(rows)).toBeLessThan(1e6);
   await page.getByLabel("Shuffle the rows").check();
   await page.getByRole("alertdialog").getByRole("button", { name: "Keep them" }).click();
+  expect(await page.isVisible("#discard")).toBe(false);
   await download(page, "Adaptive");
   expect(cli("inspect", "model.json").replaceAll(",", "")).toContain(rows);
 

@@ -73,10 +73,10 @@ test("learn reports on its one learner", async () => {
   expect(Object.values(await ranking(page))).toEqual([expect.arrayContaining(["73.62%"])]);
 });
 
-test("a regression's report plots predicted against actual, and names a learner that diverged", async () => {
+test("a regression's report plots actual against predicted, and names a learner that diverged", async () => {
   const rows = csv("a,y", 900, (i) => [i % 10, 3.5 * (i % 10) + (i % 3)]);
   const page = await report(["compare", write("line.csv", rows), "--target", "y", "--lr", "1e6"]);
-  expect(await page.locator("h3:visible").allTextContents()).toContain("Predicted against actual");
+  expect(await page.locator("h3:visible").allTextContents()).toContain("Actual against predicted");
   expect((await ranking(page)).Newton).toContain("diverged");
   expect(await page.textContent(".problems")).toContain("Newton diverged");
 });

@@ -23,7 +23,7 @@ export class CloserLook {
     calibration: new Card("Calibration", this.charts.calibration.root),
     precisionRecall: new Card("Precision against recall", this.charts.precisionRecall.root),
     confusion: new Card("Confusion matrix", this.confusion),
-    sample: new Card("Predicted against actual", this.charts.sample.root),
+    sample: new Card("Actual against predicted", this.charts.sample.root),
     ...this.spread.cards,
   };
 

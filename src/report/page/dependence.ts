@@ -14,7 +14,8 @@ class FieldCard {
   show(learner: string, dependence: Dependence, y: Drawing["y"]): void {
     const { field, label, points } = dependence;
     const numeric = points.length > 2 && points.every(({ value }) => typeof value === "number");
-    fill(this.card.title, field);
+    // A long name then breaks between its words.
+    fill(this.card.title, ...field.split(/(?<=[_.:])/).flatMap((word) => [word, element("wbr")]));
     const ends = !numeric && points.length >= 2 * ENDS && "The highest and the lowest. ";
     fill(this.card.hint, ends, ...(label === undefined ? [] : ["For the class ", code(label)]));
     this.chart.root.hidden = !numeric;

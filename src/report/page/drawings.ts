@@ -94,16 +94,16 @@ export function calibrationDrawing({ positive }: Results, name: string, bins: re
 }
 
 export function scatterDrawing(name: string, sample: NonNullable<LearnerResult["sample"]>): Drawing {
-  const pairs = [...sample].sort((a, b) => a[0] - b[0]);
+  const pairs = [...sample].sort((a, b) => a[1] - b[1]);
   const span = scatterSpan(pairs);
   const exact = figuresAlong(span);
   const translucent = (): string => `${themed(colourOf(name))()}80`;
   return {
-    description: `Scatter plot of the predictions of ${name} against the actual values, for ${plural(pairs.length, "row")}.`,
-    x: { ...span, label: "actual" },
-    y: { ...span, label: "predicted" },
+    description: `Scatter plot of the actual values against the predictions of ${name}, for ${plural(pairs.length, "row")}.`,
+    x: { ...span, label: "predicted" },
+    y: { ...span, label: "actual" },
     series: [{ label: name, paths: () => null, points: { show: true, size: 5, width: 0, fill: translucent } }],
-    data: [pairs.map((pair) => pair[0]), pairs.map((pair) => pair[1])],
+    data: [pairs.map((pair) => pair[1]), pairs.map((pair) => pair[0])],
     diagonal: true,
     figures: { head: ["Actual", "Predicted"], rows: evenlySpaced(pairs.length).map((i) => pairs[i].map(exact)) },
   };
