@@ -1,17 +1,19 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import asc from "assemblyscript/asc";
+import binaryen from "assemblyscript/binaryen";
+import { FAMILIES } from "../src/family/families.js";
 
 const FLAGS = [
-  "-O3",
-  "--converge",
-  "--noAssert",
-  "--runtime",
-  "stub",
-  "--enable",
-  "simd",
-  "--importMemory",
-  "--noExportMemory",
+  ...["--noAssert", "--uncheckedBehavior", "always", "--use", "abort=", "--runtime", "stub"],
+  ...["--enable", "simd", "--importMemory", "--noExportMemory"],
 ];
+const OPTIMIZED = ["-O3", "--converge"];
+/** Binaryen takes an address under 1,024 to be none, and may then fold a small constant into a load. */
+const FOLDABLE = ["--memoryBase", "1024"];
+/** A function of up to so many instructions is inlined, or of the second number if it has one caller. */
+const INLINED = [400, 1000];
+
+type Sources = Readonly<Record<string, string>>;
 
 /** Portable source is TypeScript. AssemblyScript reads it with its own platform, and with imports spelt its way. */
 function readPortable(path: string): string | null {
@@ -21,15 +23,51 @@ function readPortable(path: string): string | null {
   return readFileSync(path, "utf8").replace(imports, (line) => line.replace(/\btype /g, "").replace(/\.js"/, '"'));
 }
 
-async function compile(source: string, module: string, ...flags: string[]): Promise<void> {
+async function compile(source: string, flags: readonly string[], instead: Sources = {}): Promise<Uint8Array> {
+  let binary: Uint8Array = new Uint8Array();
   const { error, stderr } = await asc.main([source, "--outFile", "kernel.wasm", ...FLAGS, ...flags], {
-    readFile: readPortable,
+    readFile: (path: string) => instead[path] ?? readPortable(path),
     writeFile(_name: string, contents: Uint8Array | string): void {
-      // Hex gzips smaller than base64, which hides the repeats.
-      writeFileSync(module, `export const WASM_HEX: string = "${Buffer.from(contents).toString("hex")}";\n`);
+      binary = contents as Uint8Array;
     },
   });
   if (error) throw new Error(`${error.message}\n${stderr.toString()}`);
+  return binary;
+}
+
+/** AssemblyScript has no flags for these settings of its optimizer. */
+function optimized(binary: Uint8Array): Uint8Array {
+  const module = binaryen.readBinary(binary);
+  const { BulkMemory, BulkMemoryOpt, NontrappingFPToInt, SIMD128, SignExt } = binaryen.Features;
+  module.setFeatures(BulkMemory | BulkMemoryOpt | NontrappingFPToInt | SIMD128 | SignExt);
+  binaryen.setOptimizeLevel(3);
+  binaryen.setShrinkLevel(0);
+  binaryen.setLowMemoryUnused(true);
+  binaryen.setTrapsNeverHappen(true);
+  binaryen.setFlexibleInlineMaxSize(INLINED[0]);
+  binaryen.setOneCallerInlineMaxSize(INLINED[1]);
+  binaryen.setAllowInliningFunctionsWithLoops(true);
+  for (let round = 0; round < 3; round++) module.optimize();
+  const result = module.emitBinary();
+  module.dispose();
+  return result;
+}
+
+/** families.ts as if it listed one family, so that no call is virtual and a single score is a constant. */
+function alone(name: string): Sources {
+  const lines = [
+    `import { ${name} } from "./${name.replace(/(?<=.)(?=[A-Z])/g, "-").toLowerCase()}";`,
+    `import { Family } from "./family";`,
+    `const ONLY = new ${name}();`,
+    "export function family(index: i32): Family { return ONLY; }",
+    "export function scoreCount(count: i32): i32 { return ONLY.hasOneScore() ? 1 : count; }",
+  ];
+  return { "src/family/families.ts": lines.join("\n") };
+}
+
+/** Hex gzips smaller than base64, which hides the repeats. */
+function writeHex(module: string, binary: Uint8Array): void {
+  writeFileSync(module, `export const WASM_HEX: string = "${Buffer.from(binary).toString("hex")}";\n`);
 }
 
 /**
@@ -37,7 +75,12 @@ async function compile(source: string, module: string, ...flags: string[]): Prom
  * learners and the trees each have their own, which a bundle without them leaves out.
  */
 export async function buildKernel(): Promise<void> {
-  await compile("assembly/trees.ts", "src/kernel/tree-wasm.generated.ts");
-  await compile("assembly/kernel.ts", "src/kernel/wasm.generated.ts");
-  await compile("src/step/step.ts", "src/step/wasm.generated.ts", "--uncheckedBehavior", "always", "--use", "abort=");
+  writeHex("src/kernel/tree-wasm.generated.ts", await compile("assembly/trees.ts", OPTIMIZED));
+  writeHex("src/kernel/wasm.generated.ts", await compile("assembly/kernel.ts", OPTIMIZED));
+  const steps: string[] = [];
+  for (const family of FAMILIES) {
+    const binary = optimized(await compile("src/step/step.ts", FOLDABLE, alone(family.constructor.name)));
+    steps.push(Buffer.from(binary).toString("hex"));
+  }
+  writeFileSync("src/step/wasm.generated.ts", `export const WASM_HEX: readonly string[] = ${JSON.stringify(steps)};\n`);
 }

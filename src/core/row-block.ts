@@ -54,6 +54,8 @@ export class RowBlock {
 export interface BlockLearner {
   /** Takes up to `count` of the block's first rows, and tells how many. It stops before any row that is not usual. */
   learn(block: RowBlock, count: number): number;
+  /** If the classes are false and true, the probability of true in each of the rows last taken. */
+  readonly binary: Float64Array | undefined;
   /** What was predicted for one of the rows last taken, without an interval. */
   answer(index: number, scores: Scores): void;
 }

@@ -38,6 +38,10 @@ export class Bernoulli implements Family {
     return false;
   }
 
+  hasOneScore(): boolean {
+    return true;
+  }
+
   toMeans(m: Memory, at: int, _count: int): void {
     m[at] = 1 / (1 + exp(-m[at]));
   }

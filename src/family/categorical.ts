@@ -10,6 +10,10 @@ export class Categorical implements Family {
     return false;
   }
 
+  hasOneScore(): boolean {
+    return false;
+  }
+
   toMeans(m: Memory, at: int, count: int): void {
     let highest = m[at];
     for (let i = at + 1; i < at + count; i++) if (m[i] > highest) highest = m[i];

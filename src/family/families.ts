@@ -1,4 +1,4 @@
-/** Portable. Every family, under the number by which a model's state names it. */
+/** Portable. Every family, under the number by which a model's state names it. Each gets a kernel of its own. */
 import type { int } from "../kernel/platform.js";
 import { Bernoulli } from "./bernoulli.js";
 import { Categorical } from "./categorical.js";
@@ -9,7 +9,7 @@ export const GAUSSIAN = 0;
 export const BERNOULLI = 1;
 export const CATEGORICAL = 2;
 
-const FAMILIES: Family[] = [
+export const FAMILIES: Family[] = [
   /* @__PURE__ */ new Gaussian(),
   /* @__PURE__ */ new Bernoulli(),
   /* @__PURE__ */ new Categorical(),
@@ -17,4 +17,9 @@ const FAMILIES: Family[] = [
 
 export function family(index: int): Family {
   return FAMILIES[index];
+}
+
+/** How many scores a row has. In a family's own kernel this is a constant, where it can be. */
+export function scoreCount(count: int): int {
+  return count;
 }

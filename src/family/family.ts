@@ -22,6 +22,7 @@ export const READING = 6;
 export interface Family {
   /** Whether the target has a unit, so that the noise's variance must be learned. */
   isQuantity(): boolean;
+  hasOneScore(): boolean;
   /** Turns scores into means, in place. */
   toMeans(m: Memory, at: int, count: int): void;
   /** The score that has this mean. */

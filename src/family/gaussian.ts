@@ -9,6 +9,10 @@ export class Gaussian implements Family {
     return true;
   }
 
+  hasOneScore(): boolean {
+    return true;
+  }
+
   toMeans(_m: Memory, _at: int, _count: int): void {}
 
   link(mean: number): number {

@@ -1,4 +1,5 @@
 import { compile } from "../kernel/compile.js";
+import { FAMILY } from "../step/layout.js";
 import * as twin from "../step/step.js";
 import { WASM_HEX } from "../step/wasm.generated.js";
 
@@ -21,43 +22,57 @@ const SMALL = 65_536;
 
 /**
  * Engines allow few WebAssembly memories (Chromium about 120), so all arenas share one. When it is full, they all move
- * out to plain arrays, and those still in use move back as they are needed. Nobody has to dispose of a model, and the
- * memory's pages count only once they are used.
+ * out to plain arrays, and those still in use move back as they are needed. If those fill most of it again, it doubles.
+ * Nobody has to dispose of a model, and the memory's pages count only once they are used.
  */
 class Heap {
-  /** Undefined where WebAssembly is absent or forbidden. */
-  readonly compiled: Compiled | undefined;
   rows: Float64Array;
   private readonly memory: WebAssembly.Memory | undefined;
+  /** By family. Null where WebAssembly is absent or forbidden. */
+  private readonly kernels: (Compiled | null)[] = [];
   private residents: Arena[] = [];
   private used = START;
+  /** The room taken by residents that had been moved out before. */
+  private returned = 0;
 
   constructor() {
     try {
-      const memory = new WebAssembly.Memory({ initial: (8 * (START + FIRST_ROOM)) / PAGE });
-      const { read, conclude, learn, stepBlock } = new WebAssembly.Instance(compile(WASM_HEX), { env: { memory } })
-        .exports as unknown as Compiled;
-      this.compiled = { read, conclude, learn, stepBlock };
-      this.memory = memory;
-      this.rows = new Float64Array(memory.buffer, 8 * ROWS_AT, ROWS_LENGTH);
+      this.memory = new WebAssembly.Memory({ initial: (8 * (START + FIRST_ROOM)) / PAGE });
+      this.rows = new Float64Array(this.memory.buffer, 8 * ROWS_AT, ROWS_LENGTH);
     } catch {
       this.rows = new Float64Array(ROWS_LENGTH);
     }
   }
 
+  kernelOf(family: number): Compiled | null {
+    if (this.kernels[family] !== undefined) return this.kernels[family];
+    try {
+      const imports = { env: { memory: this.memory as WebAssembly.Memory } };
+      const { exports } = new WebAssembly.Instance(compile(WASM_HEX[family]), imports);
+      const { read, conclude, learn, stepBlock } = exports as unknown as Compiled;
+      this.kernels[family] = { read, conclude, learn, stepBlock };
+    } catch {
+      this.kernels[family] = null;
+    }
+    return this.kernels[family];
+  }
+
   /** Room for an arena, if the memory can have it. That may move all others out. */
-  admit(arena: Arena, length: number): Float64Array | undefined {
+  admit(arena: Arena, length: number, returns: boolean): Float64Array | undefined {
     const { memory } = this;
     if (memory === undefined) return undefined;
     if (8 * (this.used + length) > memory.buffer.byteLength) {
       for (const resident of this.residents) resident.leave();
+      if (2 * this.returned > this.used) this.reserve(memory, 2 * this.used);
       this.residents = [];
       this.used = START;
+      this.returned = 0;
       // A few large models that take turns should not drive each other out.
       if (!this.reserve(memory, START + 3 * length) && !this.reserve(memory, START + length)) return undefined;
     }
     this.residents.push(arena);
     this.used += length;
+    if (returns) this.returned += length;
     return new Float64Array(memory.buffer, 8 * (this.used - length), length);
   }
 
@@ -88,6 +103,8 @@ let heap: Heap | undefined;
 export class Arena {
   /** Where the array stands in the kernel's memory, in bytes, or 0 while it is outside. */
   private address = 0;
+  private kernel: Compiled | null = null;
+  private hasLeft = false;
   private outside: Float64Array | undefined = undefined;
 
   /** `m` is replaced whenever another arena is opened, so keep no reference to it across that. */
@@ -96,7 +113,9 @@ export class Arena {
   /** Makes the arena ready to be stepped, and returns the array in which to put its rows. */
   open(): Float64Array {
     heap ??= new Heap();
-    const room = this.address === 0 ? heap.admit(this, this.m.length) : undefined;
+    if (this.address > 0) return heap.rows;
+    this.kernel = heap.kernelOf(this.m[FAMILY] | 0);
+    const room = this.kernel === null ? undefined : heap.admit(this, this.m.length, this.hasLeft);
     if (room !== undefined) {
       room.set(this.m);
       this.outside = room.length > SMALL ? undefined : this.m;
@@ -111,6 +130,7 @@ export class Arena {
     const outside = this.outside ?? new Float64Array(this.m.length);
     outside.set(this.m);
     this.m = outside;
+    this.hasLeft = true;
     this.address = 0;
   }
 
@@ -119,28 +139,27 @@ export class Arena {
     if (this.address > 0) heap?.release(this, this.m.length);
     this.address = 0;
     this.outside = undefined;
+    this.hasLeft = false;
     this.m = m;
   }
 
   read(): void {
-    const { compiled, rows } = heap as Heap;
-    if (this.address > 0) compiled?.read(this.address, 8 * ROWS_AT, 0);
-    else twin.read(this.m, rows, 0);
+    if (this.address > 0) this.kernel?.read(this.address, 8 * ROWS_AT, 0);
+    else twin.read(this.m, (heap as Heap).rows, 0);
   }
 
   conclude(): void {
-    if (this.address > 0) heap?.compiled?.conclude(this.address);
+    if (this.address > 0) this.kernel?.conclude(this.address);
     else twin.conclude(this.m);
   }
 
   learn(): void {
-    if (this.address > 0) heap?.compiled?.learn(this.address);
+    if (this.address > 0) this.kernel?.learn(this.address);
     else twin.learn(this.m);
   }
 
   stepBlock(count: number, out: number): number {
-    const { compiled, rows } = heap as Heap;
-    if (this.address > 0) return (compiled as Compiled).stepBlock(this.address, 8 * ROWS_AT, count, out);
-    return twin.stepBlock(this.m, rows, count, out);
+    if (this.address > 0) return (this.kernel as Compiled).stepBlock(this.address, 8 * ROWS_AT, count, out);
+    return twin.stepBlock(this.m, (heap as Heap).rows, count, out);
   }
 }

@@ -14,6 +14,8 @@ export interface PrecisionRecall {
 /** The most that a merged point may hold, as a share of all the positives, and of the rows that outscore it. */
 const MERGED_POSITIVES = 1 / 2048;
 const MERGED_ROWS = 1 / 256;
+/** Later rows may then fill it to so many times that. */
+const FILLED = 2;
 /** Merging leaves at most this many points, however far apart the weights are. */
 const MOST_POINTS = 12_000;
 
@@ -116,6 +118,18 @@ export class AveragePrecision extends RankingMetric {
       merged = mergeDownwards(merged, looseness);
     }
     return merged;
+  }
+
+  /** @internal */
+  protected limits(points: Float64Array): Float64Array {
+    const mostPositive = FILLED * MERGED_POSITIVES * total(points, POSITIVE);
+    const limits = new Float64Array((2 * points.length) / STRIDE);
+    for (let at = points.length - STRIDE, i = limits.length - 2, above = 0; at >= 0; at -= STRIDE, i -= 2) {
+      limits[i] = FILLED * MERGED_ROWS * above;
+      limits[i + 1] = Math.min(mostPositive, limits[i]);
+      above += points[at + NEGATIVE] + points[at + POSITIVE];
+    }
+    return limits;
   }
 
   static restore(state: State): AveragePrecision {

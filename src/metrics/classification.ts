@@ -3,7 +3,7 @@ import { asBoolean, checkLabel, type Label, probabilityOf, sameLabel } from "../
 import { FALSE_AND_TRUE, probabilityIn, type Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
 import { checkProbability, isPositive, type Prediction, positiveScore, predictedLabel } from "./metric.js";
-import { FALSE_NEGATIVE, FALSE_POSITIVE, type Outcomes, TRUE_NEGATIVE, TRUE_POSITIVE } from "./outcomes.js";
+import { clip, FALSE_NEGATIVE, FALSE_POSITIVE, type Outcomes, TRUE_NEGATIVE, TRUE_POSITIVE } from "./outcomes.js";
 import { type BinaryOptions, MeanMetric, positiveOption, SumsMetric, savedPositive } from "./sums.js";
 
 function ratio(part: number, whole: number): number {
@@ -144,7 +144,7 @@ export class F1 extends ConfusionMetric {
 }
 
 function clipped(probability: unknown): number {
-  return Math.min(Math.max(checkProbability(probability), 1e-15), 1 - 1e-15);
+  return clip(checkProbability(probability));
 }
 
 /** One row's log loss. A bare number is the probability of true, 1 or yes. */
@@ -187,11 +187,8 @@ export class LogLoss extends MeanMetric {
   }
 
   /** @internal */
-  override updateMany({ count, cells, probabilities }: Outcomes): void {
-    for (let i = 0; i < count; i++) {
-      const probability = clipped(probabilities[i]);
-      this.include(-Math.log(cells[i] >= FALSE_NEGATIVE ? probability : 1 - probability), 1);
-    }
+  override updateMany({ count, losses }: Outcomes): void {
+    for (let i = 0; i < count; i++) this.include(losses[i], 1);
   }
 
   static restore(state: State): LogLoss {

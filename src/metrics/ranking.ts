@@ -3,6 +3,7 @@ import { MAX_MAGNITUDE, refuse } from "../core/check.js";
 import type { Label } from "../core/labels.js";
 import { probabilityIn, type Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
+import { Cells } from "./cells.js";
 import { isPositive, Metric, type Prediction, positiveScore } from "./metric.js";
 import type { Outcomes } from "./outcomes.js";
 import { NEGATIVE, POSITIVE, SCORE, STRIDE, sorted } from "./points.js";
@@ -18,6 +19,7 @@ export abstract class RankingMetric extends Metric {
   readonly positive: Label | undefined;
   private points: Float64Array = EMPTY;
   private length = 0;
+  private cells: Cells | undefined = undefined;
 
   constructor(owner: string, options: BinaryOptions) {
     super();
@@ -26,6 +28,7 @@ export abstract class RankingMetric extends Metric {
 
   reset(): void {
     this.length = 0;
+    this.cells = undefined;
   }
 
   /** @internal */
@@ -37,7 +40,7 @@ export abstract class RankingMetric extends Metric {
   override updateMany(outcomes: Outcomes): void {
     const { count, cells, probabilities } = outcomes;
     if (this.positive !== undefined) outcomes.replay(this);
-    else for (let i = 0; i < count; i++) this.append(probabilities[i], 1 - (cells[i] >> 1), cells[i] >> 1);
+    else for (let i = 0; i < count; i++) this.append(probabilities[i], cells[i] >> 1, 1);
   }
 
   /** @internal */
@@ -46,7 +49,8 @@ export abstract class RankingMetric extends Metric {
   }
 
   override snapshot(): Snapshot {
-    return { kind: this.name, state: { positive: this.positive, points: this.points.subarray(0, this.length) } };
+    const points = this.points.subarray(0, this.length);
+    return { kind: this.name, state: { positive: this.positive, points, room: this.cells?.room } };
   }
 
   protected add(y: Label, prediction: Prediction, weight: number): void {
@@ -61,6 +65,9 @@ export abstract class RankingMetric extends Metric {
   /** @internal Merges neighbours among ranked points, in place, and returns those that are left. */
   protected abstract merge(points: Float64Array): Float64Array;
 
+  /** @internal For each merged point, the most weight of negative rows that it may come to hold, and then of positive ones. */
+  protected abstract limits(points: Float64Array): Float64Array;
+
   /** @internal */
   protected restored(state: State): this {
     this.points = state.numbers("points");
@@ -68,6 +75,11 @@ export abstract class RankingMetric extends Metric {
     state.expect("points", this.length % STRIDE === 0, "made of triples");
     const signsFit = this.points.every((value, at) => value >= 0 || at % STRIDE === SCORE);
     state.expect("points", signsFit, "free of negative weights");
+    if (!state.has("room")) return this;
+    const room = state.numbers("room");
+    const cells = room.length / 2;
+    state.expect("room", Number.isInteger(cells) && cells > 0 && STRIDE * cells <= this.length, "two for some points");
+    this.cells = new Cells(this.points, room);
     return this;
   }
 
@@ -75,15 +87,17 @@ export abstract class RankingMetric extends Metric {
     if (typeof score !== "number" || !(Math.abs(score) <= MAX_MAGNITUDE)) {
       refuse("The prediction", score, "a score or a Map of probabilities");
     }
-    if (weight > 0) this.append(score, positive ? 0 : weight, positive ? weight : 0);
+    if (weight > 0) this.append(score, Number(positive), weight);
   }
 
-  private append(score: number, negative: number, positive: number): void {
+  /** `side` is 1 for a positive row, and else 0. */
+  private append(score: number, side: number, weight: number): void {
+    if (this.cells?.take(this.points, score, side, weight)) return;
     if (this.length >= STRIDE * CAPACITY) this.makeRoom();
     if (this.length + STRIDE > this.points.length) this.points = withRoom(this.points, this.length + STRIDE);
     this.points[this.length + SCORE] = score;
-    this.points[this.length + NEGATIVE] = negative;
-    this.points[this.length + POSITIVE] = positive;
+    this.points[this.length + NEGATIVE] = (1 - side) * weight;
+    this.points[this.length + POSITIVE] = side * weight;
     this.length += STRIDE;
   }
 
@@ -91,6 +105,8 @@ export abstract class RankingMetric extends Metric {
     const merged = this.merge(this.ranked());
     this.points.set(merged);
     this.length = merged.length;
+    const room = this.limits(merged).map((limit, i) => limit - merged[STRIDE * (i >> 1) + (i & 1 ? POSITIVE : NEGATIVE)]);
+    this.cells = new Cells(this.points, room);
   }
 }
 

@@ -3,8 +3,10 @@ import { NEGATIVE, POSITIVE, STRIDE, total } from "./points.js";
 import { joinPoints, movePoint, RankingMetric } from "./ranking.js";
 import { type BinaryOptions, savedPositive } from "./sums.js";
 
-/** The most that a merged point may hold, as its share of the negatives plus its share of the positives. */
-const MERGED_SHARE = 1 / 1024;
+/** The most that merging puts in a point, as its share of the negatives plus its share of the positives. */
+const MERGED_SHARE = 1 / 2048;
+/** Later rows may then fill it to this share of each class. */
+const FILLED_SHARE = 1 / 1024;
 
 /**
  * The area under the ROC curve: how often a positive row outscores a negative one. In long streams, neighbouring
@@ -53,6 +55,12 @@ export class ROCAUC extends RankingMetric {
       }
     }
     return points.subarray(0, last + STRIDE);
+  }
+
+  /** @internal */
+  protected limits(points: Float64Array): Float64Array {
+    const totals = [total(points, NEGATIVE), total(points, POSITIVE)];
+    return new Float64Array((2 * points.length) / STRIDE).map((_, i) => FILLED_SHARE * totals[i & 1]);
   }
 
   static restore(state: State): ROCAUC {

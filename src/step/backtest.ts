@@ -30,7 +30,7 @@ import {
   NOISE_FACTOR,
   ROWS,
   readingAt,
-  SCORES,
+  scoresOf,
   SIZE,
   SLOW_AVERAGE,
   SLOW_COPY,
@@ -102,7 +102,7 @@ export function readCopies(m: Memory): void {
   const panels = panelsFor(intAt(m, SIZE));
   const x = intAt(m, X);
   const slow = slowMember(m);
-  for (let score = 0; score < intAt(m, SCORES); score++) {
+  for (let score = 0; score < scoresOf(m); score++) {
     const steadyCopy = dot(m, panels, vectorAt(m, score, STEADY_COPY), x) + m[readingAt(m, score, 0) + TAIL_MEAN];
     const slowCopy = dot(m, panels, vectorAt(m, score, SLOW_COPY), x) + m[readingAt(m, score, slow) + TAIL_MEAN];
     m[scratchAt(m, STEADY_COPY_SCORES) + score] = m[USUAL_MODERATIONS] * steadyCopy;
@@ -114,7 +114,7 @@ export function readCopies(m: Memory): void {
 function between(m: Memory, from: int, to: int, share: number, out: int): void {
   const start = scratchAt(m, from);
   const end = scratchAt(m, to);
-  for (let score = 0; score < intAt(m, SCORES); score++) {
+  for (let score = 0; score < scoresOf(m); score++) {
     m[scratchAt(m, out) + score] = m[start + score] + share * (m[end + score] - m[start + score]);
   }
 }
@@ -122,7 +122,7 @@ function between(m: Memory, from: int, to: int, share: number, out: int): void {
 function lossBetween(m: Memory, from: int, to: int, share: number): number {
   const family = familyOf(m);
   between(m, from, to, share, WORK);
-  family.toMeans(m, scratchAt(m, WORK), intAt(m, SCORES));
+  family.toMeans(m, scratchAt(m, WORK), scoresOf(m));
   return m[WEIGHT] * family.loss(m, scratchAt(m, WORK), m[TARGET]);
 }
 
@@ -142,7 +142,7 @@ export function scoreCopies(m: Memory, y: number): void {
   }
   // The slow weights are averaged over about one gap, to take out the noise of the latest labels.
   const rate = 1 / Math.min(m[GAP], SAMPLE);
-  for (let score = 0; score < intAt(m, SCORES); score++) {
+  for (let score = 0; score < scoresOf(m); score++) {
     const average = vectorAt(m, score, SLOW_AVERAGE);
     const weights = vectorAt(m, score, FIRST_FILTER + slowMember(m));
     for (let j = 0; j < intAt(m, SIZE); j++) m[average + j] += rate * (m[weights + j] - m[average + j]);
@@ -206,7 +206,7 @@ export function choose(m: Memory): void {
 /** Makes new copies if that is due. Call it after a row has been learned. */
 export function renewCopies(m: Memory): void {
   if (m[ROWS] < m[DUE]) return;
-  for (let score = 0; score < intAt(m, SCORES); score++) {
+  for (let score = 0; score < scoresOf(m); score++) {
     const average = vectorAt(m, score, SLOW_AVERAGE);
     for (let j = 0; j < intAt(m, SIZE); j++) {
       if (m[DUE] === 0) m[average + j] = m[vectorAt(m, score, FIRST_FILTER + slowMember(m)) + j];

@@ -19,7 +19,7 @@ import {
   meansAt,
   OUTLIERS,
   ROWS,
-  SCORES,
+  scoresOf,
   scratchAt,
   TARGET,
   WEIGHT,
@@ -49,7 +49,7 @@ export function isBlending(m: Memory): boolean {
 
 /** Fills the forecast's lines, and sets the live scores. */
 export function readBlend(m: Memory): void {
-  const scores = intAt(m, SCORES);
+  const scores = scoresOf(m);
   const lines = meansAt(m, intAt(m, FORECAST), LINES);
   const members = scratchAt(m, MEMBER_SCORES);
   const live = scratchAt(m, LIVE_SCORES);
@@ -70,14 +70,14 @@ export function readBlend(m: Memory): void {
 /** How many rows' drift a stacker takes after this row. A label that comes late tells less of the present. */
 export function stackElapsed(m: Memory, forecast: int): number {
   let time: number = 0;
-  for (let score = 0; score < intAt(m, SCORES); score++) time += elapsed(m, score);
+  for (let score = 0; score < scoresOf(m); score++) time += elapsed(m, score);
   const late = m[ROWS] - m[forecast + FORECAST_ROWS];
   return late > 0 ? atMost(time, 1) / (1 + late) : atMost(time, 1);
 }
 
 export function learnBlend(m: Memory, forecast: int): void {
   const family = familyOf(m);
-  const scores = intAt(m, SCORES);
+  const scores = scoresOf(m);
   const means = scratchAt(m, WORK);
   learnStack(
     m,

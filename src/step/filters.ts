@@ -25,6 +25,7 @@ import {
   IS_POSTPONING,
   intAt,
   K,
+  MEMBER_MEANS,
   MEMBER_SCORES,
   MEMBERS,
   MODERATIONS,
@@ -32,7 +33,7 @@ import {
   ROWS,
   raise,
   readingAt,
-  SCORES,
+  scoresOf,
   SIZE,
   scratchAt,
   TARGET,
@@ -40,7 +41,6 @@ import {
   VECTORS,
   vectorAt,
   WEIGHT,
-  WORK,
   X,
 } from "./layout.js";
 import { postponeStep, sparseVariance, wake } from "./postponed.js";
@@ -65,7 +65,7 @@ export function priorOf(m: Memory, member: int, field: int): number {
 /** Has each filter read x, and sets the members' moderated scores. */
 export function readFilters(m: Memory): void {
   const family = familyOf(m);
-  const scores = intAt(m, SCORES);
+  const scores = scoresOf(m);
   const size = intAt(m, SIZE);
   const x = intAt(m, X);
   const awake = awakeMembers(m);
@@ -122,22 +122,29 @@ export function elapsed(m: Memory, score: int): number {
  */
 export function stepFilters(m: Memory, belief: number, surprise: number, dispersion: number): void {
   const family = familyOf(m);
-  const scores = intAt(m, SCORES);
+  const scores = scoresOf(m);
   const size = intAt(m, SIZE);
   const k = intAt(m, K);
-  const means = scratchAt(m, WORK);
+  const awake = awakeMembers(m);
   const share = m[ROWS] < USUAL_ROWS ? 1 / (m[ROWS] + 1) : 1 / USUAL_ROWS;
-  for (let member = 0, awake = awakeMembers(m); member < awake; member++) {
+  // Each stage is a long chain of operations. In a loop of its own, the processor overlaps the members' chains.
+  for (let member = 0; member < awake; member++) {
+    const means = scratchAt(m, MEMBER_MEANS + member);
     for (let score = 0; score < scores; score++) m[means + score] = m[scratchAt(m, MEMBER_SCORES + member) + score];
     family.toMeans(m, means, scores);
-    family.step(m, readingAt(m, 0, member), scores, means, m[TARGET], m[WEIGHT]);
+  }
+  for (let member = 0; member < awake; member++) {
+    family.step(m, readingAt(m, 0, member), scores, scratchAt(m, MEMBER_MEANS + member), m[TARGET], m[WEIGHT]);
     m[USUAL_MODERATIONS + member] += share * (m[MODERATIONS + member] - m[USUAL_MODERATIONS + member]);
+  }
+  for (let member = 0; member < awake; member++) {
     for (let score = 0; score < scores; score++) {
       const reading = readingAt(m, score, member);
       const factors = factorsAt(m, score, member);
       m[reading + CURVATURE] *= belief;
       // To the weights in the matrix, the tail's uncertainty is noise.
-      const curvature = m[reading + CURVATURE] / (1 + m[reading + CURVATURE] * m[reading + TAIL_VARIANCE]);
+      const whole = m[reading + CURVATURE];
+      const curvature = m[HAS_TAIL] === 0 ? whole : whole / (1 + whole * m[reading + TAIL_VARIANCE]);
       if (m[IS_POSTPONING] > 0) {
         postponeStep(m, curvature, surprise, dispersion);
         return;
@@ -159,7 +166,7 @@ function drift(m: Memory, factors: int, member: int, time: number): void {
 /** Multiplies every variance by `factor`, for when their unit has changed, but raises none past `loosening` priors. */
 export function inflateFilters(m: Memory, factor: number, loosening: number): void {
   wake(m);
-  for (let score = 0; score < intAt(m, SCORES); score++) {
+  for (let score = 0; score < scoresOf(m); score++) {
     for (let member = 0; member < intAt(m, MEMBERS); member++) {
       const factors = factorsAt(m, score, member);
       const ceiling = Math.min(loosening * priorOf(m, member, WEIGHT_VARIANCE), LOOSEST);

@@ -15,7 +15,7 @@ import {
   OUTLIERS,
   OUTPUT_MEANS,
   ROWS,
-  SCORES,
+  scoresOf,
   STEADY_MEANS,
   scratchAt,
   TARGET,
@@ -37,7 +37,7 @@ const OLDEST = 1e6;
 const FADING = 0.9999;
 
 function mix(m: Memory, first: int, second: int, weight: number, out: int): void {
-  for (let score = 0; score < intAt(m, SCORES); score++) {
+  for (let score = 0; score < scoresOf(m); score++) {
     m[out + score] = m[first + score] + weight * (m[second + score] - m[first + score]);
   }
 }

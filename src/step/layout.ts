@@ -2,7 +2,7 @@
  * Portable. Where a learner's numbers stand in its arena: a header at fixed positions, and then sections whose length
  * depends on the features and the classes. learner/sections.ts lays those out, and notes their starts in the header.
  */
-import { family } from "../family/families.js";
+import { family, scoreCount } from "../family/families.js";
 import { type Family, READING } from "../family/family.js";
 import { factorsLength } from "../kernel/factors.js";
 import { type int, type Memory, wholeOf } from "../kernel/platform.js";
@@ -123,7 +123,8 @@ export const FROZEN_SCORES = 5;
 export const WORK = 6;
 /** One for each member. */
 export const MEMBER_SCORES = 7;
-export const SCRATCH_ARRAYS = 10;
+export const MEMBER_MEANS = 10;
+export const SCRATCH_ARRAYS = 13;
 
 // A forecast holds all that a label judges, so a copy of it is a late label's memo: the rows learned before it, the
 // scale of its error, arrays of means with an entry for every score, and last the blend's lines.
@@ -139,12 +140,16 @@ export function intAt(m: Memory, field: int): int {
   return wholeOf(m[field]);
 }
 
+export function scoresOf(m: Memory): int {
+  return scoreCount(wholeOf(m[SCORES]));
+}
+
 export function familyOf(m: Memory): Family {
   return family(intAt(m, FAMILY));
 }
 
 export function vectorCount(m: Memory): int {
-  return 1 + intAt(m, SCORES) * (FIRST_FILTER + intAt(m, MEMBERS));
+  return 1 + scoresOf(m) * (FIRST_FILTER + intAt(m, MEMBERS));
 }
 
 export function vectorAt(m: Memory, score: int, which: int): int {
@@ -157,15 +162,15 @@ export function factorsAt(m: Memory, score: int, member: int): int {
 
 /** A member's readings stand together, as its family wants them. */
 export function readingAt(m: Memory, score: int, member: int): int {
-  return intAt(m, READINGS) + READING * (member * intAt(m, SCORES) + score);
+  return intAt(m, READINGS) + READING * (member * scoresOf(m) + score);
 }
 
 export function scratchAt(m: Memory, array: int): int {
-  return intAt(m, SCRATCH) + array * intAt(m, SCORES);
+  return intAt(m, SCRATCH) + array * scoresOf(m);
 }
 
 export function meansAt(m: Memory, forecast: int, array: int): int {
-  return forecast + 2 + array * intAt(m, SCORES);
+  return forecast + 2 + array * scoresOf(m);
 }
 
 export function raise(m: Memory, event: int): void {

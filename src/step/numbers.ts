@@ -19,7 +19,7 @@ import {
   NUMBERS,
   raise,
   SCALES,
-  SCORES,
+  scoresOf,
   SIZE,
   SLOT,
   VALUE,
@@ -94,7 +94,7 @@ function restate(m: Memory, slot: int, shift: number, stretch: number): void {
     m[weights] += shift * m[weights + slot];
     m[weights + slot] *= stretch;
   }
-  for (let score = 0; score < intAt(m, SCORES); score++) {
+  for (let score = 0; score < scoresOf(m); score++) {
     for (let member = 0; member < intAt(m, MEMBERS); member++) {
       substitute(m, factorsAt(m, score, member), capacity, intAt(m, SIZE), slot, shift, stretch);
     }
@@ -115,7 +115,7 @@ function follow(m: Memory, slot: int, scale: int, shift: number, stretch: number
   const x = intAt(m, X);
   const k = intAt(m, K);
   for (let j = 0; j < size; j++) m[x + j] = j === slot ? 1 : 0;
-  for (let score = 0; score < intAt(m, SCORES); score++) {
+  for (let score = 0; score < scoresOf(m); score++) {
     for (let member = 0; member < intAt(m, MEMBERS); member++) {
       const factors = factorsAt(m, score, member);
       const weights = vectorAt(m, score, FIRST_FILTER + member);
@@ -134,7 +134,7 @@ export function restartNumber(m: Memory, cell: int, scale: int, location: number
   const capacity = intAt(m, CAPACITY);
   const shift = clamp((location - m[scale + CENTRE]) * m[scale + FACTOR], -FAR, FAR);
   restate(m, slot, shift, 1);
-  for (let score = 0; score < intAt(m, SCORES); score++) {
+  for (let score = 0; score < scoresOf(m); score++) {
     for (let member = 0; member < intAt(m, MEMBERS); member++) {
       const factors = factorsAt(m, score, member);
       // The new weight may be as large as the old, and what the old one added to the score is now in doubt.

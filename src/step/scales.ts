@@ -115,7 +115,7 @@ export function observe(m: Memory, at: int, value: number): int {
     m[at + RUN] = 0;
   }
   // Welford's update.
-  const share = 1 / (count < MEMORY ? count : MEMORY);
+  const share = count < MEMORY ? 1 / count : 1 / MEMORY;
   const offset = counted - m[at + MEAN];
   const mean = m[at + MEAN] + share * offset;
   const variance = m[at + VARIANCE] + share * (offset * (counted - mean) - m[at + VARIANCE]);

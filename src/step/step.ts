@@ -40,7 +40,7 @@ import {
   ROWS,
   readingAt,
   SAMPLE_WEIGHTS,
-  SCORES,
+  scoresOf,
   SIZE,
   STEADY_MEANS,
   scratchAt,
@@ -71,7 +71,7 @@ import { MAX_SCORE } from "./stacker.js";
  * their means from `out` on. Returns how many it took, which is fewer if the last of them left an event.
  */
 export function stepBlock(m: Memory, rows: Memory, count: int, out: int): int {
-  const scores = intAt(m, SCORES);
+  const scores = scoresOf(m);
   const output = meansAt(m, intAt(m, FORECAST), OUTPUT_MEANS);
   let done = 0;
   m[HAS_TAIL] = 0;
@@ -103,7 +103,7 @@ export function read(m: Memory, rows: Memory, at: int): int {
   for (let pair = at + numbers + 1; pair < end; pair += 2) m[x + wholeOf(rows[pair])] = rows[pair + 1];
   standardize(m);
   readFilters(m);
-  for (let score = 0; score < intAt(m, SCORES); score++) {
+  for (let score = 0; score < scoresOf(m); score++) {
     m[scratchAt(m, CONSTANT_SCORES) + score] = family.link(m[intAt(m, CONSTANT) + score]);
   }
   readBlend(m);
@@ -114,7 +114,7 @@ export function read(m: Memory, rows: Memory, at: int): int {
 /** Turns the scores of the row last read into the forecast. */
 export function conclude(m: Memory): void {
   const family = familyOf(m);
-  const scores = intAt(m, SCORES);
+  const scores = scoresOf(m);
   const forecast = intAt(m, FORECAST);
   const steady = meansAt(m, forecast, STEADY_MEANS);
   const live = meansAt(m, forecast, LIVE_MEANS);
@@ -177,7 +177,7 @@ function learnTarget(m: Memory, y: number, belief: number): void {
   stepFilters(m, belief, surprise, family.isQuantity() ? m[ERROR_SIZE] * m[ERROR_SIZE] : 1);
   if (family.isQuantity()) followNoise(m);
   m[CONSTANT_WEIGHT] += weight;
-  for (let score = 0, mean = intAt(m, CONSTANT); score < intAt(m, SCORES); score++, mean++) {
+  for (let score = 0, mean = intAt(m, CONSTANT); score < scoresOf(m); score++, mean++) {
     m[mean] += (weight / m[CONSTANT_WEIGHT]) * (family.observed(m[TARGET], score) - m[mean]);
   }
 }

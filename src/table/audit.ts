@@ -2,13 +2,14 @@ import { COUNT } from "../core/check.js";
 import type { Label } from "../core/labels.js";
 import { Classifier, Model, Regressor } from "../core/model.js";
 import { Row } from "../core/row.js";
+import type { RowBlock } from "../core/row-block.js";
 import { Scores } from "../core/scores.js";
 import type { Class, Snapshot, State } from "../core/state.js";
 import { logLossOf } from "../metrics/classification.js";
 import { KeyField } from "../models/keyed/key.js";
 import { KeyedClassifier, KeyedRegressor } from "../models/keyed/keyed.js";
 import { mix } from "./mix.js";
-import { StaleCopy } from "./stale-copy.js";
+import { type Part, StaleCopy } from "./stale-copy.js";
 import { type Staleness, stalenessOf, Trial } from "./trial.js";
 
 /** Before this many rows a model is mostly its prior. */
@@ -32,7 +33,7 @@ export function asKeyed(model: Model): Keyed | undefined {
 }
 
 export function bounded(loss: number): number {
-  return Number.isNaN(loss) ? LARGEST_LOSS : Math.min(loss, LARGEST_LOSS);
+  return loss < LARGEST_LOSS ? loss : LARGEST_LOSS;
 }
 
 /** Measures what a frozen model will lose, by freezing copies along the way and scoring them on the rows that follow. */
@@ -64,16 +65,19 @@ export class Audit {
     return this.copies.every((copy) => copy.hasParts) ? this.nextCopy - learned : 0;
   }
 
-  /** Whether `before` would look at the row of a model without keys. */
-  wants(clock: number): boolean {
-    const { copies } = this;
-    for (let i = 0; i < copies.length; i++) if (mix(clock, copies[i].seed) < copies[i].rowRate) return true;
-    return false;
-  }
-
-  /** In place of `before`, for a row that it does not want. */
-  skip(): void {
-    for (let i = 0; i < COPIES; i++) this.weights[i] = 0;
+  /** `before` and `after` for the first rows of a block, within the `slack`. */
+  addBlock(block: RowBlock, count: number, losses: Float64Array, clock: number, learned: number): void {
+    const { copies, trials } = this;
+    for (const [index, copy] of copies.entries()) {
+      const trial = trials[trials.length - copies.length + index];
+      const { model, rate, chance } = copy.meet("", this.live) as Part;
+      for (let i = 0; i < count; i++) {
+        if (mix(clock + i, copy.seed) >= rate) trial.add(losses[i], 0, 0);
+        else trial.add(losses[i], this.lossOf(model, block.read(i, this.scratch), block.label(i)), 1 / chance);
+      }
+      copy.pass(count);
+    }
+    if (learned >= this.nextCopy) this.copy(learned);
   }
 
   /** Scores the copies on a row that the model has yet to learn. `clock` numbers the row. */
@@ -84,7 +88,8 @@ export class Audit {
       this.weights[i] = 0;
       if (part === undefined || mix(clock, copy.seed) >= part.rate) continue;
       this.weights[i] = 1 / part.chance;
-      this.losses[i] = this.lossOf(part.model, row, label);
+      this.scratch.copy(row);
+      this.losses[i] = this.lossOf(part.model, this.scratch, label);
     }
   }
 
@@ -92,7 +97,7 @@ export class Audit {
   after(loss: number, learned: number): void {
     const { copies, trials } = this;
     for (let i = 0; i < copies.length; i++) {
-      copies[i].pass();
+      copies[i].pass(1);
       trials[trials.length - copies.length + i].add(loss, this.losses[i], this.weights[i]);
     }
     if (learned >= this.nextCopy) this.copy(learned);
@@ -103,10 +108,9 @@ export class Audit {
   }
 
   private lossOf(model: Model, row: Row, label: Label): number {
-    const { scratch, scores } = this;
-    scratch.copy(row);
-    this.keyField?.take(scratch);
-    model.engine.score(scratch, scores);
+    const { scores } = this;
+    this.keyField?.take(row);
+    model.engine.score(row, scores);
     return bounded(model instanceof Classifier ? logLossOf(label, scores) : (scores.value - (label as number)) ** 2);
   }
 

@@ -12,6 +12,15 @@ export function isWatched(row: number): boolean {
   return window < FIRST_WINDOWS || window % SPACING === 0;
 }
 
+/** What is learned of a column changes little after so many windows, and from then on a quarter of those suffice. */
+const SETTLED_WINDOWS = 1000;
+
+/** The same for a row that is being learned. */
+export function isProfiled(row: number): boolean {
+  const window = Math.floor(row / WINDOW);
+  return window < SETTLED_WINDOWS ? isWatched(row) : window % (4 * SPACING) === 0;
+}
+
 /** Fewer learned values than this set no range. */
 export const LEAST_LEARNED = 20;
 /** A summary's logarithms are multiples of this. */

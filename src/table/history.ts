@@ -36,13 +36,18 @@ export class History {
     if (label !== undefined) this.audit?.before(row, key, label, clock);
   }
 
-  /** `before` for a row of a block, which is read only if it is in a sample. The model may have learned it already. */
-  beforeIn(block: RowBlock, index: number, label: Label, clock: number): void {
-    const { audit, profile, held } = this;
-    const isAudited = audit?.wants(clock);
-    if (isAudited || profile?.wantsRow) block.read(index, held);
-    if (isAudited) audit?.before(held, "", label, clock);
-    else audit?.skip();
+  /** All three calls for a block's first `count` rows, which `validation` has just learned. The first came at `clock`. */
+  addBlock(block: RowBlock, count: number, { losses, rows }: TableValidation, clock: number, schema: Schema): void {
+    const { scorecard, audit, profile, held } = this;
+    if (count === 0) return;
+    for (let i = 0; i < count; i++) {
+      losses[i] = bounded(losses[i]);
+      scorecard.add(block.label(i), losses[i], false);
+    }
+    audit?.addBlock(block, count, losses, clock, rows);
+    for (let i = profile?.pass(count) ?? count; profile && i < count; i += 1 + profile.pass(count - i - 1)) {
+      profile.add(block.read(i, held), schema);
+    }
   }
 
   /** Counts the row's features. */

@@ -58,11 +58,11 @@ export class StaleCopy {
     return this.lastPart;
   }
 
-  /** Keeps what `meet` copied, now that the row has proved good. */
-  pass(): void {
+  /** Keeps what `meet` copied, now that so many rows have proved good. */
+  pass(rows: number): void {
     if (!this.isKept) this.parts.set(this.lastKey as string, this.lastPart as Part);
     this.isKept = true;
-    if (this.rows < FIRST_ROWS) this.rows++;
+    this.rows = Math.min(this.rows + rows, FIRST_ROWS);
   }
 
   private draw(key: string, live: (key: string) => Model): Part | undefined {

@@ -214,14 +214,9 @@ export class TableModel implements Saveable {
       block,
       Math.min(block.count, most, history.audit?.slack(validation.rows) ?? most),
     );
-    for (let i = 0; i < count; i++) {
-      const label = block.label(i);
-      history.beforeIn(block, i, label, this.clock++);
-      validation.scoreBlockRow(i, label);
-      history.scored(label, validation, false);
-      if (typeof label === "string") this.seen.add(label);
-      history.after(schema);
-    }
+    history.addBlock(block, count, validation, this.clock, schema);
+    this.clock += count;
+    if (this.task === "multiclass") for (let i = 0; i < count; i++) this.seen.add(block.label(i) as string);
     return count;
   }
 

@@ -5,7 +5,7 @@ import type { Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
 import type { ColumnType, Schema } from "../io/schema.js";
 import { ColumnProfile } from "./column-profile.js";
-import { isWatched, WINDOW } from "./column-window.js";
+import { isProfiled, WINDOW } from "./column-window.js";
 
 const MOST_COLUMNS = 2048;
 /** The feature that stands for a date column. */
@@ -25,11 +25,19 @@ export class TableProfile {
 
   /** Whether `add` will look at the next row. */
   get wantsRow(): boolean {
-    return isWatched(this.rows);
+    return isProfiled(this.rows);
+  }
+
+  /** Counts up to `most` of the next rows, for as long as `add` would not look at them. Tells how many. */
+  pass(most: number): number {
+    let count = 0;
+    while (count < most && !isProfiled(this.rows + count)) count += WINDOW - ((this.rows + count) % WINDOW);
+    this.rows += Math.min(count, most);
+    return Math.min(count, most);
   }
 
   add(row: Row, schema: Schema): void {
-    if (!isWatched(this.rows++)) return;
+    if (!isProfiled(this.rows++)) return;
     if (row.layout !== this.layout) {
       this.layout = row.layout;
       this.atPositions = row.names.map((name) => this.columns.get(name) ?? this.enrol(name, schema));

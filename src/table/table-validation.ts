@@ -1,14 +1,16 @@
+import { EMPTY } from "../core/arrays.js";
 import { COUNT, FINITE } from "../core/check.js";
 import type { Label } from "../core/labels.js";
 import { Model } from "../core/model.js";
 import { Pending } from "../core/pending.js";
 import type { Row } from "../core/row.js";
 import type { BlockLearner, RowBlock } from "../core/row-block.js";
+import { FALSE_AND_TRUE } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
 import { Validation } from "../evaluate/validation.js";
 import { logLossOf } from "../metrics/classification.js";
 import { Metric } from "../metrics/metric.js";
-import { Outcomes } from "../metrics/outcomes.js";
+import { OUTCOMES, Outcomes } from "../metrics/outcomes.js";
 import { Coverage } from "../metrics/quantiles.js";
 import { mix } from "./mix.js";
 
@@ -37,21 +39,40 @@ export class TableValidation extends Validation {
   coverage: Coverage = new Coverage();
   /** Whether `scores` must hold every row's interval, and not only those that `coverage` counts. */
   wantsIntervals = false;
+  /** The loss of each row of the last block. */
+  losses: Float64Array = EMPTY;
 
-  /** Learns up to `count` of a block's first rows, and tells how many. Each is then to be scored, in turn. */
+  /** Learns and scores up to `count` of a block's first rows, and tells how many. */
   learnBlock(block: RowBlock, count: number): number {
     this.blocks ??= this.model.engine.blocks?.();
-    if (this.blocks === undefined || this.onScore !== undefined || this.wantsIntervals) return 0;
+    const { blocks } = this;
+    if (blocks === undefined || this.onScore !== undefined || this.wantsIntervals) return 0;
     // A block gives no intervals, so it stops before a row that the coverage counts.
     let free = this.classifies ? count : 0;
     while (free < count && standsFor(this.rows + free) === 0) free++;
-    this.scores.level = 0;
-    return free > 0 ? this.blocks.learn(block, free) : 0;
+    const done = free > 0 ? blocks.learn(block, Math.min(free, OUTCOMES)) : 0;
+    if (done > 0) this.scoreBlock(blocks, block, done);
+    return done;
   }
 
-  scoreBlockRow(index: number, y: Label): void {
-    this.blocks?.answer(index, this.scores);
-    this.score(y);
+  private scoreBlock(blocks: BlockLearner, block: RowBlock, count: number): void {
+    const { outcomes, scores } = this;
+    if (this.losses === EMPTY) this.losses = new Float64Array(OUTCOMES);
+    if (this.isHolding && outcomes && blocks.binary && block.classes === FALSE_AND_TRUE) {
+      if (outcomes.count + count > OUTCOMES) this.release();
+      outcomes.addAll(blocks.binary, block.targets, block.first, count);
+      this.losses.set(outcomes.losses.subarray(outcomes.count - count, outcomes.count));
+      this.rows += count;
+      if (outcomes.isFull) this.release();
+      return;
+    }
+    scores.level = 0;
+    for (let i = 0; i < count; i++) {
+      const y = block.label(i);
+      blocks.answer(i, scores);
+      this.score(y);
+      this.losses[i] = this.loss(y);
+    }
   }
 
   /** Sets the level of the intervals. At another level, the coverage starts anew. */

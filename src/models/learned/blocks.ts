@@ -47,6 +47,11 @@ export class LearnerBlocks implements BlockLearner {
     return done;
   }
 
+  get binary(): Float64Array | undefined {
+    const labels = this.known?.labels;
+    return labels?.length === 2 && labels[0] === false && labels[1] === true ? this.means : undefined;
+  }
+
   answer(index: number, scores: Scores): void {
     if (this.known) this.known.answer(this.means, scores, index * this.scores);
     else scores.setValue(this.means[index]);
