@@ -1,4 +1,4 @@
-// The factored inverse A⁻¹ = U D Uᵀ on 128-bit vectors. src/kernel/twin.ts does the same sums in the same order,
+// The factored inverse A⁻¹ = U D Uᵀ on 128-bit vectors. src/kernel/platform.ts does the same sums in the same order,
 // and src/kernel/panels.ts describes the memory. Arguments are addresses in bytes.
 
 /** The sum of a's lanes, and that of b's. */
@@ -7,7 +7,7 @@ function sums(a: v128, b: v128): v128 {
 }
 
 /** f = Uᵀx for the four columns of one panel, whose rows end at `xEnd`. */
-export function measurePanel(u: usize, x: usize, xEnd: usize, f: usize): void {
+function measurePanel(u: usize, x: usize, xEnd: usize, f: usize): void {
   let s0 = f64x2.splat(0);
   let s1 = s0;
   let s2 = s0;
@@ -27,7 +27,7 @@ export function measurePanel(u: usize, x: usize, xEnd: usize, f: usize): void {
 }
 
 /** Bierman's update of one panel. Takes and returns a = 1 + h·Σ D·f² over the columns done so far. */
-export function absorbPanel(u: usize, k: usize, kEnd: usize, d: usize, f: usize, h: f64, a: f64): f64 {
+function absorbPanel(u: usize, k: usize, kEnd: usize, d: usize, f: usize, h: f64, a: f64): f64 {
   const hf01 = f64x2.mul(f64x2.splat(h), v128.load(f));
   const hf23 = f64x2.mul(f64x2.splat(h), v128.load(f, 16));
   const v01 = f64x2.mul(v128.load(d), v128.load(f));
@@ -96,6 +96,19 @@ export function absorbPanels(panels: usize, d: usize, f: usize, u: usize, k: usi
   let a: f64 = 1;
   for (let bytes: usize = 32; bytes <= panels << 5; bytes += 32) {
     a = inline.always(absorbPanel(u, k, k + bytes, d, f, h, a));
+    u += bytes << 2;
+    d += 32;
+    f += 32;
+  }
+  return a;
+}
+
+/** Both of the above, but for one whose `x` or `k` is 0. Each panel is updated while it is still in the cache. */
+export function updatePanels(panels: usize, d: usize, f: usize, u: usize, x: usize, k: usize, h: f64): f64 {
+  let a: f64 = 1;
+  for (let bytes: usize = 32; bytes <= panels << 5; bytes += 32) {
+    if (x) inline.always(measurePanel(u, x, x + bytes, f));
+    if (k) a = inline.always(absorbPanel(u, k, k + bytes, d, f, h, a));
     u += bytes << 2;
     d += 32;
     f += 32;

@@ -1,5 +1,5 @@
 // What src/kernel/platform.ts stands for in WebAssembly. The build puts this file in its place.
-import { absorbPanels, measurePanels } from "./panels";
+import { absorbPanels, measurePanels, updatePanels } from "./panels";
 
 export type int = i32;
 
@@ -45,6 +45,8 @@ export function exponentOf(value: f64): i32 {
   return <i32>(reinterpret<u64>(value) >> 52) - 1023;
 }
 
+export declare function engineExp(power: f64): f64;
+
 export function clear(m: Memory, at: i32, length: i32): void {
   memory.fill(address(m, at), 0, (<usize>length) << 3);
 }
@@ -55,6 +57,11 @@ export function measure(m: Memory, panels: i32, d: i32, f: i32, u: i32, x: i32):
 
 export function absorb(m: Memory, panels: i32, d: i32, f: i32, u: i32, k: i32, h: f64): f64 {
   return absorbPanels(panels, address(m, d), address(m, f), address(m, u), address(m, k), h);
+}
+
+export function measureAndAbsorb(m: Memory, panels: i32, d: i32, f: i32, u: i32, x: i32, k: i32, h: f64): f64 {
+  const from = x ? address(m, x) : 0;
+  return updatePanels(panels, address(m, d), address(m, f), address(m, u), from, k ? address(m, k) : 0, h);
 }
 
 export function dot(m: Memory, panels: i32, first: i32, second: i32): f64 {

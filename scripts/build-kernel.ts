@@ -19,7 +19,7 @@ type Sources = Readonly<Record<string, string>>;
 function readPortable(path: string): string | null {
   if (path === "src/kernel/platform.ts") return 'export * from "../../assembly/platform";';
   if (!existsSync(path)) return null;
-  const imports = /^import [^;]+;/gm;
+  const imports = /^(?:import|export \{)[^;]+;/gm;
   return readFileSync(path, "utf8").replace(imports, (line) => line.replace(/\btype /g, "").replace(/\.js"/, '"'));
 }
 
@@ -76,7 +76,7 @@ function writeHex(module: string, binary: Uint8Array): void {
  */
 export async function buildKernel(): Promise<void> {
   writeHex("src/kernel/tree-wasm.generated.ts", await compile("assembly/trees.ts", OPTIMIZED));
-  writeHex("src/kernel/wasm.generated.ts", await compile("assembly/kernel.ts", OPTIMIZED));
+  writeHex("src/kernel/wasm.generated.ts", await compile("src/kernel/newton.ts", OPTIMIZED));
   const steps: string[] = [];
   for (const family of FAMILIES) {
     const binary = optimized(await compile("src/step/step.ts", FOLDABLE, alone(family.constructor.name)));

@@ -1,11 +1,8 @@
 import { InputError, type Place, quote } from "./errors.js";
 import { phrase, type Setting } from "./phrase.js";
+import { MAX_MAGNITUDE } from "./magnitudes.js";
 
-/** The largest value, label or gradient taken. Its square over the smallest `eps` still fits in a double. */
-export const MAX_MAGNITUDE = 1e100;
-
-/** A spread this small beside the mean is rounding, as between 0.3 and 0.1 + 0.2. */
-export const ROUNDING = 8 * 2 ** -52;
+export { MAX_MAGNITUDE, ROUNDING } from "./magnitudes.js";
 
 /** What a number must be, and how to say so. */
 export interface Range {

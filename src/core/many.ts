@@ -68,13 +68,15 @@ export class ManyRows {
     this.count = values.length / columns.length;
   }
 
-  /** Hands `use` each row in turn, and says in which row an error lies. */
-  forEach(use: (row: Row, index: number) => void): void {
+  /** Hands `use` each row in turn, and says in which row an error lies. `skip` may move on to a later row. */
+  forEach(use: (row: Row, index: number) => void, skip?: (index: number) => number): void {
     const { records, count, model } = this;
     const row = borrowRow();
     let index = 0;
     try {
-      for (; index < count; index++) {
+      for (; ; index++) {
+        if (skip) index = skip(index);
+        if (index === count) break;
         if (records === undefined) this.readCells(index, row);
         else row.readFor(model, records[index]);
         use(row, index);

@@ -3,7 +3,7 @@ import { FactoredInverse, type Factors } from "./factored-inverse.js";
 import { decouple, diffuse, substitute } from "./factors.js";
 import type { Heap } from "./heap.js";
 import { panelsFor } from "./panels.js";
-import { SCALAR } from "./twin.js";
+import { SCALAR } from "./newton.js";
 
 export { type Factors, savedFactors } from "./factored-inverse.js";
 
@@ -43,11 +43,11 @@ export class Covariance extends FactoredInverse {
 
   /** Takes a step along the x whose `variance` was last asked for. */
   update(weights: Float64Array, step: Step): void {
-    const { data, routines, output } = this.open();
+    const { data, memory, routines, output } = this.open();
     const { size } = this;
     const { gain } = step;
     data[SCALAR] = step.curvature;
-    routines.update(panelsFor(size), this.diagonal, this.measured, this.triangle, 0, output);
+    routines.update(memory, panelsFor(size), this.diagonal, this.measured, this.triangle, 0, output);
     for (let j = 0; j < size; j++) weights[j] += gain * data[output + j];
   }
 
@@ -77,10 +77,10 @@ export class Covariance extends FactoredInverse {
   }
 
   /** Σ D·f² for the heap's input, in the order of the learners' kernel. */
-  private measure({ data, routines, input }: Heap): number {
+  private measure({ data, memory, routines, input }: Heap): number {
     const { diagonal, measured } = this;
     const panels = panelsFor(this.size);
-    routines.update(panels, diagonal, measured, this.triangle, input, 0);
+    routines.update(memory, panels, diagonal, measured, this.triangle, input, 0);
     let even = 0;
     let odd = 0;
     for (let d = diagonal, f = measured; d < diagonal + 4 * panels; d += 4, f += 4) {

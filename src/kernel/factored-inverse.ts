@@ -1,8 +1,8 @@
 import type { State } from "../core/state.js";
 import { Block } from "./block.js";
 import type { Heap } from "./heap.js";
+import { SCALAR } from "./newton.js";
 import { cell, panelsFor, triangleLength } from "./panels.js";
-import { SCALAR } from "./twin.js";
 
 /** The bytes that a matrix of `size` features takes. */
 export function bytesFor(size: number): number {
@@ -61,13 +61,13 @@ export class FactoredInverse {
    */
   descend(w: Float64Array, g: Float64Array, rate: number): boolean {
     const heap = this.open();
-    const { data, routines, input, output, weights } = heap;
+    const { data, memory, routines, input, output, weights } = heap;
     data[SCALAR] = rate;
     data.set(g, input);
     data.set(w, weights);
     for (let i = this.size; i & 3; i++) data[weights + i] = 0;
     const panels = panelsFor(this.size);
-    if (!routines.descend(panels, this.diagonal, this.measured, this.triangle, input, output, weights)) return false;
+    if (!routines.descend(memory, panels, this.diagonal, this.measured, this.triangle, input, output, weights)) return false;
     w.set(heap.leadingWeights(this.size));
     return true;
   }
@@ -109,7 +109,7 @@ export class FactoredInverse {
   }
 
   /** Makes the matrix resident, and zeroes the padding after the input. Positions hold until another is opened. */
-  protected open(): Heap {
+  open(): Heap {
     const { block } = this;
     if (block.at < 0) block.enter();
     const { data, input } = block.heap;
@@ -125,19 +125,19 @@ export class FactoredInverse {
   }
 
   /** A += h·xxᵀ, with h in the scalar. The new A⁻¹x is then the output over the scalar. */
-  protected absorbInput({ routines, input, output }: Heap): void {
-    routines.update(panelsFor(this.size), this.diagonal, this.measured, this.triangle, input, output);
+  protected absorbInput({ memory, routines, input, output }: Heap): void {
+    routines.update(memory, panelsFor(this.size), this.diagonal, this.measured, this.triangle, input, output);
   }
 
-  protected get diagonal(): number {
+  get diagonal(): number {
     return this.block.at;
   }
 
-  protected get measured(): number {
+  get measured(): number {
     return this.block.at + 4 * this.block.capacity;
   }
 
-  protected get triangle(): number {
+  get triangle(): number {
     return this.block.at + 8 * this.block.capacity;
   }
 }

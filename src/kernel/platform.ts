@@ -38,6 +38,9 @@ export function exponentOf(value: number): int {
   return (bits.getInt32(0) >>> 20) - 1023;
 }
 
+/** The engine's own, for source that must match a loss written in JavaScript. WebAssembly imports it. */
+export const engineExp: (power: number) => number = Math.exp;
+
 export function clear(m: Memory, at: int, length: int): void {
   m.fill(0, at, at + length);
 }
@@ -93,6 +96,12 @@ export function absorb(m: Memory, panels: int, d: int, f: int, u: int, k: int, h
     u += 4 * rows;
   }
   return a;
+}
+
+/** Both of the above, but for one whose `x` or `k` is 0. */
+export function measureAndAbsorb(m: Memory, panels: int, d: int, f: int, u: int, x: int, k: int, h: number): number {
+  if (x) measure(m, panels, d, f, u, x);
+  return k ? absorb(m, panels, d, f, u, k, h) : 1;
 }
 
 export function dot(m: Memory, panels: int, first: int, second: int): number {

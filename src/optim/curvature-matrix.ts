@@ -2,7 +2,7 @@ import { BOUNDED, checkNumber, checkOptions, refuse } from "../core/check.js";
 import { InputError } from "../core/errors.js";
 import { positionalLayout } from "../core/layout.js";
 import type { Saveable, Snapshot, State } from "../core/state.js";
-import { SCALAR } from "../kernel/twin.js";
+import { SCALAR } from "../kernel/newton.js";
 import { Curvature, DEFAULT_EPS, EPS, FEATURES } from "./curvature.js";
 import { Domain } from "./domains/domain.js";
 import { projectionOf } from "./domains/projection.js";

@@ -1,11 +1,11 @@
 import { checkNumber, checkOptions, type Range, refuse } from "../core/check.js";
 import type { Snapshot, State } from "../core/state.js";
-import { bytesFor } from "../kernel/factored-inverse.js";
+import { bytesFor, type FactoredInverse } from "../kernel/factored-inverse.js";
 import { Curvature, DEFAULT_EPS, EPS, FEATURES } from "./curvature.js";
 import type { Constraint } from "./domains/constraint.js";
 import type { Domain } from "./domains/domain.js";
 import type { Gradient } from "./gradient.js";
-import { type DenseStepper, Optimizer, type OptimizerOptions } from "./optimizer.js";
+import { Optimizer, type OptimizerOptions } from "./optimizer.js";
 
 export interface NewtonOptions extends OptimizerOptions {
   /** A starts as eps·I. A larger one makes the first steps smaller. */
@@ -89,14 +89,9 @@ export class Newton extends Optimizer {
   }
 
   /** @internal */
-  override asDense(): DenseStepper | undefined {
-    return this.constructor === Newton && this.constraint === undefined && this.forgetting === 1 ? this : undefined;
-  }
-
-  /** @internal */
-  stepDense(weights: Float64Array, gradient: Gradient): void {
-    this.curvature.descendSparse(weights, gradient, this.learningRate);
-    this.steps++;
+  override plainInverse(): FactoredInverse | undefined {
+    const isPlain = this.constructor === Newton && this.constraint === undefined && this.forgetting === 1;
+    return isPlain ? this.curvature : undefined;
   }
 
   protected override bytesFor(size: number): number {

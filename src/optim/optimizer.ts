@@ -5,6 +5,7 @@ import { Layout, positionalLayout } from "../core/layout.js";
 import { borrowRow, type RawRow, type Row, returnRow } from "../core/row.js";
 import { MAX_FEATURES, Slots, tooManyFeatures } from "../core/slots.js";
 import { cannotSave, kindOf, type Saveable, type Snapshot, type State } from "../core/state.js";
+import type { FactoredInverse } from "../kernel/factored-inverse.js";
 import type { Gradient } from "./gradient.js";
 import { checkRate, type Rate, rateAt, restoreRate, savedRate } from "./schedulers.js";
 import { checkWeights, isRecord, readWeight, type Weights, weightNames, writeWeight } from "./weights.js";
@@ -15,13 +16,6 @@ export interface OptimizerOptions {
   lr?: Rate;
   /** A feature past this many is refused. */
   maxFeatures?: number;
-}
-
-/** An optimizer's step for a gradient of ordinary numbers whose positions are its slots. */
-export interface DenseStepper {
-  readonly slots: Slots;
-  readonly steps: number;
-  stepDense(weights: Float64Array, gradient: Gradient): void;
 }
 
 /**
@@ -127,8 +121,8 @@ export abstract class Optimizer implements Saveable {
     }
   }
 
-  /** @internal Itself, if it has a step that needs no slots looked up. */
-  asDense(): DenseStepper | undefined {
+  /** @internal Its matrix, if its rule is Newton's with no domain and no forgetting. */
+  plainInverse(): FactoredInverse | undefined {
     return undefined;
   }
 

@@ -9,7 +9,6 @@ import {
   CONSTANT_MEANS,
   FLOOR,
   familyOf,
-  intAt,
   LIVE_MEANS,
   meansAt,
   OUTLIERS,

@@ -3,6 +3,7 @@
  * keeps its centre and factor for a while, and the weights are restated when these move, so that a moving scale adds
  * no error of its own.
  */
+import { ROUNDING } from "../core/magnitudes.js";
 import type { int, Memory } from "../kernel/platform.js";
 
 export const CENTRE = 0;
@@ -63,8 +64,6 @@ const DISPLACED_RUN: number = 100;
 /** A code has come so often, and lies this many times further from the other values than they lie apart. */
 const CODE_TIMES: number = 3;
 const CODE_GAP: number = 2;
-/** A spread this small beside the mean is rounding, as between 0.3 and 0.1 + 0.2. */
-const ROUNDING = 2e-15;
 
 export function openScale(m: Memory, at: int): void {
   for (let field = 0; field < SCALE; field++) m[at + field] = 0;

@@ -3,7 +3,7 @@ import { type Phrase, phrase, setting } from "../../core/phrase.js";
 import { BadRow, use } from "../problems.js";
 import type { Decimal } from "../schema.js";
 import type { CellReader } from "./field.js";
-import { decimalOf, isAmbiguous, plainNumber, writtenNumber } from "./numbers.js";
+import { arePlain, decimalOf, isAmbiguous, plainNumber, writtenNumber } from "./numbers.js";
 import { asMissing } from "./remedies.js";
 import { commonest } from "./spelling.js";
 
@@ -20,12 +20,13 @@ export interface NumberStyle {
 
 /** The decimal mark that most of the cells can only be read with, if any. */
 export function shownDecimal(cells: readonly string[]): Decimal | undefined {
-  return commonest(
-    cells.flatMap((cell) => {
-      const number = /[.,]/.test(cell) ? writtenNumber(cell) : undefined;
-      return (number && decimalOf(number)) ?? [];
-    }),
-  );
+  const shown = (cell: string): Decimal | undefined => {
+    const number = /[.,]/.test(cell) ? writtenNumber(cell) : undefined;
+    return number && decimalOf(number);
+  };
+  // No plain number shows a comma, so the first that shows a point settles it.
+  if (arePlain(cells)) return cells.some(shown) ? "." : undefined;
+  return commonest(cells.flatMap((cell) => shown(cell) ?? []));
 }
 
 export function ambiguousCell(cells: readonly string[]): string | undefined {

@@ -8,6 +8,11 @@ export function plainNumber(cell: string): number {
   return Number.isFinite(value) ? value : Number.NaN;
 }
 
+/** Whether there are cells, and all are spelt as plain numbers. It is much quicker than reading them. */
+export function arePlain(cells: readonly string[]): boolean {
+  return cells.length > 0 && cells.every(RegExp.prototype.test, PLAIN);
+}
+
 /** A number as people write it, with its value under each decimal mark (NaN where it has none). */
 export interface Written extends Record<Decimal, number> {
   /** The sign or word beside it, or "". */

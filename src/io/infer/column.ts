@@ -4,7 +4,7 @@ import { isSet } from "../../core/sets.js";
 import { DAY_MS } from "../../features/dates.js";
 import { parseMoment, surveyDates } from "../cells/dates.js";
 import { isPunctuation } from "../cells/missing.js";
-import { writtenNumber } from "../cells/numbers.js";
+import { arePlain, writtenNumber } from "../cells/numbers.js";
 import { dateOrders } from "../cells/remedies.js";
 import { commonest, fold } from "../cells/spelling.js";
 import type { Declared } from "../cells/survey.js";
@@ -80,6 +80,7 @@ function isNumber(cell: string): boolean {
  * few words are numbers too, however often those words stand in for a missing value. Many different words are codes.
  */
 export function holdsNumbers(cells: readonly string[]): boolean {
+  if (arePlain(cells)) return true;
   const numbers = cells.filter(isNumber);
   if (numbers.length === 0) return false;
   // "1st", "2nd" and "3rd" are labels, where "5 kg" and "300 g" are a mistake.
@@ -100,6 +101,7 @@ export function holdsNumbers(cells: readonly string[]): boolean {
 
 /** The sign or word that stands beside at least half of the numbers, or "". */
 export function unitOf(cells: readonly string[]): string {
+  if (arePlain(cells)) return "";
   const units = cells.flatMap((cell) => writtenNumber(cell)?.unit ?? []);
   const marked = units.filter((unit) => unit !== "");
   return (2 * marked.length >= units.length && commonest(marked)) || "";

@@ -6,7 +6,7 @@ const PAIRS = ["0 and 1", "-1 and 1", "no and yes"];
 export const ANY_PAIR = 0b111;
 
 /** The pairs that a label belongs to, a bit for each. */
-function pairsOf(y: Label): number {
+export function pairsOf(y: Label): number {
   const positive = asBoolean(y);
   if (positive === undefined) return 0;
   if (typeof y === "string" && "yYnN".includes(y[0])) return 0b100;

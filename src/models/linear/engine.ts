@@ -5,7 +5,7 @@ import type { Scores } from "../../core/scores.js";
 import { BinaryLoss, type Loss } from "../../optim/losses.js";
 import { answer, strongestOf } from "./answers.js";
 import { ANY_PAIR, narrowed } from "./binary-labels.js";
-import { ScaledNewton } from "./fused.js";
+import { ScaledNewton } from "./scaled-newton.js";
 import type { Linear } from "./linear.js";
 
 /** A linear model at work, on classes or on numbers as its loss says. */
@@ -43,8 +43,7 @@ export class LinearEngine extends Engine {
   }
 
   override behind(transformers: readonly object[], general: Engine): Engine | undefined {
-    const steps = ScaledNewton.of(transformers, this.linear);
-    return steps && new ScaledEngine(this, steps, general);
+    return ScaledNewton.of(transformers, this, general);
   }
 
   pairsWith(y: Label): number {
@@ -53,39 +52,5 @@ export class LinearEngine extends Engine {
 
   targetOf(y: Label): number {
     return this.classifies ? Number(asBoolean(y)) : (y as number);
-  }
-}
-
-/** A scaler and Newton's step as one routine, for the rows of a steady stream. Any other row goes the general way. */
-class ScaledEngine extends Engine {
-  override isFrozen = false;
-
-  constructor(
-    private readonly model: LinearEngine,
-    private readonly steps: ScaledNewton<Loss>,
-    private readonly general: Engine,
-  ) {
-    super();
-  }
-
-  score(row: Row, scores: Scores): void {
-    const score = this.steps.score(row);
-    if (Number.isNaN(score)) this.general.score(row, scores);
-    else answer(this.model.linear.loss, score, scores);
-  }
-
-  override learn(row: Row, y: Label, weight: number): void {
-    const { model } = this;
-    const pairs = model.pairsWith(y);
-    if (this.steps.learn(row, model.targetOf(y), weight)) model.pairs = pairs;
-    else this.general.learn(row, y, weight);
-  }
-
-  override check(): RowCheck | undefined {
-    return this.general.check?.();
-  }
-
-  override strongest(count: number): Influence[] {
-    return this.model.strongest(count);
   }
 }

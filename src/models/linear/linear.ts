@@ -66,7 +66,9 @@ export class Linear<L extends Loss> {
     const slope = Math.max(-clipGradient, Math.min(clipGradient, this.loss.gradient(y, ahead) * weight));
     if (!(Math.abs(slope) <= MAX_MAGNITUDE)) throw diverged("the slope of its loss");
     const interceptStep = rateAt(this.interceptLr, optimizer.steps) * slope;
-    if (this.hasCollapsed(y, score, interceptStep)) throw diverged("its prediction of a count", "falls below 1e-100");
+    // The row's target is out of the model's reach, or this step would put all targets there.
+    const hasCollapsed = this.loss.rulesOut(y, score) || this.loss.rulesOut(1, this.intercept - interceptStep);
+    if (hasCollapsed) throw diverged("its prediction of a count", "falls below 1e-100");
     const newNames = optimizer.newNames(row);
 
     // The row becomes the gradient. Missing values stay NaN, and so stay out of it.
@@ -78,11 +80,6 @@ export class Linear<L extends Loss> {
     if (newNames.length > 0) this.weights = withRoom(this.weights, optimizer.slots.size + newNames.length);
     optimizer.stepRow(this.weights, row, newNames);
     this.intercept -= interceptStep;
-  }
-
-  /** Whether a row's target is out of the model's reach, or this step would put all targets there. */
-  hasCollapsed(y: number, score: number, interceptStep: number): boolean {
-    return this.loss.rulesOut(y, score) || this.loss.rulesOut(1, this.intercept - interceptStep);
   }
 
   namedWeights(): Map<string, number> {
