@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { prepareReader } from "../node/reader-pool.js";
 import {
   addColumnFlags,
   addModelFlags,
@@ -53,6 +54,7 @@ export function addLearnCommand(program: Command): void {
     )
     .action(async (file: string | undefined, flags: LearnFlags) => {
       if (file === undefined && process.stdin.isTTY) command.error("error: name a file, or pipe one in");
+      if (file !== undefined) prepareReader(file);
       const { runLearn } = await import("./run-learn.js");
       await runLearn(file ?? "-", flags);
     });

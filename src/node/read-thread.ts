@@ -1,11 +1,12 @@
 import { on } from "node:events";
 import { setImmediate } from "node:timers/promises";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import { InputError } from "../core/errors.js";
 import type { Block } from "../io/block.js";
 import type { Blocks, Opening } from "../io/block-reader.js";
 import type { TableOptions } from "../io/options.js";
 import { fromRefusal, type Refusal } from "../io/problems.js";
+import { takeReader } from "./reader-pool.js";
 
 export interface ReadJob {
   readonly path: string;
@@ -13,7 +14,10 @@ export interface ReadJob {
   readonly options: Omit<TableOptions, "onSkip">;
 }
 
-/** The worker sends the opening, then blocks, and last an undefined block or a refusal. Any message to it frees a block. */
+/**
+ * Given a job, the worker sends the opening, then blocks, and last an undefined block or a refusal. Any further message
+ * to it frees a block.
+ */
 export type Report =
   | { kind: "opening"; opening: Opening }
   | { kind: "block"; block: Block | undefined; share: number | undefined }
@@ -63,10 +67,8 @@ class ThreadBlocks implements Blocks {
 export async function openOnThread(job: ReadJob, signal?: AbortSignal): Promise<Blocks | undefined> {
   let worker: Worker | undefined;
   try {
-    // The program's own flags, such as --input-type and --import, are not meant for this thread.
-    worker = new Worker(new URL("./read-worker.js", import.meta.url), { workerData: job, execArgv: [] });
-    // `on` reports an error while it listens, and one that comes later concerns nobody.
-    worker.on("error", () => {});
+    worker = takeReader();
+    worker.postMessage(job);
     const reports = on(worker, "message", { signal });
     const report = await receive<"opening">(reports);
     return report && new ThreadBlocks(report.opening, worker, reports, signal);

@@ -1,6 +1,6 @@
 /** The entry of the thread that decompresses and parses a large file. `read-thread.ts` is the other end. */
 import { on } from "node:events";
-import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { type MessagePort, parentPort } from "node:worker_threads";
 import { InputError } from "../core/errors.js";
 import type { Block } from "../io/block.js";
 import { emptyBlock } from "../io/block-reader.js";
@@ -15,21 +15,22 @@ const RING = 16;
 const port = parentPort as MessagePort;
 const send = (report: Report): void => port.postMessage(report);
 
-async function serve({ path, size, options }: ReadJob): Promise<void> {
+async function serve(): Promise<void> {
+  const messages = on(port, "message");
+  const [{ path, size, options }]: ReadJob[] = (await messages.next()).value;
   const reader = await openBlocks(new FileSource(path, size), options);
   send({ kind: "opening", opening: reader.opening });
-  const freed = on(port, "message");
   const ring: Block[] = [];
   for (let turn = 0; ; turn++) {
     if (turn < RING) ring.push(emptyBlock(SharedArrayBuffer));
-    else await freed.next();
+    else await messages.next();
     const block = await reader.next(ring[turn % RING]);
     send({ kind: "block", block, share: reader.share });
     if (block === undefined) return;
   }
 }
 
-serve(workerData).catch((error) => {
+serve().catch((error) => {
   if (!(error instanceof InputError)) throw error;
   send({ kind: "refusal", refusal: toRefusal(error) });
 });

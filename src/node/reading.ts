@@ -7,6 +7,8 @@ import type { TableOptions } from "../io/options.js";
 import { OpenTable, type Table } from "../io/table.js";
 import { FileSource } from "./file-source.js";
 import { inputSize, isFolder, STANDARD } from "./files.js";
+import { openOnThread } from "./read-thread.js";
+import { deservesThread } from "./reader-pool.js";
 
 /** How far a run has come. */
 export interface Progress {
@@ -27,17 +29,9 @@ export interface OpenedTable {
   share(): number | undefined;
 }
 
-/** From this many bytes on, parsing takes longer than a thread takes to start. Packed bytes hold more rows. */
-const LARGE_FILE = 6_000_000;
-const LARGE_PACKED_FILE = 1_000_000;
-
 async function openRegularFile(path: string, size: number, given: TableOptions, signal?: AbortSignal): Promise<Table> {
   const { onSkip, ...options } = { ...given, name: path };
-  const large = size >= (/\.(?:gz|parquet|pq)$/i.test(path) ? LARGE_PACKED_FILE : LARGE_FILE);
-  const blocks =
-    large && (await import("node:os")).availableParallelism() > 1
-      ? await (await import("./read-thread.js")).openOnThread({ path, size, options }, signal)
-      : undefined;
+  const blocks = deservesThread(path, size) ? await openOnThread({ path, size, options }, signal) : undefined;
   return new OpenTable(blocks ?? (await openBlocks(new FileSource(path, size, signal), options)), {
     ...options,
     onSkip,
