@@ -36,13 +36,13 @@ async function compile(source: string, flags: readonly string[], instead: Source
 }
 
 /** AssemblyScript has no flags for these settings of its optimizer. */
-function optimized(binary: Uint8Array): Uint8Array {
+function optimized(binary: Uint8Array, isFoldable: boolean): Uint8Array {
   const module = binaryen.readBinary(binary);
   const { BulkMemory, BulkMemoryOpt, NontrappingFPToInt, SIMD128, SignExt } = binaryen.Features;
   module.setFeatures(BulkMemory | BulkMemoryOpt | NontrappingFPToInt | SIMD128 | SignExt);
   binaryen.setOptimizeLevel(3);
   binaryen.setShrinkLevel(0);
-  binaryen.setLowMemoryUnused(true);
+  binaryen.setLowMemoryUnused(isFoldable);
   binaryen.setTrapsNeverHappen(true);
   binaryen.setFlexibleInlineMaxSize(INLINED[0]);
   binaryen.setOneCallerInlineMaxSize(INLINED[1]);
@@ -77,9 +77,10 @@ function writeHex(module: string, binary: Uint8Array): void {
 export async function buildKernel(): Promise<void> {
   writeHex("src/kernel/tree-wasm.generated.ts", await compile("assembly/trees.ts", OPTIMIZED));
   writeHex("src/kernel/wasm.generated.ts", await compile("src/kernel/newton.ts", OPTIMIZED));
+  writeHex("src/kernel/scaled-wasm.generated.ts", optimized(await compile("src/kernel/scaled-rows.ts", []), false));
   const steps: string[] = [];
   for (const family of FAMILIES) {
-    const binary = optimized(await compile("src/step/step.ts", FOLDABLE, alone(family.constructor.name)));
+    const binary = optimized(await compile("src/step/step.ts", FOLDABLE, alone(family.constructor.name)), true);
     steps.push(Buffer.from(binary).toString("hex"));
   }
   writeFileSync("src/step/wasm.generated.ts", `export const WASM_HEX: readonly string[] = ${JSON.stringify(steps)};\n`);

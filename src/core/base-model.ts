@@ -1,8 +1,7 @@
 import { checkNumber, checkOptions, checkWeight, FRACTION, refuse } from "./check.js";
 import { type Engine, type Influence, type RowCheck, refuseFrozen } from "./engine.js";
 import type { Label } from "./labels.js";
-import { checkLength, ManyRows, type Rows } from "./many.js";
-import { Packer } from "./packer.js";
+import { checkLength, lists, ManyRows, type Rows } from "./many.js";
 import { Pending } from "./pending.js";
 import { borrowRow, type Flatten, type RawRow, type Row, returnRow, withRow } from "./row.js";
 import { type RunningScore, Scoreboard } from "./scoreboard.js";
@@ -64,36 +63,24 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
     checkLength("The labels", labels, many.count);
     if (weights !== undefined) checkLength("weights", weights, many.count);
     const check = checkerOf(this);
-    const blocks = board.canWait ? this.engine.blocks?.() : undefined;
-    const packer = blocks && new Packer(many.count, this.classifies);
+    const scores = new Scores();
+    scores.wantsProbabilities = board.needsProbabilities;
+    const blocks = board.canWait && this.engine.blocks?.();
+    const list = blocks && lists.Learner ? new lists.Learner(blocks, labels, board, scores) : undefined;
     const weightOf = (i: number): number => (weights === undefined ? 1 : weights[i]);
     many.forEach((row, i) => {
       this.checkOutcome(labels[i]);
       checkWeight(weightOf(i));
-      packer?.put(i, row, labels[i], weightOf(i));
+      list?.put(i, row, weightOf(i));
       check?.(row, labels[i]);
       board.check(labels[i]);
     });
-    const scores = new Scores();
-    scores.wantsProbabilities = board.needsProbabilities;
-    const learnBlocks = (first: number): number => {
-      for (let i = first; ; ) {
-        const block = packer?.from(i);
-        const done = block && blocks?.learn(block, block.count);
-        if (!done) return i;
-        for (let j = 0; j < done && metrics.length > 0; j++) {
-          blocks?.answer(j, scores);
-          board.add(labels[i + j], scores);
-        }
-        i += done;
-      }
-    };
     many.forEach((row, i) => {
       if (metrics.length === 0) return this.engine.learn(row, labels[i], weightOf(i));
       board.foresee(this, row, scores);
       this.engine.scoreAndLearn(row, labels[i], weightOf(i), scores);
       board.add(labels[i], scores);
-    }, learnBlocks);
+    }, list);
   }
 
   /** What `predictOne` gives for each row. Changes nothing. */

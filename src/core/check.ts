@@ -1,6 +1,6 @@
 import { InputError, type Place, quote } from "./errors.js";
-import { phrase, type Setting } from "./phrase.js";
 import { MAX_MAGNITUDE } from "./magnitudes.js";
+import { phrase, type Setting } from "./phrase.js";
 
 export { MAX_MAGNITUDE, ROUNDING } from "./magnitudes.js";
 

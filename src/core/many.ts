@@ -1,8 +1,12 @@
 import { MAX_MAGNITUDE, refuse } from "./check.js";
 import { type Columns, columnsOf } from "./columns.js";
 import { InputError, located, quote } from "./errors.js";
+import type { Label } from "./labels.js";
 import { Layout } from "./layout.js";
 import { borrowRow, type Flattens, type RawRow, type Row, returnRow } from "./row.js";
+import type { BlockLearner } from "./row-block.js";
+import type { Scoreboard } from "./scoreboard.js";
+import type { Scores } from "./scores.js";
 
 /** Rows of numbers, one after another: row i has `values[i * columns.length + j]` under `columns[j]`. NaN is missing. */
 export interface Matrix {
@@ -12,6 +16,19 @@ export interface Matrix {
 
 /** Many rows, in any of the forms that programs have them in. */
 export type Rows = readonly RawRow[] | Matrix | Columns;
+
+/** Learns the usual rows of a list by the block, with the very result of `scoreAndLearn` on each. */
+export interface ListLearner {
+  /** Is shown each row in turn, before any is learned. */
+  put(index: number, row: Row, weight: number): void;
+  /** Learns rows from this one on, and returns the first that it leaves to the general way. */
+  learnFrom(first: number): number;
+}
+
+/** An entry point may supply the class. Without it a list is learned row by row, and a bundle is smaller. */
+export const lists: {
+  Learner?: new (learner: BlockLearner, labels: ArrayLike<Label>, board: Scoreboard, scores: Scores) => ListLearner;
+} = {};
 
 export function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
@@ -68,14 +85,14 @@ export class ManyRows {
     this.count = values.length / columns.length;
   }
 
-  /** Hands `use` each row in turn, and says in which row an error lies. `skip` may move on to a later row. */
-  forEach(use: (row: Row, index: number) => void, skip?: (index: number) => number): void {
+  /** Hands `use` each row in turn, and says in which row an error lies. It skips those that `list` learns. */
+  forEach(use: (row: Row, index: number) => void, list?: ListLearner): void {
     const { records, count, model } = this;
     const row = borrowRow();
     let index = 0;
     try {
       for (; ; index++) {
-        if (skip) index = skip(index);
+        if (list) index = list.learnFrom(index);
         if (index === count) break;
         if (records === undefined) this.readCells(index, row);
         else row.readFor(model, records[index]);

@@ -50,13 +50,10 @@ export class RowBlock {
   }
 }
 
-/** What a `BlockLearner` needs of a block. */
-export type NumberBlock = Omit<RowBlock, "rareWords" | "read" | "word" | "label">;
-
 /** Learns the usual rows of a stream many at a time, with the very result of `scoreAndLearn` on each. */
 export interface BlockLearner {
   /** Takes up to `count` of the block's first rows, and tells how many. It stops before any row that is not usual. */
-  learn(block: NumberBlock, count: number): number;
+  learn(block: RowBlock, count: number): number;
   /** If the classes are false and true, the probability of true in each of the rows last taken. */
   readonly binary?: Float64Array | undefined;
   /** What was predicted for one of the rows last taken, without an interval. */

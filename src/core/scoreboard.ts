@@ -48,7 +48,7 @@ export class Scoreboard {
 
   constructor(
     readonly metrics: readonly RunningScore[],
-    private readonly classifies: boolean,
+    readonly classifies: boolean,
   ) {
     for (const metric of metrics) {
       if (typeof metric?.updateFrom !== "function") refuse("A metric", metric, "a metric, such as new F1()");

@@ -1,5 +1,5 @@
 import type { Layout } from "../core/layout.js";
-import type { NumberBlock } from "../core/row-block.js";
+import type { RowBlock } from "../core/row-block.js";
 import { type Categories, NO_CATEGORY } from "./dense.js";
 import type { Encoder } from "./encoder.js";
 import { CATEGORY } from "./names.js";
@@ -29,7 +29,7 @@ export class BlockEncoder {
 
   constructor(
     private readonly encoder: Encoder,
-    { layout, texts, words }: NumberBlock,
+    { layout, texts, words }: RowBlock,
   ) {
     const { dense, worded } = encoder;
     const columns = new Map(layout.keys.map((key, column) => [key, column]));
@@ -51,7 +51,7 @@ export class BlockEncoder {
     this.longestRow = 3 * dense.numbers.size + 2 * this.fields.length + 1;
   }
 
-  fits({ layout, texts, words }: NumberBlock): boolean {
+  fits({ layout, texts, words }: RowBlock): boolean {
     return (
       layout === this.layout && texts === this.texts && words === this.words && this.size === this.encoder.dense.size
     );

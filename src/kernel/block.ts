@@ -1,5 +1,7 @@
-import { Heap, type Kernel } from "./heap.js";
+import { Heap } from "./heap.js";
 import { triangleLength } from "./panels.js";
+
+export type Kernel = "wasm" | "js";
 
 /**
  * Engines allow few WebAssembly memories (Chromium about 120), so matrices of up to 512 features share one.
@@ -13,14 +15,14 @@ let shared: Heap | undefined;
 let residents: Block[] = [];
 let used = 0;
 
-function sharedHeap(): Heap {
+export function sharedHeap(): Heap {
   shared ??= new Heap(4 * SHARED_PANELS, SHARED_ROOM);
   return shared;
 }
 
 /** Which kernel does the arithmetic here: "wasm", or "js" where WebAssembly is unavailable. Results are the same. */
 export function activeKernel(): Kernel {
-  return sharedHeap().kernel;
+  return sharedHeap().wasm ? "wasm" : "js";
 }
 
 /** Room for one matrix of up to `capacity` panels: D, then f = Uᵀx, then U. */

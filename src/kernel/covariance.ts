@@ -2,8 +2,8 @@ import { marginal } from "./cholesky.js";
 import { FactoredInverse, type Factors } from "./factored-inverse.js";
 import { decouple, diffuse, substitute } from "./factors.js";
 import type { Heap } from "./heap.js";
-import { panelsFor } from "./panels.js";
 import { SCALAR } from "./newton.js";
+import { panelsFor } from "./panels.js";
 
 export { type Factors, savedFactors } from "./factored-inverse.js";
 

@@ -45,14 +45,19 @@ export class FactoredInverse {
   /** A += ggᵀ, then w −= rate·A⁻¹g. */
   descendSparse(weights: Float64Array, { count, slots, values }: SparseVector, rate: number): void {
     const heap = this.open();
-    const { data, input, output } = heap;
-    const { size } = this;
-    if (count < size) data.fill(0, input, input + size);
+    const { data, input } = heap;
+    if (count < this.size) data.fill(0, input, input + this.size);
     for (let i = 0; i < count; i++) data[input + slots[i]] = values[i];
+    this.descendInput(heap, weights, rate);
+  }
+
+  /** The same for a gradient that stands in the heap's input. */
+  descendInput(heap: Heap, weights: Float64Array, rate: number): void {
+    const { data, output } = heap;
     data[SCALAR] = 1;
     this.absorbInput(heap);
     const scale = rate / data[SCALAR];
-    for (let j = 0; j < size; j++) weights[j] -= scale * data[output + j];
+    for (let j = 0; j < this.size; j++) weights[j] -= scale * data[output + j];
   }
 
   /**
@@ -67,7 +72,8 @@ export class FactoredInverse {
     data.set(w, weights);
     for (let i = this.size; i & 3; i++) data[weights + i] = 0;
     const panels = panelsFor(this.size);
-    if (!routines.descend(memory, panels, this.diagonal, this.measured, this.triangle, input, output, weights)) return false;
+    if (!routines.descend(memory, panels, this.diagonal, this.measured, this.triangle, input, output, weights))
+      return false;
     w.set(heap.leadingWeights(this.size));
     return true;
   }

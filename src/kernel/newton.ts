@@ -5,8 +5,6 @@
 import { MAX_MAGNITUDE } from "../core/magnitudes.js";
 import { addScaled, type int, type Memory, measureAndAbsorb } from "./platform.js";
 
-export { stepScaled } from "./scaled.js";
-
 /** Where the one fraction that goes into or comes out of a routine stands. */
 export const SCALAR = 0;
 

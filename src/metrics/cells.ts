@@ -35,7 +35,7 @@ export class Cells {
     let cell = guide[bucket];
     for (let left = guide[bucket + 1] - cell; left > 0; left >>= 1) {
       // Without a branch, which would be mispredicted half of the time.
-      cell += ((left + 1) >> 1) & -(+(ends[cell + ((left - 1) >> 1)] < score));
+      cell += ((left + 1) >> 1) & -+(ends[cell + ((left - 1) >> 1)] < score);
     }
     if (room[2 * cell + side] < weight) return false;
     room[2 * cell + side] -= weight;

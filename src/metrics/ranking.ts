@@ -105,7 +105,9 @@ export abstract class RankingMetric extends Metric {
     const merged = this.merge(this.ranked());
     this.points.set(merged);
     this.length = merged.length;
-    const room = this.limits(merged).map((limit, i) => limit - merged[STRIDE * (i >> 1) + (i & 1 ? POSITIVE : NEGATIVE)]);
+    const room = this.limits(merged).map(
+      (limit, i) => limit - merged[STRIDE * (i >> 1) + (i & 1 ? POSITIVE : NEGATIVE)],
+    );
     this.cells = new Cells(this.points, room);
   }
 }

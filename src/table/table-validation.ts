@@ -1,3 +1,4 @@
+import { accelerate } from "../accelerate.js";
 import { EMPTY } from "../core/arrays.js";
 import { COUNT, FINITE } from "../core/check.js";
 import type { Label } from "../core/labels.js";
@@ -13,6 +14,9 @@ import { Metric } from "../metrics/metric.js";
 import { OUTCOMES, Outcomes } from "../metrics/outcomes.js";
 import { Coverage } from "../metrics/quantiles.js";
 import { mix } from "./mix.js";
+
+// A table is learned by the block in every runtime, and also where the main entry is never loaded.
+accelerate();
 
 /** An interval adds much to the cost of a row, so after this many rows the coverage comes from a sample of them. */
 const ALL_COVERED = 10_000;

@@ -1,7 +1,7 @@
 import { EMPTY, withRoom } from "../../core/arrays.js";
 import { MAX_MAGNITUDE } from "../../core/check.js";
 import type { Label } from "../../core/labels.js";
-import type { BlockLearner, NumberBlock } from "../../core/row-block.js";
+import type { BlockLearner, RowBlock } from "../../core/row-block.js";
 import type { Scores } from "../../core/scores.js";
 import { BlockEncoder } from "../../features/block-encoder.js";
 import type { Learner } from "../../learner/learner.js";
@@ -26,7 +26,7 @@ export class LearnerBlocks implements BlockLearner {
     private readonly known: Classes | undefined,
   ) {}
 
-  learn(block: NumberBlock, wanted: number): number {
+  learn(block: RowBlock, wanted: number): number {
     const { learner, known } = this;
     // A new class changes the scores, so until there are two each row may.
     if (known && (known.labels.length < 2 || known.presumed >= 0)) return 0;
@@ -57,7 +57,7 @@ export class LearnerBlocks implements BlockLearner {
     else scores.setValue(this.means[index]);
   }
 
-  private pack(block: NumberBlock, count: number, encoder: BlockEncoder, rows: Float64Array): number {
+  private pack(block: RowBlock, count: number, encoder: BlockEncoder, rows: Float64Array): number {
     const { values, targets, weights, first, classes } = block;
     const width = block.layout.keys.length;
     if ((classes === undefined) !== (this.known === undefined)) return 0;

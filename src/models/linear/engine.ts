@@ -5,8 +5,8 @@ import type { Scores } from "../../core/scores.js";
 import { BinaryLoss, type Loss } from "../../optim/losses.js";
 import { answer, strongestOf } from "./answers.js";
 import { ANY_PAIR, narrowed } from "./binary-labels.js";
-import { ScaledNewton } from "./scaled-newton.js";
 import type { Linear } from "./linear.js";
+import { ScaledNewton } from "./scaled-newton.js";
 
 /** A linear model at work, on classes or on numbers as its loss says. */
 export class LinearEngine extends Engine {

@@ -93,7 +93,7 @@ export class Linear<L extends Loss> {
 
   state(): Snapshot["state"] {
     const { optimizer, loss, l2, clipGradient, intercept } = this;
-    const weights = this.weights.subarray(0, optimizer.slots.size);
+    const weights = this.weights.slice(0, optimizer.slots.size);
     return { optimizer, loss, l2, interceptLr: savedRate(this.interceptLr), clipGradient, intercept, weights };
   }
 
