@@ -76,7 +76,10 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
       board.check(labels[i]);
     });
     many.forEach((row, i) => {
-      if (metrics.length === 0) return this.engine.learn(row, labels[i], weightOf(i));
+      if (metrics.length === 0) {
+        this.engine.learn(row, labels[i], weightOf(i));
+        return;
+      }
       board.foresee(this, row, scores);
       this.engine.scoreAndLearn(row, labels[i], weightOf(i), scores);
       board.add(labels[i], scores);

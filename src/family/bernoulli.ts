@@ -38,6 +38,10 @@ export class Bernoulli implements Family {
     return false;
   }
 
+  hasIdentityLink(): boolean {
+    return false;
+  }
+
   hasOneScore(): boolean {
     return true;
   }

@@ -10,6 +10,10 @@ export class Categorical implements Family {
     return false;
   }
 
+  hasIdentityLink(): boolean {
+    return false;
+  }
+
   hasOneScore(): boolean {
     return false;
   }

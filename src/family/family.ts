@@ -22,6 +22,8 @@ export const READING = 6;
 export interface Family {
   /** Whether the target has a unit, so that the noise's variance must be learned. */
   isQuantity(): boolean;
+  /** Whether a score is its own mean, so that the loss is the same for targets moved or stretched alike. */
+  hasIdentityLink(): boolean;
   hasOneScore(): boolean;
   /** Turns scores into means, in place. */
   toMeans(m: Memory, at: int, count: int): void;

@@ -9,6 +9,10 @@ export class Gaussian implements Family {
     return true;
   }
 
+  hasIdentityLink(): boolean {
+    return true;
+  }
+
   hasOneScore(): boolean {
     return true;
   }

@@ -2,7 +2,7 @@ import { COUNT, FINITE } from "../core/check.js";
 import { Slots } from "../core/slots.js";
 import type { Snapshot, State } from "../core/state.js";
 import type { Amounts, Change } from "./changes.js";
-import { CATEGORY, featureName } from "./names.js";
+import { CATEGORY, featureName, hashedCategory, isHashed, isRare } from "./names.js";
 import type { FeatureVector } from "./vector.js";
 
 /** A dense feature. It is a field's number, or else an indicator: of a category, of a code, or of what the row lacks. */
@@ -37,6 +37,8 @@ export interface Categories {
   readonly field: string;
   readonly index: number;
   readonly slots: Map<string, number>;
+  /** Whether some of them are known only by a hash. */
+  hasHashed?: boolean;
   /** The rows that held one of them, or a set. */
   rows: number;
   /** By `LACKS`: the slot of the indicator, or 0, and until it has one the rows that would have set it. */
@@ -102,6 +104,7 @@ export class DenseFeatures {
     else if (lacks === "number") this.missingSlots[this.numbers.get(field)] = slot;
     else if (lacks !== undefined) this.categoriesFor(field).flags[LACKS.indexOf(lacks)] = slot;
     else this.categoriesFor(field).slots.set(category as string, slot);
+    if (category !== undefined && isHashed(category)) this.categoriesFor(field).hasHashed = true;
     return slot;
   }
 
@@ -139,9 +142,13 @@ export class DenseFeatures {
     return Math.min(this.counts[slot] / total || 0, 1);
   }
 
-  state(): Snapshot["state"] {
+  state(frozen: boolean, rows: number): Snapshot["state"] {
     return {
-      features: this.features.map((feature) => ({ ...feature })),
+      features: this.features.map((feature, i) => {
+        const { field, category } = feature;
+        const hides = frozen && category !== undefined && !isHashed(category) && isRare(this.counts[i + 1], rows);
+        return hides ? { field, category: hashedCategory(field, category) } : { ...feature };
+      }),
       counts: this.counts.slice(1),
       absences: this.absences,
       categories: this.categorical.flatMap(({ rows, lacked }) => [rows, ...lacked]),

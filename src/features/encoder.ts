@@ -4,7 +4,7 @@ import type { Row } from "../core/row.js";
 import { isSet, membersOf } from "../core/sets.js";
 import { type Snapshot, State } from "../core/state.js";
 import { DENSE_CATEGORY, DenseFeatures, NO_CATEGORY, RARE_CATEGORY } from "./dense.js";
-import { CATEGORY, columnOf, featureKey, featureName, type Kind, NUMBER, WORD } from "./names.js";
+import { CATEGORY, columnOf, featureKey, featureName, hashedCategory, type Kind, NUMBER, WORD } from "./names.js";
 import type { AdaptiveOptions } from "./options.js";
 import { Tail } from "./tail.js";
 import type { FeatureVector } from "./vector.js";
@@ -88,7 +88,7 @@ export class Encoder {
   /** A `frozen` state leaves out what only learning needs. The options are for the owner to save. */
   state(frozen = false): Snapshot["state"] {
     const { rows, dense, tail, worded = [] } = this;
-    return { rows, worded: [...worded], dense: dense.state(), tail: tail.state(frozen) };
+    return { rows, worded: [...worded], dense: dense.state(frozen, rows), tail: tail.state(frozen, rows) };
   }
 
   restore(state: State): this {
@@ -142,7 +142,8 @@ export class Encoder {
 
   private encodeCategory(field: string, category: string, out: FeatureVector): void {
     const categories = this.dense.categoriesOf(field);
-    const slot = categories?.slots.get(category);
+    let slot = categories?.slots.get(category);
+    if (categories?.hasHashed) slot ??= categories.slots.get(hashedCategory(field, category));
     if (slot === undefined) this.push(out, CATEGORY, field, category);
     else out.indicate(slot, 1);
     if (categories) out.held[categories.index] = slot === undefined ? RARE_CATEGORY : DENSE_CATEGORY;

@@ -2,6 +2,7 @@ import { EMPTY } from "../core/arrays.js";
 import { COUNT } from "../core/check.js";
 import type { Snapshot, State } from "../core/state.js";
 import { exponentOf, powerOfTwo } from "../kernel/platform.js";
+import { isRare } from "./names.js";
 
 // An entry's numbers stand together.
 export const KEY = 0;
@@ -86,14 +87,16 @@ export class Tail {
   }
 
   /** A `frozen` state has only each entry's key, and the entry, centre and scale of those that are not plain. */
-  state(frozen: boolean): Snapshot["state"] {
+  state(frozen: boolean, rows: number): Snapshot["state"] {
     const { names, hand } = this;
     if (!frozen) return { names, entries: this.table.subarray(0, STRIDE * this.size), hand };
     const scaled = [...names.keys()].filter((entry) => this.centre(entry) !== 0 || this.scale(entry) !== 1);
     const scales = Float64Array.from(
       scaled.flatMap((entry) => [entry, this.centre(entry), roundedUp(this.scale(entry))]),
     );
-    return { names, keys: names.map((_, entry) => this.key(entry)), scales };
+    // An entry that is frozen already has no count.
+    const common = names.map((name, entry) => (this.seen(entry) > 0 && isRare(this.seen(entry), rows) ? null : name));
+    return { names: common, keys: names.map((_, entry) => this.key(entry)), scales };
   }
 
   restore(state: State): void {

@@ -15,7 +15,7 @@ import * as at from "../step/layout.js";
 import { HAS_FRACTION, HAS_NEGATIVE } from "../step/noise.js";
 import { restartNumber } from "../step/numbers.js";
 import { TRIAL_ROWS, WAITING, wake } from "../step/postponed.js";
-import { BOTTOM, GREATEST, isCode, NEVER, observe, RUNNER_UP, SCALE, TIMES, TOP } from "../step/scales.js";
+import { BOTTOM, bulkAfter, NEVER, observe, RANKS, RUNNER_UP, SCALE, TIMES, TOP } from "../step/scales.js";
 import { Arena } from "./arena.js";
 import type { ErrorDistribution } from "./distribution.js";
 import { ruleParts, supportOf } from "./freeze.js";
@@ -348,12 +348,19 @@ export class Learner implements Predictor {
     const { m } = this.arena;
     for (let index = 0; index < m[at.NUMBERS]; index++) {
       const [cell, scale] = [m[at.CELLS] + at.CELL * index, m[at.SCALES] + SCALE * index];
-      const value = m[cell + at.VALUE];
-      if (!isCode(m, scale, value)) continue;
-      const own = value === m[scale + TOP + GREATEST] ? TOP : BOTTOM;
-      const middle = (m[scale + TOP + RUNNER_UP] - m[scale + BOTTOM + RUNNER_UP]) / 2;
-      if (addCode(this.encoder, index, value, m[scale + own + TIMES], changes)) restartNumber(m, cell, scale, middle);
-      else m[scale + own + TIMES] = -NEVER;
+      for (const [side, sign] of [
+        [TOP, 1],
+        [BOTTOM, -1],
+      ]) {
+        const value = m[cell + at.VALUE];
+        const place = m.subarray(scale + side, scale + side + RANKS).indexOf(sign * value);
+        const bulk = place < 0 ? 0 : bulkAfter(m, scale, side, place);
+        if (bulk === 0) continue;
+        const middle = (sign * (m[scale + side + bulk] - m[scale + TOP + BOTTOM - side + RUNNER_UP])) / 2;
+        const times = scale + side + TIMES + place;
+        if (addCode(this.encoder, index, value, m[times], changes)) restartNumber(m, cell, scale, middle);
+        else m[times] = -NEVER;
+      }
     }
   }
 

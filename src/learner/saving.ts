@@ -81,6 +81,7 @@ export function arenaSpans(m: Float64Array): Spans {
     floorCurvatures: { ...runs(at.FLOOR + SHARE_CURVATURE, 2), check: UNSIGNED },
     noise: runs(at.NOISE, HIGHEST + 1 - at.NOISE),
     outliers: runs(at.OUTLIERS, OUTLIER_RECORD),
+    lastJump: runs(at.LAST_JUMP, 1),
     liveResiduals: runs(m[at.LIVE_RESIDUALS], length),
     frozenResiduals: runs(m[at.FROZEN_RESIDUALS], length),
   };

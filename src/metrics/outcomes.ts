@@ -1,6 +1,7 @@
 import type { Label } from "../core/labels.js";
 import { type RunningScore, updatePlainly } from "../core/scoreboard.js";
 import { Scores } from "../core/scores.js";
+import { clamp } from "../kernel/elementary.js";
 
 // The cells of a confusion matrix: 2 for a positive label, plus 1 for a positive prediction.
 export const TRUE_NEGATIVE = 0;
@@ -13,7 +14,7 @@ export const OUTCOMES = 2048;
 
 /** A probability as the log loss takes it. */
 export function clip(probability: number): number {
-  return probability < 1e-15 ? 1e-15 : probability > 1 - 1e-15 ? 1 - 1e-15 : probability;
+  return clamp(probability, 1e-15, 1 - 1e-15);
 }
 
 /** A block of scored rows whose classes are false and true, which each metric then takes in one loop. */

@@ -93,7 +93,7 @@ export abstract class RankingMetric extends Metric {
   /** `side` is 1 for a positive row, and else 0. */
   private append(score: number, side: number, weight: number): void {
     if (this.cells?.take(this.points, score, side, weight)) return;
-    if (this.length >= STRIDE * CAPACITY) this.makeRoom();
+    if (this.length + (this.cells?.room.length ?? 0) >= STRIDE * CAPACITY) this.makeRoom();
     if (this.length + STRIDE > this.points.length) this.points = withRoom(this.points, this.length + STRIDE);
     this.points[this.length + SCORE] = score;
     this.points[this.length + NEGATIVE] = (1 - side) * weight;

@@ -153,21 +153,14 @@ export function scoreCopies(m: Memory, y: number): void {
 function addFrozenError(m: Memory, y: number): void {
   const residuals = intAt(m, FROZEN_RESIDUALS);
   between(m, CONSTANT_SCORES, FROZEN_SCORES, m[BOLDNESS], WORK);
-  const score = m[scratchAt(m, WORK)];
-  const prediction = m[HAS_NEGATIVE] === 0 && score < 0 ? 0 : score;
+  familyOf(m).toMeans(m, scratchAt(m, WORK), 1);
+  const mean = m[scratchAt(m, WORK)];
+  const prediction = m[HAS_NEGATIVE] === 0 && mean < 0 ? 0 : mean;
   const usual = m[residuals + LEVEL] * m[NOISE_FACTOR];
   const size = (Math.abs(m[TARGET] - prediction) * Math.sqrt(reliability(m))) / m[NOISE_FACTOR];
   // A frozen model's level must last, so it looks twice as far back as a live one's does.
   m[residuals + LEVEL] += recentShare(2 * m[residuals + ERRORS], FROZEN_MEMORY) * (size - m[residuals + LEVEL]);
-  addError(
-    m,
-    residuals,
-    intAt(m, KNOTS),
-    prediction,
-    y - prediction,
-    Math.sqrt(usual * usual + m[HIDDEN]),
-    m[WEIGHT] / reliability(m),
-  );
+  addError(m, residuals, intAt(m, KNOTS), prediction, y - prediction, Math.sqrt(usual * usual + m[HIDDEN]), m[WEIGHT]);
 }
 
 function leastOf(m: Memory, losses: int, count: int): number {
@@ -179,6 +172,11 @@ function leastOf(m: Memory, losses: int, count: int): number {
 /** The loss that makes a candidate e times less likely: 1 for classes, and for a quantity the noise's variance. */
 function dispersionOf(m: Memory, least: number): number {
   return !familyOf(m).isQuantity() ? 1 : least > 0 ? (2 * least) / m[SCORED] : 0;
+}
+
+/** How far to follow a candidate that has saved this much beside its loss: wholly from twice `DOUBT` on. */
+function trustIn(saved: number, loss: number): number {
+  return saved < 2 * DOUBT * loss ? saved / (2 * DOUBT * loss) : 1;
 }
 
 export function choose(m: Memory): void {
@@ -195,8 +193,8 @@ export function choose(m: Memory): void {
     sum += weight * boldnessAt(i);
   }
   // In a long stream chance no longer holds the weights back, but one period still says little of the next.
-  const trusted = m[BOLDNESS_LOSSES + PLAIN] - least + FURTHEST_BEHIND * dispersion;
-  m[BOLDNESS] = trusted > 0 ? 1 + ((sum / total - 1) * trusted) / (trusted + DOUBT * least) : sum / total;
+  m[BOLDNESS] =
+    1 + (sum / total - 1) * trustIn(m[BOLDNESS_LOSSES + PLAIN] - least + FURTHEST_BEHIND * dispersion, least);
   let best = 0;
   for (let i = 1; i < MIXES; i++) if (m[MIX_LOSSES + i] < m[MIX_LOSSES + best]) best = i;
   const saved = m[MIX_LOSSES] - m[MIX_LOSSES + best];

@@ -183,5 +183,4 @@ export function shiftLevel(m: Memory, distance: number): void {
   const members = intAt(m, MEMBERS);
   for (let which = 0; which < FIRST_FILTER + members; which++) m[vectorAt(m, 0, which)] += distance;
   for (let member = 0; member < members; member++) m[factorsAt(m, 0, member)] += 1;
-  m[intAt(m, CONSTANT)] += distance;
 }

@@ -16,11 +16,13 @@ import {
   FORECAST_SCALE,
   FORETOLD,
   FROZEN_RESIDUALS,
+  familyOf,
   HIDDEN,
   IS_CLIPPED,
   intAt,
   JUMPED,
   KNOTS,
+  LAST_JUMP,
   LATEST_ERRORS,
   LIVE_RESIDUALS,
   MEMBERS,
@@ -36,10 +38,12 @@ import {
   readingAt,
   SIZE,
   SLOT,
+  scratchAt,
   TARGET,
   VECTORS,
   vectorAt,
   WEIGHT,
+  WORK,
   X,
 } from "./layout.js";
 import { believe, RUN, RUN_MEAN, RUN_VARIANCE } from "./outliers.js";
@@ -76,6 +80,8 @@ const FALL: number = 4;
 /** So many outliers in a row on one side move the live prediction, and so many are a jump in level. */
 const SUSPECTED_JUMP: number = 3;
 const CONFIRMED_JUMP: number = 16;
+/** Outliers have undone the last jump if less than this share of it is left. */
+const NEAR_OLD_LEVEL = 0.125;
 /** The first so many targets were wild if their range is this many times that of the next so many. */
 const FIRST_TARGETS: number = 16;
 const WILD_RANGE: number = 100;
@@ -185,12 +191,20 @@ export function screenTarget(m: Memory): number {
   let expected = m[ERROR_SIZE] * novelty(m);
   if (m[HIDDEN] > 0) expected = Math.sqrt(expected * expected + m[HIDDEN]);
   for (let member = 0; member < intAt(m, MEMBERS); member++) {
-    expected = Math.max(expected, Math.abs(m[readingAt(m, 0, member) + MEAN] - prediction) / 4);
+    const mean = scratchAt(m, WORK);
+    m[mean] = m[readingAt(m, 0, member) + MEAN];
+    familyOf(m).toMeans(m, mean, 1);
+    expected = Math.max(expected, Math.abs(m[mean] - prediction) / 4);
   }
   const belief = believe(m, OUTLIERS, y - prediction, expected, m[ERROR_COUNT]);
   const run = Math.abs(m[OUTLIERS + RUN]);
   if (run > 1 && m[MEMBERS] > 1) {
-    if (run >= CONFIRMED_JUMP) jump(m);
+    // The end of an outage needs no more proof than that the old level is back.
+    const isBack = Math.abs(m[OUTLIERS + RUN_MEAN] + m[LAST_JUMP]) < NEAR_OLD_LEVEL * Math.abs(m[LAST_JUMP]);
+    if (isBack || run >= CONFIRMED_JUMP) {
+      jump(m, prediction, isBack ? -m[LAST_JUMP] : m[OUTLIERS + RUN_MEAN]);
+      m[LAST_JUMP] = isBack ? 0 : m[OUTLIERS + RUN_MEAN];
+    }
     return 0;
   }
   if (belief < 1) m[TARGET] = prediction + belief * (y - prediction);
@@ -198,9 +212,10 @@ export function screenTarget(m: Memory): number {
   return belief;
 }
 
-function jump(m: Memory): void {
+function jump(m: Memory, from: number, distance: number): void {
   const spread = Math.sqrt(m[OUTLIERS + RUN_VARIANCE]);
-  shiftLevel(m, m[OUTLIERS + RUN_MEAN]);
+  shiftLevel(m, familyOf(m).link(from + distance) - familyOf(m).link(from));
+  m[intAt(m, CONSTANT)] += distance;
   m[OUTLIERS + RUN] = 0;
   m[intAt(m, LATEST_ERRORS)] = 0;
   m[ERROR_SIZE] = Math.max(m[ERROR_SIZE], spread);
@@ -220,7 +235,7 @@ export function learnNoise(m: Memory, forecast: int, y: number): number {
   m[ERROR_SIZE] = Math.sqrt((1 - share) * m[ERROR_SIZE] * m[ERROR_SIZE] + share * size * size);
   m[ERROR_COUNT] += 1;
   followLevel(m, residuals, size / (m[NOISE_FACTOR] * novelty(m)), LIVE_MEMORY);
-  addError(m, residuals, intAt(m, KNOTS), prediction, y - prediction, scale, m[WEIGHT] / reliability(m));
+  addError(m, residuals, intAt(m, KNOTS), prediction, y - prediction, scale, m[WEIGHT]);
   if (m[KNOTS] < MOST_KNOTS && m[residuals + ERRORS] >= ERRORS_FOR_A_KNOT * Math.max(m[KNOTS], 1))
     raise(m, NEEDS_KNOTS);
   const recovered = m[LEAST_FACTOR] + share * (m[NOISE_FACTOR] - m[LEAST_FACTOR]);

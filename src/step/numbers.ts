@@ -2,7 +2,7 @@
 import { clamp } from "../kernel/elementary.js";
 import { addCurvature, decouple, substitute, varianceAlong } from "../kernel/factors.js";
 import { panelsFor } from "../kernel/panels.js";
-import { addScaled, type int, type Memory } from "../kernel/platform.js";
+import { addScaled, type int, type Memory, toFloat } from "../kernel/platform.js";
 import { LOOSEST } from "./filters.js";
 import {
   CAPACITY,
@@ -74,7 +74,7 @@ export function learnScales(m: Memory): void {
   for (let cell = intAt(m, CELLS), scale = intAt(m, SCALES); cell < end; cell += CELL, scale += SCALE) {
     const value = m[cell + VALUE];
     if (Number.isNaN(value)) continue;
-    const centre = m[scale + CENTRE];
+    const before = m[scale + CENTRE];
     const factor = m[scale + FACTOR];
     // A new scale would have the steps that wait be taken, so one that is merely due waits with them.
     if (m[WAITING] > 0) m[scale + DUE] = Math.max(m[scale + DUE], m[scale + COUNT] + 2);
@@ -82,13 +82,26 @@ export function learnScales(m: Memory): void {
     if (found === NOTHING) continue;
     if (found === CODE) raise(m, FOUND_CODE);
     else if (found === BELIED) restartNumber(m, cell, scale, value);
-    else follow(m, intAt(m, cell + SLOT), scale, (m[scale + CENTRE] - centre) * factor, factor / m[scale + FACTOR]);
+    else follow(m, intAt(m, cell + SLOT), scale, (m[scale + CENTRE] - before) * factor, factor / m[scale + FACTOR]);
+  }
+}
+
+/**
+ * Takes out of a feature's weights what all classes share. A softmax ignores that part, so no row holds it in check,
+ * and a prior that each class takes by itself would turn it into differences between them.
+ */
+function centre(m: Memory, slot: int): void {
+  for (let which = 0; which < FIRST_FILTER + intAt(m, MEMBERS); which++) {
+    let sum: number = 0;
+    for (let score = 0; score < scoresOf(m); score++) sum += m[vectorAt(m, score, which) + slot];
+    for (let score = 0; score < scoresOf(m); score++) m[vectorAt(m, score, which) + slot] -= sum / toFloat(scoresOf(m));
   }
 }
 
 /** A weight keeps its meaning in a new scale by intercept += shift·w, and then w *= stretch. */
 function restate(m: Memory, slot: int, shift: number, stretch: number): void {
   catchUp(m);
+  if (scoresOf(m) > 1) centre(m, slot);
   const capacity = intAt(m, CAPACITY);
   for (let i = 0, weights = intAt(m, VECTORS); i < vectorCount(m); i++, weights += capacity) {
     m[weights] += shift * m[weights + slot];

@@ -25,15 +25,16 @@ export const CLOSES = 10;
 export const NARROWEST = 11;
 /** Two extremes: that of the values, and that of their negatives. */
 export const TOP = 12;
-export const BOTTOM = 15;
+export const BOTTOM = 20;
 /** How many values were the greatest so far. */
-export const RISES = 18;
-export const SCALE = 19;
+export const RISES = 28;
+export const SCALE = 29;
 
-// An extreme: the greatest value, how often it has come, and the next greatest.
+// An extreme: the greatest few values in falling order, and then how often each has come.
 export const GREATEST = 0;
-export const TIMES = 1;
-export const RUNNER_UP = 2;
+export const RUNNER_UP = 1;
+export const RANKS = 4;
+export const TIMES = 4;
 
 // What `observe` may find.
 export const NOTHING = 0;
@@ -72,8 +73,7 @@ export function openScale(m: Memory, at: int): void {
   m[at + HIGH] = -NEVER;
   m[at + CLOSES] = WARM_UP;
   for (let extreme = at + TOP; extreme <= at + BOTTOM; extreme += BOTTOM - TOP) {
-    m[extreme + GREATEST] = -NEVER;
-    m[extreme + RUNNER_UP] = -NEVER;
+    for (let place = 0; place < RANKS; place++) m[extreme + place] = -NEVER;
   }
 }
 
@@ -123,41 +123,53 @@ export function observe(m: Memory, at: int, value: number): int {
   m[at + VARIANCE] = variance;
   if (value < m[at + LOW]) m[at + LOW] = value;
   if (value > m[at + HIGH]) m[at + HIGH] = value;
-  if ((value > m[at + TOP + RUNNER_UP] || -value > m[at + BOTTOM + RUNNER_UP]) && rank(m, at, value)) return CODE;
+  if ((value > m[at + TOP + RANKS - 1] || -value > m[at + BOTTOM + RANKS - 1]) && rank(m, at, value)) return CODE;
   if (count >= m[at + CLOSES] && closeWindow(m, at)) return BELIED;
   if (count > WARM_UP && count < m[at + DUE] && factor > 0 && variance * factor * factor < 1.2) return NOTHING;
   refresh(m, at);
   return count > WARM_UP && factor > 0 && m[at + FACTOR] > 0 ? RESCALED : NOTHING;
 }
 
-function join(m: Memory, extreme: int, value: number): void {
-  if (value > m[extreme + GREATEST]) {
-    m[extreme + RUNNER_UP] = m[extreme + GREATEST];
-    m[extreme + GREATEST] = value;
-    m[extreme + TIMES] = 1;
-  } else if (value === m[extreme + GREATEST]) {
-    m[extreme + TIMES] += 1;
-  } else if (value > m[extreme + RUNNER_UP]) {
-    m[extreme + RUNNER_UP] = value;
+/** Counts `times` sightings of a value in an extreme, and returns its place there, which may be past the last. */
+export function join(m: Memory, extreme: int, value: number, times: number): int {
+  let place = 0;
+  while (place < RANKS && value < m[extreme + place]) place++;
+  if (place === RANKS) return place;
+  if (value > m[extreme + place]) {
+    for (let i = extreme + RANKS - 1; i > extreme + place; i--) {
+      m[i] = m[i - 1];
+      m[i + TIMES] = m[i + TIMES - 1];
+    }
+    m[extreme + place] = value;
+    m[extreme + TIMES + place] = 0;
   }
+  m[extreme + TIMES + place] += times;
+  return place;
 }
 
 function rank(m: Memory, at: int, value: number): boolean {
   if (value > m[at + TOP + GREATEST]) m[at + RISES] += 1;
-  join(m, at + TOP, value);
-  join(m, at + BOTTOM, -value);
-  return isCode(m, at, value);
+  const high = join(m, at + TOP, value, 1);
+  const low = join(m, at + BOTTOM, -value, 1);
+  return bulkAfter(m, at, TOP, high) > 0 || bulkAfter(m, at, BOTTOM, low) > 0;
 }
 
-/** Whether a value is a fact of its own and no quantity: one that repeats, far from all others, as -999 does. */
-export function isCode(m: Memory, at: int, value: number): boolean {
-  const extreme = value === m[at + TOP + GREATEST] ? at + TOP : at + BOTTOM;
-  const other = 2 * at + TOP + BOTTOM - extreme;
-  if (Math.abs(value) !== Math.abs(m[extreme + GREATEST]) || m[extreme + TIMES] < CODE_TIMES) return false;
-  // The other extreme may be wild too, so it counts only where there is nothing else.
-  const inner = m[extreme + RUNNER_UP] + m[other + RUNNER_UP];
-  const spread = inner > 0 ? inner : m[extreme + RUNNER_UP] + m[other + GREATEST];
-  return m[at + COUNT] >= WARM_UP && spread > 0 && m[extreme + GREATEST] - m[extreme + RUNNER_UP] > CODE_GAP * spread;
+/**
+ * A code is a fact of its own and no quantity: a value that repeats, far from the bulk, as -999 does. Its neighbours,
+ * such as -998, may lie far out with it. If the value at this place of one side is a code, returns the place at which
+ * the bulk begins, and else 0.
+ */
+export function bulkAfter(m: Memory, at: int, side: int, place: int): int {
+  const extreme = at + side;
+  const other = at + TOP + BOTTOM - side;
+  if (place >= RANKS || m[extreme + TIMES + place] < CODE_TIMES || m[at + COUNT] < WARM_UP) return 0;
+  for (let bulk = place + 1; bulk < RANKS; bulk++) {
+    // The other extreme may be wild too, so it counts only where there is nothing else.
+    const inner = m[extreme + bulk] + m[other + RUNNER_UP];
+    const spread = inner > 0 ? inner : m[extreme + bulk] + m[other + GREATEST];
+    if (spread > 0 && m[extreme + bulk - 1] - m[extreme + bulk] > CODE_GAP * spread) return bulk;
+  }
+  return 0;
 }
 
 /** Opens the next window, and tells whether this one's range has collapsed. */

@@ -165,15 +165,16 @@ function learnTarget(m: Memory, y: number, belief: number): void {
   const forecast = intAt(m, m[JUDGES] === JUDGES_MEMO ? MEMO : FORECAST);
   const weight = m[WEIGHT];
   let surprise: number = 0;
-  m[WEIGHT] *= reliability(m);
+  const share = reliability(m);
   // A quantity that was predicted before any row says nothing about the model.
-  if (m[JUDGES] !== JUDGES_NOTHING && (m[forecast + FORECAST_ROWS] > 0 || !family.isQuantity())) {
-    if (family.isQuantity()) surprise = learnNoise(m, forecast, y);
-    if (isBlending(m)) learnBlend(m, forecast);
-    learnFloor(m, forecast);
-    if (m[IS_POSTPONING] === 0) tryPostponing(m, forecast);
-  }
+  const isJudged = m[JUDGES] !== JUDGES_NOTHING && (m[forecast + FORECAST_ROWS] > 0 || !family.isQuantity());
+  if (isJudged && family.isQuantity()) surprise = learnNoise(m, forecast, y);
+  if (isJudged) learnFloor(m, forecast);
   scoreCopies(m, y);
+  // The floor and the backtest have judged the whole loss. What fits weights counts a row as far as it is reliable.
+  m[WEIGHT] *= share;
+  if (isJudged && isBlending(m)) learnBlend(m, forecast);
+  if (isJudged && m[IS_POSTPONING] === 0) tryPostponing(m, forecast);
   stepFilters(m, belief, surprise, family.isQuantity() ? m[ERROR_SIZE] * m[ERROR_SIZE] : 1);
   if (family.isQuantity()) followNoise(m);
   m[CONSTANT_WEIGHT] += weight;
@@ -196,8 +197,10 @@ function weigh(m: Memory): void {
 function startAt(m: Memory, y: number): void {
   if (y < 0) m[HAS_NEGATIVE] = 1;
   if (y !== Math.floor(y)) m[HAS_FRACTION] = 1;
+  const score = familyOf(m).link(y);
   for (let member = 0; member < intAt(m, MEMBERS); member++) {
-    m[vectorAt(m, 0, FIRST_FILTER + member)] = y;
-    m[readingAt(m, 0, member) + MEAN] = y;
+    m[vectorAt(m, 0, FIRST_FILTER + member)] = score;
+    m[readingAt(m, 0, member) + MEAN] = score;
+    m[scratchAt(m, MEMBER_SCORES + member)] = score;
   }
 }

@@ -33,7 +33,7 @@ export function asKeyed(model: Model): Keyed | undefined {
 }
 
 export function bounded(loss: number): number {
-  return loss < LARGEST_LOSS ? loss : LARGEST_LOSS;
+  return Number.isNaN(loss) ? LARGEST_LOSS : Math.min(loss, LARGEST_LOSS);
 }
 
 /** Measures what a frozen model will lose, by freezing copies along the way and scoring them on the rows that follow. */

@@ -71,7 +71,7 @@ export class Objective {
     let total = 0;
     for (let row = 0; row < size; row++) total += this.weights[row];
     for (let row = 0; row < size; row++) this.weights[row] = size * (this.weights[row] / total);
-    if (family.isQuantity()) this.standardize(window.starts[0]);
+    if (family.hasIdentityLink()) this.standardize(window.starts[0]);
     else this.start(window.starts);
   }
 
@@ -107,7 +107,7 @@ export class Objective {
       }
       covers[leafOf[row]] += weight;
     }
-    const longest = family.isQuantity() ? Number.POSITIVE_INFINITY : LONGEST_STEP;
+    const longest = family.hasIdentityLink() ? Number.POSITIVE_INFINITY : LONGEST_STEP;
     const [values, precisions] = [new Float32Array(length), new Float32Array(length)];
     for (let i = 0; i < length; i++) {
       precisions[i] = hessians[i] + this.penalties.ridge;

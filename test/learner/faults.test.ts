@@ -5,8 +5,10 @@ import {
   BoostedClassifier,
   BoostedRegressor,
   LinearRegression,
+  load,
   pipeline,
   StandardScaler,
+  save,
 } from "online-newton";
 import { describe, expect, test } from "vitest";
 import { errors, losses, mean, plane, rms, rows } from "../models/adaptive/streams.js";
@@ -50,6 +52,59 @@ describe.each([
     const model = taught(new Regressor(), [...stream, ...Array(3).fill([{ a: 0 }, -999])]);
     expect(model.freeze().predictOne({ a: 0 })).toBeCloseTo(26, 0);
     expect(taught(model, stream.slice(0, 1)).predictOne({ a: 0 })).toBeCloseTo(26, 0);
+  });
+
+  test("freeze as the clean model once an outage that passed for a jump has ended", () => {
+    const stream = rows(1500, (random) => [{ a: random.normal() }, 26 + random.normal()]);
+    const model = taught(new Regressor(), [...stream, ...Array(20).fill([{ a: 0 }, -999]), ...stream.slice(0, 3)]);
+    expect(Math.abs(model.freeze().predictOne({ a: 0 }) - 26)).toBeLessThan(1);
+  });
+
+  test("give three random classes a third each beside a column that grows ever faster", () => {
+    const model = taught(
+      new Classifier(),
+      rows(3000, (random, i) => [{ users: i ** 3 }, random.below(3)]),
+    );
+    for (const p of model
+      .freeze()
+      .predictProbaOne({ users: 3000 ** 3 })
+      .values())
+      expect(p).toBeCloseTo(1 / 3, 1);
+  });
+
+  test("freeze no worse than a constant just after a column has changed its unit", () => {
+    const stream = rows(3000, (random, i, a = random.normal()) => [
+      { w: (i < 2400 ? 1 : 1000) * (10 + a) },
+      a + random.normal(),
+    ]);
+    const frozen = taught(new Regressor(), stream.slice(0, 2450)).freeze();
+    const later = stream.slice(2450);
+    expect(rms(later.map(([x, y]) => frozen.predictOne(x) - y))).toBeLessThan(1.05 * rms(later.map(([, y]) => y)));
+  });
+
+  test.each([1, 2, 3])("take two neighbouring codes for facts of their own, on seed %i", (seed) => {
+    const stream = rows(
+      2000,
+      (random, _i, a = random.normal(), u = random.uniform()) => {
+        return u < 0.06 ? [{ a: u < 0.03 ? -999 : -998 }, u < 0.03 ? 7 : -7] : [{ a }, 3 * a + random.normal()];
+      },
+      seed,
+    );
+    const frozen = taught(new Regressor(), stream).freeze();
+    for (const [a, truth] of [
+      [1, 3],
+      [-999, 7],
+      [-998, -7],
+    ])
+      expect(Math.abs(frozen.predictOne({ a }) - truth)).toBeLessThan(0.7);
+  });
+
+  test("freeze without the addresses that a few rows held, and still know them", () => {
+    const stream = rows(600, (random, i) => [{ to: `user${i >> 2}@example.com` }, (i < 4 ? 5 : 0) + random.normal()]);
+    const file = save(taught(new Regressor({ drift: false }), stream).freeze());
+    expect(file).not.toContain("example.com");
+    const [known, unknown] = ["user0@example.com", "nobody@example.com"].map((to) => load(file).predictOne({ to }));
+    expect(known).not.toBe(unknown);
   });
 
   test.each([0, 2])("freeze as the clean model after three wild targets from row %i on", (from) => {

@@ -12,8 +12,13 @@ async function library(hasWebAssembly) {
   }
   vi.stubGlobal("WebAssembly", hasWebAssembly ? { Instance: Counted, Memory, Module } : undefined);
   new on.AdaptiveRegressor().predictOne({});
+  for (const classes of [
+    [0, 1],
+    [0, 1, 2],
+  ])
+    new on.AdaptiveClassifier({ classes }).learnOne({}, 0);
   vi.unstubAllGlobals();
-  expect(instances).toBe(Number(hasWebAssembly));
+  expect(instances).toBe(hasWebAssembly ? 3 : 0);
   return on;
 }
 

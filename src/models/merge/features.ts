@@ -44,7 +44,7 @@ export function mergeDense(dense: DenseFeatures, sources: readonly Source[], tot
 
 export function mergeScale(merged: Source, field: string, sources: readonly Source[], total: Total): void {
   const { m } = merged;
-  const { COUNT, MEAN, VARIANCE, GREATEST, RUNNER_UP, NARROWEST } = scales;
+  const { COUNT, MEAN, VARIANCE, NARROWEST } = scales;
   const scaleOf = (source: Source): Float64Array =>
     source.m.subarray(source.scaleAt(field), source.scaleAt(field) + scales.SCALE);
   const has = ({ encoder }: Source): boolean => encoder.dense.numbers.get(field) >= 0;
@@ -64,11 +64,13 @@ export function mergeScale(merged: Source, field: string, sources: readonly Sour
   pooled[NARROWEST] = parts.reduce((least, part) => Math.min(least || part[NARROWEST], part[NARROWEST] || least), 0);
   if (parts.every((part) => part[scales.RISES] === part[COUNT])) pooled[scales.RISES] = pooled[COUNT];
   for (const extreme of [scales.TOP, scales.BOTTOM]) {
-    const values = parts.flatMap((part) => [part[extreme + GREATEST], part[extreme + RUNNER_UP]]);
-    const greatest = Math.max(...values);
-    pooled[extreme + GREATEST] = greatest;
-    pooled[extreme + scales.TIMES] = parts[values.indexOf(greatest) >> 1][extreme + scales.TIMES];
-    pooled[extreme + RUNNER_UP] = Math.max(-scales.NEVER, ...values.filter((value) => value < greatest));
+    for (const part of parts.slice(1)) {
+      // Shards may share their history, so a value keeps the count of the first that has it.
+      for (const [place, value] of part.subarray(extreme, extreme + scales.RANKS).entries()) {
+        const isKnown = pooled.subarray(extreme, extreme + scales.RANKS).includes(value);
+        if (!isKnown) scales.join(pooled, extreme, value, part[extreme + scales.TIMES + place]);
+      }
+    }
   }
   scales.refresh(m, merged.scaleAt(field));
 }

@@ -23,7 +23,7 @@ function fillScale(record: Float64Array, column: Column): void {
   const [lowest, highest] = isCounter(column)
     ? [scale[OLD.first], Math.max(scale[OLD.peak], scale[OLD.high])]
     : [scale[OLD.mean] - reach, scale[OLD.mean] + reach];
-  for (const field of [at.GREATEST, at.RUNNER_UP]) {
+  for (let field = 0; field < at.RANKS; field++) {
     record[at.TOP + field] = highest;
     record[at.BOTTOM + field] = -lowest;
   }

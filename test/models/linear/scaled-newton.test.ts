@@ -12,22 +12,34 @@ import {
   save,
 } from "online-newton";
 import { afterEach, expect, test, vi } from "vitest";
+import { ScaledNewton } from "../../../src/models/linear/scaled-newton.js";
+import { KERNELS, libraryOn } from "../../support/kernels.js";
 import { Random } from "../../support/random.js";
 import { expectRefusal } from "../../support/refusal.js";
 
-afterEach(() => vi.restoreAllMocks());
+afterEach(() => {
+  vi.restoreAllMocks();
+  ScaledNewton.Quickest = ENTRIES.main;
+});
 
 const decaying = () => new InverseScaling({ learningRate: 0.5 });
 const MODELS = {
   logistic: () => new LogisticRegression({ optimizer: new Newton() }),
+  decaying: () =>
+    new LogisticRegression({ optimizer: new Newton({ lr: decaying() }), interceptLr: decaying(), l2: 0.1 }),
   hinge: () => new LogisticRegression({ optimizer: new Newton({ lr: decaying() }), loss: new Hinge(), l2: 0.1 }),
   linear: () => new LinearRegression({ optimizer: new Newton({ eps: 1 }), clipGradient: 1 }),
   huber: () => new LinearRegression({ optimizer: new Newton(), loss: new Huber(), interceptLr: decaying() }),
 };
 
-test.each(Object.entries(MODELS))(
-  "a scaler and a %s model on Newton give the bits of the stages in turn",
-  (_, make) => {
+const ENTRIES = { main: ScaledNewton.Quickest, browsers: undefined };
+const FUSED = ["logistic", "decaying", "linear"];
+
+test.each(Object.keys(MODELS).flatMap((name) => Object.keys(ENTRIES).map((entry) => [name, entry])))(
+  "a scaler and a %s model on Newton give the bits of the stages in turn, by the entry for %s",
+  (name, entry) => {
+    ScaledNewton.Quickest = ENTRIES[entry];
+    const make = MODELS[name];
     const random = new Random(3);
     const classifies = make() instanceof LogisticRegression;
     const xs = Array.from({ length: 300 }, (_, i) => ({
@@ -42,11 +54,11 @@ test.each(Object.entries(MODELS))(
     const staged = pipeline(pipeline(new StandardScaler()), make());
     const [many, each] = [0, 1].map(() => pipeline(new StandardScaler(), make()));
     const [metric, expected] = [0, 1].map(() => (classifies ? new LogLoss() : new RMSE()));
-    const fusedSteps = vi.spyOn(Newton.prototype, "stepDense");
+    const generalSteps = vi.spyOn(Newton.prototype, "stepRow");
     staged.learnMany(xs, ys, { weights, metrics: [expected] });
-    expect(fusedSteps).not.toHaveBeenCalled();
+    expect(generalSteps).toHaveBeenCalledTimes(300);
     many.learnMany(xs, ys, { weights, metrics: [metric] });
-    expect(fusedSteps.mock.calls.length).toBeGreaterThan(280);
+    expect(generalSteps.mock.calls.length - 300 < 20).toBe(FUSED.includes(name));
     for (const [i, x] of xs.entries()) each.learnOne(x, ys[i], weights[i]);
 
     expect(metric.get()).toBe(expected.get());
@@ -55,6 +67,31 @@ test.each(Object.entries(MODELS))(
       expect(save(model)).toBe(save(staged.model));
       expect(save(transformers[0])).toBe(save(staged.transformers[0].transformers[0]));
     }
+  },
+);
+
+test.each(KERNELS)(
+  "models that take turns in the %s kernel, and share a scaler, learn as each would alone",
+  async (kernel) => {
+    const on = await libraryOn(kernel);
+    const random = new Random(5);
+    const xs = Array.from({ length: 200 }, (_, i) => [...random.vector(i < 120 ? 3 : 5)]);
+    const run = (wrap) => {
+      const shared = new on.StandardScaler();
+      const models = [shared, shared, new on.StandardScaler()].map((scaler) =>
+        on.pipeline(wrap(scaler), new on.LinearRegression({ optimizer: new on.Newton({ eps: 1 }) })),
+      );
+      const early = [];
+      for (const [i, x] of xs.entries()) {
+        const model = models[(i >> 2) % 3];
+        if (i % 5 === 0) model.learnMany([x, x, x], [x[0], x[1], x[2]]);
+        else if (i % 7 === 0) model.model.learnOne(x, x[1]);
+        else model.learnOne(x, x[0]);
+        if (i === 50) early.push(model.model.snapshot().state.weights, model.freeze());
+      }
+      return [early[0], early[1].predictOne(xs[0]), on.save(shared), ...models.map(({ model }) => on.save(model))];
+    };
+    expect(run((scaler) => scaler)).toEqual(run((scaler) => on.pipeline(scaler)));
   },
 );
 
