@@ -79,6 +79,8 @@ export function arenaSpans(m: Float64Array): Spans {
   return {
     ...shared,
     floorCurvatures: { ...runs(at.FLOOR + SHARE_CURVATURE, 2), check: UNSIGNED },
+    farFloor: { ...runs(at.FAR_FLOOR, 2), check: FRACTIONS },
+    farCurvatures: { ...runs(at.FAR_FLOOR + SHARE_CURVATURE, 2), check: UNSIGNED },
     noise: runs(at.NOISE, HIGHEST + 1 - at.NOISE),
     outliers: runs(at.OUTLIERS, OUTLIER_RECORD),
     lastJump: runs(at.LAST_JUMP, 1),

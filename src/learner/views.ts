@@ -11,7 +11,7 @@ import {
   SLOW_OVER_STEADY,
   TO_CONSTANT,
 } from "../step/blend.js";
-import { CONSTANT_SHARE, STEADY_SHARE } from "../step/floor.js";
+import { isFar } from "../step/floor.js";
 import * as at from "../step/layout.js";
 import { familyOf } from "../step/layout.js";
 import { suspectedShift } from "../step/noise.js";
@@ -49,11 +49,14 @@ export function liveMixture(m: Float64Array, moderations: number, shares: Shares
   const [slow, fast] = [FIRST_CONTRAST * coefficient(SLOW_OVER_STEADY), SECOND_CONTRAST * coefficient(FAST_OVER_BOTH)];
   const third = (1 - coefficient(TO_CONSTANT)) / 3;
   const blend = isBlending(m) ? [third - slow - fast, third + slow - fast, third + 2 * fast] : [1];
-  const [steadyShare, constantShare] = [m[STEADY_SHARE], m[CONSTANT_SHARE]];
-  const model = (1 - constantShare) * (1 - steadyShare);
+  let [model, constantShare] = [1, 0];
+  for (const floor of moderations === at.MODERATIONS && isFar(m) ? [at.FLOOR, at.FAR_FLOOR] : [at.FLOOR]) {
+    const kept = (1 - m[floor]) * (1 - m[floor + 1]);
+    [model, constantShare] = [kept * model, kept * constantShare + m[floor + 1]];
+  }
   const { base, steady, constant, offset } = shares;
   const terms = blend.map((share, member) => {
-    const own = member === 0 ? model * steady + (1 - constantShare) * steadyShare : 0;
+    const own = member === 0 ? model * steady + (1 - model - constantShare) : 0;
     return [at.FIRST_FILTER + member, member, (model * base * share + own) * m[moderations + member]] as const;
   });
   const offsetOf = (score: number): number => {

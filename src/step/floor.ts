@@ -7,8 +7,10 @@ import { atMost, clamp, exp, log } from "../kernel/elementary.js";
 import type { int, Memory } from "../kernel/platform.js";
 import {
   CONSTANT_MEANS,
+  FAR_FLOOR,
   FLOOR,
   familyOf,
+  HIDDEN,
   LIVE_MEANS,
   meansAt,
   OUTLIERS,
@@ -41,23 +43,44 @@ function mix(m: Memory, first: int, second: int, weight: number, out: int): void
   }
 }
 
+function mixTwice(m: Memory, forecast: int, shares: int, model: int, out: int): void {
+  mix(m, model, meansAt(m, forecast, STEADY_MEANS), m[shares], out);
+  mix(m, out, meansAt(m, forecast, CONSTANT_MEANS), m[shares + 1], out);
+}
+
+/**
+ * Whether most of a quantity's error will be owed to clipped values, as just after a column has changed its unit. Such
+ * rows say nothing of the others, and their errors would drown those. So they go through two more mixtures, and teach
+ * only these.
+ *
+ * @see Freund, Schapire, Singer and Warmuth (1997), Using and Combining Predictors That Specialize
+ */
+export function isFar(m: Memory): boolean {
+  return m[HIDDEN] > m[ERROR_SIZE] * m[ERROR_SIZE];
+}
+
 /** Sets a forecast's output from its members' means. */
 export function readFloor(m: Memory, forecast: int): void {
   const output = meansAt(m, forecast, OUTPUT_MEANS);
-  mix(m, meansAt(m, forecast, LIVE_MEANS), meansAt(m, forecast, STEADY_MEANS), m[STEADY_SHARE], output);
-  mix(m, output, meansAt(m, forecast, CONSTANT_MEANS), m[CONSTANT_SHARE], output);
+  mixTwice(m, forecast, FLOOR, meansAt(m, forecast, LIVE_MEANS), output);
+  if (isFar(m)) mixTwice(m, forecast, FAR_FLOOR, output, output);
 }
 
 export function learnFloor(m: Memory, forecast: int): void {
   const live = meansAt(m, forecast, LIVE_MEANS);
   const steady = meansAt(m, forecast, STEADY_MEANS);
-  const inner = scratchAt(m, WORK);
-  mix(m, live, steady, m[STEADY_SHARE], inner);
   const constant = meansAt(m, forecast, CONSTANT_MEANS);
+  const inner = scratchAt(m, WORK);
   if (familyOf(m).isQuantity()) {
-    fitShare(m, STEADY_SHARE, m[steady], m[live]);
-    fitShare(m, CONSTANT_SHARE, m[constant], m[inner]);
+    const shares: int = isFar(m) ? FAR_FLOOR : FLOOR;
+    m[inner] = m[live];
+    if (isFar(m)) mixTwice(m, forecast, FLOOR, live, inner);
+    const model = m[inner];
+    mix(m, inner, steady, m[shares], inner);
+    fitShare(m, shares, m[steady], model);
+    fitShare(m, shares + 1, m[constant], m[inner]);
   } else {
+    mix(m, live, steady, m[STEADY_SHARE], inner);
     weighShare(m, STEADY_SHARE, steady, live);
     weighShare(m, CONSTANT_SHARE, constant, inner);
   }

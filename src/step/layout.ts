@@ -76,6 +76,8 @@ export const FLOOR = 56;
 export const NOISE = 60;
 export const OUTLIERS = 72;
 export const BACKTEST = 76;
+/** The floor of rows with far values. */
+export const FAR_FLOOR = 96;
 /** How far the target's level last jumped, or 0 once it is back. */
 export const LAST_JUMP = 103;
 export const BLEND = 104;

@@ -134,9 +134,9 @@ export function conclude(m: Memory): void {
   const output = meansAt(m, forecast, OUTPUT_MEANS);
   m[steady] = clamp(m[steady], least, MAX_SCORE);
   m[live] = clamp(m[live], least, MAX_SCORE);
+  expectError(m);
   readFloor(m, forecast);
   m[output] = clamp(m[output] + suspectedShift(m), least, MAX_SCORE);
-  expectError(m);
 }
 
 /**

@@ -82,6 +82,16 @@ describe.each([
     expect(rms(later.map(([x, y]) => frozen.predictOne(x) - y))).toBeLessThan(1.05 * rms(later.map(([, y]) => y)));
   });
 
+  test("predict no worse than a constant just after a column has changed its unit", () => {
+    const stream = rows(2490, (random, i, a = random.normal()) => [
+      { w: (i < 2400 ? 1 : 1000) * (10 + a) },
+      a + random.normal(),
+    ]);
+    const later = stream.slice(2405);
+    const made = errors(taught(new Regressor(), stream.slice(0, 2405)), later);
+    expect(rms(made)).toBeLessThan(1.25 * rms(later.map(([, y]) => y)));
+  });
+
   test.each([1, 2, 3])("take two neighbouring codes for facts of their own, on seed %i", (seed) => {
     const stream = rows(
       2000,

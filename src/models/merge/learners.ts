@@ -46,6 +46,7 @@ function mergeHeader(m: Float64Array, sources: readonly Source[]): void {
     UNIT,
     TARGET_VARIANCE,
     ...range(at.FLOOR, 2 * SHARE_CURVATURE),
+    ...range(at.FAR_FLOOR, 2 * SHARE_CURVATURE),
     ...range(at.BLEND + COEFFICIENTS, BLEND_SIGNALS),
   ];
   for (const field of fromFirst) m[field] = sources[0].m[field];
