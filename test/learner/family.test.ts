@@ -32,7 +32,8 @@ const POISSON = {
 
 function count(random, rate) {
   let events = 0;
-  for (let time = -Math.log(random.uniform()); time < rate; time -= Math.log(random.uniform())) events++;
+  const wait = () => -Math.log(random.uniform());
+  for (let time = wait(); time < rate; time += wait()) events++;
   return events;
 }
 
