@@ -153,6 +153,9 @@ export function scoreCopies(m: Memory, y: number): void {
 function addFrozenError(m: Memory, y: number): void {
   const residuals = intAt(m, FROZEN_RESIDUALS);
   between(m, CONSTANT_SCORES, FROZEN_SCORES, m[BOLDNESS], WORK);
+  // Trees are scored beside the present steady weights, but an interval must allow for those going stale too.
+  const staleness = m[scratchAt(m, STEADY_COPY_SCORES)] - m[scratchAt(m, MEMBER_SCORES)];
+  m[scratchAt(m, WORK)] += m[HAS_TREES] * m[BOLDNESS] * (1 - m[MIX]) * staleness;
   familyOf(m).toMeans(m, scratchAt(m, WORK), 1);
   const mean = m[scratchAt(m, WORK)];
   const prediction = m[HAS_NEGATIVE] === 0 && mean < 0 ? 0 : mean;
