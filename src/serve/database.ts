@@ -7,7 +7,7 @@ import { InputError, printable } from "../core/errors.js";
 export type Value = string | number | null;
 
 const FILE = "service.db";
-const VERSION = 1;
+export const VERSION = 1;
 /** How many rows one statement inserts. Each call into SQLite costs as much as several rows. */
 const ROWS_AT_ONCE = 50;
 
@@ -145,7 +145,8 @@ export class Database {
   insert(into: string, rows: readonly Value[][]): void {
     if (rows.length === 0) return;
     const one = `(${rows[0].map(() => "?")})`;
-    const many = `INSERT INTO ${into} VALUES ${new Array(ROWS_AT_ONCE).fill(one)}`;
+    // Without a conflict clause SQLite would copy each page that a statement touches, to be able to undo it alone.
+    const many = `INSERT OR ROLLBACK INTO ${into} VALUES ${new Array(ROWS_AT_ONCE).fill(one)}`;
     let at = 0;
     for (; at + ROWS_AT_ONCE <= rows.length; at += ROWS_AT_ONCE) {
       this.run(many, ...([] as Value[]).concat(...rows.slice(at, at + ROWS_AT_ONCE)));

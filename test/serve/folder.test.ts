@@ -1,15 +1,12 @@
 import { cpSync, existsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { AdaptiveClassifier, LabelJoin, LinearRegression, save } from "online-newton";
+import { AdaptiveClassifier, LabelJoin, LinearRegression } from "online-newton";
 import { openService } from "online-newton/serve";
 import { expect, onTestFinished, test } from "vitest";
 import { Database } from "../../src/serve/database.js";
-import { Journal, QUEUE_EVENTS } from "../../src/serve/journal.js";
-import { kindOf } from "../../src/serve/kinds.js";
-import { firstSettings } from "../../src/serve/settings.js";
-import { ServiceState } from "../../src/serve/state.js";
-import { start } from "./in-process.js";
+import { QUEUE_EVENTS } from "../../src/serve/journal.js";
+import { parts, start } from "./in-process.js";
 import { newFolder, query, range, visit } from "./support.js";
 
 test("a folder keeps its settings, lets its limits change, and refuses to change its models", async () => {
@@ -65,12 +62,6 @@ test("events that only the journal holds are taken under the settings that answe
     counts: { events: 2, refused: 1 },
   });
 });
-
-/** The parts of a service, without HTTP and without a clock. */
-function parts(database, options, first) {
-  const settings = firstSettings(options, undefined);
-  return new Journal(database, new ServiceState(database, settings, kindOf(settings, first && save(first))), () => {});
-}
 
 test("a full queue gets 503, and what it holds is all answered", () => {
   const database = Database.open(newFolder());

@@ -1,5 +1,10 @@
+import { save } from "online-newton";
 import { openService } from "online-newton/serve";
 import { onTestFinished } from "vitest";
+import { Journal } from "../../src/serve/journal.js";
+import { kindOf } from "../../src/serve/kinds.js";
+import { firstSettings } from "../../src/serve/settings.js";
+import { ServiceState } from "../../src/serve/state.js";
 import { clientOf, newFolder } from "./support.js";
 
 /** A service in this process, on a free port of loopback. */
@@ -12,4 +17,10 @@ export async function start(options = {}, folder = newFolder()) {
     return start(changed, folder);
   };
   return { ...client, service, folder, restart };
+}
+
+/** The parts of a service, without HTTP and without a clock. */
+export function parts(database, options, first) {
+  const settings = firstSettings(options, undefined);
+  return new Journal(database, new ServiceState(database, settings, kindOf(settings, first && save(first))), () => {});
 }
