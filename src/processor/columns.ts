@@ -1,5 +1,6 @@
 import { COUNT } from "../core/check.js";
 import { type Field, type Fields, number, type Stored } from "../core/fields.js";
+import { isQuantity } from "../core/numerals.js";
 import type { Row } from "../core/row.js";
 import type { Data } from "../core/state.js";
 import { flattenRecord } from "../features/records.js";
@@ -61,7 +62,7 @@ export class Columns implements Stored {
     this.due = table?.profile ? 0 : FIRST_ROWS;
   }
 
-  /** Takes a row as the model read it, and the `features` that it came as. */
+  /** Takes a row as the model read it, which it may rewrite, and the `features` that it came as. */
   add(row: Row, features: object, time: number): void {
     if (!this.isFixed) this.enrol(row, features);
     if (this.rows >= this.due) this.renew();
@@ -101,11 +102,14 @@ export class Columns implements Stored {
     return new ColumnWatch(this.profile.settled(), this.schema.sparse === true, (row) => row as Row);
   }
 
-  /** Gives each column the type that reads a file's cells as these values: any text makes it one of categories. */
+  /** Gives each column the type that reads a file's cells as these values: any word makes it one of categories. */
   private enrol(row: Row, features: object): void {
     const { names } = row;
     let flat: Map<string, unknown> | undefined;
     for (let i = 0; i < names.length; i++) {
+      // Forms and database drivers send numbers as text, and a model learns them as numbers.
+      const text = row.textAt(i);
+      if (text !== undefined && isQuantity(text)) row.setAt(i, Number(text));
       const value = row.valueAt(i);
       const column = this.byName.get(names[i]);
       if (value === undefined) continue;

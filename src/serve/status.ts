@@ -49,11 +49,14 @@ export interface History {
 
 /** Fewer rows or labels than this show nothing. */
 const ENOUGH = 200;
+const DAY = 24 * 60 * 60 * 1000;
 
 function warningsOf({ fault, state }: Journal, { counts, quality, waiting, rows, changes }: Totals): Warning[] {
-  const { maxWaiting, defaultLabel } = state.settings;
+  const { maxWaiting, maxAge, defaultLabel } = state.settings;
   const { rows: recent, value = 0, constant = Number.POSITIVE_INFINITY } = quality.recent;
   const missed = counts.unknown + counts.expired;
+  const hearsOnlyHits =
+    quality.measure === "Reward" ? quality.overall.value === 1 : state.monitor.quality.classes.length === 1;
   const found: [code: string, message: string | false | undefined][] = [
     ["cannot-write", fault],
     [
@@ -75,10 +78,18 @@ function warningsOf({ fault, state }: Journal, { counts, quality, waiting, rows,
     ],
     [
       "no-labels",
-      rows === 0 &&
+      (rows === 0 || hearsOnlyHits) &&
         defaultLabel === undefined &&
         waiting >= 5 * ENOUGH &&
-        "No row has had a label yet. If silence is an outcome, as with clicks, set --default-label.",
+        `${rows === 0 ? "No row has had a label yet" : "All labels have been the same"}. If silence is an outcome, as with clicks, set --default-label.`,
+    ],
+    [
+      "long-wait",
+      rows === 0 &&
+        defaultLabel !== undefined &&
+        counts.learned > 0 &&
+        maxAge >= DAY &&
+        `With --default-label, a row is learned only after --max-age, which is ${plural(Math.round(maxAge / DAY), "day")}. Lower that to the time within which labels come.`,
     ],
     ...changes.map(({ message }): [string, string] => ["column-changed", message]),
   ];

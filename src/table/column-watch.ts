@@ -45,7 +45,7 @@ function isMissing(window: Tally, { total, mostMissing }: ColumnProfile): boolea
 }
 
 function isUnseen(window: Tally, { total, novelty }: ColumnProfile): boolean {
-  return total.words >= LEAST_LEARNED && window.unseenShare > Math.max(0.5, novelty + shareMargin(window.words));
+  return total.present >= LEAST_LEARNED && window.unseenShare > Math.max(0.5, novelty + shareMargin(window.words));
 }
 
 /** One column of the new rows. */

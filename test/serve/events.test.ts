@@ -211,6 +211,18 @@ describe("GET /status", () => {
     expect([strongest[0].feature, warnings]).toEqual(["price", []]);
   });
 
+  test.each([
+    [{ task: "binary" }, ["no-labels"]],
+    [{ task: "bandit", actions: ["a", "b"] }, ["no-labels"]],
+    [{ task: "binary", defaultLabel: false }, ["long-wait"]],
+    [{ task: "binary", defaultLabel: false, maxAge: 600_000 }, []],
+  ])("with %j and labels for clicks alone, warns of %j", async (options, expected) => {
+    const { post, status } = await start(options);
+    for (const from of [0, 505]) await post(range(505, (i) => ({ id: from + i, features: {} })));
+    await post(range(10, (id) => ({ id, label: true })));
+    expect((await status()).warnings.map(({ code }) => code)).toEqual(expected);
+  });
+
   test("names the columns that have changed, and remembers them over a restart", async () => {
     let client = await start({ task: "binary" });
     await client.post(range(900, visit));
@@ -220,6 +232,20 @@ describe("GET /status", () => {
     );
     const { changes } = await (await client.restart()).status();
     expect(changes.map(({ column, kind }) => `${column} ${kind}`).sort()).toEqual(["price larger", "town missing"]);
+  });
+
+  test.each([
+    ["other numerals of the same size", (price) => (price + 0.5).toFixed(2), []],
+    ["numbers", (price) => price, []],
+    ["cents", (price) => String(100 * price), ["price larger"]],
+    ["words", (price) => `${price},50 €`, ["price unseen"]],
+  ])("watches numerals as numbers, when they turn into %s", async (_, spell, expected) => {
+    const { post, status, request } = await start({ task: "binary" });
+    const spelt = (how) => (i) => ({ ...visit(i), features: { price: how(visit(i).features.price) } });
+    await post(range(900, spelt(String)));
+    expect(load((await request("/model")).text).schema.columns).toEqual([{ name: "price", type: "number" }]);
+    await post(range(200, spelt(spell)));
+    expect((await status()).changes.map(({ column, kind }) => `${column} ${kind}`)).toEqual(expected);
   });
 });
 
