@@ -11,6 +11,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { uniform } from "../speed/data.js";
+import { atLeast, below, verdict } from "../speed/tables.js";
 import { post } from "./load.js";
 import { Server } from "./server.js";
 
@@ -63,10 +64,21 @@ function usage({ child }: Server): { seconds: number; megabytes: number } {
 }
 
 function quantile(figures: readonly number[], share: number): number {
-  return figures.toSorted((a, b) => a - b)[Math.floor(share * figures.length)];
+  return figures.toSorted((a, b) => a - b)[Math.min(Math.floor(share * figures.length), figures.length - 1)];
 }
 
-async function race(server: Server, next: () => object): Promise<Record<"rate" | "median" | "p99" | "cpu", number>> {
+/** A label that finds no row, or an event that is taken for a resent one, gets 200 too, and would be cheap. */
+async function checkTaken(address: string): Promise<void> {
+  const response = await fetch(`${address}/status`);
+  if (response.status === 404) return;
+  const { rows, waiting, counts } = await response.json();
+  if (rows + waiting + counts.learned === counts.events) return;
+  throw new Error(`Some events taught nothing: ${JSON.stringify(counts)}`);
+}
+
+type Figures = Record<"rate" | "median" | "p99" | "longest" | "cpu", number>;
+
+async function race(server: Server, next: () => object): Promise<Figures> {
   const bodies = (length: number): Iterator<string> => Array.from({ length }, () => JSON.stringify(next())).values();
   const address = await server.address;
   await post(address, bodies(events / 5), CONNECTIONS);
@@ -75,8 +87,9 @@ async function race(server: Server, next: () => object): Promise<Record<"rate" |
   const times = await post(address, timed, CONNECTIONS);
   const rate = (1000 * events) / (performance.now() - start);
   const cpu = (1e6 * (usage(server).seconds - before)) / events;
+  await checkTaken(address);
   await server.stop();
-  return { rate, median: quantile(times, 0.5), p99: quantile(times, 0.99), cpu };
+  return { rate, median: quantile(times, 0.5), p99: quantile(times, 0.99), longest: quantile(times, 1), cpu };
 }
 
 async function rates(): Promise<void> {
@@ -88,15 +101,15 @@ async function rates(): Promise<void> {
     ["The same with an ID", service, () => withId],
     ["Rows and their late labels", service, late],
   ];
-  const runs = cases.map((): Awaited<ReturnType<typeof race>>[] => []);
+  const runs = cases.map((): Figures[] => []);
   for (let round = 0; round < rounds; round++) {
     for (const [i, [, server, make]] of cases.entries()) runs[i].push(await race(tracked(server()), make()));
   }
   console.log(
-    "| Events | Per second | Share | Median | 99th percentile | The server's CPU time |\n|---|---|---|---|---|---|",
+    "| Events | Per second | Share | Median | 99th percentile | Longest | The server's CPU time |\n|---|---|---|---|---|---|---|",
   );
   for (const [i, [name]] of cases.entries()) {
-    const middle = (figure: keyof (typeof runs)[0][0], of = runs[i]): number =>
+    const middle = (figure: keyof Figures, of = runs[i]): number =>
       quantile(
         of.map((run) => run[figure]),
         0.5,
@@ -104,9 +117,8 @@ async function rates(): Promise<void> {
     const share = middle("rate") / middle("rate", runs[0]);
     const cells = [
       Math.round(middle("rate")),
-      share.toFixed(2),
-      `${middle("median").toFixed(1)} ms`,
-      `${middle("p99").toFixed(1)} ms`,
+      i === 0 ? "1" : `${share.toFixed(2)}; ${verdict(share, atLeast(0.25), atLeast(0.5))}`,
+      ...(["median", "p99", "longest"] as const).map((figure) => `${middle(figure).toFixed(1)} ms`),
     ];
     console.log(`| ${name} | ${cells.join(" | ")} | ${middle("cpu").toFixed(0)} µs |`);
   }
@@ -117,7 +129,9 @@ async function growth(): Promise<void> {
   const folder = join(scratch, "waiting");
   let server = tracked(Server.on(folder, "--task binary"));
   let sent = 0;
-  console.log("\n| Waiting rows | Peak memory | On disk | Restart after SIGKILL |\n|---|---|---|---|");
+  console.log(
+    "\n| Waiting rows | Peak memory | On disk | Restart after SIGKILL | Its CPU time |\n|---|---|---|---|---|",
+  );
   for (const goal of [waiting / 100, waiting / 10, waiting]) {
     function* lists(): Generator<string> {
       for (; sent < goal; sent += 100) yield JSON.stringify(Array.from({ length: 100 }, unlabelled));
@@ -129,10 +143,14 @@ async function growth(): Promise<void> {
     server = tracked(Server.on(folder));
     const address = await server.address;
     const restart = performance.now() - start;
+    const { seconds } = usage(server);
     const status = await (await fetch(`${address}/status`)).json();
     if (status.waiting !== sent) throw new Error(`${status.waiting} rows wait, where ${sent} were sent.`);
     const disk = readdirSync(folder).reduce((sum, file) => sum + statSync(join(folder, file)).size, 0) / 1e6;
-    console.log(`| ${sent} | ${megabytes.toFixed(0)} MB | ${disk.toFixed(0)} MB | ${restart.toFixed(0)} ms |`);
+    const memory = `${megabytes.toFixed(0)} MB; ${verdict(megabytes, below(300))}`;
+    console.log(
+      `| ${sent} | ${memory} | ${disk.toFixed(0)} MB | ${restart.toFixed(0)} ms | ${(1000 * seconds).toFixed(0)} ms |`,
+    );
   }
   await server.stop();
 }
