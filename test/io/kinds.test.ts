@@ -80,6 +80,13 @@ describe("numbers beside words", () => {
   });
 });
 
+test("a minus after a whole number is its sign among many amounts, and part of a grade among few", async () => {
+  expect(await column(times(40, (i) => (i < 9 ? `${9 - i}-` : `${i}`)))).toEqual(times(40, (i) => (i < 9 ? i - 9 : i)));
+  const grades = times(40, (i) => ["1", "2", "2-", "3", "4"][i % 5]);
+  expect(await column(grades)).toEqual(grades);
+  expect((await read(targetFile(grades), { target: "y" })).labels).toEqual(grades);
+});
+
 test("ISO 8601's basic format is a date", async () => {
   const { rows } = await read(columnFile(["20240131T060000", "20240131T0600Z", "20240131T060000.0+0100"]));
   const days = Date.UTC(2024, 0, 31, 6) / 864e5;

@@ -49,8 +49,7 @@ export function writtenNumber(cell: string): Written | undefined {
     .replace("−", "-")
     .replaceAll("’", "'")
     .replace(/^\((.*)\)$/, "-$1")
-    // Only after a fraction, since "2-" is more often a grade.
-    .replace(/^(\d[\d.,' ]*[.,]\d+)-$/, "-$1");
+    .replace(/^(\d[\d.,' ]*)-$/, "-$1");
   const [, outerSign, before, innerSign, digits, after] = WRITTEN.exec(text) ?? [];
   if (digits === undefined || (outerSign && innerSign) || (before && after)) return undefined;
   const sign = outerSign === "-" || innerSign === "-" ? -1 : 1;

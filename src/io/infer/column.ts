@@ -26,9 +26,12 @@ const OTHER_DATE =
 const NEARLY_NUMBER = /^[^\p{L}\d]{0,2}\d[\d.,]*(?:\p{L}|[^\p{L}\d]*)$/u;
 const DIGITS = /^\d+$/;
 const CODE = /^\p{L}.*\d$/u;
+const GRADE = /^\d\d?-$/;
 const DOTTED_TIME = /^[0-2]\d\.[0-5]\d\.[0-5]\d$/;
 /** A column of numbers has at most this many different words, for a missing value or by a slip. */
 const FEW_WORDS = 3;
+/** So few different numbers may be labels. */
+const FEW_VALUES = 20;
 /** Free text has at least this many words in a cell. */
 export const TEXT_WORDS = 3;
 const EFFECTS = {
@@ -87,7 +90,9 @@ export function holdsNumbers(cells: readonly string[]): boolean {
   const units = new Set(numbers.map((cell) => writtenNumber(cell)?.unit ?? ""));
   const distinct = new Set(numbers).size;
   const worded = [...units].filter((unit) => /^\p{L}/u.test(unit)).length;
-  if (worded > 4 || (worded > 1 && distinct <= 20 && 2 * distinct <= numbers.length)) return false;
+  if (worded > 4 || (worded > 1 && distinct <= FEW_VALUES && 2 * distinct <= numbers.length)) return false;
+  // Among few values "2-" is a grade, and among many an accountant's -2.
+  if (distinct <= FEW_VALUES && numbers.some((cell) => GRADE.test(cell))) return false;
   const words = [...new Set(cells)].filter((cell) => !isNumber(cell));
   if (distinct > 1 && words.every(isPunctuation)) return true;
   if (words.length > FEW_WORDS) {
