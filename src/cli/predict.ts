@@ -52,7 +52,7 @@ async function predict(path: string, file: string, flags: PredictOptions): Promi
     },
     onUnlearnedKey(key, line): void {
       if (unlearned++ > 0) return;
-      remark(`The key ${quote(key)}, on line ${line}, has no model. One that has learned nothing answers for it.`);
+      remark(`The key ${quote(key)}, on line ${line}, has no model. Such rows get empty cells.`);
     },
     onUnknownQuantile(quantile, line): void {
       if (unknown++ > 0) return;

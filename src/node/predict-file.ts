@@ -26,7 +26,7 @@ export interface PredictOptions extends ReadOptions {
   threshold?: number;
   /** Called before the first row. */
   onStart?: (table: Table) => void;
-  /** Called for each row whose key has no model, so that one that has learned nothing answers. */
+  /** Called for each row whose key has no model, and whose cells are left empty. */
   onUnlearnedKey?: (key: string, line: number) => void;
   /** Called for each row with a quantile that the model knows too few rows to tell, and whose cell is left empty. */
   onUnknownQuantile?: (quantile: number, line: number) => void;
@@ -78,18 +78,23 @@ class Predictor {
   take(batch: Batch): void {
     const { model, writer, watch, scores } = this;
     const { threshold, onUnlearnedKey } = this.options;
-    const keyed = onUnlearnedKey && model.keyed;
+    const { keyed } = model;
     for (; batch.next(); this.rows++) {
       try {
         const { row } = batch;
         // Before the model may rewrite the row, which spares a copy.
         watch?.add(row);
         const key = keyed && keyOf(row, keyed);
+        // A blank model would answer 0, or even odds, which reads like a prediction.
+        if (key !== undefined && keyed?.get(key) === undefined) {
+          writer.write(batch, undefined);
+          onUnlearnedKey?.(key, batch.line);
+          continue;
+        }
         const quantiles = this.quantilesOf(batch);
         model.model.engine.score(row, scores);
         if (threshold !== undefined) scores.label = probabilityIn(scores, true) >= threshold;
         writer.write(batch, scores, quantiles);
-        if (key !== undefined && keyed?.get(key) === undefined) onUnlearnedKey?.(key, batch.line);
       } catch (error) {
         batch.reject(error);
       }

@@ -110,10 +110,11 @@ test("inspect names --top when it refuses its value", () => {
   expect(trained().run("inspect m.json --top 1.5").stderr).toContain("--top must be a whole number");
 });
 
-test("predict says which rows had a key with no model", () => {
+test("a row whose key has no model gets no prediction, and predict says so", () => {
   const { ok } = workspace({ "a.csv": csv(sales(60)) });
   ok("learn a.csv --target sold --drop id --by shop --save m.json");
   expect(ok("predict m.json", "shop,price\nOslo,1\n").stderr).toBe("");
-  const { stderr } = ok("predict m.json", "shop,price\nOslo,1\noslo,1\nBonn,2\n");
+  const { stdout, stderr } = ok("predict m.json --keep shop", "shop,price\nOslo,1\noslo,1\nBonn,2\n");
+  expect(stdout.split("\n").slice(1)).toEqual([expect.stringMatching(/^Oslo,\d/), "oslo,,,", "Bonn,,,", ""]);
   expect(stderr).toMatch(/^The key "oslo", on line 3, has no model.*\n2 rows had a key with no model.\n$/);
 });
