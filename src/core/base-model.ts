@@ -131,7 +131,9 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
    * A read-only model, for rows whose predecessors have no labels yet. What this one learns later does not change it.
    * A class of your own is copied through its `snapshot`. Without one, the result is a read-only view of this model.
    */
-  abstract freeze(/** @internal False spares what only `strongest` needs. */ rank?: boolean): Model<Target, Prediction>;
+  abstract freeze(): Model<Target, Prediction>;
+  /** @internal False spares what only `strongest` needs. */
+  abstract freeze(rank: boolean): Model<Target, Prediction>;
 
   /** @internal */
   get isFrozen(): boolean {

@@ -34,7 +34,7 @@ export class Row {
     return this.layout.names;
   }
 
-  /** Empties the row of texts and gives it a layout. The caller then sets every position. */
+  /** @internal Empties the row of texts and gives it a layout. The caller then sets every position. */
   reset(layout: Layout): void {
     this.layout = layout;
     if (this.values.length < layout.names.length) this.values = withRoom(this.values, layout.names.length);

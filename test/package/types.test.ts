@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { checkout, tool } from "./project.js";
@@ -11,6 +12,13 @@ const declarations = (entry: string) => `node_modules/online-newton/dist/${entry
 test("a strict browser program compiles against the shipped types, without Node's", () => {
   const files = ["typed.ts", declarations("io"), declarations("report")];
   expect(tool(inject("project"), "tsc", ...STRICT, "--module", "preserve", ...files)).toBe("");
+});
+
+test("the shipped types hold nothing that is marked as internal", () => {
+  const dist = join(inject("project"), "node_modules/online-newton/dist");
+  const files = readdirSync(dist, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".d.ts"));
+  expect(files).toContain("index.d.ts");
+  expect(files.filter((name) => readFileSync(join(dist, name), "utf8").includes("@internal"))).toEqual([]);
 });
 
 test("a strict Node program compiles against the shipped types, without the browser's", () => {

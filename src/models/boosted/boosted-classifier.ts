@@ -39,7 +39,10 @@ export class BoostedClassifier<L extends Label = Label> extends LearnedClassifie
     );
   }
 
-  override freeze(/** @internal */ rank = true): FrozenBoostedClassifier<L> {
+  override freeze(): FrozenBoostedClassifier<L>;
+  /** @internal */
+  override freeze(rank: boolean): FrozenBoostedClassifier<L>;
+  override freeze(rank = true): FrozenBoostedClassifier<L> {
     if (this.engine !== this.core) return super.freeze() as FrozenBoostedClassifier<L>;
     return new FrozenBoostedClassifier(this.core.freeze(rank));
   }

@@ -26,7 +26,10 @@ export class BoostedRegressor extends LearnedRegressor<LearnerEngine> {
     super(LearnerEngine.ofQuantity(checkOptions("BoostedRegressor", options, BOOSTED_OPTIONS), boosterOf(options)));
   }
 
-  override freeze(/** @internal */ rank = true): FrozenBoostedRegressor {
+  override freeze(): FrozenBoostedRegressor;
+  /** @internal */
+  override freeze(rank: boolean): FrozenBoostedRegressor;
+  override freeze(rank = true): FrozenBoostedRegressor {
     if (this.engine !== this.core) return super.freeze() as FrozenBoostedRegressor;
     return new FrozenBoostedRegressor(this.core.freeze(rank));
   }
