@@ -129,7 +129,9 @@ export class Chart {
       axes: [
         {
           ...axis("x"),
-          size: (_, labels) => (labels?.some((label) => label.includes("\n")) ? 44 : 26),
+          size: (_, labels) => (labels?.some((label) => label.includes("\n")) ? 48 : 30),
+          // Clear of the y axis's lowest label.
+          gap: 9,
           values: (plot, ticks) => this.xLabels(plot, ticks),
           ...(x.ticks && { splits: [...x.ticks] }),
           space: x.space ?? (x.format ? 96 : 56),

@@ -10,7 +10,7 @@ function toneOf(weight: number): Tone {
 }
 
 function meaningOf(tone: Tone, { task, target, positive = "" }: Results): Child[] {
-  if (tone === "varies") return ["Grey: no single sign (categories, trees)"];
+  if (tone === "varies") return ["Grey: no single sign, as its effect depends on its value"];
   const start = tone === "raises" ? "Plus: more of it" : "Minus: more of it";
   if (task === "regression") return [`${start} ${tone} `, code(target)];
   const subject = task === "binary" ? ["the class ", code(positive)] : ["the class after the arrow"];

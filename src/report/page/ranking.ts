@@ -63,7 +63,7 @@ export class Ranking {
     fill(
       this.terms,
       term("Live"),
-      ": scored, then learned. ",
+      ": each row is predicted before it is learned. ",
       term("Frozen"),
       ": what to expect of a saved model, which gets no more labels. ",
       term("Latest"),

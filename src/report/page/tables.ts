@@ -34,7 +34,7 @@ export function confusionTable({ classes, counts }: ConfusionMatrix): HTMLElemen
 
 export function keyTable(keys: readonly KeyResult[], lossName: string): HTMLElement {
   const lines = keys.map(({ key, rows, loss }) => [key, whole(rows), figure(loss)]);
-  return table(["Key", "Rows", lossName], lines);
+  return table(["Key", "Rows", lossName[0].toUpperCase() + lossName.slice(1)], lines);
 }
 
 /** A line of a list of bars. `share` is the bar's length, and `tone` its class. */
