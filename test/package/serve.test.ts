@@ -21,10 +21,18 @@ test("the installed command runs the README's three lines, and resumes after a k
   const lines = /^online-newton serve \w+ (.*)\n(curl .*)\n(curl .*)/m.exec(
     readFileSync(join(checkout, "README.md"), "utf8"),
   );
-  const folder = newFolder();
-  const { server, address } = await serve(folder, ...lines[1].split(" "));
+  const [folder, model] = [newFolder(), join(inject("project"), "model.json")];
+  const learn = ["learn", "phishing.csv", "--target", "is_phishing", "--save", model];
+  run(inject("project"), "node_modules/.bin/online-newton", ...learn);
+  const { server, address } = await serve(
+    folder,
+    ...lines[1].split(" ").map((word) => word.replace("model.json", model)),
+  );
   const curl = (line) => JSON.parse(run(inject("project"), "sh", "-c", line.replace("localhost:8080", address)));
-  expect([curl(lines[2]), curl(lines[3])]).toMatchObject([{ probabilities: { true: 0.5 } }, { status: "learned" }]);
+  const [answer, receipt] = [curl(lines[2]), curl(lines[3])];
+  // Most sites of the table with those two values are phishing, and a new model would say 0.5.
+  expect(answer.probabilities[1]).toBeGreaterThan(0.6);
+  expect(receipt.status).toBe("learned");
   await server.stop("SIGKILL");
   const { status, request } = await serve(folder);
   expect((await status()).rows).toBe(1);
