@@ -95,8 +95,19 @@ test.each(sessions)("the commands in $page run, and print the output shown right
   }
 });
 
-test.each(pages)("the links in %s lead to files", (page) => {
-  for (const [, target] of read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)) {
-    expect(() => readFileSync(join(dirname(page), target)), target).not.toThrow();
+/** The anchors that GitHub gives a page's headings. */
+const anchorsOf = (text) =>
+  [...text.matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\p{L}\d _-]/gu, "")
+      .replaceAll(" ", "-"),
+  );
+
+test.each([...pages, "CHANGELOG.md"])("the links in %s lead to files and their headings", (page) => {
+  const prose = read(page).replace(/^```.*?^```/gms, "");
+  for (const [link, target, anchor] of prose.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)) {
+    const text = read(target === "" ? page : join(dirname(page), target));
+    if (anchor !== undefined) expect(anchorsOf(text), link).toContain(anchor);
   }
 });
