@@ -1,4 +1,6 @@
+import { EMPTY } from "./arrays.js";
 import type { Label } from "./labels.js";
+import { Layout } from "./layout.js";
 import type { ListLearner } from "./many.js";
 import type { Row } from "./row.js";
 import { type BlockLearner, RowBlock } from "./row-block.js";
@@ -8,24 +10,25 @@ import type { Scores } from "./scores.js";
 /** Past so many different texts, a row with another goes the general way, so that the codes take bounded memory. */
 const MOST_WORDS = 65_536;
 
+/** New memory for each list would keep the collector busy. So the last list's is kept, up to so many doubles. */
+const MOST_KEPT = 65_536;
+let spare: Float64Array = EMPTY;
+
 /** Gives each value its place in a list that only grows. */
 class Codes<T> {
   readonly list: T[] = [];
   private readonly places: Map<T, number> = new Map();
-  private last: T | undefined = undefined;
-  private lastCode = Number.NaN;
 
   /** NaN once the list is full. */
   of(value: T): number {
-    if (value === this.last) return this.lastCode;
+    // Two classes are the usual case, and need no look-up.
+    if (this.list.length === 2 && (value === this.list[0] || value === this.list[1])) return +(value === this.list[1]);
     let code = this.places.get(value);
     if (code === undefined) {
       if (this.list.length === MOST_WORDS) return Number.NaN;
       code = this.list.push(value) - 1;
       this.places.set(value, code);
     }
-    this.last = value;
-    this.lastCode = code;
     return code;
   }
 }
@@ -38,6 +41,9 @@ export class ListBlocks implements ListLearner {
   private readonly block: RowBlock = new RowBlock();
   private readonly classes: Codes<Label> = new Codes();
   private readonly words: Codes<string> = new Codes();
+  /** That of the first row. The block's has the same names, in the order in which a row holds them. */
+  private layout: Layout | undefined = undefined;
+  private memory: Float64Array = EMPTY;
 
   constructor(
     private readonly learner: BlockLearner,
@@ -49,15 +55,15 @@ export class ListBlocks implements ListLearner {
   put(index: number, row: Row, weight: number): void {
     const { block } = this;
     if (index === 0) this.open(row);
-    if (row.layout !== block.layout) return;
+    if (row.layout !== this.layout) return;
     const { values, texts } = block;
-    const { positions } = row.layout;
+    const size = row.names.length;
     const from = row.values;
-    const at = index * positions.length;
-    for (let i = 0; i < positions.length; i++) values[at + i] = from[positions[i]];
+    const at = index * size;
+    for (let i = 0; i < size; i++) values[at + i] = from[i];
     let left = row.textCount;
     for (let i = 0; i < texts.length; i++) {
-      const value = row.valueAt(positions[texts[i]]);
+      const value = row.valueAt(texts[i]);
       if (value === undefined) continue;
       values[at + texts[i]] = typeof value === "string" ? this.words.of(value) : Number.NaN;
       if (Number.isNaN(values[at + texts[i]])) return;
@@ -83,19 +89,25 @@ export class ListBlocks implements ListLearner {
       }
       first += done;
     }
+    if (first === labels.length && this.memory.length <= MOST_KEPT) spare = this.memory;
     return first;
   }
 
   private open(row: Row): void {
     const { block } = this;
-    const { positions } = row.layout;
+    const { names } = row;
     const { length } = this.labels;
-    block.layout = row.layout;
-    block.texts = [...positions.keys()].filter((column) => row.textAt(positions[column]) !== undefined);
+    this.layout = row.layout;
+    block.layout = Layout.of(names);
+    block.texts = [...names.keys()].filter((position) => row.textAt(position) !== undefined);
     block.words = this.words.list;
     block.classes = this.board.classifies ? this.classes.list : undefined;
-    block.values = new Float64Array(length * positions.length);
-    block.targets = new Float64Array(length).fill(Number.NaN);
-    block.weights = new Float64Array(length);
+    const needed = length * (2 + names.length);
+    this.memory = spare.length < needed ? new Float64Array(needed) : spare;
+    // A user's code may learn another list meanwhile.
+    spare = EMPTY;
+    block.targets = this.memory.subarray(0, length).fill(Number.NaN);
+    block.weights = this.memory.subarray(length, 2 * length);
+    block.values = this.memory.subarray(2 * length, needed);
   }
 }

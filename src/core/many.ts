@@ -110,7 +110,16 @@ export class ManyRows {
     const { positions } = layout;
     row.reset(layout);
     const into = row.values;
-    for (let column = 0, at = index * positions.length; column < positions.length; column++, at++) {
+    let column = 0;
+    // In a loop that meets no other kind of list, a number is never boxed.
+    if (values instanceof Float64Array) {
+      for (let at = index * positions.length; column < positions.length; column++, at++) {
+        const value = values[at];
+        if (!(Math.abs(value) <= MAX_MAGNITUDE)) break;
+        into[positions[column]] = value;
+      }
+    }
+    for (let at = index * positions.length + column; column < positions.length; column++, at++) {
       const value = lists ? lists[column][index] : values[at];
       if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) {
         into[positions[column]] = value;

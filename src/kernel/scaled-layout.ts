@@ -20,5 +20,5 @@ export const WEIGHT = 8;
 /** The row's score before it was learned. */
 export const SCORE = 9;
 
-/** A row of a block has its target and its weight before its values. */
+/** Beside its values, a row of a block has a target and a weight. */
 export const OUTCOME = 2;

@@ -5,9 +5,9 @@ import { gradientOf } from "./scaled.js";
 import { OUTCOME, RATE, SCORE, TARGET, WEIGHT } from "./scaled-layout.js";
 
 /**
- * Predicts and learns `count` rows from `row` on, and puts each one's score in the place of its target. Returns how many
- * it took, as it stops before one that `gradientOf` refuses. The matrix is at `d`, `f` and `u`, and `weights` are at `w`.
- * Each row moves the statistics between their two copies.
+ * Predicts and learns `count` rows, and puts each one's score in the place of its target. From `row` on stand their
+ * targets, their weights, and then their values. Returns how many it took, as it stops before one that `gradientOf`
+ * refuses. The matrix is at `d`, `f` and `u`, and `weights` are at `w`. Each row moves the statistics between their two copies.
  */
 export function stepRows(
   m: Memory,
@@ -25,10 +25,10 @@ export function stepRows(
   count: int,
 ): int {
   let done = 0;
-  for (; done < count; done++, row += OUTCOME + size) {
+  for (let values = row + OUTCOME * count; done < count; done++, row++, values += size) {
     m[TARGET] = m[row];
-    m[WEIGHT] = m[row + 1];
-    if (!gradientOf(m, size, x, m, row + OUTCOME, weights, statistics, staged)) break;
+    m[WEIGHT] = m[row + count];
+    if (!gradientOf(m, size, x, m, values, weights, statistics, staged)) break;
     addScaled(m, panelsFor(size), w, k, -m[RATE] / measureAndAbsorb(m, panelsFor(size), d, f, u, x, k, 1));
     m[row] = m[SCORE];
     const old = statistics;

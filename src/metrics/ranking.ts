@@ -78,7 +78,11 @@ export abstract class RankingMetric extends Metric {
     if (!state.has("room")) return this;
     const room = state.numbers("room");
     const cells = room.length / 2;
-    state.expect("room", Number.isInteger(cells) && cells > 0 && STRIDE * cells <= this.length, "two for some points");
+    state.expect(
+      "room",
+      Number.isInteger(cells) && cells > 0 && cells <= CAPACITY && STRIDE * cells <= this.length,
+      "two for some points",
+    );
     this.cells = new Cells(this.points, room);
     return this;
   }
@@ -105,9 +109,8 @@ export abstract class RankingMetric extends Metric {
     const merged = this.merge(this.ranked());
     this.points.set(merged);
     this.length = merged.length;
-    const room = this.limits(merged).map(
-      (limit, i) => limit - merged[STRIDE * (i >> 1) + (i & 1 ? POSITIVE : NEGATIVE)],
-    );
+    const room = this.limits(merged);
+    for (let i = 0; i < room.length; i++) room[i] -= merged[STRIDE * (i >> 1) + (i & 1 ? POSITIVE : NEGATIVE)];
     this.cells = new Cells(this.points, room);
   }
 }

@@ -1,3 +1,4 @@
+import { EMPTY, withRoom } from "../../core/arrays.js";
 import type { Label } from "../../core/labels.js";
 import type { Row } from "../../core/row.js";
 import type { BlockLearner, RowBlock } from "../../core/row-block.js";
@@ -64,20 +65,29 @@ export class KernelScaledNewton extends ScaledNewton {
     const size = positions.length;
     // A label that would narrow the pairs, or be refused, goes the general way.
     const ys = classes?.map((y) => ((pairsOf(y) & model.pairs) === model.pairs ? model.targetOf(y) : Number.NaN));
-    for (let row = 0, at = rows, from = block.offset; row < count; row++, at += OUTCOME + size, from += size) {
-      const target = targets[first + row];
-      if (Number.isNaN(target)) return row;
-      data[at] = ys === undefined ? target : ys[target | 0];
-      data[at + 1] = weights[first + row];
-      for (let i = 0; i < size; i++) data[at + OUTCOME + positions[i]] = values[from + i];
+    let taken = 0;
+    for (; taken < count; taken++) {
+      const target = targets[first + taken];
+      if (Number.isNaN(target)) break;
+      data[rows + taken] = ys === undefined ? target : ys[target | 0];
     }
-    return count;
+    data.set(weights.subarray(first, first + taken), rows + taken);
+    const start = rows + OUTCOME * taken;
+    const source = values.subarray(block.offset, block.offset + taken * size);
+    if (positions.every((position, i) => position === i)) data.set(source, start);
+    else for (let i = 0; i < size; i++) scatter(source, i, size, data, start + positions[i]);
+    return taken;
   }
 }
 
+/** Copies every `stride`th value from `from` on. */
+function scatter(source: Float64Array, from: number, stride: number, to: Float64Array, at: number): void {
+  for (; from < source.length; from += stride, at += stride) to[at] = source[from];
+}
+
 class ScaledBlocks implements BlockLearner {
-  private scores: Float64Array = new Float64Array(0);
-  private probabilities: Float64Array = new Float64Array(0);
+  private scores: Float64Array = EMPTY;
+  private probabilities: Float64Array = EMPTY;
   private count = 0;
   private hasProbabilities = false;
 
@@ -85,11 +95,9 @@ class ScaledBlocks implements BlockLearner {
 
   learn(block: RowBlock, wanted: number): number {
     const count = this.engine.learnBlock(block, wanted);
-    if (this.scores.length < count)
-      [this.scores, this.probabilities] = [new Float64Array(count), new Float64Array(count)];
     const { heap, rows } = lodging();
-    const stride = OUTCOME + block.layout.keys.length;
-    for (let i = 0; i < count; i++) this.scores[i] = heap.data[rows + stride * i];
+    this.scores = withRoom(this.scores, count);
+    this.scores.set(heap.data.subarray(rows, rows + count));
     this.count = count;
     this.hasProbabilities = false;
     return count;
@@ -98,6 +106,7 @@ class ScaledBlocks implements BlockLearner {
   get binary(): Float64Array | undefined {
     const { loss } = this.engine.model.linear;
     if (!(loss instanceof BinaryLoss)) return undefined;
+    this.probabilities = withRoom(this.probabilities, this.count);
     const { scores, probabilities } = this;
     for (let i = 0; !this.hasProbabilities && i < this.count; i++) probabilities[i] = loss.mean(scores[i]);
     this.hasProbabilities = true;

@@ -59,8 +59,9 @@ export class ScaledNewton extends Engine {
     // A missing value or a text makes it NaN too.
     let score = Number.NaN;
     if (this.isSteady(layout)) {
+      const { size } = this.inverse;
       score = 0;
-      for (let i = 0; i < this.inverse.size; i++) score += weights[i] * scaled(statistics, STRIDE * (i + 1), values[i]);
+      for (let i = 0, at = STRIDE; i < size; i++, at += STRIDE) score += weights[i] * scaled(statistics, at, values[i]);
       score += intercept;
     }
     if (Math.abs(score) <= MAX_MAGNITUDE) answer(loss, score, scores);
