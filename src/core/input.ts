@@ -15,7 +15,7 @@ export type RawRow =
   | (object & { readonly [Symbol.toStringTag]?: never });
 
 /** Turns a row that holds objects into one that does not. */
-export type Flatten = (x: object) => Map<string, unknown>;
+export type Flatten = (x: object) => { readonly names: readonly string[]; readonly values: readonly unknown[] };
 
 export interface Flattens {
   readonly flatten: Flatten | undefined;

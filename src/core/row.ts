@@ -134,12 +134,20 @@ export class Row {
   }
 
   private readFlattened(flatten: Flatten | undefined, x: object): void {
-    const { object, expected } = this;
+    const { object } = this;
     this.object = undefined;
-    if (flatten === undefined) this.setAt(this.objectAt, object);
-    else this.readMap(flatten(x) as Map<string, Value>);
-    // The next input will be as this one came.
-    this.expected = expected;
+    if (flatten === undefined) {
+      this.setAt(this.objectAt, object);
+      return;
+    }
+    const { names, values } = flatten(x);
+    this.reset(Layout.of(names));
+    const { positions } = this.layout;
+    for (let i = 0; i < values.length; i++) {
+      const value = values[i];
+      if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) this.values[positions[i]] = value;
+      else this.setAt(positions[i], value);
+    }
   }
 
   private readArray(x: ArrayLike<Value>): void {

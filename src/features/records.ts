@@ -1,4 +1,5 @@
 import { InputError, quote } from "../core/errors.js";
+import type { Flatten } from "../core/input.js";
 import { isList } from "../core/many.js";
 import { packSet } from "../core/sets.js";
 import { withThousands } from "../core/words.js";
@@ -19,8 +20,26 @@ export function holdsStrings(items: readonly unknown[]): boolean {
   return items.every((item) => typeof item === "string" || item === null || item === undefined);
 }
 
+const hasOwn = Object.prototype.hasOwnProperty;
+
+/** The last row's names, which are known to differ. */
+let checked: readonly string[] = [];
+
+function refuseRepeats(names: readonly string[]): void {
+  if (names.length === checked.length && names.every((name, i) => name === checked[i])) return;
+  const seen = new Set<string>();
+  for (const name of names) {
+    if (seen.has(name)) {
+      refuseField(name, "is the name of both a nested field and a flat one. Rename one", "repeated-feature");
+    }
+    seen.add(name);
+  }
+  checked = names;
+}
+
 class Flattener {
-  readonly flat = new Map<string, unknown>();
+  readonly names: string[] = [];
+  readonly values: unknown[] = [];
   private readonly ancestors: object[] = [];
   private count = 0;
 
@@ -32,7 +51,8 @@ class Flattener {
     } else if (isList(owner)) {
       for (let i = 0; i < owner.length; i++) this.add(parent, i, owner[i]);
     } else if (Object.prototype.toString.call(owner) === "[object Object]") {
-      for (const key of Object.keys(owner)) this.add(parent, key, (owner as Record<string, unknown>)[key]);
+      // `for…in` reads the values straight from the object's shape.
+      for (const key in owner) if (hasOwn.call(owner, key)) this.add(parent, key, owner[key as keyof object]);
     } else {
       return false;
     }
@@ -77,9 +97,8 @@ class Flattener {
   }
 
   private set(name: string, value: unknown): void {
-    const { size } = this.flat;
-    if (this.flat.set(name, value).size > size) return;
-    refuseField(name, "is the name of both a nested field and a flat one. Rename one", "repeated-feature");
+    this.names.push(name);
+    this.values.push(value);
   }
 
   private spend(name: string, count: number): void {
@@ -96,8 +115,9 @@ class Flattener {
  * A row without objects in it. Nested fields are named by their path, as in "user.age" and "scores.0", a Date gives
  * its calendar features, and an array or Set of strings becomes one packed set. The row checks the values themselves.
  */
-export function flattenRecord(x: object): Map<string, unknown> {
+export function flattenRecord(x: object): ReturnType<Flatten> {
   const flattener = new Flattener();
   flattener.addFields(undefined, x);
-  return flattener.flat;
+  refuseRepeats(flattener.names);
+  return flattener;
 }

@@ -1,10 +1,12 @@
 import { refuse } from "../core/check.js";
 import { InputError } from "../core/errors.js";
+import type { Label } from "../core/labels.js";
 import type { Row } from "../core/row.js";
 import { newBlock } from "./block.js";
 import { Binder } from "./cells/binder.js";
+import type { Field } from "./cells/field.js";
 import { INDEX, sparseValue, sparseWriter } from "./formats/libsvm.js";
-import { type Fields, Flattener, readValue } from "./formats/objects.js";
+import { cellOf, type Fields, Flattener, readValue } from "./formats/objects.js";
 import { Notes } from "./notes.js";
 import { BadRow, locate } from "./problems.js";
 import type { Schema } from "./schema.js";
@@ -18,6 +20,25 @@ export interface RecordExample {
   readonly weight: number;
 }
 
+/** Where the cells of a flat record go. It holds for every record with the same names in the same order. */
+interface Route {
+  readonly names: readonly string[];
+  readonly columns: readonly (string | undefined)[];
+  readonly fields: readonly (Field | undefined)[];
+}
+
+/** A record's own cells, if it is a plain object of just these names with no object among its values. */
+function flatCells(record: object, { names }: Route): (string | number)[] | undefined {
+  if (Object.getPrototypeOf(record) !== Object.prototype) return undefined;
+  const cells: (string | number)[] = [];
+  for (const name in record) {
+    const value: unknown = record[name as keyof object];
+    if (name !== names[cells.length] || (typeof value === "object" && value !== null)) return undefined;
+    cells.push(cellOf(value));
+  }
+  return cells;
+}
+
 /**
  * Reads single records, such as a JSON or CSV parser gives, by a saved schema. They take the way of a file's rows,
  * and so give what a file of that one row would. The row that it returns is overwritten by the next call.
@@ -28,6 +49,8 @@ export class RecordReader {
   private readonly block = newBlock(1, 16);
   private readonly unpacker = new Unpacker();
   private readonly writeSparse: ((values: Map<string, number>) => void) | undefined;
+  /** Those of the last records that were predicted and learned. */
+  private readonly routes: [predicted?: Route, learned?: Route] = [undefined, undefined];
 
   constructor(readonly schema: Schema) {
     this.binder = new Binder(schema, { sample: new Map(), closed: false }, { schema }, new Notes());
@@ -40,13 +63,16 @@ export class RecordReader {
     return this.read(record, false);
   }
 
-  /** A record to learn. The schema gains what it shows: a new field, the type of an empty column, a second class. */
-  example(record: object): RecordExample {
-    const row = this.read(record, true);
+  /**
+   * A record to learn, with `y` as its target if that is given. The schema gains what it shows: a new field, the type
+   * of an empty column, a second class.
+   */
+  example(record: object, y?: Label): RecordExample {
+    const row = this.read(record, true, y);
     return { row, label: this.unpacker.label(0, this.schema.task), weight: this.block.weights[0] };
   }
 
-  private read(record: object, learning: boolean): Row {
+  private read(record: object, learning: boolean, y?: Label): Row {
     if (typeof record !== "object" || record === null || ("then" in record && typeof record.then === "function")) {
       refuse("A record", record, "an object with a field for each column");
     }
@@ -55,7 +81,10 @@ export class RecordReader {
     draft.open(block);
     draft.clear();
     try {
-      this.readFields(this.flattener.flatten(record), learning);
+      if (!this.follow(this.routes[+learning], record, y)) {
+        const whole = y === undefined ? record : withField(record, this.schema.target as string, y);
+        this.readFields(this.flattener.flatten(whole), learning);
+      }
       if (!learning) draft.lessons.length = 0;
       binder.finish();
       draft.close(0);
@@ -70,32 +99,59 @@ export class RecordReader {
     return unpacker.row;
   }
 
-  private readFields(fields: Fields, learning: boolean): void {
-    const { binder, schema, writeSparse } = this;
+  /** Reads a record that is like the last one, with no look-up of its names. */
+  private follow(route: Route | undefined, record: object, y: Label | undefined): boolean {
+    const cells = route && flatCells(record, route);
+    if (route === undefined || cells === undefined || typeof y === "object") return false;
+    if (y !== undefined) {
+      const place = route.names.indexOf(this.schema.target as string);
+      if (place < 0 || place > cells.length) return false;
+      cells[place] = cellOf(y);
+    }
+    if (cells.length !== route.names.length) return false;
+    for (let i = 0; i < cells.length; i++) this.readCell(route.fields[i], route.columns[i], cells[i]);
+    return true;
+  }
+
+  private readFields(record: Fields, learning: boolean): void {
+    const { binder, schema, writeSparse, routes } = this;
     const sparse = writeSparse && new Map<string, number>();
-    for (const [name, value] of fields) {
+    const columns: (string | undefined)[] = [];
+    const fields: (Field | undefined)[] = [];
+    // Learning may add a column that predictions have passed over.
+    if (learning) routes.fill(undefined);
+    for (const [name, value] of record) {
       if (sparse && INDEX.test(name)) {
         const index = String(Number(name));
         sparse.set(index, sparseValue(index, String(value) || "?", binder.missing));
         continue;
       }
-      const known = binder.resolve(name, fields);
-      if (
-        learning
-          ? sparse && known === undefined
-          : known === undefined || known === schema.target || known === schema.weight
-      )
-        continue;
-      const field = binder.lateField(name, fields);
-      try {
-        if (field !== undefined) readValue(field, value);
-      } catch (error) {
-        // A file's cells show its decimal mark, unit and order of dates, and a record has only this one to show them.
-        const own = error instanceof BadRow && known !== undefined && binder.fieldOf(known, [String(value)]);
-        if (!own) throw error;
-        readValue(own, value);
-      }
+      const known = binder.resolve(name, record);
+      const isSkipped = learning
+        ? sparse && known === undefined
+        : known === undefined || known === schema.target || known === schema.weight;
+      columns.push(known);
+      fields.push(isSkipped ? undefined : binder.lateField(name, record));
+      this.readCell(fields.at(-1), known, value);
     }
     if (sparse) writeSparse?.(sparse);
+    else if (!learning || !columns.includes(undefined))
+      routes[+learning] = { names: [...record.keys()], columns, fields };
   }
+
+  private readCell(field: Field | undefined, column: string | undefined, value: string | number): void {
+    try {
+      if (field !== undefined) readValue(field, value);
+    } catch (error) {
+      // A file's cells show its decimal mark, unit and order of dates, and a record has only this one to show them.
+      const own = error instanceof BadRow && column !== undefined && this.binder.fieldOf(column, [String(value)]);
+      if (!own) throw error;
+      readValue(own, value);
+    }
+  }
+}
+
+function withField(record: object, name: string, value: Label): object {
+  if (record instanceof Map) return new Map(record).set(name, value);
+  return Object.prototype.toString.call(record) === "[object Object]" ? { ...record, [name]: value } : record;
 }

@@ -105,7 +105,7 @@ export class Columns implements Stored {
   /** Gives each column the type that reads a file's cells as these values: any word makes it one of categories. */
   private enrol(row: Row, features: object): void {
     const { names } = row;
-    let flat: Map<string, unknown> | undefined;
+    let flags: Set<string> | undefined;
     for (let i = 0; i < names.length; i++) {
       // Forms and database drivers send numbers as text, and a model learns them as numbers.
       const text = row.textAt(i);
@@ -115,8 +115,8 @@ export class Columns implements Stored {
       if (value === undefined) continue;
       if (column === undefined) {
         if (this.byName.size === MAX_COLUMNS) continue;
-        flat ??= flattenRecord(features);
-        const type = typeof flat.get(names[i]) === "boolean" ? "boolean" : "number";
+        flags ??= booleansOf(features);
+        const type = flags.has(names[i]) ? "boolean" : "number";
         const added: Column = { name: names[i], type: typeof value === "string" ? "category" : type };
         this.byName.set(added.name, added);
         this.schema.columns.push(added);
@@ -124,4 +124,9 @@ export class Columns implements Stored {
       else if (column.type === "boolean" && value !== 0 && value !== 1) column.type = "number";
     }
   }
+}
+
+function booleansOf(features: object): Set<string> {
+  const { names, values } = flattenRecord(features);
+  return new Set(names.filter((_, i) => typeof values[i] === "boolean"));
 }

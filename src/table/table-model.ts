@@ -135,7 +135,7 @@ export class TableModel implements Saveable {
   /** Scores and learns a raw record as the `learn` command would. `y` is its target, spelt as in the table. */
   learnOne(record: object, y?: Label): void {
     if (this.results !== undefined) refuseFrozen();
-    this.learn(this.records.example(y === undefined ? record : withField(record, this.schema.target as string, y)));
+    this.learn(this.records.example(record, y));
   }
 
   /** Predicts a raw record whose label will come later, with its classes spelt as in the table. Changes nothing. */
@@ -362,12 +362,6 @@ export class TableModel implements Saveable {
     state.expect("metrics", restored.metrics.length > 0, "one or more");
     return restored;
   }
-}
-
-function withField(record: object, name: string, value: Label): object {
-  if (record instanceof Map) return new Map(record).set(name, value);
-  // The reader refuses what is no record.
-  return Object.prototype.toString.call(record) === "[object Object]" ? { ...record, [name]: value } : record;
 }
 
 /** @internal A row's key, as a keyed model names it. */
