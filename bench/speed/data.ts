@@ -32,9 +32,9 @@ export function gradients(features: number): number[][] {
   return Array.from({ length: 64 }, () => vector(features, random));
 }
 
-/** A linear function of the row, plus noise of about the same size. */
-export function outcome(x: readonly number[], random: () => number): number {
-  return x.reduce((sum, value, i) => sum + value * Math.cos(i), 0) / Math.sqrt(x.length) + random() - 0.5;
+/** A linear function of the row, plus noise of about the same size. `turn` changes the function. */
+export function outcome(x: readonly number[], random: () => number, turn = 0): number {
+  return x.reduce((sum, value, i) => sum + value * Math.cos(i + turn), 0) / Math.sqrt(x.length) + random() - 0.5;
 }
 
 /** Each of 512 rows comes 16 times with new noise on its target, so that no model can learn them by heart. */

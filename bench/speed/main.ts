@@ -5,10 +5,11 @@ import { Argument, program } from "commander";
 import { adaptive, wide } from "./cases/adaptive.js";
 import { bandit } from "./cases/bandit.js";
 import { boosted, boostedMemory } from "./cases/boosted.js";
-import { allocation, many, shared } from "./cases/calls.js";
+import { allocation, forms, many, shared } from "./cases/calls.js";
 import { long, startup } from "./cases/cli.js";
 import { block, example } from "./cases/example.js";
-import { adult, file } from "./cases/files.js";
+import { adult, file, predict } from "./cases/files.js";
+import { reversal } from "./cases/reversal.js";
 import { saving } from "./cases/saving.js";
 import { bundle, grow, memory } from "./cases/size.js";
 import { step } from "./cases/step.js";
@@ -26,8 +27,11 @@ const USUAL = {
   bandit,
   shared,
   many,
+  forms,
   file,
+  predict,
   adult,
+  reversal,
   startup,
   allocation,
   memory,
@@ -44,7 +48,7 @@ program
   .name("npm run bench --")
   .addArgument(cases.default(Object.keys(USUAL), "all but long and saving"))
   .option("--chart <file>", "write the step case's chart, as SVG")
-  .option("--data <folder>", "the data of bench:quality, for the adult and boosted cases")
+  .option("--data <folder>", "the data of bench:quality, for the adult, reversal and boosted cases")
   .option("--smoke", "run at tiny sizes, only to see that the benchmark works")
   .parse();
 const names: string[] = program.processedArgs[0];

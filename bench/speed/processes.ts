@@ -19,14 +19,24 @@ type Run = Record<keyof Costs, number> & { stdout: string; stderr: string };
 
 const NAMES: string[] = [..."abcdefghi"];
 
+/** On a drifting stream the weights turn by a radian in so many rows. */
+const ROWS_FOR_A_RADIAN = 20_000;
+
 /** Writes `rows` rows of nine features. The same rows come each time, whatever the format. */
-function writeRows(name: string, header: string, rows: number, line: (x: string[], y: boolean) => string): string {
+function writeRows(
+  name: string,
+  header: string,
+  rows: number,
+  drifts: boolean,
+  line: (x: string[], y: boolean) => string,
+): string {
   const path = temporary(name);
   const random = uniform(4);
+  let written = 0;
   const next = (): string => {
     const x = vector(NAMES.length, random);
     const cells = x.map((value) => value.toFixed(4));
-    return line(cells, outcome(x, random) > 0);
+    return line(cells, outcome(x, random, drifts ? written++ / ROWS_FOR_A_RADIAN : 0) > 0);
   };
   writeFileSync(path, header);
   for (let left = rows; left > 0; left -= 10_000) {
@@ -36,8 +46,8 @@ function writeRows(name: string, header: string, rows: number, line: (x: string[
 }
 
 /** `learn` on one new CSV: with Newton, and with the adaptive model. */
-export function learnCommands(rows: number): [newton: Command, adaptive: Command] {
-  const path = writeRows("rows.csv", `${NAMES},y\n`, rows, (x, y) => `${x},${Number(y)}\n`);
+export function learnCommands(rows: number, drifts = false): [newton: Command, adaptive: Command] {
+  const path = writeRows("rows.csv", `${NAMES},y\n`, rows, drifts, (x, y) => `${x},${Number(y)}\n`);
   const argv = [process.execPath, "dist/cli/main.js", "learn", path, "--target", "y", "--json"];
   const prints = new RegExp(`"rows": ?${rows}\\b`);
   return [
@@ -47,10 +57,10 @@ export function learnCommands(rows: number): [newton: Command, adaptive: Command
 }
 
 /** Vowpal Wabbit's default learner with the logistic loss, on the same rows in its text format. */
-export function wabbitCommand(rows: number): Command {
+export function wabbitCommand(rows: number, drifts = false): Command {
   const line = (x: string[], y: boolean): string =>
     `${y ? 1 : -1} | ${x.map((v, i) => `${NAMES[i]}:${v}`).join(" ")}\n`;
-  const path = writeRows("rows.vw", "", rows, line);
+  const path = writeRows("rows.vw", "", rows, drifts, line);
   return {
     argv: [python(), "-m", "vowpalwabbit", "--data", path, "--loss_function", "logistic"],
     prints: new RegExp(`number of examples = ${rows}\\b`),

@@ -54,3 +54,19 @@ export async function many(plan: Plan): Promise<string> {
   const header = ["Model", "One model", `${count.toLocaleString("en")} models`, "Ratio"];
   return table("Predict and learn 9 features, with a model picked at random", header, rows);
 }
+
+export async function forms(plan: Plan): Promise<string> {
+  const [flat, nested, raw] = await race(
+    ["flat", "nested", "table"].map((form) => ours("forms", { form })),
+    plan,
+  );
+  return table(
+    "Predict and learn 8 numbers and a category",
+    ["Rows", "Time", "÷ flat records"],
+    [
+      ["Flat records", time(flat), ""],
+      ["Nested records", time(nested), ratio(nested, flat)],
+      ["Flat records through a `TableModel`, with its metrics", time(raw), ratio(raw, flat)],
+    ],
+  );
+}

@@ -4,7 +4,7 @@ import { ours, peer } from "../sides.js";
 import { atLeast, ratio, table, time } from "../tables.js";
 
 const WORKS = [
-  { unit: "row", work: "Predict and learn one row", floor: 50 },
+  { unit: "row", work: "Predict and learn one row", floor: 60 },
   { unit: "pass", work: "A new model, 1,250 rows and their F1", floor: 50 },
   { unit: "records", work: "The same by learnMany, from records", floor: 100 },
   { unit: "matrix", work: "The same by learnMany, from a typed array", floor: 100 },

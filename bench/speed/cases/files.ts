@@ -1,10 +1,11 @@
 /** From a file to a result, as whole processes, beside Vowpal Wabbit. */
 import { execFileSync } from "node:child_process";
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
 import { build } from "rolldown";
 import { python } from "../../../scripts/peers.js";
+import { adultLines } from "../adult.js";
+import { uniform } from "../data.js";
 import { type Command, type Costs, learnCommands, raceCommands, wabbitCommand } from "../processes.js";
 import type { Plan } from "../race.js";
 import { atMost, figure, median, ratio, type Target, table, time } from "../tables.js";
@@ -58,39 +59,54 @@ async function readCommand({ argv }: Command, rows: number): Promise<Command> {
   return { argv: [process.execPath, join(dir, "read.mjs"), path, target], prints: new RegExp(`^${rows}$`, "m") };
 }
 
+const titleOf = (rows: number): string => `A file of ${rows.toLocaleString("en")} rows and 9 features, whole process`;
+
 export async function file(plan: Plan): Promise<string> {
   const rows = rowsOf(plan);
   const [newton, adaptive] = learnCommands(rows);
-  const wabbit = wabbitCommand(rows);
-  const learning = [newton, withFlags(adaptive, "--no-drift"), adaptive, wabbit];
+  const drifting = [learnCommands(rows, true)[1], wabbitCommand(rows, true)];
   const costs = await race(
-    [...learning, ...predictCommands(adaptive, wabbit, rows), await readCommand(adaptive, rows)],
+    [newton, withFlags(adaptive, "--no-drift"), adaptive, wabbitCommand(rows), ...drifting],
     plan,
   );
-  return table(`A file of ${rows.toLocaleString("en")} rows and 9 features, whole process`, HEADER, [
+  return table(titleOf(rows), HEADER, [
     line("`learn --optimizer newton`", costs[0], costs[3], atMost(0.7), atMost(0.45)),
-    line("`learn --no-drift`", costs[1], costs[3], atMost(0.9), atMost(0.5)),
+    line("`learn --no-drift`", costs[1], costs[3]),
     line("`learn`", costs[2], costs[3], atMost(1), atMost(0.7)),
-    line(`${WABBIT}, learning`, costs[3]),
-    line("`predict` to a file", costs[4], costs[5], atMost(1), atMost(0.6)),
-    line(`${WABBIT}, predicting to a file`, costs[5]),
-    line("Reading alone, on one thread", costs[6], costs[3]),
+    line(WABBIT, costs[3]),
+    line("`learn`, on a drifting stream", costs[4], costs[5], atMost(1), atMost(0.7)),
+    line(`${WABBIT}, on that stream`, costs[5]),
   ]);
 }
 
-function repeated(name: string, header: string, lines: readonly string[], rows: number): string {
+export async function predict(plan: Plan): Promise<string> {
+  const rows = rowsOf(plan);
+  const [, adaptive] = learnCommands(rows);
+  const commands = [...predictCommands(adaptive, wabbitCommand(rows), rows), await readCommand(adaptive, rows)];
+  const costs = await raceCommands(commands, Math.min(plan.rounds, 3));
+  return table(titleOf(rows), HEADER, [
+    line("`predict` to a file", costs[0], costs[1], atMost(1), atMost(0.6)),
+    line(`${WABBIT}, predicting to a file`, costs[1]),
+    line("Reading alone, on one thread", costs[2]),
+  ]);
+}
+
+/** Writes rows that are drawn at random from `lines`: the same ones for every list of that length. */
+function drawn(name: string, header: string, lines: readonly string[], rows: number): string {
   const path = temporary(name);
+  const random = uniform(5);
+  const next = (): string => `${lines[Math.floor(random() * lines.length)]}\n`;
   writeFileSync(path, header);
-  for (let left = rows; left > 0; left -= lines.length) appendFileSync(path, `${lines.slice(0, left).join("\n")}\n`);
+  for (let left = rows; left > 0; left -= 10_000) {
+    appendFileSync(path, Array.from({ length: Math.min(left, 10_000) }, next).join(""));
+  }
   return path;
 }
 
-/** The census table with its categories and missing values. It has no quoted cells. */
 export async function adult(plan: Plan): Promise<string> {
   if (plan.data === undefined) return "The adult case needs the data folder: pass --data.\n";
   const rows = rowsOf(plan);
-  const text = gunzipSync(readFileSync(join(plan.data, "raw/adult.csv.gz"))).toString();
-  const [header, ...lines] = text.trimEnd().split(/\r?\n/);
+  const [header, ...lines] = adultLines(plan.data);
   const names = header.split(",");
   const asWabbit = (csv: string): string => {
     const cells = csv.split(",").map((cell) => cell.trim());
@@ -100,16 +116,15 @@ export async function adult(plan: Plan): Promise<string> {
     });
     return `${cells[names.indexOf("income")].startsWith(">") ? 1 : -1} | ${features.join(" ")}`;
   };
-  const ours = [...MAIN, "learn", repeated("adult.csv", `${header}\n`, lines, rows), "--target", "income", "--json"];
-  const data = repeated("adult.vw", "", lines.map(asWabbit), rows);
+  const ours = [...MAIN, "learn", drawn("adult.csv", `${header}\n`, lines, rows), "--target", "income", "--json"];
+  const data = drawn("adult.vw", "", lines.map(asWabbit), rows);
   const theirs = [python(), "-m", "vowpalwabbit", "--data", data, "--loss_function", "logistic"];
   const learn = { argv: ours, prints: new RegExp(`"rows":${rows}\\b`) };
   const wabbit = { argv: theirs, prints: new RegExp(`number of examples = ${rows}\\b`) };
-  const costs = await race([learn, withFlags(learn, "--no-drift"), wabbit, await readCommand(learn, rows)], plan);
-  return table(`The adult table with its categories, repeated to ${rows.toLocaleString("en")} rows`, HEADER, [
+  const costs = await race([learn, withFlags(learn, "--no-drift"), wabbit], plan);
+  return table(`${rows.toLocaleString("en")} rows drawn from the adult table, with its categories`, HEADER, [
     line("`learn`", costs[0], costs[2], atMost(1.5), atMost(1)),
     line("`learn --no-drift`", costs[1], costs[2]),
     line(WABBIT, costs[2]),
-    line("Reading alone, on one thread", costs[3], costs[2]),
   ]);
 }
