@@ -22,7 +22,7 @@ test("objects and Maps give the same answers, refusals and model, whatever their
     ({ a }) => ({ a }),
     (x) => ({ ...x, late: random.normal() }),
     (x) => ({ ...x, a: "n/a" }),
-    (x) => ({ ...x, a: "12 kg" }),
+    (x) => ({ ...x, a: "twelve" }),
     (x) => ({ ...x, y: 7 }),
     ({ a, town }) => ({ A: a, town }),
     (x) => ({ ...x, town: { name: x.town } }),
