@@ -27,7 +27,7 @@ function instantiate(length: number): [WebAssembly.Memory, typeof TWIN] | undefi
 
 /** Memory, and the routines that work in it. It never grows, since that would detach `data`. */
 export class Heap {
-  /** The memory behind `data`, if the routines are WebAssembly. */
+  /** @internal The memory behind `data`, if the routines are WebAssembly. */
   readonly wasm: WebAssembly.Memory | undefined;
   readonly data: Float64Array;
   readonly routines: typeof TWIN;
