@@ -6,16 +6,13 @@ import type { Influence } from "../core/model.js";
 import { isSameRow, Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
 import { family } from "../family/families.js";
-import { addCode, learnFeatures } from "../features/admission.js";
+import { learnFeatures } from "../features/admission.js";
 import type { Change } from "../features/changes.js";
 import { Encoder } from "../features/encoder.js";
 import type { AdaptiveOptions } from "../features/options.js";
 import { FeatureVector } from "../features/vector.js";
 import * as at from "../step/layout.js";
-import { HAS_FRACTION, HAS_NEGATIVE } from "../step/noise.js";
-import { restartNumber } from "../step/numbers.js";
 import { TRIAL_ROWS, WAITING, wake } from "../step/postponed.js";
-import { BOTTOM, bulkAfter, NEVER, observe, RANKS, RUNNER_UP, SCALE, TIMES, TOP } from "../step/scales.js";
 import { Arena } from "./arena.js";
 import type { ErrorDistribution } from "./distribution.js";
 import { ruleParts, supportOf } from "./freeze.js";
@@ -25,13 +22,14 @@ import { isMarkDue, type Lineage, MARKS, marked, nextMark } from "./lineage.js";
 import { type Explanation, explanation, INDICATOR, type LinearScore } from "./linear-score.js";
 import { BASE_ALONE, type Predictor, type Shares } from "./predictor.js";
 import { CLASS_PRIORS, type Prior, QUANTITY_PRIORS } from "./priors.js";
+import { restructure } from "./restructure.js";
 import { type FrozenTrees, KNOT_COUNT, Rule, type RuleParts } from "./rule.js";
 import { arenaSpans, fillSpans, postponedSpans, stackerSpans, stateOfSpans } from "./saving.js";
 import { forecastLength } from "./sections.js";
 import { refuseDamaged } from "./sound.js";
 import { Tails } from "./tails.js";
 import { basisOf, frozenMixture, linearScore, liveMixture } from "./views.js";
-import { blankArena, inherit, postponing, reshaped, withClass, withFeatures, withMoreKnots } from "./weights.js";
+import { blankArena, postponing, reshaped, withClass, withFeatures } from "./weights.js";
 
 /** Trees that correct a learner's scores. They work on its arena `m`, between the kernel's calls. */
 export interface Trees {
@@ -67,7 +65,7 @@ const lastRow = /* @__PURE__ */ new Row();
 
 /**
  * What every adaptive and boosted model is. The encoder turns a row into features, and the kernel takes those through
- * the filters, their blend, any trees and the floor. This class does what changes the shape of things.
+ * the filters, their blend, any trees and the floor.
  */
 export class Learner implements Predictor {
   readonly encoder: Encoder;
@@ -200,7 +198,7 @@ export class Learner implements Predictor {
   /** Follows up the row last learned. */
   finishRow(): void {
     const { arena, encoder } = this;
-    if (changes.length > 0 || arena.m[at.EVENTS] > 0) this.restructure();
+    if (changes.length > 0 || arena.m[at.EVENTS] > 0) restructure(this, changes);
     if (isMarkDue(encoder.rows)) this.lineage = marked(this.lineage, encoder.rows, arena.m);
   }
 
@@ -315,64 +313,5 @@ export class Learner implements Predictor {
       m[at.IS_SELECTIVE] = Number(order.isSelective);
     }
     return fits ? memo.subarray(length) : undefined;
-  }
-
-  /** Follows what the kernel and the encoder found in the row last learned. */
-  private restructure(): void {
-    const { arena, encoder, tails } = this;
-    const events = arena.m[at.EVENTS];
-    arena.m[at.EVENTS] = 0;
-    if (events & at.INFLATED) tails.inflate(arena.m[at.INFLATED_BY]);
-    if (events & at.FOUND_CODE) this.addCodes();
-    if (events & at.MAY_POSTPONE) arena.replace(postponing(arena.m));
-    if (encoder.dense.size > arena.m[at.SIZE]) {
-      wake(arena.m);
-      const grown = withFeatures(arena.m, encoder.dense);
-      if (grown !== arena.m) arena.replace(grown);
-    }
-    const { m } = arena;
-    tails.cover(this.scores, encoder.tail.size);
-    for (const change of changes) {
-      if (change.kind === "number") observe(m, m[at.SCALES] + SCALE * change.index, change.value);
-      if (change.kind === "indicator") inherit(m, change.slot, change.standIn);
-      tails.apply(change, m);
-    }
-    changes.length = 0;
-    if (events & at.NEEDS_KNOTS) arena.replace(withMoreKnots(m));
-    if (events & (at.JUMPED | at.FALSE_START)) this.trees?.forget();
-    if (events & at.FALSE_START) this.startOver();
-  }
-
-  /** Gives each code that the row held an indicator. The number's other values are then learned anew, without it. */
-  private addCodes(): void {
-    const { m } = this.arena;
-    for (let index = 0; index < m[at.NUMBERS]; index++) {
-      const [cell, scale] = [m[at.CELLS] + at.CELL * index, m[at.SCALES] + SCALE * index];
-      for (const [side, sign] of [
-        [TOP, 1],
-        [BOTTOM, -1],
-      ]) {
-        const value = m[cell + at.VALUE];
-        const place = m.subarray(scale + side, scale + side + RANKS).indexOf(sign * value);
-        const bulk = place < 0 ? 0 : bulkAfter(m, scale, side, place);
-        if (bulk === 0) continue;
-        const middle = (sign * (m[scale + side + bulk] - m[scale + TOP + BOTTOM - side + RUNNER_UP])) / 2;
-        const times = scale + side + TIMES + place;
-        if (addCode(this.encoder, index, value, m[times], changes)) restartNumber(m, cell, scale, middle);
-        else m[times] = -NEVER;
-      }
-    }
-  }
-
-  /** Forgets all but the features and their scales. */
-  private startOver(): void {
-    const { arena, encoder, priors } = this;
-    const old = arena.m;
-    const m = withFeatures(blankArena(old[at.FAMILY], old[at.SCORES], priors), encoder.dense);
-    m.set(old.subarray(old[at.SCALES], old[at.SCALES] + SCALE * old[at.NUMBERS]), m[at.SCALES]);
-    for (const field of [at.HAS_TREES, HAS_NEGATIVE, HAS_FRACTION]) m[field] = old[field];
-    arena.replace(m);
-    this.tails = new Tails(priors);
-    this.tails.cover(this.scores, encoder.tail.size);
   }
 }

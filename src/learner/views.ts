@@ -43,12 +43,18 @@ function constantScore(m: Float64Array, score: number): number {
   return familyOf(m).link(m[m[at.CONSTANT] + score]);
 }
 
+/** The share that the blend gives each of the three filters. */
+export function memberShares(m: Float64Array): number[] {
+  const coefficient = (signal: number): number => m[at.BLEND + COEFFICIENTS + signal];
+  const [slow, fast] = [FIRST_CONTRAST * coefficient(SLOW_OVER_STEADY), SECOND_CONTRAST * coefficient(FAST_OVER_BOTH)];
+  const third = (1 - coefficient(TO_CONSTANT)) / 3;
+  return [third - slow - fast, third + slow - fast, third + 2 * fast];
+}
+
 /** The live score. `moderations` is where the members' stand, and `shares` says what the trees' stacker makes of it. */
 export function liveMixture(m: Float64Array, moderations: number, shares: Shares): Mixture {
   const coefficient = (signal: number): number => (isBlending(m) ? m[at.BLEND + COEFFICIENTS + signal] : 0);
-  const [slow, fast] = [FIRST_CONTRAST * coefficient(SLOW_OVER_STEADY), SECOND_CONTRAST * coefficient(FAST_OVER_BOTH)];
-  const third = (1 - coefficient(TO_CONSTANT)) / 3;
-  const blend = isBlending(m) ? [third - slow - fast, third + slow - fast, third + 2 * fast] : [1];
+  const blend = isBlending(m) ? memberShares(m) : [1];
   let [model, constantShare] = [1, 0];
   for (const floor of moderations === at.MODERATIONS && isFar(m) ? [at.FLOOR, at.FAR_FLOOR] : [at.FLOOR]) {
     const kept = (1 - m[floor]) * (1 - m[floor + 1]);

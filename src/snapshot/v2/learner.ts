@@ -5,6 +5,7 @@ import { GAUSSIAN } from "../../family/families.js";
 import { savedOptions } from "../../features/options.js";
 import { clamp } from "../../kernel/elementary.js";
 import { Learner } from "../../learner/learner.js";
+import { memberShares } from "../../learner/views.js";
 import { withFeatures } from "../../learner/weights.js";
 import { Classes } from "../../models/learned/classes.js";
 import { familyFor } from "../../models/learned/engine.js";
@@ -123,15 +124,12 @@ function fillShares(m: Float64Array, old: State, lags: Float64Array): void {
  * the drifting filters make up for that, by the least that they can, and hand it over as they learn.
  */
 function keepLevel(m: Float64Array): void {
-  const coefficient = (signal: number): number => m[at.BLEND + COEFFICIENTS + signal];
-  const third = (1 - coefficient(blend.TO_CONSTANT)) / 3;
-  const slow = blend.FIRST_CONTRAST * coefficient(blend.SLOW_OVER_STEADY);
-  const fast = blend.SECOND_CONTRAST * coefficient(blend.FAST_OVER_BOTH);
-  const shares = [third + slow - fast, third + 2 * fast].map((share, i) => share * m[at.USUAL_MODERATIONS + 1 + i]);
+  const [, ...drifting] = memberShares(m);
+  const shares = drifting.map((share, i) => share * m[at.USUAL_MODERATIONS + 1 + i]);
   // A blend that hardly uses them would ask for a move without bound.
   const squares = Math.max(shares[0] ** 2 + shares[1] ** 2, 0.1);
   for (let score = 0; score < m[at.SCORES]; score++) {
-    const moved = coefficient(blend.TO_CONSTANT) * at.familyOf(m).link(m[m[at.CONSTANT] + score]);
+    const moved = m[at.BLEND + COEFFICIENTS + blend.TO_CONSTANT] * at.familyOf(m).link(m[m[at.CONSTANT] + score]);
     for (const [i, share] of shares.entries())
       m[at.vectorAt(m, score, at.FIRST_FILTER + 1 + i)] -= (moved * share) / squares;
   }
