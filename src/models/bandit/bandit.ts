@@ -14,6 +14,7 @@ import {
 } from "./actions.js";
 import { Choice } from "./choice.js";
 import { Committee } from "./committee.js";
+import { withLesson } from "./lessons.js";
 import { uniform } from "./random.js";
 import { checkReward } from "./rewards.js";
 import type { Fields } from "./side.js";
@@ -58,12 +59,12 @@ const OPTIONS = ["actions", "seed", "epsilon", "text", "categorical", "maxAction
 const SEED: Range = { holds: Number.isSafeInteger, words: "a whole number" };
 
 /**
- * Scores are drawn with this scale for each deviation of doubt, which gives about a third of the posterior's spread.
- * The whole of it explores more than pays within a stream's life.
+ * Scores are drawn with this scale for each deviation of doubt, which gives about a tenth of the posterior's spread,
+ * and two thirds of the intercept's. The whole of it explores more than pays within a stream's life.
  *
  * @see Chapelle and Li (2011), An Empirical Evaluation of Thompson Sampling
  */
-const SPREAD = 0.19;
+const SPREAD = 0.06;
 /** Doubt can be 0, as between actions that are known for certain. */
 const LEAST_SCALE = 1e-6;
 
@@ -97,6 +98,8 @@ export class Bandit<const A extends Action = Action> implements Saveable {
   private readonly committee: Committee;
   private seed: number;
   private draws = 0;
+  /** A checksum of all that it has learned. */
+  private lessons = 0;
 
   constructor(options: BanditOptions<A> = {}) {
     const { actions = [], seed, epsilon = 0.002, ...limits } = checkOptions("Bandit", options, OPTIONS);
@@ -138,7 +141,19 @@ export class Bandit<const A extends Action = Action> implements Saveable {
     const { action } = choice;
     const candidate =
       choice instanceof Choice ? { id: idOf(action), features: choice.features } : this.candidateOf(action);
-    this.committee.learn(readFields(choice.x), candidate, value);
+    const x = readFields(choice.x);
+    this.committee.learn(x, candidate, value);
+    this.lessons = withLesson(this.lessons, x, candidate.id, value);
+  }
+
+  /** @internal How many rewards it has learned, and their checksum, by which a log of just those can be told. */
+  get history(): { readonly count: number; readonly checksum: number } {
+    return { count: this.committee.rewards.count, checksum: this.lessons };
+  }
+
+  /** @internal A bandit with the same options, which has learned nothing. */
+  blank(): Bandit {
+    return new Bandit<Action>({ ...this.options, actions: this.actions });
   }
 
   /** Starts a new series of draws. Copies that were loaded from one file would otherwise all draw alike. */
@@ -148,11 +163,9 @@ export class Bandit<const A extends Action = Action> implements Saveable {
   }
 
   snapshot(): Snapshot {
-    const { epsilon, seed, draws } = this;
-    const { encoding, maxActions } = this.committee;
-    const { text, categorical, maxDense } = encoding;
-    const options = { actions: ACTIONS.write(this.actions), seed, epsilon, text, categorical, maxActions, maxDense };
-    return { kind: Bandit.kind, state: { ...options, draws, ...stateOf(this.committee) } };
+    const { actions, options, draws, lessons, committee } = this;
+    const state = { actions: ACTIONS.write(actions), ...options, draws, lessons, ...stateOf(committee) };
+    return { kind: Bandit.kind, state };
   }
 
   static restore(state: State): Bandit {
@@ -166,6 +179,7 @@ export class Bandit<const A extends Action = Action> implements Saveable {
       maxDense: state.number("maxDense"),
     });
     bandit.draws = state.number("draws", COUNT);
+    bandit.lessons = state.number("lessons", COUNT);
     fill(bandit.committee, state);
     return bandit;
   }
@@ -173,6 +187,13 @@ export class Bandit<const A extends Action = Action> implements Saveable {
   /** A few words for a log. `save` writes the state. */
   toJSON(): object {
     return { kind: Bandit.kind };
+  }
+
+  private get options(): Omit<BanditOptions, "actions"> {
+    const { seed, epsilon } = this;
+    const { encoding, maxActions } = this.committee;
+    const { text, categorical, maxDense } = encoding;
+    return { seed, epsilon, text, categorical, maxActions, maxDense };
   }
 
   private candidateOf(action: Action): Candidate {

@@ -2,10 +2,8 @@
 export const RISE = 1;
 /** Sets the share of choices that go to checking on actions: about √(2·HAZARD) at most. */
 const HAZARD = 2e-4;
-/** At these odds the filters are told to doubt what they know of the action. */
-export const ALARM = 1;
-/** The odds from there on, which keep the action in view until the filters have caught up. */
-export const AFTER_ALARM = 0.1;
+/** At these odds an action gets half of the choices, until the filters have caught up with it. */
+export const MOST_ODDS = 1;
 
 /**
  * The odds that an action has become the best while nobody looked. They grow while it is idle, and each of its rewards
@@ -19,7 +17,7 @@ export const AFTER_ALARM = 0.1;
  * @see Shiryaev (1963), On Optimum Methods in Quickest Detection Problems
  */
 export function oddsAfter(odds: number, idle: number, actions: number, information: number): number {
-  return Math.min(odds + (idle * HAZARD * information) / (actions * actions), ALARM);
+  return Math.min(odds + (idle * HAZARD * information) / (actions * actions), MOST_ODDS);
 }
 
 /**

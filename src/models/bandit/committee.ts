@@ -1,10 +1,11 @@
 import { COUNT, checkNumber, NON_NEGATIVE, SIZE, UNSIGNED } from "../../core/check.js";
 import { type Field, number, part, parts, type Stored, stateOf, text } from "../../core/fields.js";
 import type { State } from "../../core/state.js";
+import { moderationOf } from "../../family/bernoulli.js";
 import { type AdaptiveOptions, withDefaults } from "../../features/options.js";
 import { type Candidate, FIELDS } from "./actions.js";
 import { Budget } from "./budget.js";
-import { AFTER_ALARM, ALARM, oddsAfter, RISE, untriedOdds } from "./comeback.js";
+import { MOST_ODDS, oddsAfter, RISE, untriedOdds } from "./comeback.js";
 import { Hierarchy, type Prior } from "./hierarchy.js";
 import { Rewards } from "./rewards.js";
 import type { Fields } from "./side.js";
@@ -28,7 +29,7 @@ const PRIORS: readonly Prior[] = [
  */
 const MOST_LAG = 12;
 
-/** A member has a say until it is this far behind. One that was never heard could not show that it is right. */
+/** A member that is this far behind has next to no say, and is not worth the time that reading it takes. */
 const SILENT_LAG = 6;
 
 /** How many rare features each side remembers. */
@@ -110,8 +111,9 @@ export class Committee implements Stored {
   opinions(x: Fields, candidates: readonly Candidate[]): Opinion[] {
     const { sign, unit } = this.rewards;
     const opinions = this.says().map((say): Opinion => ({ say, scores: [], deviations: [] }));
-    this.readAll(x, candidates, opinions, ({ mean, doubt }, { scores, deviations }) => {
-      scores.push((sign * mean) / unit);
+    this.readAll(x, candidates, opinions, ({ mean, ownVariance, doubt }, { scores, deviations }) => {
+      // A few misses push an unsure score far down, where it would never be tried again, though its chance is fair.
+      scores.push((sign * mean * moderationOf(ownVariance)) / unit);
       deviations.push(Math.sqrt(doubt));
     });
     return opinions.filter(({ say }) => say > 0);
@@ -150,14 +152,10 @@ export class Committee implements Stored {
         member.lag += lesson.loss;
         if (member === leader && rewards.vary) {
           const ifRisen = rewards.lesson(member.noise, believed, rewards.risen(mean, RISE), variance);
-          arm.odds = Math.min(Math.exp(Math.log(arm.odds) + lesson.loss - ifRisen.loss), ALARM);
+          arm.odds = Math.min(Math.exp(Math.log(arm.odds) + lesson.loss - ifRisen.loss), MOST_ODDS);
         }
         return lesson;
       });
-    }
-    if (arm.odds === ALARM) {
-      for (const own of arm.weights) own.addDoubt(RISE * RISE);
-      arm.odds = AFTER_ALARM;
     }
     const least = Math.min(...members.map(({ lag }) => lag));
     for (const member of members) member.lag = Math.min(member.lag - least, MOST_LAG);
@@ -193,9 +191,9 @@ export class Committee implements Stored {
     state.expect("arms", arms.every(fits), "of no more rewards and terms than the bandit");
   }
 
-  /** Each member's share of the choices: (1 − lag / SILENT_LAG)², scaled to a sum of 1. */
+  /** Each member's share of the choices, which is its posterior probability. */
   private says(): number[] {
-    const says = this.members.map(({ lag }) => Math.max(0, 1 - lag / SILENT_LAG) ** 2);
+    const says = this.members.map(({ lag }) => (lag < SILENT_LAG ? Math.exp(-lag) : 0));
     const total = says.reduce((sum, say) => sum + say);
     return says.map((say) => say / total);
   }

@@ -27,7 +27,7 @@ const LEVEL = 4;
  * The doubt that drives exploring is zᵀCₐz + NOVELTY·Var(the action's intercept, given its other weights). The intercept
  * counts more, since varied contexts explore the other weights anyway. The shared weights learn from every action.
  */
-const NOVELTY = 3;
+const NOVELTY = 33;
 
 const HASHED: Field<TailWeights> = {
   write: (weights) => weights.state(HASHED_CELLS),
@@ -51,7 +51,9 @@ const HASHED: Field<TailWeights> = {
 export class Hierarchy implements Stored {
   /** The mean of the score that was last read. */
   mean = 0;
-  /** The part of its variance that is the action's alone, and so a reason to try it. */
+  /** The part of its variance that is the action's alone. */
+  ownVariance = 0;
+  /** That with the intercept counted more: the reason to try the action. */
   doubt = 0;
   private readonly shared = new Weights();
   /** Its weights are in deviations of their priors, as terms of any role may share a cell. */
@@ -101,8 +103,8 @@ export class Hierarchy implements Stored {
   }
 
   /**
-   * Sets `mean` and `doubt`, and learns nothing. `own` has had no reward during the last `idle` ones, and is undefined
-   * if it never had one.
+   * Sets `mean`, `ownVariance` and `doubt`, and learns nothing. `own` has had no reward during the last `idle` ones,
+   * and is undefined if it never had one.
    */
   read({ own: z, shared, count, cells, values, roles }: Pair, own: OwnWeights | undefined, idle: number): void {
     const { ownPriors, deviations, exposure, hashed } = this;
@@ -132,7 +134,8 @@ export class Hierarchy implements Stored {
     this.mean = mean;
     this.headVariance = own ? own.covariance.variance(z) : 0;
     this.looseVariance = loose + common;
-    this.doubt = this.headVariance + loose + NOVELTY * (own ? own.covariance.conditionalVariance(0) : ownPriors[0]);
+    this.ownVariance = this.headVariance + loose;
+    this.doubt = this.ownVariance + NOVELTY * (own ? own.covariance.conditionalVariance(0) : ownPriors[0]);
   }
 
   /** The whole variance of the score that was last read. */

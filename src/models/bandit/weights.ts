@@ -67,11 +67,6 @@ export class OwnWeights extends Weights {
   coupling: Float64Array = new Float64Array(0);
   width = 0;
 
-  /** Adds to the intercept's variance. */
-  addDoubt(variance: number): void {
-    this.covariance.diffuse(0, 1, variance, Number.POSITIVE_INFINITY);
-  }
-
   /** Takes Bᵀz off `exposure`. Most of a choice's time goes here, so it takes four rows at once. */
   expose(z: Float64Array, exposure: Float64Array, coupled: readonly number[]): void {
     const { coupling, width } = this;

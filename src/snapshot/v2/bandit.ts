@@ -43,5 +43,5 @@ export function banditFromVersion2(state: Fields): Fields {
   const budget = { isExact: true, head: 2 ** 14 };
   const { context, action, ...pairs } = state.terms as Record<string, Fields>;
   const terms = { ...pairs, context: sideFromVersion2(context), action: sideFromVersion2(action) };
-  return { ...state, terms, rewards: rewardsOf(state.rewards as Fields), budget, members, arms };
+  return { ...state, lessons: 0, terms, rewards: rewardsOf(state.rewards as Fields), budget, members, arms };
 }
