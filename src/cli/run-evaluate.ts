@@ -87,7 +87,9 @@ export async function runEvaluate(path: string, saved: readonly string[], flags:
   for (const policy of doubted.filter(({ kind }, i) => !json && (i === 0 || kind === "policy"))) {
     remark(`${labelOf(policy)}: ${policy.note}`);
   }
-  if (saved.length > 0) remark("A bandit that has learned from these very rows looks better here than it is.");
+  if (saved.length > 0) {
+    remark("A bandit that has learned these rows among others looks better here than it is.");
+  }
   if (unused.length > 0) {
     remark(
       phrase`For narrower intervals, use ${setting("context")} to name those of ${list(unused)} that were known before the action was chosen.`,

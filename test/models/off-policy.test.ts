@@ -139,6 +139,39 @@ test("a policy may answer with an action, a list, a record or a Map, or be a ban
   expect([holds(asFunction, 0.7), save(bandit)]).toEqual([true, before]);
 });
 
+test("a bandit gains nothing on a log by having learned it", () => {
+  const random = new Random(1);
+  const estimates = Array.from({ length: 10 }, (_, seed) => {
+    const bandit = new Bandit({ actions: ACTIONS, epsilon: 0.3, seed });
+    const log = Array.from({ length: 150 }, () => {
+      const choice = bandit.choose(Array.from({ length: 12 }, () => random.normal()));
+      const reward = random.uniform() < 0.5;
+      bandit.learn(choice, reward);
+      return { ...choice.toJSON(), reward };
+    });
+    const held = new PolicyLog();
+    for (const line of JSON.parse(JSON.stringify(log.toReversed()))) held.add(line);
+    // A function hides the bandit, and so shows what its memory of the rewards would seem to be worth.
+    const hidden = (x) => bandit.predict(x).map(({ probability }) => probability);
+    return [held.evaluate(hidden).reward, held.evaluate(load(save(bandit))).reward];
+  });
+  const [flattered, fair] = [0, 1].map((i) => estimates.reduce((sum, pair) => sum + pair[i] / estimates.length, 0));
+  // The rewards are a coin's. 1,500 of them, at weights of about 1.5, have a standard error near 0.016.
+  expect(flattered - 0.5).toBeGreaterThan(0.04);
+  expect(Math.abs(fair - 0.5)).toBeLessThan(0.04);
+});
+
+test("a reward that is not linear in the context narrows the interval too", () => {
+  const random = new Random(1);
+  const log = Array.from({ length: 1000 }, () => {
+    const [x, action] = [{ u: random.below(2), v: random.below(2) }, ACTIONS[random.below(3)]];
+    return { x, action, probability: 1 / 3, reward: (x.u === x.v) === (action === "a") };
+  });
+  // A perfect model leaves the variance of 1/4 between the visitors, for ±0.031. A linear one would leave ±0.054.
+  const found = evaluatePolicy(log, () => "a");
+  expect([holds(found, 0.5), found.upper - found.lower < 0.075]).toEqual([true, true]);
+});
+
 test("a ranking has what ran, the uniform choice, each fixed action and the given policies", () => {
   const log = new PolicyLog({ level: 0.99 });
   for (const line of LOG) log.add(line);

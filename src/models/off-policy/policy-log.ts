@@ -3,10 +3,12 @@ import { InputError, located } from "../../core/errors.js";
 import { setting } from "../../core/phrase.js";
 import { normalBound } from "../../evaluate/empirical-likelihood.js";
 import type { Action } from "../bandit/actions.js";
+import { Bandit } from "../bandit/bandit.js";
 import { estimateMean, estimatePolicy, type RewardEstimate } from "./estimate.js";
 import { Lines, type LogLine } from "./lines.js";
 import { chancesOf, checkPolicy, type Policy } from "./policy.js";
-import { expectedRewards, type RewardModelOptions } from "./reward-model.js";
+import { type Expected, expectedRewards, type RewardModelOptions } from "./reward-model.js";
+import { askStandIns } from "./stand-ins.js";
 import { type Verdict, verdictOf } from "./verdict.js";
 import { type Chances, weigh } from "./weigh.js";
 
@@ -37,7 +39,7 @@ interface Basis {
   readonly least: number;
   readonly span: number;
   readonly rewards: Float64Array;
-  readonly expected: number[][];
+  readonly expected: Expected;
   readonly ran: RewardEstimate;
 }
 
@@ -96,13 +98,16 @@ export class PolicyLog {
   /** What the policy would have earned, and its lead over what ran. */
   evaluate(policy: Policy): PolicyEstimate {
     checkPolicy(policy);
-    return this.estimate((line, i) => {
+    const { all, inferred } = this.lines;
+    const ask = (asked: Policy, i: number): Float64Array => {
       try {
-        return chancesOf(policy, line, line.offer === this.lines.inferred);
+        return chancesOf(asked, all[i], all[i].offer === inferred);
       } catch (error) {
         throw located(error, `Row ${i + 1}`, { row: i + 1 });
       }
-    });
+    };
+    const standIns = policy instanceof Bandit ? askStandIns(policy, all, ask) : undefined;
+    return this.estimate((_, i) => standIns?.get(i) ?? ask(policy, i));
   }
 
   /**
@@ -158,7 +163,7 @@ export class PolicyLog {
     if (least === most) [least, most] = [Math.min(least, 0), Math.max(most, 1)];
     const span = most - least;
     const rewards = Float64Array.from(all, ({ reward }) => (reward - least) / span);
-    const expected = expectedRewards(all, rewards, this.modelOptions);
+    const expected = expectedRewards(all, rewards, this.counts(), this.modelOptions);
     this.basis = { least, span, rewards, expected, ran: estimateMean(rewards, this.z) };
     return this.basis;
   }

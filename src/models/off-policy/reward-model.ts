@@ -1,48 +1,76 @@
-import { mixBits } from "../../core/hash.js";
-import type { AdaptiveOptions } from "../../features/options.js";
+import { Encoder } from "../../features/encoder.js";
+import { type AdaptiveOptions, withDefaults } from "../../features/options.js";
 import { Committee } from "../bandit/committee.js";
 import type { Fields } from "../bandit/side.js";
-import { contextOf, type Line } from "./lines.js";
+import { crossFit, shuffled } from "./cross-fit.js";
+import { contextOf, type Line, type Offer } from "./lines.js";
+import { type ForestLine, forestRewards } from "./reward-forest.js";
+import { RewardStack } from "./reward-stack.js";
 
 export interface RewardModelOptions extends Pick<AdaptiveOptions, "text" | "categorical"> {
   /** The fields of `x` that the reward model may use. They must have been known before the action. Default: all. */
   context?: readonly string[] | undefined;
 }
 
-/** Each model stops learning after so many lines. More would cost time, and hardly narrow an interval. */
-const MOST_LEARNED = 100_000;
+/** For each line, a reward from 0 to 1 for each action that it offered. */
+export type Expected = ArrayLike<number>[];
+
+/** A longer log is dealt out to several forests, which bounds their memory. */
+const FOREST_LINES = 16_384;
+/** A forest tells so many actions apart. Any that are taken less often count as one. */
+const FOREST_ACTIONS = 100;
+
+/** `counts` has the IDs of the actions, with those that were taken most often first. */
+function numberer(counts: ReadonlyMap<string, number>): (offer: Offer) => Int32Array {
+  const numbers = new Map([...counts.keys()].slice(0, FOREST_ACTIONS).map((id, i) => [id, i]));
+  const known = new WeakMap<Offer, Int32Array>();
+  return (offer) => {
+    const found = known.get(offer) ?? Int32Array.from(offer.candidates, ({ id }) => numbers.get(id) ?? FOREST_ACTIONS);
+    known.set(offer, found);
+    return found;
+  };
+}
 
 /**
- * For each line, the reward to expect of each action that it offered, by a model that has not learned that line.
- * This is cross-fitting: a bandit learns one half of the log, and then predicts each line of the other before it
- * learns that too. The lines go in a random order, since in a sorted log a line's neighbours give its reward away.
- *
- * @see Chernozhukov et al. (2018), Double/Debiased Machine Learning for Treatment and Structural Parameters
+ * The rewards to expect, by models that have not learned the line: a bandit, which knows the actions' features and free
+ * text, and a forest, which finds what is not linear, stacked.
  */
 export function expectedRewards(
   lines: readonly Line[],
   rewards: Float64Array,
+  counts: ReadonlyMap<string, number>,
   { context, ...names }: RewardModelOptions,
-): number[][] {
-  // Not by a bandit's own draws: with the seed of the one that wrote the log, they would sort it by action.
-  const order = [...lines.keys()].sort((a, b) => mixBits(a) - mixBits(b));
-  const halves = [order.slice(0, order.length >> 1), order.slice(order.length >> 1)];
+): Expected {
+  const order = shuffled(lines.length);
   const allowed = context && new Set(context);
-  const fieldsOf = (line: Line): Fields =>
-    allowed ? new Map([...contextOf(line)].filter(([name]) => allowed.has(name))) : contextOf(line);
+  const fieldsOf = (i: number): Fields =>
+    allowed ? new Map([...contextOf(lines[i])].filter(([name]) => allowed.has(name))) : contextOf(lines[i]);
 
-  const expected: number[][] = lines.map(() => []);
-  for (const [first, second] of [halves, halves.toReversed()]) {
-    const model = new Committee(names);
-    const learned = first.slice(0, MOST_LEARNED);
-    for (const [count, i] of [...learned, ...second].entries()) {
-      const { offer, taken } = lines[i];
-      const x = fieldsOf(lines[i]);
-      if (count >= learned.length) {
-        expected[i] = model.expected(x, offer.candidates).map((reward) => Math.min(Math.max(reward, 0), 1));
-      }
-      if (count < MOST_LEARNED) model.learn(x, offer.candidates[taken], rewards[i]);
-    }
+  const expected: Expected = new Array(lines.length).fill([]);
+  const linear = crossFit(order.length, 2, {
+    create: () => new Committee(names),
+    predict: (model, n) => model.expected(fieldsOf(order[n]), lines[order[n]].offer.candidates),
+    learn(model, n) {
+      const { offer, taken } = lines[order[n]];
+      model.learn(fieldsOf(order[n]), offer.candidates[taken], rewards[order[n]]);
+    },
+  });
+  const [encoder, numbersOf] = [new Encoder(withDefaults(names)), numberer(counts)];
+  const usual = (rewards.reduce((sum, reward) => sum + reward) + 0.5) / (rewards.length + 1);
+  const size = Math.ceil(order.length / Math.ceil(order.length / FOREST_LINES));
+  for (let start = 0; start < order.length; start += size) {
+    const part = order.slice(start, start + size);
+    const forestLines = part.map((i): ForestLine => {
+      const offered = numbersOf(lines[i].offer);
+      return { x: fieldsOf(i), offered, taken: offered[lines[i].taken], reward: rewards[i] };
+    });
+    const forest = forestRewards(forestLines, Math.min(counts.size, FOREST_ACTIONS + 1), encoder);
+    const stacked = crossFit(part.length, 2, {
+      create: () => new RewardStack(2, usual),
+      predict: (stack, n) => stack.expected([linear[start + n], forest[n]]),
+      learn: (stack, n) => stack.learn([linear[start + n], forest[n]], lines[part[n]].taken, rewards[part[n]]),
+    });
+    for (const [n, i] of part.entries()) [expected[i], linear[start + n]] = [stacked[n], []];
   }
   return expected;
 }

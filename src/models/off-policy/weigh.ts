@@ -1,5 +1,6 @@
 import { UNBOUNDED_WEIGHT, type Weighted } from "./estimate.js";
 import type { Line } from "./lines.js";
+import type { Expected } from "./reward-model.js";
 
 /** A policy's probabilities for a line's offer. Undefined means that it does there whatever ran. */
 export type Chances = (line: Line, row: number) => Float64Array | undefined;
@@ -18,7 +19,7 @@ const ROUNDED = 1e-9;
  * Weighs each line for a policy. A log gives the probability p of the taken action alone, but one of the n − 1 others
  * had at most (1 − p) / (n − 1). That shows how heavy a weight could have been, though none such was drawn.
  */
-export function weigh(lines: readonly Line[], rewards: Float64Array, expected: number[][], policy: Chances): Weighing {
+export function weigh(lines: readonly Line[], rewards: Float64Array, expected: Expected, policy: Chances): Weighing {
   const [weights, ofAction, ofPolicy] = [0, 1, 2].map(() => new Float64Array(lines.length));
   let [heaviest, departure, offered] = [1, 0, 0];
   const usual = rewards.reduce((sum, reward) => sum + reward) / rewards.length;
