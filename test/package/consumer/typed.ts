@@ -1,10 +1,13 @@
 // Compiled and never run. Each @ts-expect-error fails the compilation if a type has decayed to `any`.
 import {
   Bandit,
+  CompactAdaptiveRegressor,
   F1,
+  FrozenBoostedRegressor,
   type Gradient,
   LinearRegression,
   LogisticRegression,
+  loadFrozen,
   Newton,
   Optimizer,
   pipeline,
@@ -57,3 +60,9 @@ export const price: number = bandit.choose({}, offers).action.price;
 // @ts-expect-error: an action needs an id
 bandit.choose({}, [{ price: 5 }]);
 bandit.learn({ x: {}, action: { id: "hat", price: 5 } }, true);
+
+declare const saved: string;
+export const compact: number = loadFrozen(saved, CompactAdaptiveRegressor).predictOne({ a: 1 });
+export const baseline: number = loadFrozen(saved, FrozenBoostedRegressor).explainOne({ a: 1 }).baseline;
+// @ts-expect-error A compact model only predicts.
+loadFrozen(saved, CompactAdaptiveRegressor).learnOne({ a: 1 }, 2);
