@@ -67,7 +67,7 @@ function tilesOf({ counts, quality, rows, waiting, keys }: Status): HTMLElement[
         : `${percent(accuracy)} right`;
     const notes = [
       share,
-      constant === undefined ? `Of ${plural(scored, "row")}` : `A constant has ${figure(constant)}`,
+      constant === undefined ? `Of ${plural(scored, "row")}` : `A constant's loss is ${figure(constant)}`,
     ];
     return tile(`${name} ${MEASURES[measure]}`, figure(value ?? Number.NaN), notes.filter(Boolean).join(". "));
   };
