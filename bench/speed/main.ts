@@ -9,6 +9,7 @@ import { allocation, forms, many, shared } from "./cases/calls.js";
 import { long, startup } from "./cases/cli.js";
 import { block, example } from "./cases/example.js";
 import { adult, file, predict } from "./cases/files.js";
+import { regressors } from "./cases/regressors.js";
 import { reversal } from "./cases/reversal.js";
 import { saving } from "./cases/saving.js";
 import { bundle, grow, memory } from "./cases/size.js";
@@ -38,7 +39,7 @@ const USUAL = {
   grow,
   bundle,
 };
-const CASES: Record<string, (plan: Plan) => Promise<string>> = { ...USUAL, long, saving };
+const CASES: Record<string, (plan: Plan) => Promise<string>> = { ...USUAL, long, saving, regressors };
 
 const FULL: Plan = { smoke: false, rounds: 21, warmUpSeconds: 0.4, turnSeconds: 0.06 };
 const SMOKE: Plan = { smoke: true, rounds: 1, warmUpSeconds: 0.005, turnSeconds: 0.002 };
@@ -46,15 +47,17 @@ const SMOKE: Plan = { smoke: true, rounds: 1, warmUpSeconds: 0.005, turnSeconds:
 const cases = new Argument("[cases...]", "what to measure").choices(Object.keys(CASES));
 program
   .name("npm run bench --")
-  .addArgument(cases.default(Object.keys(USUAL), "all but long and saving"))
+  .addArgument(cases.default(Object.keys(USUAL), "all but long, saving and regressors"))
   .option("--chart <file>", "write the step case's chart, as SVG")
-  .option("--data <folder>", "the data of bench:quality, for the adult, reversal and boosted cases")
+  .option("--data <folder>", "the data of bench:quality, for the adult, reversal, boosted and regressors cases")
+  .option("--baseline <folder>", "another checkout, built, for the regressors case")
   .option("--smoke", "run at tiny sizes, only to see that the benchmark works")
   .parse();
 const names: string[] = program.processedArgs[0];
-const { chart, data, smoke } = program.opts<{ chart?: string; data?: string; smoke?: boolean }>();
+const { chart, data, baseline, smoke } = program.opts<Partial<Plan>>();
 if (chart && !names.includes("step")) program.error("--chart draws the step case. Add step to the cases.");
-const plan: Plan = { ...(smoke ? SMOKE : FULL), chart, data: data && resolve(process.env.INIT_CWD ?? ".", data) };
+const located = (folder?: string): string | undefined => folder && resolve(process.env.INIT_CWD ?? ".", folder);
+const plan: Plan = { ...(smoke ? SMOKE : FULL), chart, data: located(data), baseline: located(baseline) };
 
 const memoryGiB = Math.round(totalmem() / 2 ** 30);
 console.log(`${cpus()[0].model}, ${cpus().length} cores, ${memoryGiB} GiB, ${type()} ${process.arch}.`);

@@ -11,6 +11,8 @@ export interface Plan {
   readonly chart?: string;
   /** The folder of real tables. */
   readonly data?: string;
+  /** The folder of another build of the package. */
+  readonly baseline?: string;
 }
 
 /** One measurement for each round. */
