@@ -1,9 +1,6 @@
 import { checkNumber, FRACTION, type Range } from "../core/check.js";
 import type { Distribution } from "../core/distribution.js";
-import { BINS, ERRORS, knotOf, POOLED, POSITIONS, scaledAt } from "../step/residuals.js";
-
-/** The shape of all errors counts as so many at each knot, which steadies those that have few of their own. */
-const POOLED_ROWS = 4;
+import { BINS, ERRORS, knotOf, POOLED, POOLED_ROWS, POSITIONS, scaledAt } from "../step/residuals.js";
 
 const NUMBER: Range = { holds: (value) => !Number.isNaN(value), words: "a number" };
 

@@ -47,7 +47,7 @@ import {
   X,
 } from "./layout.js";
 import { believe, RUN, RUN_MEAN, RUN_VARIANCE } from "./outliers.js";
-import { addError, ERRORS, followLevel, LEVEL, recentShare } from "./residuals.js";
+import { addError, ERRORS, followLevel, LEVEL, recentShare, sizeAt } from "./residuals.js";
 import { FAR, NEAR } from "./scales.js";
 /** The errors so far, and their recent root mean square. */
 export const ERROR_COUNT = NOISE;
@@ -240,19 +240,21 @@ export function learnNoise(m: Memory, forecast: int, y: number): number {
     raise(m, NEEDS_KNOTS);
   const recovered = m[LEAST_FACTOR] + share * (m[NOISE_FACTOR] - m[LEAST_FACTOR]);
   m[LEAST_FACTOR] = m[NOISE_FACTOR] < recovered ? m[NOISE_FACTOR] : recovered;
-  return surpriseOf(m, size / novelty(m));
+  return surpriseOf(m, prediction, size / novelty(m));
 }
 
 /**
- * The score of a gamma regression with a log link, of an error's size over that of the recent ones. So the weights
- * learn only how one row differs from its neighbours. What changes with time is left to the level, and a column that
- * keeps rising has no trend in the noise to carry on.
+ * The score of a gamma regression with a log link, of an error's size over that of the recent ones with a like
+ * prediction. So the weights learn only how one row differs from its neighbours. What changes with time is left to the
+ * level, and a column that keeps rising has no trend in the noise to carry on. What follows the prediction is left to
+ * the knots, as weights could only approximate that, and would add noise.
  */
-function surpriseOf(m: Memory, size: number): number {
+function surpriseOf(m: Memory, prediction: number, size: number): number {
   m[RECENT_SIZE] += recentShare(m[ERROR_COUNT], NEIGHBOURS) * (size - m[RECENT_SIZE]);
   // The first errors say more of the model's youth than of their rows.
   if (m[RECENT_SIZE] === 0 || m[KNOTS] === 0) return 0;
-  const surprise = Math.min(size / (m[RECENT_SIZE] * m[NOISE_FACTOR]) - 1, GREATEST_SURPRISE);
+  const ofKnot = sizeAt(m, intAt(m, LIVE_RESIDUALS), intAt(m, KNOTS), prediction, 1 + GREATEST_SURPRISE);
+  const surprise = Math.min(size / (m[RECENT_SIZE] * m[NOISE_FACTOR] * ofKnot) - 1, GREATEST_SURPRISE);
   // A large error has more curvature than the weights allow for, and on a novel row its step would overshoot.
   const variance = m[readingAt(m, 0, 0) + VARIANCE];
   const damping = 1 + (Math.max(surprise, 0) * variance) / (1 + variance);

@@ -5,7 +5,7 @@
  *
  * @see Lei et al. (2018), Distribution-Free Predictive Inference for Regression; Boström et al. (2021), Mondrian Conformal Predictive Distributions
  */
-import { clamp, exp, log } from "../kernel/elementary.js";
+import { atMost, clamp, exp, log } from "../kernel/elementary.js";
 import { type int, type Memory, toFloat, toInt } from "../kernel/platform.js";
 
 /** Cells are even in log(1 + |error| ÷ FINEST) on each side of 0, and reach to about 80 scales. */
@@ -21,6 +21,9 @@ export const KNOT_ERRORS = 2;
 export const POOLED = 3;
 /** The knots' predictions, ascending, and then a histogram for each. */
 export const POSITIONS = POOLED + BINS;
+
+/** The shape of all errors counts as so many at each knot, which steadies those that have few of their own. */
+export const POOLED_ROWS: number = 4;
 
 /** Counts are halved each time that the errors double, and at least after so many. */
 const HALF_LIFE = 4096;
@@ -63,6 +66,24 @@ export function knotOf(m: Memory, at: int, knots: int, prediction: number): numb
   return toFloat(above - 1) + clamp((prediction - low) / (m[positions + above] - low), 0, 1);
 }
 
+/** The mean size of the scaled errors at the knot nearest to a prediction, where none counts as more than `most`. */
+export function sizeAt(m: Memory, at: int, knots: int, prediction: number, most: number): number {
+  const middle = histogramAt(m, at, knots, prediction) + (BINS >> 1);
+  const halfStep = exp(0.5 / PER_UNIT);
+  let sum = POOLED_ROWS;
+  let total = POOLED_ROWS;
+  for (let cell = 0, place = FINEST * halfStep; cell < BINS >> 1; cell++, place *= halfStep * halfStep) {
+    const weight = m[middle + cell] + m[middle - 1 - cell];
+    sum += weight * atMost(place - FINEST, most);
+    total += weight;
+  }
+  return sum / total;
+}
+
+function histogramAt(m: Memory, at: int, knots: int, prediction: number): int {
+  return at + POSITIONS + knots + BINS * toInt(knotOf(m, at, knots, prediction) + 0.5);
+}
+
 export function addError(
   m: Memory,
   at: int,
@@ -78,7 +99,7 @@ export function addError(
   m[at + POOLED + bin] += weight;
   if (knots > 0) {
     if (m[at + KNOT_ERRORS] < SETTLED || isDrawn(m[at + ERRORS], 0.25)) moveKnots(m, at, knots, prediction, scale);
-    m[at + POSITIONS + knots + BINS * toInt(knotOf(m, at, knots, prediction) + 0.5) + bin] += weight;
+    m[histogramAt(m, at, knots, prediction) + bin] += weight;
   }
   m[at + ERRORS] += 1;
   // A young model changes fast, so its errors fade as it ages.
