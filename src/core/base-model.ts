@@ -132,8 +132,8 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
    * A class of your own is copied through its `snapshot`. Without one, the result is a read-only view of this model.
    */
   abstract freeze(): Model<Target, Prediction>;
-  /** @internal False spares what only `strongest` needs. */
-  abstract freeze(rank: boolean): Model<Target, Prediction>;
+  /** @internal False spares the slow last steps, for a copy that is only scored. */
+  abstract freeze(finished: boolean): Model<Target, Prediction>;
 
   /** @internal */
   get isFrozen(): boolean {

@@ -49,8 +49,8 @@ export interface Trees {
   readonly frozenShares: Shares;
   /** Adds to `parts` what each field of the row last read gives one score, times `share`. */
   attribute(score: number, share: number, parts: Map<string, number>): void;
-  /** The trees times `share`, with the columns ranked if the `linear` part of their rule is given. */
-  freeze(share: number, linear: RuleParts | undefined): FrozenTrees;
+  /** The trees times `share`, with the columns ranked if the `linear` part of their rule is given. `regrow` brings them up to date. */
+  freeze(share: number, linear: RuleParts | undefined, regrow: boolean): FrozenTrees;
   state(): Snapshot["state"];
   restore(state: State, m: Float64Array): void;
 }
@@ -236,12 +236,12 @@ export class Learner implements Predictor {
 
   /** By the weights of `freeze`. */
   strongest(count: number, labels?: readonly Label[]): Influence[] {
-    return this.rule(this.encoder, true).strongest(count, labels);
+    return this.rule(this.encoder, { rank: true, regrow: false }).strongest(count, labels);
   }
 
-  /** A copy that is only to be scored need not `rank` its trees' columns, which takes long. */
-  freeze(rank = true): Rule {
-    return this.rule(this.encoder.frozenCopy(), rank);
+  /** A copy that is only to be scored need not be `finished`, by regrowing its trees and ranking their columns. */
+  freeze(finished = true): Rule {
+    return this.rule(this.encoder.frozenCopy(), { rank: finished, regrow: finished });
   }
 
   state(): Snapshot["state"] {
@@ -293,11 +293,11 @@ export class Learner implements Predictor {
     this.trees?.restore(state.part("trees"), m);
   }
 
-  private rule(encoder: Encoder, rank: boolean): Rule {
+  private rule(encoder: Encoder, { rank, regrow }: Record<"rank" | "regrow", boolean>): Rule {
     const { trees } = this;
     const mixture = frozenMixture(this.arena.m, trees?.frozenShares ?? BASE_ALONE);
     const parts = ruleParts(this.arena.m, this.encoder, encoder, this.tails, mixture);
-    return new Rule({ ...parts, trees: trees?.freeze(mixture.trees, rank ? parts : undefined) });
+    return new Rule({ ...parts, trees: trees?.freeze(mixture.trees, rank ? parts : undefined, regrow) });
   }
 
   /** Has a late label judge its memo, and returns the trees' part. A memo is of no use if a class has come since. */

@@ -36,7 +36,7 @@ export class Booster implements Trees {
   /** For a quantity. */
   private latestError = 0;
   private readonly cells = new Cells();
-  private change = new ChangeTest();
+  private readonly change = new ChangeTest();
   private readonly effort = new Effort();
   private readonly outcome: { -readonly [Field in keyof Outcome]: Outcome[Field] };
 
@@ -105,20 +105,20 @@ export class Booster implements Trees {
     }
     if (grove.forests.length > 0) {
       frozen.learn(family, outcome, unit, time * FROZEN_DRIFT);
-      effort.add(family, frozen.lines, outcome);
+      effort.add(family, frozen, outcome);
       for (let i = 0; inOrder && i < grove.forests.length; i++) grove.forests[i].learn(family, outcome);
       if (inOrder && this.drift) this.followChange(m);
     }
     const before = grove.forests;
     // Each forest scales the weights anew, so the window keeps them as they came.
     outcome.weight = sampleWeight;
-    grove.learn(family, this.cells, outcome, STAGES[effort.stage]);
+    grove.learn(family, this.cells, outcome, effort);
     if (grove.forests !== before) effort.review();
   }
 
   forget(kept = 0): void {
     this.grove.forget(kept);
-    this.change = new ChangeTest();
+    this.change.restart();
     this.live.reset();
     this.frozen.reset();
     this.latestError = 0;
@@ -156,14 +156,21 @@ export class Booster implements Trees {
     }
   }
 
-  freeze(share: number, linear: RuleParts | undefined): FrozenTrees {
+  freeze(share: number, linear: RuleParts | undefined, regrow: boolean): FrozenTrees {
     const { grove } = this;
     const shares = this.frozen.stageShares().map((stage) => share * stage);
-    const forests = grove.asGrown.map(({ grown }) => new Forest(grown));
-    if (linear === undefined) return new FrozenForests(forests, shares, new Map());
+    const fixed = (forests: readonly Forest[], strengths = new Map<string, number>()): FrozenForests =>
+      new FrozenForests(
+        forests.map(({ grown }) => new Forest(grown)),
+        shares,
+        strengths,
+      );
+    if (linear === undefined) return fixed(grove.asGrown);
     // The older forest has more rows that it never saw.
-    const older = new Rule({ ...linear, trees: new FrozenForests(forests.slice(0, 1), shares, new Map()) });
-    return new FrozenForests(forests, shares, permutationStrengths(older, grove.window, grove.unseenRows()));
+    const older = new Rule({ ...linear, trees: fixed(grove.asGrown.slice(0, 1)) });
+    const strengths = permutationStrengths(older, grove.window, grove.unseenRows());
+    // The live forests may have missed more than half of the window's rows.
+    return fixed(regrow ? grove.regrown(linear.family, this.effort.trees) : grove.asGrown, strengths);
   }
 
   state(): Snapshot["state"] {

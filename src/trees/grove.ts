@@ -2,6 +2,7 @@ import { COUNT } from "../core/check.js";
 import type { Snapshot, State } from "../core/state.js";
 import type { Family } from "../family/family.js";
 import type { Cells } from "../features/cells.js";
+import type { Effort } from "./effort.js";
 import type { Forest } from "./forest.js";
 import { Grower, MOST_ROWS } from "./grower.js";
 import { LiveForest } from "./live-forest.js";
@@ -11,8 +12,9 @@ import { type Outcome, Window } from "./window.js";
 
 /** The first forest is begun at this row. */
 const FIRST_FOREST = 12;
-/** The next is due after this share of the window's rows, and later if they are many, as each then adds little. */
+/** The next is due after this share of the window's rows. It comes later where trees add little, or the rows are many. */
 const RENEWAL = 0.12;
+const SLOW_RENEWAL = 0.36;
 const MANY_ROWS = 32_768;
 /** In the end, it is due when this share of a full window is new. */
 const TURNOVER = 0.6;
@@ -60,8 +62,8 @@ export class Grove {
     this.clear();
   }
 
-  /** Keeps a row, and does its share of the growing. A forest that is begun now gets `trees` trees. */
-  learn(family: Family, cells: Cells, outcome: Outcome, trees: number): void {
+  /** Keeps a row, and does its share of the growing. */
+  learn(family: Family, cells: Cells, outcome: Outcome, effort: Effort): void {
     const { window } = this;
     this.rows++;
     if (!window.isFull) window.push(cells, outcome);
@@ -70,11 +72,19 @@ export class Grove {
     if (this.wait > 0) this.wait--;
     if (this.wait === 0 && this.grower === undefined) {
       window.retireFields();
-      const plan = { seed: this.rows, size: window.size, width: window.columns.length, trees };
-      this.grower = new Grower(window, plan, family);
-      this.wait = this.period();
+      this.grower = this.begin(family, effort.trees);
+      this.wait = this.period(effort.addsLittle ? SLOW_RENEWAL : RENEWAL);
     }
     if (this.grower !== undefined) this.grow(this.grower);
+  }
+
+  /** As many forests again, each grown at once from the window as it is now. It changes nothing. */
+  regrown(family: Family, trees: number): Forest[] {
+    return this.asGrown.map((forest, i) => {
+      const grower = this.begin(family, trees, this.rows + i);
+      while (!grower.isDone) grower.advance();
+      return grower.harvest()?.forest ?? forest;
+    });
   }
 
   /** Where the rows stand in the window that came after the older forest was begun, the latest last. */
@@ -121,6 +131,11 @@ export class Grove {
     this.grower = grower;
   }
 
+  private begin(family: Family, trees: number, seed: number = this.rows): Grower {
+    const { window } = this;
+    return new Grower(window, { seed, size: window.size, width: window.columns.length, trees }, family);
+  }
+
   /** @see Vitter (1985), Random Sampling with a Reservoir */
   private renew(cells: Cells, outcome: Outcome): void {
     const { window } = this;
@@ -133,10 +148,10 @@ export class Grove {
   }
 
   /** The rows from one forest to the next. They go on growing for a while after a small window has filled. */
-  private period(): number {
+  private period(renewal: number): number {
     const { size, isFull } = this.window;
     const whenFull = isFull ? Math.min(RENEWAL * this.rows, TURNOVER * size) : 0;
-    return Math.ceil(FIRST_FOREST + Math.max(size * (RENEWAL + size / MANY_ROWS), whenFull));
+    return Math.ceil(FIRST_FOREST + Math.max(size * (renewal + size / MANY_ROWS), whenFull));
   }
 
   /** One full-sized tree's worth of work, which is several steps while the window is small. */

@@ -19,6 +19,8 @@ const LEAST_HESSIAN = 0.02;
 /** Where a row is badly wrong the log loss is nearly straight, and a whole Newton step would overshoot. */
 const LONGEST_STEP = 4;
 const BIAS_STEPS = 3;
+/** In the search for splits, an error counts as at most so many times the mean one. */
+const ERROR_CAP = 1.5;
 
 /** A tree's leaves, each with an entry for every score. */
 export interface Leaves {
@@ -78,44 +80,98 @@ export class Objective {
   /** Makes `pairs` ready for the listed rows. */
   aim(rows: Int32Array, random: Random): void {
     const { family, pairs, means, targets, weights, count } = this;
+    if (count === 1) {
+      this.aimAtOne(rows);
+      return;
+    }
     const chosen = new Float64Array(count);
     // Some classes but not all, since moving all together changes nothing.
-    while (count > 1 && (!chosen.includes(0) || !chosen.includes(1))) {
+    while (!chosen.includes(0) || !chosen.includes(1)) {
       for (let k = 0; k < count; k++) chosen[k] = Number(random.next() < 0.5);
     }
     for (let i = 0; i < rows.length; i++) {
       const row = rows[i];
-      let mean = count > 1 ? 0 : means[row];
-      for (let k = 0; count > 1 && k < count; k++) mean += chosen[k] * means[row * count + k];
-      pairs[2 * row] = weights[row] * ((count > 1 ? chosen[targets[row]] : targets[row]) - mean);
+      let mean = 0;
+      for (let k = 0; k < count; k++) mean += chosen[k] * means[row * count + k];
+      pairs[2 * row] = weights[row] * (chosen[targets[row]] - mean);
       pairs[2 * row + 1] = weights[row] * Math.max(family.variance(mean), 0);
     }
   }
 
   /** Takes a Newton step in each leaf, from all its rows, and moves the rows by it. */
   step({ leaves, leafOf }: Pick<Tree, "leaves" | "leafOf">, rate: number = this.rate): Leaves {
+    const { family, count } = this;
+    // For each leaf, every score's gradient and Hessian, and then the weight.
+    const sums = new Float64Array(leaves * (2 * count + 1));
+    if (count === 1) this.sumOne(leafOf, sums);
+    else this.sumClasses(leafOf, sums);
+    const longest = family.hasIdentityLink() ? Number.POSITIVE_INFINITY : LONGEST_STEP;
+    const [values, precisions] = [new Float32Array(leaves * count), new Float32Array(leaves * count)];
+    const covers = new Float32Array(leaves);
+    for (let leaf = 0, i = 0, at = 0; leaf < leaves; leaf++) {
+      for (let k = 0; k < count; k++, i++, at += 2) {
+        precisions[i] = sums[at + 1] + this.penalties.ridge;
+        values[i] = rate * clamp(sums[at] / precisions[i], -longest, longest);
+      }
+      covers[leaf] = sums[at++] / this.size;
+    }
+    sums.set(values);
+    family.advance(this.means, count, leafOf, sums.subarray(0, values.length));
+    return { values, precisions, covers };
+  }
+
+  /**
+   * A quantity's splits follow errors that are capped, or a few large targets would choose them all. The leaves take
+   * the errors whole, so the forest still predicts the mean.
+   *
+   * @see Friedman (2001), Greedy Function Approximation, section 4.4, which caps them for the leaves too
+   */
+  private aimAtOne(rows: Int32Array): void {
+    const { family, pairs, means, targets, weights } = this;
+    const cap = family.isQuantity() ? ERROR_CAP * this.meanError(rows) : 1;
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i];
+      pairs[2 * row] = weights[row] * clamp(targets[row] - means[row], -cap, cap);
+      pairs[2 * row + 1] = weights[row] * family.variance(means[row]);
+    }
+  }
+
+  private meanError(rows: Int32Array): number {
+    const { means, targets, weights } = this;
+    let sum = 0;
+    let total = 0;
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i];
+      sum += weights[row] * Math.abs(targets[row] - means[row]);
+      total += weights[row];
+    }
+    return total > 0 ? sum / total : 0;
+  }
+
+  private sumOne(leafOf: Int32Array, sums: Float64Array): void {
+    const { family, means, targets, weights } = this;
+    for (let row = 0; row < leafOf.length; row++) {
+      const at = 3 * leafOf[row];
+      const weight = weights[row];
+      const mean = means[row];
+      sums[at] += weight * (targets[row] - mean);
+      sums[at + 1] += weight * family.variance(mean);
+      sums[at + 2] += weight;
+    }
+  }
+
+  private sumClasses(leafOf: Int32Array, sums: Float64Array): void {
     const { family, means, targets, weights, count } = this;
-    const length = leaves * count;
-    const [gradients, hessians, covers] = [length, length, leaves].map((n) => new Float64Array(n));
     for (let row = 0; row < leafOf.length; row++) {
       const weight = weights[row];
-      const first = count * leafOf[row];
-      for (let k = 0; k < count; k++) {
+      let at = (2 * count + 1) * leafOf[row];
+      for (let k = 0; k < count; k++, at += 2) {
         const mean = means[row * count + k];
-        gradients[first + k] += weight * (family.observed(targets[row], k) - mean);
-        hessians[first + k] += weight * family.variance(mean);
+        sums[at] += weight * (family.observed(targets[row], k) - mean);
+        sums[at + 1] += weight * family.variance(mean);
       }
-      covers[leafOf[row]] += weight;
+      sums[at] += weight;
     }
-    const longest = family.hasIdentityLink() ? Number.POSITIVE_INFINITY : LONGEST_STEP;
-    const [values, precisions] = [new Float32Array(length), new Float32Array(length)];
-    for (let i = 0; i < length; i++) {
-      precisions[i] = hessians[i] + this.penalties.ridge;
-      values[i] = rate * clamp(gradients[i] / precisions[i], -longest, longest);
-      gradients[i] = values[i];
-    }
-    family.advance(means, count, leafOf, gradients);
-    return { values, precisions, covers: new Float32Array(covers).map((cover) => cover / this.size) };
   }
 
   /** A quantity is learned less its start, and in units of what that leaves. */

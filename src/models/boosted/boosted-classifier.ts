@@ -42,9 +42,9 @@ export class BoostedClassifier<L extends Label = Label> extends LearnedClassifie
   override freeze(): FrozenBoostedClassifier<L>;
   /** @internal */
   override freeze(rank: boolean): FrozenBoostedClassifier<L>;
-  override freeze(rank = true): FrozenBoostedClassifier<L> {
+  override freeze(finished = true): FrozenBoostedClassifier<L> {
     if (this.engine !== this.core) return super.freeze() as FrozenBoostedClassifier<L>;
-    return new FrozenBoostedClassifier(this.core.freeze(rank));
+    return new FrozenBoostedClassifier(this.core.freeze(finished));
   }
 
   override snapshot(): Snapshot {

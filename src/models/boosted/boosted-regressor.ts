@@ -29,9 +29,9 @@ export class BoostedRegressor extends LearnedRegressor<LearnerEngine> {
   override freeze(): FrozenBoostedRegressor;
   /** @internal */
   override freeze(rank: boolean): FrozenBoostedRegressor;
-  override freeze(rank = true): FrozenBoostedRegressor {
+  override freeze(finished = true): FrozenBoostedRegressor {
     if (this.engine !== this.core) return super.freeze() as FrozenBoostedRegressor;
-    return new FrozenBoostedRegressor(this.core.freeze(rank));
+    return new FrozenBoostedRegressor(this.core.freeze(finished));
   }
 
   override snapshot(): Snapshot {

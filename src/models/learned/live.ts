@@ -88,8 +88,8 @@ export class LearnerEngine extends RuleEngine<Learner> {
   }
 
   /** @see Learner.freeze */
-  freeze(rank = true): RuleEngine {
-    return new RuleEngine(this.predictor.freeze(rank), this.known && Classes.just(this.known.labels));
+  freeze(finished = true): RuleEngine {
+    return new RuleEngine(this.predictor.freeze(finished), this.known && Classes.just(this.known.labels));
   }
 
   override state(): Snapshot["state"] {

@@ -1,11 +1,15 @@
 /** The boosted models of version 2. Each held an adaptive one, which has been migrated already. */
+
 import { COUNT, UNSIGNED } from "../../core/check.js";
+import { stateOf } from "../../core/fields.js";
 import { State } from "../../core/state.js";
 import { stackerSpans, stateOfSpans } from "../../learner/saving.js";
 import { AdaptiveClassifier, AdaptiveRegressor } from "../../models/adaptive/index.js";
 import { BOLDNESS } from "../../step/backtest.js";
 import { CONSTANT, familyOf, SCORES } from "../../step/layout.js";
 import { COEFFICIENTS, openStacker, STACKED_ERROR, STACKED_ROWS, stackerLength } from "../../step/stacker.js";
+import { ChangeTest } from "../../trees/change.js";
+import { Effort } from "../../trees/effort.js";
 import { packColumn } from "../../trees/packing.js";
 import { LEADS, LINE, MOVED, RECENCY, TO_CONSTANT } from "../../trees/stack.js";
 import type { Fields } from "../migrate.js";
@@ -47,8 +51,11 @@ function groveOf(old: State, m: Float64Array): Fields {
   });
   // An empty window had no scores yet.
   const starts = size > 0 ? {} : { starts: Array.from(intercepts, () => packColumn(new Float64Array(0))) };
-  const kept = ["maxRows", "wait", "growing", "change", "effort"].map((name) => [name, old.raw(name)]);
-  return { ...Object.fromEntries(kept), rows, window: { ...(old.raw("window") as Fields), ...starts }, forests };
+  const kept = ["maxRows", "wait", "growing"].map((name) => [name, old.raw(name)]);
+  const change = { ...stateOf(new ChangeTest()), ...(old.raw("change") as Fields) };
+  const effort = { ...stateOf(new Effort()), ...(old.raw("effort") as Fields) };
+  const window = { ...(old.raw("window") as Fields), ...starts };
+  return { ...Object.fromEntries(kept), rows, change, effort, window, forests };
 }
 
 export function boostedFromVersion2(fields: Fields, kind: string): Fields {
