@@ -78,3 +78,16 @@ test("a bad record is refused by its field, and changes nothing", async () => {
 test("a logger gets a few words of a table's model", async () => {
   expect(JSON.stringify((await learned()).model)).toBe('{"kind":"TableModel","target":"sold","rows":400}');
 });
+
+test.each(["Y", "W", "K"])("a feature %s is not taken for the target, weight or key in the other case", (name) => {
+  const [model, plain] = [name, "Z"].map((feature) => {
+    const schema = { target: "y", weight: "w", by: "k", task: "regression", columns: [] };
+    const table = new TableModel({ schema });
+    for (let i = 0; i < 40; i++) table.learnOne({ [feature]: i % 7, y: 2 * (i % 7), w: 1 + (i % 2), k: "Oslo" });
+    return table;
+  });
+  expect(model.schema.columns.map((column) => column.name)).toEqual([name]);
+  expect(model.rows).toBe(40);
+  expect(model.predictOne({ [name]: 3, k: "Oslo" })).toEqual(plain.predictOne({ Z: 3, k: "Oslo" }));
+  expect(() => save(model)).not.toThrow();
+});

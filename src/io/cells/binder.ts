@@ -83,7 +83,9 @@ export class Binder implements Context {
 
   /** The schema's name for a record's, if it has one. `siblings` are the other names in the record. */
   resolve(name: string, siblings: ReadonlyMap<string, unknown>): string | undefined {
-    const known = this.matched.get(name) ?? (this.columns.has(name) ? name : this.spellings.get(fold(name)));
+    const { target, weight, by } = this.schema;
+    const isExact = this.columns.has(name) || name === target || name === weight || name === by;
+    const known = this.matched.get(name) ?? (isExact ? name : this.spellings.get(fold(name)));
     return known !== undefined && known !== name && siblings.has(known) ? undefined : known;
   }
 
