@@ -7,6 +7,8 @@ export interface ArrowTable {
 interface ArrowType {
   readonly typeId: number;
   readonly scale?: number;
+  readonly dictionary?: ArrowType;
+  readonly children?: readonly { readonly type: ArrowType }[] | null;
 }
 
 /** An array or a typed array for each feature, or an Arrow table. */
@@ -16,13 +18,22 @@ export type Columns = Readonly<Record<string, ArrayLike<unknown>>> | ArrowTable;
 const DECIMAL = 7;
 const DATE = 8;
 const TIMESTAMP = 10;
+const STRUCT = 13;
+const UNION = 14;
+const MAP = 17;
 
-/** Arrow gives a decimal as its digits, a moment as milliseconds, and a list or a struct as a view. */
-function fromArrow(value: unknown, { typeId, scale = 0 }: ArrowType): unknown {
+/** Arrow gives a decimal as its digits, a moment as milliseconds, and a list, a struct or a map as a view of such. */
+function fromArrow(value: unknown, type: ArrowType): unknown {
+  const { typeId, scale = 0, children } = type.dictionary ?? type;
   if (value === null) return value;
   if (typeId === DECIMAL) return Number(`${value}e${-scale}`);
   if (typeId === DATE || typeId === TIMESTAMP) return new Date(value as number);
-  return (value as { toJSON?(): unknown }).toJSON?.() ?? value;
+  if (!children || typeId === UNION) return value;
+  const items = [...(value as Iterable<unknown>)];
+  if (typeId !== STRUCT && typeId !== MAP) return items.map((item) => fromArrow(item, children[0].type));
+  // A map's one child is a struct of its key and its value.
+  const fieldAt = (i: number) => (typeId === MAP ? children[0].type.children?.[1] : undefined) ?? children[i];
+  return new Map((items as [unknown, unknown][]).map(([key, item], i) => [key, fromArrow(item, fieldAt(i).type)]));
 }
 
 export function columnsOf(columns: Columns): [name: string, values: ArrayLike<unknown>][] {

@@ -46,6 +46,40 @@ test("an Arrow table is those records too, with its dates, decimals, 64-bit numb
   expectSameAsRecords(arrow.tableFromIPC(arrow.tableToIPC(table)));
 });
 
+test("Arrow's dates, decimals and lists mean the same inside a struct, a list, a map or a dictionary", () => {
+  const field = (name, type) => new arrow.Field(name, type, true);
+  const places = Int32Array.from({ length: COUNT + 1 }, (_, i) => i);
+  const data = new Uint32Array(4 * COUNT).map((_, i) => (i % 4 === 0 ? i : 0));
+  const price = arrow.makeData({ type: new arrow.Decimal(2, 9, 128), length: COUNT, data });
+  const nested = (type, parts) => arrow.makeVector(arrow.makeData({ type, length: COUNT, ...parts }));
+  const moment = new arrow.TimestampMillisecond();
+  const rows = records.map(({ at, day, town }, i) => ({
+    order: { price: (4 * i) / 100 },
+    prices: [(4 * i) / 100],
+    coded: (4 * i) / 100,
+    visit: i % 7 === 2 ? null : { at, towns: [town ?? "Moss", "Oslo"] },
+    days: new Map([[i % 2 ? "sent" : "paid", day]]),
+  }));
+  const vector = (name, type) =>
+    arrow.vectorFromArray(
+      rows.map((row) => row[name]),
+      type,
+    );
+  const towns = new arrow.List(field("town", new arrow.Utf8()));
+  const entries = new arrow.Struct([field("key", new arrow.Utf8()), field("value", moment)]);
+  const table = new arrow.Table({
+    order: nested(new arrow.Struct([field("price", price.type)]), { children: [price] }),
+    prices: nested(new arrow.List(field("price", price.type)), { valueOffsets: places, child: price }),
+    coded: nested(new arrow.Dictionary(price.type, new arrow.Int32()), {
+      data: places.slice(0, COUNT),
+      dictionary: arrow.makeVector(price),
+    }),
+    visit: vector("visit", new arrow.Struct([field("at", moment), field("towns", towns)])),
+    days: vector("days", new arrow.Map_(field("entries", entries))),
+  });
+  expect(save(learned(arrow.tableFromIPC(arrow.tableToIPC(table))))).toBe(save(learned(rows)));
+});
+
 test("DuckDB's rows and columns are those records too, in its own classes or as plain values", async () => {
   const connection = await (await DuckDBInstance.create()).connect();
   const result = await connection.runAndReadAll(`
