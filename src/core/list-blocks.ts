@@ -34,8 +34,8 @@ class Codes<T> {
 }
 
 /**
- * Gathers a list's rows into one block, of the first row's layout and with its texts in the same columns. Any other row
- * gets no target there, and goes the general way.
+ * Gathers a list's rows into one block of the first row's layout, where a column holds texts if its first value is one.
+ * A row that does not fit gets no target there, and goes the general way.
  */
 export class ListBlocks implements ListLearner {
   private readonly block: RowBlock = new RowBlock();
@@ -43,6 +43,8 @@ export class ListBlocks implements ListLearner {
   private readonly words: Codes<string> = new Codes();
   /** That of the first row. The block's has the same names, in the order in which a row holds them. */
   private layout: Layout | undefined = undefined;
+  /** The columns that have had no value yet. */
+  private blank: readonly number[] = [];
   private memory: Float64Array = EMPTY;
 
   constructor(
@@ -56,6 +58,7 @@ export class ListBlocks implements ListLearner {
     const { block } = this;
     if (index === 0) this.open(row);
     if (row.layout !== this.layout) return;
+    if (this.blank.length > 0) this.settle(row);
     const { values, texts } = block;
     const size = row.names.length;
     const from = row.values;
@@ -93,13 +96,20 @@ export class ListBlocks implements ListLearner {
     return first;
   }
 
+  private settle(row: Row): void {
+    const { block, blank } = this;
+    if (blank.every((position) => row.valueAt(position) === undefined)) return;
+    block.texts = [...block.texts, ...blank.filter((position) => row.textAt(position) !== undefined)];
+    this.blank = blank.filter((position) => row.valueAt(position) === undefined);
+  }
+
   private open(row: Row): void {
     const { block } = this;
     const { names } = row;
     const { length } = this.labels;
     this.layout = row.layout;
     block.layout = Layout.of(names);
-    block.texts = [...names.keys()].filter((position) => row.textAt(position) !== undefined);
+    this.blank = block.layout.identity;
     block.words = this.words.list;
     block.classes = this.board.classifies ? this.classes.list : undefined;
     const needed = length * (2 + names.length);

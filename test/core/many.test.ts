@@ -1,4 +1,14 @@
-import { F1, keyed, LinearRegression, LogisticRegression, pipeline, RMSE, StandardScaler, save } from "online-newton";
+import {
+  AdaptiveRegressor,
+  F1,
+  keyed,
+  LinearRegression,
+  LogisticRegression,
+  pipeline,
+  RMSE,
+  StandardScaler,
+  save,
+} from "online-newton";
 import { expect, test } from "vitest";
 import { Random } from "../support/random.js";
 import { expectRefusal } from "../support/refusal.js";
@@ -53,4 +63,24 @@ test("an error holds its place, and divergence leaves the earlier rows learned",
     expect.objectContaining({ code: "diverged", place: { row: 2 } }),
   );
   expect(model.optimizer.steps).toBe(1);
+});
+
+test("a list is learned by the block although its first row lacks a category", () => {
+  const random = new Random(2);
+  const rows = Array.from({ length: 1000 }, (_, i) => ({
+    size: i < 2 ? null : random.normal(),
+    town: i % 10 === 0 ? null : ["Oslo", "Bergen"][random.below(2)],
+  }));
+  const targets = rows.map(() => random.normal());
+  const [many, each] = [new AdaptiveRegressor(), new AdaptiveRegressor()];
+  const learn = many.engine.learn.bind(many.engine);
+  let singly = 0;
+  many.engine.learn = (...row) => {
+    singly++;
+    learn(...row);
+  };
+  many.learnMany(rows, targets);
+  for (const [i, x] of rows.entries()) each.learnOne(x, targets[i]);
+  expect(save(many)).toBe(save(each));
+  expect(singly).toBeLessThan(100);
 });
