@@ -106,7 +106,8 @@ export function withClass(old: Float64Array): Float64Array {
     );
     for (let from = at.vectorAt(m, 0, 0), to = at.vectorAt(m, 1, 0), end = to; from < end; from++, to++) {
       m[to] = m[from] / 2;
-      m[from] = -m[to];
+      // The spare room is not saved, so it must stay 0 and not become -0.
+      m[from] = 0 - m[to];
     }
   }
   // It starts as the others' mean, and rare, but not so rare that it is slow to learn.

@@ -63,7 +63,8 @@ export class Window {
       if (Number.isNaN(values[i])) continue;
       const field = slots[i] < 0 ? this.admit(layout.names[i]) : slots[i];
       if (field < 0) continue;
-      columns[field][row] = values[i];
+      // Adding 0 turns -0 into 0, as saving a column of few values would.
+      columns[field][row] = values[i] + 0;
       present[field]++;
     }
     for (let i = 0; i < members.length; i++) {
@@ -73,9 +74,9 @@ export class Window {
       columns[field][row] = 1;
       present[field]++;
     }
-    this.targets[row] = target;
+    this.targets[row] = target + 0;
     this.weights[row] = weight;
-    for (let score = 0; score < starts.length; score++) starts[score][row] = steady[score];
+    for (let score = 0; score < starts.length; score++) starts[score][row] = steady[score] + 0;
   }
 
   /** Makes room for `count` scores. For the rows so far, a new class starts out as the least likely. */
@@ -86,7 +87,7 @@ export class Window {
       starts.splice(
         0,
         1,
-        second.map((score) => -score),
+        second.map((score) => 0 - score),
         second,
       );
     }
