@@ -38,6 +38,12 @@ async function readFolder(path: string, { level, range, context, text, categoric
     }
     if (log.rows % 1000 === 0) memory.check();
   }
+  if (log.rows === 0) {
+    throw new InputError(
+      `${printable(path)} holds no choice with a reward yet. With --default-label, a choice is logged once --max-age has passed.`,
+      { code: "empty-log" },
+    );
+  }
   return { log, skipped: { count: 0, messages: [], errors: [] }, unused: [] };
 }
 

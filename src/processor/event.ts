@@ -69,9 +69,9 @@ export function readEvent(value: unknown, known: readonly string[], ownKey = "")
       throw malformed(`An event has no field ${quote(name)}. Its fields are ${known.join(", ")}.`, name);
     }
   }
-  // Serializers write null for a field that is not set.
+  // Serializers write null for a field that is not set, or "" for a string. As an ID, that would make all events one.
   const key = nameOf("key", fields.key ?? ownKey);
-  const id = fields.id ?? undefined;
+  const id = fields.id === "" ? undefined : (fields.id ?? undefined);
   const features = fields.features ?? undefined;
   const actions = fields.actions ?? undefined;
   const label = fields.label ?? undefined;

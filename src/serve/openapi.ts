@@ -33,6 +33,8 @@ const FLAG = { type: "boolean" };
 const NUMBER = { type: "number" };
 const COUNT = { type: "integer", minimum: 0 };
 const BOUNDED = { ...NUMBER, minimum: -MAX_MAGNITUDE, maximum: MAX_MAGNITUDE };
+const NAME_TEXT = { ...TEXT, maxLength: LONGEST_NAME };
+const NAME_NUMBER = { ...NUMBER, minimum: Number.MIN_SAFE_INTEGER, maximum: Number.MAX_SAFE_INTEGER };
 const ANY_LABEL = either(TEXT, NUMBER, FLAG);
 const YES_OR_NO = either(
   FLAG,
@@ -70,7 +72,7 @@ function eventSchemas(subject: Subject): Record<string, Schema> {
     ),
     LateLabel: form(
       "The label of the row that waits under this id.",
-      { id: ref("Name"), label, ...weight },
+      { id: either({ ...NAME_TEXT, minLength: 1 }, NAME_NUMBER), label, ...weight },
       "id",
       "label",
     ),
@@ -87,10 +89,7 @@ const SCORE = whole({ rows: COUNT }, { ...each(NUMBER, "value", "constant", "acc
 const TRAFFIC = listOf(whole(each(COUNT, "time", "answered", "learned")));
 
 const SCHEMAS: Record<string, Schema> = {
-  Name: either(
-    { ...TEXT, maxLength: LONGEST_NAME },
-    { ...NUMBER, minimum: Number.MIN_SAFE_INTEGER, maximum: Number.MAX_SAFE_INTEGER },
-  ),
+  Name: either(NAME_TEXT, NAME_NUMBER),
   Features: either(...NESTED),
   Value: either(BOUNDED, TEXT, FLAG, NULL, ...NESTED),
   Action: either(TEXT, NUMBER, { ...whole({ id: either(TEXT, NUMBER) }), additionalProperties: ref("Value") }),

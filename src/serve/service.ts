@@ -1,9 +1,10 @@
+import { statSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { checkOptions, refuse } from "../core/check.js";
-import { InputError, quote } from "../core/errors.js";
+import { InputError, printable, quote } from "../core/errors.js";
 import { phrase, setting } from "../core/phrase.js";
 import type { Saveable } from "../core/state.js";
 import { load } from "../snapshot/load.js";
@@ -18,7 +19,7 @@ import { LeadKeeper } from "./lead.js";
 import { describe } from "./openapi.js";
 import { addRoutes } from "./routes.js";
 import { CHANGEABLE, FIXED, firstSettings, laterSettings, type ServiceOptions, type Settings } from "./settings.js";
-import { ServiceState } from "./state.js";
+import { ServiceState, tryOut } from "./state.js";
 
 export interface Service {
   /** Answers a request, for a server of your own. Mount it before anything that reads the body. */
@@ -44,6 +45,18 @@ function checkExposure(settings: Settings, token: string | undefined): Settings 
 
 function settingsFor(options: ServiceOptions): Settings {
   return checkExposure(firstSettings(options, options.load && taskOf(options.load)), options.token);
+}
+
+/** Comes before anything is written, so that a mistyped name or flag leaves no folder behind. */
+function checkNew(folder: string, options: ServiceOptions): void {
+  if (statSync(folder, { throwIfNoEntry: false })?.isFile()) {
+    throw new InputError(
+      phrase`${printable(folder)} is a file, and a service lives in a folder. To serve a saved model, name a new folder and give the model as ${setting("load")}.`,
+      { code: "not-a-service" },
+    );
+  }
+  const settings = settingsFor(options);
+  tryOut(settings, kindOf(settings, options.load && save(options.load)));
 }
 
 /** Brings a folder's state back, or makes its first. Nothing is stored until the settings have proved to work. */
@@ -92,8 +105,7 @@ export async function openService(folder: string, options: ServiceOptions = {}):
       code: "invalid-value",
     });
   }
-  // A mistyped name leaves no folder behind.
-  if (!holdsService(folder)) settingsFor(options);
+  if (!holdsService(folder)) checkNew(folder, options);
   const database = Database.open(folder);
   try {
     const journal = resume(database, options, log);

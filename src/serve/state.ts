@@ -28,6 +28,22 @@ function isSameEvent(first: string, second: string): boolean {
   return first === second || isDeepStrictEqual(canonical(first), canonical(second));
 }
 
+function checkDefault(processor: Processor<Saveable, Held>, { defaultLabel }: Settings): void {
+  try {
+    if (defaultLabel !== undefined) processor.checkLabel("", defaultLabel);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(phrase`${setting("defaultLabel")}: ${error.phrase}`, { code: error.code });
+  }
+}
+
+/** Refuses settings that a new folder's state would refuse, without the folder. */
+export function tryOut(settings: Settings, { driver, create, classes }: Kind): void {
+  const { maxKeys, defaultLabel } = settings;
+  const options = { driver, create, classes, maxKeys, limits: settings, defaultLabel, modelChanged() {} };
+  checkDefault(new Processor(options), settings);
+}
+
 /**
  * All that a service knows: the last checkpoint in the database, and in memory what has happened since. It reads no
  * clock and draws nothing at random, so the same requests at the same times always lead to the same state.
@@ -68,7 +84,7 @@ export class ServiceState {
       },
     });
     this.restore();
-    this.checkDefault();
+    checkDefault(this.processor, settings);
   }
 
   /** Takes a request's event, or its list of events. `text` is the JSON that it came as. */
@@ -161,15 +177,5 @@ export class ServiceState {
       fill(this.monitor, state.part("monitor"));
     };
     if (totals !== undefined) load(totals, { classes: [{ kind: TOTALS, restore }] });
-  }
-
-  private checkDefault(): void {
-    const { defaultLabel } = this.settings;
-    try {
-      if (defaultLabel !== undefined) this.processor.checkLabel("", defaultLabel);
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      throw new InputError(phrase`${setting("defaultLabel")}: ${error.phrase}`, { code: error.code });
-    }
   }
 }

@@ -37,6 +37,7 @@ test("--load serves what learn saved, and a token comes from the environment", a
 test("a served bandit learns its rewards, shows its lead, and evaluate reads its folder while it runs", async () => {
   const { cwd, json, run } = workspace();
   const { post, status } = await serve(join(cwd, "offers"), "--task bandit --actions good,poor --epsilon 0.3 --seed 1");
+  expect(run("evaluate offers").stderr).toMatch(/no choice with a reward yet/);
   for (let round = 0; round < 10; round++) {
     const answers = await post(range(40, (i) => ({ id: `${round} ${i}`, features: { i } })));
     await post(answers.map(({ id, action }, i) => ({ id, label: i % 10 < (action === "good" ? 8 : 2) })));

@@ -77,6 +77,12 @@ describe("POST /events", () => {
     expect([early.status, late.status]).toEqual(["unknown", "learned"]);
   });
 
+  test("takes an empty ID for none, so that such events are not all one", async () => {
+    const { post, status } = await start({ task: "binary" });
+    await post(range(5, (i) => ({ id: "", ...visit(i) })));
+    expect(await status()).toMatchObject({ rows: 5, counts: { resent: 0 } });
+  });
+
   test("refuses a bad event by its field, changes nothing, and lets the rest of a list go on", async () => {
     const { send, post, request } = await start({ task: "binary", maxKeys: 1 });
     await post([...range(20, visit), { id: "w", features: {} }]);
@@ -86,6 +92,7 @@ describe("POST /events", () => {
       [{ features: "price" }, "features"],
       [{ id: "x" }, "features"],
       [{ label: true }, "id"],
+      [{ id: "", label: true }, "id"],
       [{ id: 1e30, label: true }, "id"],
       [{ key: "k".repeat(1001), features: {} }, "key"],
       [{ features: { price: 1e200 }, label: true }, "price"],

@@ -27,6 +27,8 @@ test.each([
   [{ task: "regression", classes: [1, 2] }, /classes does not go with/],
   [{ task: "binary", classes: ["a", "b", "c"] }, /two different labels/],
   [{ task: "binary", epsilon: 0.1 }, /epsilon does not go with/],
+  [{ task: "regression", defaultLabel: "none" }, /^defaultLabel: /],
+  [{ task: "bandit", actions: ["a", "a"] }, /twice/],
   [{ task: "binary", port: 70_000 }, /port must be/],
   [{ task: "binary", host: "::" }, /needs a token/],
   [{ task: "binary", load: new LinearRegression() }, /task is regression/],
@@ -35,6 +37,12 @@ test.each([
   const folder = newFolder();
   await expect(openService(folder, options)).rejects.toThrow(message);
   expect(existsSync(folder)).toBe(false);
+});
+
+test("a model's file is not taken for a folder", async () => {
+  const file = newFolder();
+  writeFileSync(file, "{}");
+  await expect(openService(file)).rejects.toThrow(/is a file.*give the model as load/);
 });
 
 test("a second server, a newer folder and a damaged one are refused", async () => {
