@@ -13,6 +13,12 @@ const SHORTEST_HISTORY = 64;
 /** Two whole cycles tell a trend from a season. */
 const CYCLES_KEPT = 2.2;
 
+/** The baseline has no near twins, as the smoothers have, so it starts with the weight of this many of them. */
+const BASELINE_PRIOR = 20;
+
+/** A forecast of a step that is made outside the bank. */
+export type Baseline = (step: number) => number;
+
 /** The simple forecasts of one series, and the signals from which their blend is corrected. */
 export class Bank implements Stored {
   /** The number of the latest step. */
@@ -20,6 +26,8 @@ export class Bank implements Stored {
   readonly forecasts: number;
   /** For each forecast, how many of the seasons it needs. */
   readonly needs: Uint8Array;
+  /** Each forecast's weight before any error is known. */
+  readonly priors: Float64Array;
   readonly signals: number;
   plain: View;
   rooted: View;
@@ -34,7 +42,10 @@ export class Bank implements Stored {
   /** Each season in whole steps. A longer one is whole shorter ones, so that a year ago is the same weekday. */
   private readonly lags: number[];
 
-  constructor(private readonly seasons: readonly number[]) {
+  constructor(
+    private readonly seasons: readonly number[],
+    private readonly baseline: Baseline | undefined,
+  ) {
     const capacity = Math.max(SHORTEST_HISTORY, Math.ceil(CYCLES_KEPT * Math.max(0, ...seasons)));
     this.plain = new View(false, seasons, capacity);
     this.rooted = new View(true, seasons, capacity);
@@ -43,9 +54,11 @@ export class Bank implements Stored {
     this.surprises = new History(capacity);
     const shortest = Math.round(seasons[0]);
     this.lags = seasons.map((period) => shortest * Math.round(period / shortest));
-    this.forecasts = this.plain.forecasts + this.rooted.forecasts + seasons.length;
     const ofView = this.plain.needs.flatMap((count) => new Array<number>(SMOOTHERS).fill(count));
-    this.needs = Uint8Array.from([...ofView, ...ofView, ...seasons.map((_, i) => i + 1)]);
+    this.needs = Uint8Array.from([...ofView, ...ofView, ...seasons.map((_, i) => i + 1), ...(baseline ? [0] : [])]);
+    this.forecasts = this.needs.length;
+    this.priors = new Float64Array(this.forecasts).fill(1);
+    if (baseline) this.priors[this.forecasts - 1] = BASELINE_PRIOR;
     this.signals = 9 + 2 * this.plain.profiles.length + 4 * seasons.length + (seasons.length > 0 ? 4 : 0);
   }
 
@@ -74,7 +87,7 @@ export class Bank implements Stored {
   }
 
   /** Takes in a value `steps` after the latest. The steps between get a line from one to the other, plus `seasons`. */
-  advance(steps: number, value: number, surprise: number, seasons: number, isShift: boolean): void {
+  advance(steps: number, value: number, surprise: number, seasons: number, kept: number): void {
     const { plain } = this;
     const [start, end, set] = [this.now, this.now + steps, plain.needs.lastIndexOf(seasons)];
     if (steps > 1) {
@@ -84,10 +97,10 @@ export class Bank implements Stored {
       // Only the end of a long gap stays in the history.
       for (let step = Math.max(start + 1, end - this.observed.capacity); step < end; step++) {
         const line = from + ((to - from) * (step - start)) / steps;
-        this.take(step, Math.max(floor, line + plain.shapeAt(set, step)), 0, 0, false);
+        this.take(step, Math.max(floor, line + plain.shapeAt(set, step)), 0, 0);
       }
     }
-    this.take(end, value, 1, surprise, isShift);
+    this.take(end, value, 1, surprise, kept);
     if (end < this.observed.capacity && this.isRefitDue()) {
       plain.refit(end, this.observed);
       this.rooted.refit(end, this.observed);
@@ -99,18 +112,21 @@ export class Bank implements Stored {
   recurs(step: number, error: number): boolean {
     for (let i = 0; i < 2 * this.lags.length; i++) {
       const then = step - (i % 2 === 0 ? this.lags[i >> 1] : Math.round(this.seasons[i >> 1]));
-      if (then > 0 && then <= this.now && this.shocks.at(then) / error > 0.5) return true;
+      if (then > 0 && then <= this.now && Math.abs(Math.log2(this.shocks.at(then) / error)) < 1) return true;
     }
     return false;
   }
 
-  /** Where the simple forecasts have the last value, and the value one short season before. */
-  get naive(): number {
-    return this.plain.forecasts - SMOOTHERS + NAIVE;
+  /** The seasonal naive forecast of a later step, by the season `i`, or the naive one if there is no such value. */
+  seasonAgo(step: number, i = 0): number {
+    const then = step - this.lags[i] * Math.ceil((step - this.now) / this.lags[i]);
+    return then >= 0 ? this.plain.history.at(then) : this.latest;
   }
 
-  get seasonalNaive(): number {
-    return this.lags.length > 0 ? this.forecasts - this.lags.length : this.naive;
+  /** Restates the past as if the level had always been what it has just shifted to. */
+  rebase(from: number, to: number): void {
+    this.plain.rebase(from, to);
+    this.rooted.rebase(from, to);
   }
 
   amend(value: number): void {
@@ -124,10 +140,8 @@ export class Bank implements Stored {
     const target = this.now + ahead;
     plain.forecast(target, reach, seasons, into, 0);
     rooted.forecast(target, reach, seasons, into, plain.forecasts);
-    for (let i = 0, at = this.forecasts - lags.length; i < lags.length; i++) {
-      const back = lags[i] * Math.ceil(ahead / lags[i]);
-      into[at++] = target < back ? this.latest : plain.history.at(target - back);
-    }
+    for (let i = 0; i < lags.length; i++) into[2 * plain.forecasts + i] = this.seasonAgo(target, i);
+    if (this.baseline) into[this.forecasts - 1] = this.baseline(target);
   }
 
   /** Writes what may show the forecast `base` to be off, in the series' units. What does not exist yet is 0, as is what needs more than `seasons`. */
@@ -182,14 +196,14 @@ export class Bank implements Stored {
     into[at + 3] = (plain.adjustedAt(full, Math.min(now, then + 1)) + plain.adjustedAt(full, then - 1)) / 2 - last;
   }
 
-  private take(step: number, value: number, observed: number, surprise: number, isShift: boolean): void {
+  private take(step: number, value: number, observed: number, surprise: number, kept = value): void {
     this.now = step;
     this.observed.set(step, observed);
     this.shocks.set(step, 0);
     this.surprises.set(step, surprise);
     this.bias += BIAS_GAIN * (surprise - this.bias);
-    this.plain.update(step, value, this.observed, isShift);
-    this.rooted.update(step, value, this.observed, isShift);
+    this.plain.update(step, value, this.observed, kept);
+    this.rooted.update(step, value, this.observed, kept);
   }
 
   /** When a season has just been seen whole, and from then on whenever the series has grown by an eighth. */

@@ -1,11 +1,14 @@
 import { type Fields, numbers, type Stored } from "../../core/fields.js";
 
-/** How many independent errors are remembered. */
+/** How many independent errors are remembered, and how many just after a level shift. */
 const MEMORY = 150;
+const AFTER_SHIFT = 10;
+/** The learning rate of exponential weights, before its factor √n. */
+const LEARNING_RATE = 3;
+/** Shrinkage: how many independent errors the prior standings are worth. On short series an average beats the leader. */
+const PRIOR_WORTH = 25;
 /** The first errors were made on the fewest values, so they fade a little faster than in a plain mean. */
 const FADING = 1.3;
-/** No one error counts for more than this many usual ones. */
-const LARGEST_LOSS = 10;
 /** Keeps the ratio of two losses finite when one is 0. */
 const LEAST_LOSS = 0.01;
 /** A forecast that joins late starts with this many times the best loss, as if from this many independent errors. */
@@ -15,11 +18,10 @@ const HANDICAP_WORTH = 1;
 export interface BlendShape {
   /** For each forecast, its tier. Tier 0 is there from the start, and the others join in turn. */
   readonly tiers: Uint8Array;
+  /** Each forecast's weight before any error is known. */
+  readonly priors: Float64Array;
   /** How many errors in a row amount to one independent error. */
   readonly overlap: number;
-  readonly sharpness: number;
-  /** How many independent errors the prior standings are worth. */
-  readonly priorWorth: number;
 }
 
 /**
@@ -60,17 +62,24 @@ export class Blend implements Stored {
     }
     for (let i = 0; i < losses.length; i++) {
       if (tiers[i] > last) continue;
-      losses[i] += rates[tiers[i]] * (Math.min(Math.abs(actual - forecasts[at + i]) / scale, LARGEST_LOSS) - losses[i]);
+      losses[i] += rates[tiers[i]] * (Math.abs(actual - forecasts[at + i]) / scale - losses[i]);
     }
+  }
+
+  /** After a level shift the past errors count as few, so that the forecasts that cope with it soon lead. */
+  loosen(): void {
+    const { counts } = this;
+    for (let tier = 0; tier < counts.length; tier++)
+      counts[tier] = Math.min(counts[tier], AFTER_SHIFT * this.shape.overlap);
   }
 
   /** Sets the weights of the tiers up to `last`. While its own errors are few, it leans on the standing `prior`. */
   weigh(prior: Float64Array, last: number): void {
     const { losses, standing, weights, counts } = this;
-    const { tiers, overlap, priorWorth, sharpness } = this.shape;
+    const { tiers, priors, overlap } = this.shape;
     const size = losses.length;
     const evidence = Math.min(counts[0] / overlap, MEMORY);
-    const own = counts[0] / (counts[0] + priorWorth * overlap);
+    const own = counts[0] / (counts[0] + PRIOR_WORTH * overlap);
     let best = Number.POSITIVE_INFINITY;
     for (let i = 0; i < size; i++) if (losses[i] < best && (tiers[i] === 0 || counts[tiers[i]] > 0)) best = losses[i];
     const unit = own / (best + LEAST_LOSS);
@@ -81,12 +90,12 @@ export class Blend implements Stored {
       standing[i] = unit * (losses[i] + LEAST_LOSS) + (1 - own) * prior[i];
       if (standing[i] < lowest) lowest = standing[i];
     }
-    const slope = (sharpness * Math.sqrt(evidence + 1)) / (4 * lowest);
+    const slope = (LEARNING_RATE * Math.sqrt(evidence + 1)) / (4 * lowest);
     let total = 0;
     for (let i = 0; i < size; i++) {
       // (1 − x/4)⁴ is close to e⁻ˣ, costs less, and leaves a hopeless forecast out altogether.
       const root = tiers[i] > last ? 0 : Math.max(0, 1 - slope * (standing[i] - lowest));
-      weights[i] = root * root * (root * root);
+      weights[i] = priors[i] * root * root * (root * root);
       total += weights[i];
     }
     for (let i = 0; i < size; i++) weights[i] /= total;

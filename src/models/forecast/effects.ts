@@ -10,10 +10,10 @@ import { Regression } from "./regression.js";
 const LIMITS = { room: 104, share: 32 };
 
 /** The gains of the filter that takes out level and season. */
-const LEVEL_GAIN = 0.1;
+const LEVEL_GAIN = 0.06;
 const SEASON_GAIN = 0.1;
 /** The prior variance of a standardized column's weight, over that of the series' innovations. */
-const PRIOR = 0.05;
+const PRIOR = 0.15;
 /** The share of what is known of the weights that is forgotten in a step. */
 const FORGETTING = 1e-3;
 /** The noise shrinks as the effects are learned, so its size is followed closely. */
@@ -21,7 +21,7 @@ const NOISE_GAIN = 0.1;
 /** A column takes a new unit when its deviation has grown by this factor. */
 const OUTGROWN = 1.25;
 /** The largest error that is taken in whole, in usual errors. */
-const LARGEST_ERROR = 5;
+const LARGEST_ERROR = 2.5;
 /** In comparing the scales, no error counts as more than this many usual ones. */
 const GLITCH = 20;
 /** An error is a shock from this many usual ones. */
@@ -30,6 +30,8 @@ const SHOCK = 20;
 const MEMORY = 100;
 /** How fast the worse of the two scales loses its weight. See `Effects.logShare`. */
 const SHARPNESS = 3;
+/** The prior log odds that effects multiply, if a column is a number: the logarithm is the safer to extrapolate. */
+const LOG_ODDS = 3;
 /** An effect multiplies by no more than e to this power. */
 const LARGEST_LOG = 5;
 
@@ -61,7 +63,7 @@ class Prewhitener implements Stored {
   }
 
   update(phase: number, visits: number, innovation: number): void {
-    const step = visits === 1 ? 0 : LEVEL_GAIN * innovation;
+    const step = visits === 1 ? 0 : Math.max(LEVEL_GAIN, this.shape.length > 1 ? 0 : 1 / visits) * innovation;
     this.level += step;
     if (visits === 1 || this.shape.length > 1)
       this.shape[phase] += Math.max(SEASON_GAIN, 1 / visits) * (innovation - step);
@@ -90,6 +92,10 @@ class ScaleModel implements Stored {
   /** The share of the innovations' variance that is noise. */
   get share(): number {
     return Math.max(1e-3, Math.min(1, this.noise / this.spread || 1)) ** 2;
+  }
+
+  predict(phase: number, x: Float64Array): number {
+    return this.regression.predict(x) - this.filter.innovation(phase, 0);
   }
 
   /** Learns from the columns' innovations `x`, and returns its error. `raised` is the position of a rare flag, or -1. */
@@ -208,12 +214,27 @@ export class Effects implements Stored {
     };
   }
 
-  /** Each scale has the weight exp(−SHARPNESS·√n·(its loss ÷ the lower loss − 1)), after n errors. */
+  /**
+   * The regressions' own forecast of a step, with the columns as usual. It holds for the weights as they are now, while
+   * past values were adjusted by the weights as they were then.
+   */
+  baseline(step: number): number {
+    const { covariates, filters, x, logShare } = this;
+    const phase = phaseOf(step, this.period, this.period);
+    for (const [i, { mean }] of covariates.entries()) {
+      x[i] = filters[i].innovation(phase, mean) / (this.units[i] || Number.POSITIVE_INFINITY);
+    }
+    const log = this.logarithmic.predict(phase, x);
+    return (1 - logShare) * this.additive.predict(phase, x) + logShare * this.offset * Math.expm1(Math.min(log, 200));
+  }
+
+  /** Each scale has the weight exp(−SHARPNESS·√n·(its loss ÷ the lower loss − 1)), after n errors, times its prior. */
   private get logShare(): number {
     if (this.wasNegative) return 0;
     const [plain, log] = [this.additive.loss, this.logarithmic.loss];
     const lead = (plain - log) / Math.min(plain, log) || 0;
-    return 1 / (1 + Math.exp(-SHARPNESS * Math.sqrt(Math.min(this.compared, MEMORY)) * lead || 0));
+    const odds = this.covariates.every(({ isFlag }) => isFlag) ? 0 : LOG_ODDS;
+    return 1 / (1 + Math.exp(-SHARPNESS * Math.sqrt(Math.min(this.compared, MEMORY)) * lead - odds));
   }
 
   /** Takes in the row's columns, and leaves their innovations in `x`. */

@@ -1,37 +1,93 @@
-import { type Fields, numbers, type Stored } from "../../core/fields.js";
+import { COUNT } from "../../core/check.js";
+import { type Fields, number, numbers, type Stored } from "../../core/fields.js";
+import { between } from "./ranges.js";
 
-/** The errors are remembered for this many steps, and for `PER_STEP` more with each step ahead. */
-const MEMORY = 5;
-const PER_STEP = 1;
-/** A naive forecast begins to take over when our error is this many times its own, and has done so at `LOST`. */
-const LOSING = 1.3;
-const LOST = 2;
+/** The CUSUM's allowance: our errors may be this many times a naive forecast's before the excess counts. */
+const ALLOWANCE = 1.3;
+/** Its decision limit, in our recent errors. Forecasts that overlap err together, so a long horizon needs more. */
+const limitFor = (horizon: number): number => Math.max(2.5, horizon / 2 - 1);
+/** How many steps the recent errors remember. */
+const MEMORY = 8;
+/** The dead band: this share of the limit comes by chance, and moves nothing. */
+const DEAD_BAND = 0.2;
 
-/** A net under the forecasts: while they have lately done much worse than a naive one, that one takes their place. */
+const [LAST, SEASONAL, OWN] = [0, 1, 2];
+
+/**
+ * A net under the forecasts. For the last value, and for the last at the same phase, it keeps the CUSUM
+ *
+ *     S ← max(0, S + our error − ALLOWANCE · its error)
+ *
+ * which is our excess over the worst stretch that ends now. As S nears its limit, that naive forecast takes the
+ * place of ours. All lead times count, each by 1 ÷ its length, so the far ones need not wait for their own errors.
+ *
+ * @see Page (1954), Continuous inspection schemes
+ */
 export class Floor implements Stored {
-  /** The recent absolute errors of our forecast, of the last value, and of the value a season before. */
-  losses: Float64Array = new Float64Array(3);
-  private readonly rate: number;
+  last = 0;
+  byPhase: Float64Array;
+  /** S for the two naive forecasts. */
+  excesses: Float64Array = new Float64Array(2);
+  /** The recent absolute errors of those and of ours. */
+  recent: Float64Array = new Float64Array(3);
+  count = 0;
+  /** The weighted errors of the step in hand, and the sum of their weights. */
+  private readonly sums: Float64Array = new Float64Array(3);
+  private weight = 0;
+  private readonly limit: number;
 
-  constructor(ahead: number) {
-    this.rate = 1 / (MEMORY + PER_STEP * ahead);
+  constructor(season: number, horizon: number) {
+    this.byPhase = new Float64Array(season);
+    this.limit = limitFor(horizon);
   }
 
   fields(): Fields<Floor> {
-    return { losses: numbers() };
+    return { last: number(), byPhase: numbers(), excesses: numbers(), recent: numbers(), count: number(COUNT) };
   }
 
-  update(actual: number, own: number, naive: number, seasonal: number): void {
-    const { losses, rate } = this;
-    losses[0] += rate * (Math.abs(actual - own) - losses[0]);
-    losses[1] += rate * (Math.abs(actual - naive) - losses[1]);
-    losses[2] += rate * (Math.abs(actual - seasonal) - losses[2]);
+  seasonal(step: number): number {
+    return this.byPhase[step % this.byPhase.length];
   }
 
-  hold(own: number, naive: number, seasonal: number): number {
-    const { losses } = this;
-    const ratio = losses[0] / Math.min(losses[1], losses[2]);
-    if (!(ratio > LOSING)) return own;
-    return own + Math.min(1, (ratio - LOSING) / (LOST - LOSING)) * ((losses[1] <= losses[2] ? naive : seasonal) - own);
+  /** Takes in the value of `step`. A phase later than the step `previous` has had none yet, and takes this one. */
+  remember(step: number, previous: number, value: number): void {
+    this.byPhase.fill(value, previous + 1)[step % this.byPhase.length] = value;
+    this.last = value;
+  }
+
+  /** Takes in the errors of the forecasts that were made `ahead` steps ago. */
+  score(ahead: number, own: number, last: number, seasonal: number): void {
+    const { sums } = this;
+    sums[OWN] += Math.abs(own) / ahead;
+    sums[LAST] += Math.abs(last) / ahead;
+    sums[SEASONAL] += Math.abs(seasonal) / ahead;
+    this.weight += 1 / ahead;
+  }
+
+  /** Ends a step, once every lead time has been scored. */
+  update(): void {
+    const { sums, weight, excesses, recent } = this;
+    if (weight === 0) return;
+    const rate = 1 / Math.min(++this.count, MEMORY);
+    for (let i = 0; i <= OWN; i++) recent[i] += rate * (sums[i] / weight - recent[i]);
+    for (let i = 0; i < OWN; i++) {
+      const excess = excesses[i] + (sums[OWN] - ALLOWANCE * sums[i]) / weight;
+      excesses[i] = Math.max(0, Math.min(this.limit * recent[OWN], excess));
+    }
+    sums.fill(0);
+    this.weight = 0;
+  }
+
+  hold(own: number, target: number): number {
+    const [last, seasonal] = [this.shareOf(LAST), this.shareOf(SEASONAL)];
+    return last > seasonal ? between(own, this.last, last) : between(own, this.seasonal(target), seasonal);
+  }
+
+  private shareOf(naive: number): number {
+    const { excesses, recent } = this;
+    const alarm = (excesses[naive] / (this.limit * recent[OWN]) - DEAD_BAND) / (1 - DEAD_BAND);
+    // A forecast that is far behind another can still be lucky for a few steps, so its share is cut by as much.
+    const rival = Math.min(2 * recent[OWN], recent[SEASONAL]);
+    return alarm > 0 ? alarm * (recent[naive] > rival ? rival / recent[naive] : 1) : 0;
   }
 }

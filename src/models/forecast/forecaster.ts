@@ -1,4 +1,4 @@
-import { BOUNDED, checkNumber, checkOptions, FINITE, FRACTION, refuse } from "../../core/check.js";
+import { BOUNDED, checkNumber, checkOptions, FINITE, refuse } from "../../core/check.js";
 import { InputError, quote } from "../../core/errors.js";
 import { fill, stateOf } from "../../core/fields.js";
 import { phrase, setting } from "../../core/phrase.js";
@@ -7,73 +7,19 @@ import type { Snapshot, State } from "../../core/state.js";
 import { DAY, MONTH, type Step } from "./calendar.js";
 import { Clock } from "./clock.js";
 import { type Entries, NO_ENTRIES } from "./covariates.js";
-import { checkForecasterOptions, describeStep, type ForecasterOptions } from "./options.js";
+import { checkForecasterOptions, describeStep, type ForecasterOptions, savedOptions } from "./options.js";
+import {
+  answer,
+  checkQuestion,
+  checkTotalSteps,
+  type ForecastOptions,
+  type ForecastStep,
+  type ForecastTotal,
+  type Question,
+  sharesOf,
+} from "./question.js";
 import { isOfMonth } from "./recurrences.js";
-import type { Estimate } from "./series.js";
 import { Timeline } from "./timeline.js";
-
-/** What is forecast of one value. */
-export interface ForecastValue {
-  /** The median: the value is as likely to be above it as below. */
-  prediction: number;
-  lower: number;
-  upper: number;
-  /** The expected value. Means add up over steps and over series, which medians do not. */
-  mean: number;
-  /** One for each of the `quantiles` that were asked for, in their order. */
-  quantiles?: number[];
-}
-
-/** The forecast of one step. */
-export interface ForecastStep<Time extends Date | number = Date | number> extends ForecastValue {
-  /** A Date if the times learned were Dates, and a number if they were numbers. */
-  time: Time;
-}
-
-/** The forecast of the total of the steps from `from` to `to`, both included. */
-export interface ForecastTotal<Time extends Date | number = Date | number> extends ForecastValue {
-  from: Time;
-  to: Time;
-}
-
-export interface ForecastOptions {
-  /** The share of values that the intervals should hold. Default: 0.9. */
-  level?: number | undefined;
-  /** Shares such as [0.5, 0.95]. For each, the forecast gives the amount that the value stays within that often. */
-  quantiles?: readonly number[] | undefined;
-  /** The columns known ahead, for each coming step in turn. One that is left out is taken to be as usual. */
-  future?: readonly RawRow[] | undefined;
-}
-
-/** @internal Checked options of a forecast. */
-export interface Question {
-  readonly level: number;
-  readonly quantiles?: readonly number[] | undefined;
-}
-
-const MOST_QUANTILES = 99;
-
-/** @internal */
-export function checkQuestion({ level = 0.9, quantiles }: ForecastOptions): Question {
-  checkNumber(setting("level"), level, FRACTION);
-  if (quantiles !== undefined && !(Array.isArray(quantiles) && quantiles.length <= MOST_QUANTILES)) {
-    refuse(setting("quantiles"), quantiles, `a list of up to ${MOST_QUANTILES} shares, such as [0.5, 0.95]`);
-  }
-  for (const share of quantiles ?? []) checkNumber(setting("quantiles"), share, FRACTION);
-  return { level, quantiles };
-}
-
-/** @internal */
-export function checkTotalSteps(name: string, steps: unknown, horizon: number): number {
-  const holds = (value: number): boolean => Number.isInteger(value) && value >= 1 && value <= horizon;
-  return checkNumber(setting(name), steps, { holds, words: `a whole number from 1 to the horizon, ${horizon}` });
-}
-
-const sharesOf = ({ level, quantiles = [] }: Question): number[] => [
-  (1 - level) / 2,
-  Math.min((1 + level) / 2, 1 - 2 ** -53),
-  ...quantiles,
-];
 
 const entriesOf = (x: RawRow | undefined): Entries =>
   x === undefined ? NO_ENTRIES : withRow(x, (row) => row.entries());
@@ -225,7 +171,7 @@ export class Forecaster<Time extends Date | number = Date | number> {
     if (model === undefined || model.series.length === 0) return [];
     const { times, aheads } = this.next();
     const steps = model.forecast(aheads, this.columnsAt(times, future), sharesOf(question));
-    return steps.map((step, i) => ({ time: times[i], ...this.valueFrom(step, question) }));
+    return steps.map((step, i) => ({ time: times[i], ...answer(step, question, this.wasNegative) }));
   }
 
   /** @internal `total` for checked arguments, with times as numbers. */
@@ -236,7 +182,7 @@ export class Forecaster<Time extends Date | number = Date | number> {
     const mean = steps.reduce((sum, step) => sum + step.mean, 0);
     const errors = this.started.timeline.model.totalErrors(this.columnsAt(times, future), [0.5, ...sharesOf(question)]);
     const [median, ...quantiles] = errors.map((error) => mean + error);
-    return { from: times[0], to: times[count - 1], ...this.valueFrom({ median, mean, quantiles }, question) };
+    return { from: times[0], to: times[count - 1], ...answer({ median, mean, quantiles }, question, this.wasNegative) };
   }
 
   snapshot(): Snapshot {
@@ -280,12 +226,6 @@ export class Forecaster<Time extends Date | number = Date | number> {
     return times.map((time, i) => timeline.withCalendar(clock.wall(time), future[i] ?? NO_ENTRIES));
   }
 
-  private valueFrom({ median, mean, quantiles: shares }: Estimate, { quantiles }: Question): ForecastValue {
-    const held = (value: number): number => (this.wasNegative ? value : Math.max(0, value));
-    const value = { prediction: held(median), lower: held(shares[0]), upper: held(shares[1]), mean: held(mean) };
-    return quantiles === undefined ? value : { ...value, quantiles: shares.slice(2).map(held) };
-  }
-
   private timeFrom(time: number): Time {
     return (this.started?.clock.isDate ? new Date(time) : time) as Time;
   }
@@ -323,10 +263,4 @@ export class Forecaster<Time extends Date | number = Date | number> {
       { code: "not-known-ahead", place: { field: stray[0] } },
     );
   }
-}
-
-/** @internal Reads saved options. The constructor checks them. */
-export function savedOptions(state: State): ForecasterOptions {
-  const fields = ["horizon", "step", "seasons", "timeZone", "knownAhead"].map((name) => [name, state.raw(name)]);
-  return Object.fromEntries(fields);
 }

@@ -21,6 +21,10 @@ export class History implements Stored {
     this.values[step % this.capacity] = value;
   }
 
+  add(amount: number): void {
+    for (let i = 0; i < this.capacity; i++) this.values[i] += amount;
+  }
+
   sum(first: number, last: number): number {
     let sum = 0;
     for (let step = first; step <= last; step++) sum += this.at(step);

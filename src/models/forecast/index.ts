@@ -1,8 +1,8 @@
-export {
-  Forecaster,
-  type ForecastOptions,
-  type ForecastStep,
-  type ForecastTotal,
-  type ForecastValue,
-} from "./forecaster.js";
+export { Forecaster } from "./forecaster.js";
 export type { ForecasterOptions } from "./options.js";
+export type {
+  ForecastOptions,
+  ForecastStep,
+  ForecastTotal,
+  ForecastValue,
+} from "./question.js";

@@ -2,7 +2,7 @@ import { type Fields, number, numbers, part, type Stored } from "../../core/fiel
 import type { Bank } from "./bank.js";
 import { Blend } from "./blend.js";
 import { ErrorScale } from "./error-scale.js";
-import { Floor } from "./floor.js";
+import type { Floor } from "./floor.js";
 import { Regression } from "./regression.js";
 import { trendReach } from "./smoothers.js";
 
@@ -11,19 +11,13 @@ const SHARES = 3;
 /** How much worse each share is taken to be at first, and after how many errors that has halved. */
 const HANDICAPS = [0, 0.3, 0.8];
 const HANDICAP_FADES = 50;
-/** The shares' errors are much alike, so a small difference between them says more than between simple forecasts. */
-const SIMPLE_SHARPNESS = 3;
-const SHARE_SHARPNESS = 8;
-/** How many independent errors the prior standings are worth. On short series an average beats the leader. */
-const SIMPLE_PRIOR = 25;
-const SHARE_PRIOR = 10;
 /** The variance of a signal's weight at first, and its drift in a step. */
 const WEIGHT_PRIOR = 0.1;
 const WEIGHT_DRIFT = 1e-6;
 /** The share of the blend that a season must hold before the regression is given its signals. */
 const EARNED = 0.02;
 /** No error is scored as more than this many units, so a surprise still tells which forecast came closest. */
-const SURPRISE = 5;
+const SURPRISE = 20;
 /** The regression weighs an error by 1 ÷ |error| from this many expected ones on, which is Huber's loss. */
 const HUBER = 2 / 3;
 
@@ -31,9 +25,11 @@ const HUBER = 2 / 3;
 const TARGET = 0;
 const FINAL = 1;
 const SCALE = 2;
-const BY_SHARE = 3;
-const OWN = 6;
-const SIMPLE = 7;
+const OWN = 3;
+const LAST = 4;
+const SEASONAL = 5;
+const BY_SHARE = 6;
+const SIMPLE = 9;
 
 /** What is learned for one lead time: a blend of the simple forecasts, a correction of it, and the size of its errors. */
 export class Lead implements Stored {
@@ -42,7 +38,6 @@ export class Lead implements Stored {
   shares: Blend;
   regression: Regression = new Regression(WEIGHT_PRIOR, WEIGHT_DRIFT);
   errors: ErrorScale;
-  floor: Floor;
   /** The expected size of an error, whatever its phase. */
   size = 0;
   /** How many of the seasons have earned a place at this lead time. */
@@ -55,13 +50,16 @@ export class Lead implements Stored {
   constructor(
     readonly ahead: number,
     private readonly bank: Bank,
+    private readonly floor: Floor,
     period: number,
   ) {
     this.reach = trendReach(ahead);
-    const [tiers, one] = [bank.needs, new Uint8Array(SHARES)];
-    this.blend = new Blend({ tiers, overlap: ahead, sharpness: SIMPLE_SHARPNESS, priorWorth: SIMPLE_PRIOR });
-    this.shares = new Blend({ tiers: one, overlap: ahead, sharpness: SHARE_SHARPNESS, priorWorth: SHARE_PRIOR });
-    this.floor = new Floor(ahead);
+    this.blend = new Blend({ tiers: bank.needs, priors: bank.priors, overlap: ahead });
+    this.shares = new Blend({
+      tiers: new Uint8Array(SHARES),
+      priors: new Float64Array(SHARES).fill(1),
+      overlap: ahead,
+    });
     this.errors = new ErrorScale(period, ahead);
     this.width = SIMPLE + bank.forecasts + bank.signals;
     this.waiting = new Float64Array(ahead * this.width);
@@ -69,7 +67,7 @@ export class Lead implements Stored {
 
   fields(): Fields<Lead> {
     return {
-      ...{ blend: part(), shares: part(), regression: part(), errors: part(), floor: part() },
+      ...{ blend: part(), shares: part(), regression: part(), errors: part() },
       ...{ size: number(), waiting: numbers() },
     };
   }
@@ -95,7 +93,9 @@ export class Lead implements Stored {
     const half = (this.regression.predict(x) * scale) / 2;
     waiting[at + TARGET] = target;
     waiting[at + OWN] = Math.max(floor, base + scale * this.correction(x));
-    waiting[at + FINAL] = this.floor.hold(waiting[at + OWN], simple[bank.naive], simple[bank.seasonalNaive]);
+    waiting[at + FINAL] = this.floor.hold(waiting[at + OWN], target);
+    waiting[at + LAST] = this.floor.last;
+    waiting[at + SEASONAL] = this.floor.seasonal(target);
     waiting[at + SCALE] = scale;
     for (let i = 0; i < SHARES; i++) waiting[at + BY_SHARE + i] = Math.max(floor, base + i * half);
     waiting.set(simple, at + SIMPLE);
@@ -120,17 +120,13 @@ export class Lead implements Stored {
     const scale = waiting[at + SCALE];
     const error = value - waiting[at + FINAL];
     this.errors.update(target, error, scale);
-    this.floor.update(
-      cleaned,
-      waiting[at + OWN],
-      waiting[at + SIMPLE + bank.naive],
-      waiting[at + SIMPLE + bank.seasonalNaive],
-    );
-    const unit = Math.max(this.size, Math.abs(error) / SURPRISE);
-    this.blend.score(waiting, at + SIMPLE, bank.seenAt(target - ahead), value, unit);
-    this.shares.score(waiting, at + BY_SHARE, 0, value, unit);
+    if (cleaned === value)
+      this.floor.score(ahead, value - waiting[at + OWN], value - waiting[at + LAST], value - waiting[at + SEASONAL]);
+    const unit = Math.max(this.size, Math.abs(cleaned - waiting[at + BY_SHARE]) / SURPRISE);
+    this.blend.score(waiting, at + SIMPLE, bank.seenAt(target - ahead), cleaned, unit);
+    this.shares.score(waiting, at + BY_SHARE, 0, cleaned, unit);
     for (let i = 0, next = at + SIMPLE + bank.forecasts; i < bank.signals; i++) x[i] = waiting[next++];
-    const left = (value - waiting[at + BY_SHARE]) / scale - regression.read(x).mean;
+    const left = (cleaned - waiting[at + BY_SHARE]) / scale - regression.read(x).mean;
     // Far forecasts overlap, and count less.
     regression.update(left, Math.sqrt(ahead) * Math.max(1, Math.abs(left) / HUBER));
   }

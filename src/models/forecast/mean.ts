@@ -1,5 +1,6 @@
 import { COUNT } from "../../core/check.js";
 import { type Fields, number, numbers, type Stored } from "../../core/fields.js";
+import { within } from "./ranges.js";
 
 /** How many steps the sums remember, and how many steps' worth of doubt holds back what they show. */
 const MEMORY = 300;
@@ -12,7 +13,6 @@ const LARGEST_ERROR = 10;
 const ZEROS = 1 / 3;
 /** The same doubt for the phases, which rare sales show far more slowly. */
 const PHASE_DOUBT = 40;
-const within = (value: number, low: number, high: number): number => Math.max(low, Math.min(high, value));
 
 /**
  * The mean of a series, from forecasts that aim at its median. With e for their one-step errors, it is

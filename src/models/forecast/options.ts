@@ -1,5 +1,6 @@
 import { checkNumber, checkOptions, POSITIVE, type Range, refuse } from "../../core/check.js";
 import { setting } from "../../core/phrase.js";
+import type { State } from "../../core/state.js";
 import { DAY, fixedStep, HOUR, MINUTE, monthStep, SECOND, type Step, WEEK, WEEKDAYS } from "./calendar.js";
 import { Zone } from "./zone.js";
 
@@ -69,4 +70,10 @@ export function checkForecasterOptions(options: ForecasterOptions): ForecasterOp
   }
   const ordered = seasons && [...new Set(seasons)].sort((a, b) => a - b);
   return { horizon, step, seasons: ordered, timeZone, knownAhead: [...new Set(knownAhead)] };
+}
+
+/** @internal Reads saved options. The constructor checks them. */
+export function savedOptions(state: State): ForecasterOptions {
+  const fields = ["horizon", "step", "seasons", "timeZone", "knownAhead"].map((name) => [name, state.raw(name)]);
+  return Object.fromEntries(fields);
 }

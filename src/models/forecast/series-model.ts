@@ -26,7 +26,7 @@ export class SeriesModel implements Stored {
   ) {
     this.knownAhead = options.knownAhead ?? [];
     this.effects = new Effects(period);
-    this.series = new Series(options.horizon, seasons);
+    this.series = this.newSeries();
   }
 
   fields(): Fields<SeriesModel> {
@@ -35,7 +35,7 @@ export class SeriesModel implements Stored {
 
   /** The names of the other columns that it has found room for. */
   get columnNames(): string[] {
-    const names = [...this.effects.covariates, ...this.series.indicators.covariates].map(({ name }) => name);
+    const names = [...this.effects.covariates, ...this.series.medians.indicators.covariates].map(({ name }) => name);
     return names.filter((name) => !name.startsWith(CALENDAR));
   }
 
@@ -47,7 +47,7 @@ export class SeriesModel implements Stored {
     const [season = 0] = this.seasons;
     // A few values before a gap that is longer than they are would only spoil the first seasons.
     if (this.series.length > 0 && this.series.length < season && this.idle > season) {
-      this.series = new Series(this.options.horizon, this.seasons);
+      this.series = this.newSeries();
     }
     const { series, effects } = this;
     const passed = series.length === 0 ? 1 : this.idle;
@@ -57,7 +57,7 @@ export class SeriesModel implements Stored {
       series.amend(effects.without(value, ahead));
       return;
     }
-    const hasEffects = ahead.length + effects.covariates.length > 0;
+    const hasEffects = this.knownAhead.length + ahead.length + effects.covariates.length > 0;
     const left = hasEffects ? effects.learn(series.length - 1 + passed, value, ahead) : value;
     series.learn(
       passed,
@@ -85,6 +85,11 @@ export class SeriesModel implements Stored {
     const squares = future.map((entries) => this.effects.of(entries)).map((one) => (one.slope * widening(one)) ** 2);
     const stretch = Math.sqrt(squares.reduce((sum, square) => sum + square) / squares.length);
     return this.series.totalErrors(future.length, this.idle, shares).map((error) => stretch * error);
+  }
+
+  private newSeries(): Series {
+    const baseline = this.knownAhead.length > 0 ? (step: number): number => this.effects.baseline(step) : undefined;
+    return new Series(this.options.horizon, this.seasons, baseline);
   }
 
   private isAhead(name: string): boolean {

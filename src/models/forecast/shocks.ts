@@ -1,66 +1,88 @@
-import { COUNT, MAX_MAGNITUDE } from "../../core/check.js";
-import { type Fields, flag, number, type Stored } from "../../core/fields.js";
+import { type Fields, number, part, type Stored } from "../../core/fields.js";
+import { Outliers } from "../../learner/outliers.js";
 
-/** A shock is an error of this many usual ones. One of `OUTLYING` or more is cut back to a single usual one. */
+/** A shock is an error of this many expected ones. */
 const FAR = 8;
-const OUTLYING = 12;
-/** How many errors the usual one remembers. */
-const MEMORY = 50;
+/** How many errors it takes to know what to expect. */
 const FEWEST = 6;
-const SHORT_SEASON = 30;
-/** The gain of the share of large shocks that lasted, and the share from which none is held back any more. */
+/** The gain of the share of shocks that lasted. */
 const GAIN = 0.2;
-const LASTING = 0.7;
+/** A value that is this many times its forecast, or as many times less, is no likely new level. */
+const WILD = 4;
+
+/** How likely a new level is, from 1 for one near the old down to 0 for a wild one. */
+export const plausibility = (from: number, to: number): number =>
+  Math.max(0, 1 - (Math.log(to / from) / Math.log(WILD)) ** 2) || 0;
+
+/** What was expected of a value. */
+export interface Expectation {
+  readonly forecast: number;
+  /** The expected size of its error, and how many errors that was learned from. */
+  readonly size: number;
+  readonly count: number;
+  /** Whether the value is of a kind that is never a shock. */
+  readonly isOrdinary: boolean;
+  /** Whether a like error came one season ago. */
+  readonly recurs: boolean;
+}
+
+/** What to make of a value. */
+export interface Verdict {
+  /** How far the level has moved, if this value confirms a shift, and else 0. */
+  readonly shift: number;
+  /** The value, cut back if it is a glitch. Intervals and means learn from this. */
+  readonly believed: number;
+  /** The same with a shock held back. Medians learn from this. */
+  readonly cleaned: number;
+}
 
 /**
- * Tells outliers from shifts of the level. A large shock is held back as an outlier, unless it also came one season
- * ago, or most of this series' have lasted, as in air pollution. A second shock in a row, on the same side, is a shift.
+ * Tells additive outliers from level shifts. A shock is held back as an outlier. It was a shift if the next value has
+ * moved at least half as far, by amount or in proportion.
  *
  * @see Tsay (1988), Outliers, level shifts, and variance changes in time series
  */
 export class Shocks implements Stored {
-  /** The mean absolute error, with none counted as more than `OUTLYING` usual ones. */
-  usual = 0;
-  count = 0;
-  /** The latest error in usual ones, if it was a shock, and whether it was held back. */
-  shock = 0;
-  isHeld = false;
-  /** The recent share of large shocks that the next value confirmed. */
+  outliers: Outliers = new Outliers();
+  /** The latest forecast, and its error if that was a shock. */
+  forecast = 0;
+  held = 0;
+  /** The part of the held shock that forecasts follow until the next value tells. */
+  suspected = 0;
+  /** The recent share of plausible shocks that lasted. */
   lasting = 0.5;
-  /** How many values have come since the last shift. */
-  sinceShift = MEMORY;
-
-  private readonly least: number;
-
-  /** Nothing is a shock until a few errors are known, and a short `season` has been seen twice. */
-  constructor(season: number) {
-    this.least = Math.max(FEWEST, season <= SHORT_SEASON ? 2 * season : 0);
-  }
 
   fields(): Fields<Shocks> {
-    return {
-      ...{ usual: number(), count: number(COUNT), shock: number(), isHeld: flag() },
-      ...{ lasting: number(), sinceShift: number(COUNT) },
-    };
+    return { outliers: part(), forecast: number(), held: number(), suspected: number(), lasting: number() };
   }
 
-  /** The part of an error that is held back. Its step is `factor` times as hard to forecast as the usual one. */
-  hold(error: number, factor: number, recurs: boolean): number {
-    const expected = factor * this.usual;
-    const scaled =
-      this.count < this.least ? 0 : Math.max(-MAX_MAGNITUDE, Math.min(MAX_MAGNITUDE, error / expected || 0));
-    const size = Math.abs(scaled);
-    const counted = size > OUTLYING && expected > 0 ? OUTLYING * expected : Math.abs(error);
-    this.usual += (counted / factor - this.usual) * Math.max(2 / (++this.count + 1), 1 / MEMORY);
-    const isShift = size > FAR && this.shock * error > 0;
-    if (Math.abs(this.shock) > OUTLYING) {
-      // A forecast that has followed a shock errs the other way if that does not last.
-      const hasLasted = this.isHeld ? isShift : scaled / this.shock > -0.5;
-      this.lasting += GAIN * (Number(hasLasted) - this.lasting);
-    }
-    this.sinceShift = isShift ? 0 : this.sinceShift + 1;
-    this.shock = size > FAR && !recurs && !isShift ? scaled : 0;
-    this.isHeld = Math.abs(this.shock) > OUTLYING && this.lasting < LASTING;
-    return this.isHeld ? error - Math.sign(error) * expected : 0;
+  judge(value: number, { forecast, size, count, isOrdinary, recurs }: Expectation): Verdict {
+    const shift = this.confirm(value - forecast, forecast);
+    const error = value - forecast - shift;
+    const belief = this.outliers.believe(error, size, count);
+    const believed =
+      belief === 1 || recurs || Math.abs(this.outliers.run) > 1 ? value : forecast + shift + belief * error;
+    const isShock = count >= FEWEST && Math.abs(error) > FAR * size && !isOrdinary && shift === 0;
+    this.forecast = forecast;
+    this.held = isShock ? error : 0;
+    this.suspected = recurs ? 0 : Math.min(1, 2 * this.lasting) * plausibility(forecast, value) * this.held;
+    return { shift, believed, cleaned: isShock ? forecast + Math.sign(error) * size : believed };
+  }
+
+  /** What a suspected shift adds to the quantile of a share. The quantiles on the old level's side stay there. */
+  offsetAt(share: number): number {
+    return (share - 0.5) * this.suspected < 0 ? 0 : this.suspected;
+  }
+
+  /** The shift that the next error shows the held shock to have been, or 0. */
+  private confirm(error: number, forecast: number): number {
+    const { held } = this;
+    if (held === 0) return 0;
+    const weight = plausibility(this.forecast, this.forecast + held);
+    const scaled = weight > 0 && forecast > 0 ? (held * forecast) / this.forecast : held;
+    const hasLasted = error / held > 0.5 || error / scaled > 0.5;
+    if (error / held > 2 && error / scaled > 2 && weight < 0.5 && !(Math.abs(this.outliers.run) > 1)) return 0;
+    this.lasting += GAIN * weight * (Number(hasLasted) - this.lasting);
+    return hasLasted ? Math.sign(held) * Math.min(Math.abs(error), Math.max(Math.abs(held), Math.abs(scaled))) : 0;
   }
 }

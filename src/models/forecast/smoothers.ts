@@ -23,9 +23,6 @@ export const SLOWEST = 4;
 
 /** Holds back the slope of the first few values, which is mostly noise or season. */
 const SLOPE_DOUBT = 30;
-/** How many usual errors of the medium smoother make a new level, and how many make one for the slowest too. */
-const SHIFT = 7;
-const ANCHOR_SHIFT = 21;
 /** How many values it takes to know the usual error. */
 const KNOWN_AFTER = 12;
 /** The largest error that the slowest level takes in, in usual errors. */
@@ -51,17 +48,15 @@ export class Smoothers implements Stored {
   levels: Float64Array = new Float64Array(SMOOTHERS);
   trends: Float64Array = new Float64Array(SMOOTHERS);
   count = 0;
-  sinceShift = 0;
   /** The medium smoother's mean absolute error. */
   usual = 0;
 
   fields(): Fields<Smoothers> {
-    return { levels: numbers(), trends: numbers(), count: number(COUNT), sinceShift: number(COUNT), usual: number() };
+    return { levels: numbers(), trends: numbers(), count: number(COUNT), usual: number() };
   }
 
   reset(): void {
     this.count = 0;
-    this.sinceShift = 0;
     this.levels.fill(0);
     this.trends.fill(0);
   }
@@ -71,11 +66,7 @@ export class Smoothers implements Stored {
     if (this.count > 0) this.usual += (Math.abs(value - levels[MEDIUM]) - this.usual) / Math.min(this.count, 50);
     const n = ++this.count;
     // While rows are few, the gains are those of a mean or of a fitted line, so that the first value does not linger.
-    const [mean, line, slope] = [
-      1 / ++this.sinceShift,
-      (4 * n - 2) / (n * (n + 1)),
-      n > 1 ? 6 / (n * (n + 1) + SLOPE_DOUBT) : 0,
-    ];
+    const [mean, line, slope] = [1 / n, (4 * n - 2) / (n * (n + 1)), n > 1 ? 6 / (n * (n + 1) + SLOPE_DOUBT) : 0];
     this.anchor(value);
     for (let i = 0; i < SMOOTHERS; i++) {
       if (i === SLOWEST) continue;
@@ -87,17 +78,9 @@ export class Smoothers implements Stored {
     }
   }
 
-  /** Takes in a value that may be at a new level. It is, if it is also far from the slower smoothers, which start again. */
-  shift(value: number): void {
-    const { levels } = this;
-    const distance = Math.abs(value - levels[MEDIUM]) / this.usual;
-    if (!(distance > SHIFT)) {
-      this.update(value);
-      return;
-    }
-    const anchor = distance > ANCHOR_SHIFT ? value : levels[SLOWEST];
-    levels.fill(value)[SLOWEST] = anchor;
-    this.sinceShift = 1;
+  /** Moves the levels by a shift. In an outage the slowest stays, as the level that the series will come back to. */
+  rebase(shift: number, isOutage: boolean): void {
+    for (let i = 0; i < SMOOTHERS; i++) if (i !== SLOWEST || !isOutage) this.levels[i] += shift;
   }
 
   /** Takes in a second value of the latest step, which moves the levels and lets no time pass. */

@@ -2,9 +2,13 @@ import { COUNT } from "../../core/check.js";
 import { type Fields, number, numbers, parts, type Stored } from "../../core/fields.js";
 import type { State } from "../../core/state.js";
 import { ErrorScale } from "./error-scale.js";
+import { bracket } from "./lead-times.js";
+import { between } from "./ranges.js";
 
 /** Totals that overlap say much the same, so those of n steps are tried only about this many times in n steps. */
 const TRIES = 3;
+/** Before any is known, the error of a total grows as this power of its length: 0.5 for noise, and 1.5 for a walk. */
+const GROWTH = 0.75;
 
 /** Every so many steps a total of this length is tried. Powers of two make one path serve all that are due. */
 const strideOf = (length: number): number => 2 ** Math.max(0, Math.floor(Math.log2(length / TRIES)));
@@ -45,16 +49,21 @@ export class Totals implements Stored {
     state.expect("paths", fit, "a list of forecasts with a scale for each total");
   }
 
-  /** How many of the lengths are tried from this step. */
-  dueAt(now: number): number {
+  /** Keeps the means of the totals that are tried from the step `origin`. */
+  issue(origin: number, meanAt: (ahead: number) => number, first: number, least: number): void {
     const { lengths } = this;
-    let count = 1;
-    while (count < lengths.length && now % strideOf(lengths[count]) === 0) count++;
-    return count;
+    let due = 1;
+    while (due < lengths.length && origin % strideOf(lengths[due]) === 0) due++;
+    const means = new Float64Array(lengths[due - 1]).map((_, i) => meanAt(i + 1));
+    this.paths.push(Object.assign(new Path(), { origin, means, scales: this.sizes(due, first, least) }));
   }
 
-  issue(origin: number, means: Float64Array, scales: Float64Array): void {
-    this.paths.push(Object.assign(new Path(), { origin, means, scales }));
+  /** The quantiles of the error of a total of any length. */
+  quantiles(length: number, shares: readonly number[], first: number, least: number): number[] {
+    const [j, i, share] = bracket(this.lengths, length);
+    const sizes = this.sizes(i + 1, first, least);
+    const [near, far] = [j, i].map((total) => this.errors[total].quantiles(shares));
+    return shares.map((_, k) => between(sizes[j] * near[k], sizes[i] * far[k], share));
   }
 
   settle(now: number, value: number): void {
@@ -69,5 +78,19 @@ export class Totals implements Stored {
       }
     }
     this.paths = this.paths.filter(({ origin, means }) => now < origin + means.length);
+  }
+
+  /**
+   * The expected errors of the first `count` totals, none below `least`. With few errors to go by, each follows from the
+   * one before, and the first from the one-step error `first`.
+   */
+  private sizes(count: number, first: number, least: number): Float64Array {
+    const { lengths } = this;
+    const sizes = new Float64Array(count);
+    for (let i = 0; i < count; i++) {
+      const guess = i === 0 ? first : sizes[i - 1] * (lengths[i] / lengths[i - 1]) ** GROWTH;
+      sizes[i] = Math.max(this.errors[i].size(guess), least);
+    }
+    return sizes;
   }
 }

@@ -1,6 +1,7 @@
 import { type Fields, number, part, parts, type Stored } from "../../core/fields.js";
 import { History } from "./history.js";
 import { Profile } from "./profile.js";
+import { plausibility } from "./shocks.js";
 import { SMOOTHERS, Smoothers } from "./smoothers.js";
 
 /** A season with fewer phases has no neighbours that are alike. */
@@ -80,16 +81,21 @@ export class View implements Stored {
     return this.history.at(step) - this.shapeAt(set, step);
   }
 
-  update(now: number, raw: number, observed: History, isShift: boolean): void {
+  update(now: number, raw: number, observed: History, kept: number): void {
     const value = this.scaled(raw);
     const { history, profiles, smoothers } = this;
-    history.set(now, value);
+    history.set(now, this.scaled(kept));
     this.peak = Math.max(this.peak, Math.abs(raw));
-    for (let set = 0; set < smoothers.length; set++) {
-      if (isShift) smoothers[set].shift(value - this.shapeAt(set, now));
-      else smoothers[set].update(value - this.shapeAt(set, now));
-    }
+    for (let set = 0; set < smoothers.length; set++) smoothers[set].update(value - this.shapeAt(set, now));
     for (const profile of profiles) profile.update(history, observed, now);
+  }
+
+  /** Each view measures a shift on its own scale, so the season keeps its size in one and its share in the other. */
+  rebase(from: number, to: number): void {
+    const shift = this.scaled(to) - this.scaled(from);
+    this.history.add(shift);
+    for (const profile of this.profiles) profile.total += profile.size * shift;
+    for (const smoothers of this.smoothers) smoothers.rebase(shift, plausibility(from, to) === 0);
   }
 
   /** Takes in a second value of the latest step. */

@@ -3,6 +3,8 @@ import { stateOf } from "../../core/fields.js";
 import { MINUTE } from "../../models/forecast/calendar.js";
 import { Effects } from "../../models/forecast/effects.js";
 import { ErrorScale } from "../../models/forecast/error-scale.js";
+import { Floor } from "../../models/forecast/floor.js";
+import { leadTimes } from "../../models/forecast/lead-times.js";
 import { Mean } from "../../models/forecast/mean.js";
 import { Shocks } from "../../models/forecast/shocks.js";
 import { isAbbreviation } from "../../models/forecast/zone.js";
@@ -95,29 +97,41 @@ function errorsOf({ histogram, ...rest }: Fields): Fields {
   return { ...rest, residuals: stateOf(residuals) };
 }
 
-function leadTimes(horizon: number, season: number): number[] {
-  const times = new Set([horizon, Math.min(horizon, Math.round(season))]);
-  for (let ahead = 1; ahead < horizon / 1.2; ahead = Math.ceil(ahead * 1.45)) times.add(ahead);
-  return [...times].sort((a, b) => a - b);
+/** The records of waiting forecasts had 3 numbers of their own, then 3 by share, and then the simple forecasts. */
+function waitingOf(old: Float64Array, ahead: number, forecasts: number, hasBaseline: boolean): Float64Array {
+  const width = old.length / ahead;
+  const records = Array.from({ length: ahead }, (_, i) => {
+    const record = [...old.subarray(i * width, (i + 1) * width)];
+    // What version 2 did not forecast, the final forecast stands in for.
+    const final = record[1];
+    if (hasBaseline) record.splice(6 + forecasts, 0, final);
+    record.splice(3, 0, final, final, final);
+    return record;
+  });
+  return Float64Array.from(records.flat());
 }
 
 /** `seen` tells, for no season and then for each, whether it has been seen whole. */
-function leadOf({ blend, shares, ridge, spread, size, waiting }: Fields, ahead: number, seen: boolean[]): Fields {
-  const blendOf = ({ losses, count }: Fields, tiers: boolean[]): Fields => {
-    return { losses, counts: Float64Array.from(tiers, (isSeen) => (isSeen ? (count as number) : 0)) };
-  };
-  const old = waiting as Float64Array;
-  const width = old.length / ahead;
-  // Each record gains the forecast as it was before the floor, which is the same.
-  const records = Array.from({ length: ahead }, (_, i) => old.subarray(i * width, (i + 1) * width));
+function leadOf(lead: Fields, ahead: number, seen: boolean[], hasBaseline: boolean): Fields {
+  const [blend, shares] = [lead.blend as Fields, lead.shares as Fields];
+  const losses = blend.losses as Float64Array;
+  const counts = Float64Array.from(seen, (isSeen) => (isSeen ? (blend.count as number) : 0));
   return {
-    ...{ blend: blendOf(blend as Fields, seen), shares: blendOf(shares as Fields, [true]), size },
-    ...{ regression: regressionOf(ridge as Fields), errors: errorsOf(spread as Fields) },
-    floor: { losses: zeros(3).fill(size as number) },
-    waiting: Float64Array.from(
-      records.flatMap((record) => [...record.subarray(0, 6), record[1], ...record.subarray(6)]),
-    ),
+    // The baseline starts behind all the others.
+    blend: { losses: hasBaseline ? Float64Array.of(...losses, Math.max(...losses)) : losses, counts },
+    shares: { losses: shares.losses, counts: Float64Array.of(shares.count as number) },
+    ...{ regression: regressionOf(lead.ridge as Fields), errors: errorsOf(lead.spread as Fields), size: lead.size },
+    waiting: waitingOf(lead.waiting as Float64Array, ahead, losses.length, hasBaseline),
   };
+}
+
+function floorOf({ now, plain }: Fields, season: number, horizon: number): Fields {
+  const { values } = (plain as Fields).history as { values: Float64Array };
+  const floor = new Floor(season, horizon);
+  for (let step = Math.max(0, (now as number) - season + 1); step <= (now as number); step++) {
+    floor.remember(step, step - 1, values[step % values.length]);
+  }
+  return stateOf(floor);
 }
 
 function viewOf(view: Fields): Fields {
@@ -128,10 +142,12 @@ function viewOf(view: Fields): Fields {
   return { ...view, profiles };
 }
 
-function modelOf(timeline: Fields, values: Float64Array, horizon: number, wasNegative: boolean): Fields {
+function modelOf(timeline: Fields, values: Float64Array, options: Fields, wasNegative: boolean): Fields {
   const [series, seasons] = [timeline.series as Fields, [...(timeline.seasons as Float64Array)]];
   const [panel, indicators, leads] = [series.panel as Fields, series.indicators as Fields, series.leads as Fields[]];
-  const aheads = leadTimes(horizon, seasons[0] ?? 1);
+  const [horizon, season] = [options.horizon as number, Math.round(seasons[0] ?? 1)];
+  const aheads = leadTimes(horizon, season);
+  const hasBaseline = ((options.knownAhead ?? []) as string[]).length > 0;
   const seen = [0, ...seasons].map((period) => (panel.now as number) >= Math.round(period) - 1);
   const size = leads[0].size as number;
   const [mean, present] = [new Mean(), values.filter(Number.isFinite)];
@@ -144,10 +160,14 @@ function modelOf(timeline: Fields, values: Float64Array, horizon: number, wasNeg
     effects: effectsOf(series, seasons.filter(Number.isInteger).at(-1) ?? 1, size, wasNegative),
     series: {
       ...series,
-      indicators: { ...indicators, covariates: covariatesOf(series.soFar, indicators.columns) },
-      bank: { ...panel, plain: viewOf(panel.plain as Fields), rooted: viewOf(panel.rooted as Fields), shocks },
-      leads: leads.map((lead, i) => leadOf(lead, aheads[i], seen)),
-      shocks: { ...stateOf(new Shocks(0)), usual: size, count: series.count },
+      medians: {
+        lowest: series.lowest,
+        floor: floorOf(panel, season, horizon),
+        indicators: { ...indicators, covariates: covariatesOf(series.soFar, indicators.columns) },
+        bank: { ...panel, plain: viewOf(panel.plain as Fields), rooted: viewOf(panel.rooted as Fields), shocks },
+        leads: leads.map((lead, i) => leadOf(lead, aheads[i], seen, hasBaseline)),
+      },
+      shocks: stateOf(new Shocks()),
       mean: stateOf(mean),
       totals: { errors: aheads.map(() => stateOf(new ErrorScale(1, 1))), paths: [] },
     },
@@ -165,7 +185,7 @@ export function forecasterFromVersion2(state: Fields): Fields {
   const timeline = {
     ...{ step: stepOf(old.step as Numbers), seasons: [...(old.seasons as Float64Array)], recurrences: [] },
     ...{ rows: { times, values, entries }, count: old.count, latest: old.latest, grid: old.grid },
-    learned: isWhole ? undefined : modelOf(old, values, options.horizon as number, state.wasNegative as boolean),
+    learned: isWhole ? undefined : modelOf(old, values, options, state.wasNegative as boolean),
   };
   return { ...state, options, learned: { ...learned, timeline } };
 }

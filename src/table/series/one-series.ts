@@ -2,8 +2,8 @@ import { COUNT } from "../../core/check.js";
 import { child, type Fields, number, optional, part, type Stored, stateOf } from "../../core/fields.js";
 import { HOUR } from "../../models/forecast/calendar.js";
 import type { Entries } from "../../models/forecast/covariates.js";
-import type { Question } from "../../models/forecast/forecaster.js";
 import { Forecaster } from "../../models/forecast/index.js";
+import type { Question } from "../../models/forecast/question.js";
 import { Backtest } from "./backtest.js";
 import type { SeriesRow } from "./order-rows.js";
 

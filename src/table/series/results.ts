@@ -1,5 +1,5 @@
-import type { Question } from "../../models/forecast/forecaster.js";
 import type { ForecastStep, ForecastTotal, ForecastValue } from "../../models/forecast/index.js";
+import type { Question } from "../../models/forecast/question.js";
 import { Backtest, type HorizonError } from "./backtest.js";
 import type { OneSeries } from "./one-series.js";
 import type { TableForecaster } from "./table-forecaster.js";
