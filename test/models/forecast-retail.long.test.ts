@@ -137,6 +137,18 @@ describe("columns known ahead", () => {
     }
   });
 
+  test("a price cut that sells more when it is advertised is forecast so", () => {
+    const random = new Random(1);
+    const rows = range(200, () => ({ price: 2 + random.uniform(), advert: Number(random.uniform() < 0.3) }));
+    const sold = ({ price, advert }) => 100 * Math.exp((3 - price) * (1 + advert));
+    const noisy = (i) => sold(rows[i]) * (1 + 0.03 * random.normal());
+    const weeks = range(200, (i) => day(7 * i));
+    const forecaster = taught(weeks, noisy, { knownAhead: ["price", "advert"] }, (i) => rows[i]);
+    const future = [2, 3].map((price) => ({ price, advert: 1 }));
+    const steps = forecaster.forecast({ future });
+    for (const [i, row] of future.entries()) expectNear(steps[i], sold(row), 0.08 * sold(row));
+  });
+
   test.each([
     ["closes the shop", 0, (isOn) => ({ flag: Number(isOn) })],
     ["brings a peak", 600, (isOn) => ({ flag: isOn })],
@@ -162,6 +174,39 @@ describe("columns known ahead", () => {
     expect(next({ sky: "snow", price: 2 })).toBe(next({ price: 2 }));
     expect(next({ sky: "sun", price: "3" })).toBe(next({ sky: "sun", price: 3 }));
     expect(Math.abs(next({ sky: "sun", price: "3" }) - 110)).toBeLessThan(2);
+  });
+});
+
+describe("shocks", () => {
+  const usual = (i) => 100 * [1, 0.9, 0.9, 1, 1.2, 1.6, 0.7][i % 7];
+  const forecasterOf = (count, value) => {
+    const random = new Random(1);
+    return taught(range(count, day), (i) => value(i) * (1 + 0.02 * random.normal()), { horizon: 7 });
+  };
+
+  test.each([
+    ["a glitch in the first row", (i) => (i === 0 ? 1e9 : usual(i))],
+    ["a glitch in the fifth row", (i) => (i === 4 ? 1e9 : usual(i))],
+    ["two closed days that ended yesterday", (i) => (i === 95 || i === 96 ? 0 : usual(i))],
+    ["a change of unit", (i) => (i < 75 ? usual(i) / 100 : usual(i))],
+  ])("the week after %s has its usual medians and means", (_, value) => {
+    const steps = forecasterOf(98, value).forecast();
+    for (const [i, step] of steps.entries()) {
+      for (const name of ["prediction", "mean"]) expect(Math.abs(step[name] / usual(i) - 1)).toBeLessThan(0.15);
+    }
+  });
+
+  test("a new weekly peak is learned, and leaves the other days alone", () => {
+    const steps = forecasterOf(203, (i) => (i > 170 && i % 7 === 5 ? 400 : 100)).forecast();
+    expectNear(steps[5], 400, 40);
+    expectNear(steps[0], 100, 10);
+  });
+
+  test("a jump in the last value is followed less once such jumps have not lasted", () => {
+    const after = (jumps) => forecasterOf(300, (i) => (jumps.includes(i) ? 150 : 100)).forecast()[0];
+    const [first, later] = [after([299]), after([60, 100, 140, 180, 220, 260, 299])];
+    expect([first.lower < 100, first.upper > 125]).toEqual([true, true]);
+    expect(later.prediction - 100).toBeLessThan((first.prediction - 100) / 2);
   });
 });
 
@@ -265,7 +310,8 @@ describe("saving", () => {
   });
 });
 
-test.each(range(24))(
+// The later seeds have the shifts and rare sales that are the hardest of the benchmark's 300.
+test.each([...range(24), 29, 30, 40, 54, 72, 134, 170, 293])(
   "no stretch of ordinary series %i has over 1.5 times the better naive forecast's error",
   (seed) => {
     const series = ordinarySeries(seed);

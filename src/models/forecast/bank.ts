@@ -7,8 +7,6 @@ import { View } from "./view.js";
 /** Before the first value, the latest step is -1. */
 const STEP: Range = { holds: (value) => COUNT.holds(value + 1), words: "a whole number from -1" };
 
-/** The gain of the mean recent error. */
-const BIAS_GAIN = 0.2;
 const SHORTEST_HISTORY = 64;
 /** Two whole cycles tell a trend from a season. */
 const CYCLES_KEPT = 2.2;
@@ -37,7 +35,6 @@ export class Bank implements Stored {
   surprises: History;
   /** The same before any outlier was held back. */
   shocks: History;
-  bias = 0;
   refitted = 0;
   /** Each season in whole steps. A longer one is whole shorter ones, so that a year ago is the same weekday. */
   private readonly lags: number[];
@@ -59,7 +56,7 @@ export class Bank implements Stored {
     this.forecasts = this.needs.length;
     this.priors = new Float64Array(this.forecasts).fill(1);
     if (baseline) this.priors[this.forecasts - 1] = BASELINE_PRIOR;
-    this.signals = 9 + 2 * this.plain.profiles.length + 4 * seasons.length + (seasons.length > 0 ? 4 : 0);
+    this.signals = 8 + 2 * this.plain.profiles.length + 4 * seasons.length + (seasons.length > 0 ? 4 : 0);
   }
 
   fields(): Fields<Bank> {
@@ -70,7 +67,6 @@ export class Bank implements Stored {
       observed: part(),
       surprises: part(),
       shocks: part(),
-      bias: number(),
       refitted: number(COUNT),
     };
   }
@@ -157,7 +153,6 @@ export class Bank implements Stored {
     into[at++] = history.at(now - 2) - history.at(now - 4);
     into[at++] = surprises.at(now);
     into[at++] = surprises.at(now - 1);
-    into[at++] = this.bias;
     into[at++] = smoothers[full].levels[SLOWEST] + plain.shapeAt(full, target) - base;
     into[at++] = smoothers[full].levels[MEDIUM] + plain.shapeAt(full, target) - base;
     for (let set = 0; set < profiles.length; set++) {
@@ -201,7 +196,6 @@ export class Bank implements Stored {
     this.observed.set(step, observed);
     this.shocks.set(step, 0);
     this.surprises.set(step, surprise);
-    this.bias += BIAS_GAIN * (surprise - this.bias);
     this.plain.update(step, value, this.observed, kept);
     this.rooted.update(step, value, this.observed, kept);
   }

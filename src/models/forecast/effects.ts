@@ -3,6 +3,7 @@ import { COUNT } from "../../core/check.js";
 import { type Fields, flag, number, numbers, part, parts, type Stored } from "../../core/fields.js";
 import type { State } from "../../core/state.js";
 import { Covariate, cellsOf, type Entries, newCovariates } from "./covariates.js";
+import { leastUnit, withInteractions } from "./interactions.js";
 import { phaseOf } from "./profile.js";
 import { Regression } from "./regression.js";
 
@@ -13,14 +14,14 @@ const LIMITS = { room: 104, share: 32 };
 const LEVEL_GAIN = 0.06;
 const SEASON_GAIN = 0.1;
 /** The prior variance of a standardized column's weight, over that of the series' innovations. */
-const PRIOR = 0.15;
+const PRIOR = 0.08;
 /** The share of what is known of the weights that is forgotten in a step. */
 const FORGETTING = 1e-3;
 /** The noise shrinks as the effects are learned, so its size is followed closely. */
 const NOISE_GAIN = 0.1;
-/** A column takes a new unit when its deviation has grown by this factor. */
+/** A column takes a new unit when its deviation has grown by this factor, so that the weights are seldom restated. */
 const OUTGROWN = 1.25;
-/** The largest error that is taken in whole, in usual errors. */
+/** The largest error that the level takes in whole, in usual errors, as in robust exponential smoothing. */
 const LARGEST_ERROR = 2.5;
 /** In comparing the scales, no error counts as more than this many usual ones. */
 const GLITCH = 20;
@@ -170,12 +171,13 @@ export class Effects implements Stored {
   /** Learns from a row, and returns the value that it would have had with the columns as usual. */
   learn(step: number, value: number, entries: Entries): number {
     const { covariates, additive, logarithmic } = this;
-    for (const covariate of newCovariates(covariates, entries, this.rows++, LIMITS)) {
+    const columns = withInteractions(covariates, entries);
+    for (const covariate of newCovariates(covariates, columns, this.rows++, LIMITS)) {
       covariates.push(this.makeRoom(covariates.length + 1, covariate));
     }
     const phase = phaseOf(step, this.period, this.period);
     const visits = ++this.visits[phase];
-    this.whiten(phase, visits, entries);
+    this.whiten(phase, visits, columns);
     const raised = covariates.findIndex((covariate, i) => covariate.isRarelyRaised && Math.abs(this.x[i]) > 0.5);
     if (value < 0) this.wasNegative = true;
     if (this.offset === 0 && value > 0) this.offset = Number.isInteger(value) ? 1 : value / 100;
@@ -201,7 +203,7 @@ export class Effects implements Stored {
   of(entries: Entries): Effect {
     const { covariates, x, logShare } = this;
     if (covariates.length === 0) return NO_EFFECT;
-    const cells = cellsOf(covariates, entries);
+    const cells = cellsOf(covariates, withInteractions(covariates, entries));
     for (const [i, covariate] of covariates.entries())
       x[i] = (covariate.read(cells) - covariate.mean) / (this.units[i] || Number.POSITIVE_INFINITY);
     const { mean, variance } = this.additive.regression.read(x);
@@ -242,7 +244,7 @@ export class Effects implements Stored {
     const cells = cellsOf(this.covariates, entries);
     for (const [i, covariate] of this.covariates.entries()) {
       covariate.update(cells);
-      this.followUnit(i, Math.sqrt(covariate.variance));
+      this.followUnit(i, Math.max(Math.sqrt(covariate.variance), leastUnit(covariate, this.units)));
       const innovation = this.filters[i].innovation(phase, covariate.value);
       this.filters[i].update(phase, visits, innovation);
       this.x[i] = innovation / (this.units[i] || Number.POSITIVE_INFINITY);

@@ -2,6 +2,7 @@ import { COUNT } from "../../core/check.js";
 import { type Fields, number, numbers, part, type Stored } from "../../core/fields.js";
 import { Residuals } from "../../learner/residuals.js";
 import { phaseOf } from "./profile.js";
+import { within } from "./ranges.js";
 
 /** Once so many errors are known, none counts for more than `LARGEST` expected ones. */
 const KNOWN = 10;
@@ -91,7 +92,8 @@ export class ErrorScale implements Stored {
     const size =
       seen > 0 && this.count > KNOWN ? Math.min(Math.abs(error), LARGEST * Math.max(expected, seen)) : Math.abs(error);
     // While a series stands still its errors have no scale, so neither they nor its first move say anything of their shape.
-    if (seen > 0 && Math.abs(error) < UNFORESEEN * expected) this.residuals.add(0, error, expected);
+    if (seen > 0 && Math.abs(error) < UNFORESEEN * expected)
+      this.residuals.add(0, within(error, -LARGEST * expected, LARGEST * expected), expected);
     const young = 2 / (++this.count + 1);
     // Far forecasts overlap, so it takes more of their errors to show a change.
     const quick = Math.max(young, 1 / Math.max(QUICK, this.period, 3 * this.overlap));

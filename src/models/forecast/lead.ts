@@ -9,7 +9,7 @@ import { trendReach } from "./smoothers.js";
 /** None, half or all of the regression's correction compete, and the regression has to earn its place. */
 const SHARES = 3;
 /** How much worse each share is taken to be at first, and after how many errors that has halved. */
-const HANDICAPS = [0, 0.3, 0.8];
+const HANDICAPS = [0, 0.6, 1.6];
 const HANDICAP_FADES = 50;
 /** The variance of a signal's weight at first, and its drift in a step. */
 const WEIGHT_PRIOR = 0.1;
@@ -18,8 +18,6 @@ const WEIGHT_DRIFT = 1e-6;
 const EARNED = 0.02;
 /** No error is scored as more than this many units, so a surprise still tells which forecast came closest. */
 const SURPRISE = 20;
-/** The regression weighs an error by 1 ÷ |error| from this many expected ones on, which is Huber's loss. */
-const HUBER = 2 / 3;
 
 /** Where things stand in a waiting forecast's record. The signals follow the simple forecasts. */
 const TARGET = 0;
@@ -127,7 +125,7 @@ export class Lead implements Stored {
     this.shares.score(waiting, at + BY_SHARE, 0, cleaned, unit);
     for (let i = 0, next = at + SIMPLE + bank.forecasts; i < bank.signals; i++) x[i] = waiting[next++];
     const left = (cleaned - waiting[at + BY_SHARE]) / scale - regression.read(x).mean;
-    // Far forecasts overlap, and count less.
-    regression.update(left, Math.sqrt(ahead) * Math.max(1, Math.abs(left) / HUBER));
+    // Far forecasts overlap, and count less. So does an error above the expected one, which is Huber's loss.
+    regression.update(left, Math.sqrt(ahead) * Math.max(1, Math.abs(left)));
   }
 }

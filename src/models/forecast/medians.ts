@@ -6,6 +6,7 @@ import { Indicators } from "./indicators.js";
 import { Lead } from "./lead.js";
 import { beyond, bracket } from "./lead-times.js";
 import { between, within } from "./ranges.js";
+import { plausibility } from "./shocks.js";
 import { trendReach } from "./smoothers.js";
 
 /** The regression's inputs are winsorized at this many expected errors. */
@@ -63,28 +64,33 @@ export class Medians implements Stored {
   /** The median of the step that is `ahead` after the latest. */
   at(ahead: number): number {
     const { simple, x } = this;
-    const [j, i, place] = bracket(this.times, ahead);
+    const [j, i, share] = bracket(this.times, ahead);
     const [near, far] = [this.leads[j], this.leads[i]];
     const target = this.bank.now + ahead;
     if (far.ahead === ahead) return far.issued(target);
-    // Whole seasons ahead, a forecast with no season does as well as one with it. That says nothing of the steps between.
-    const [isNearWhole, isFarWhole] = [near.ahead % this.season === 0, far.ahead % this.season === 0];
-    const share = isNearWhole === isFarWhole ? place : Number(isNearWhole);
     // Far past the last lead time, trends stop and the correction fades.
     this.forecastSimply(ahead, trendReach(Math.min(ahead, 2 * far.ahead), this.reach));
     const base = between(near.blend.mix(simple), far.blend.mix(simple), share);
-    const scale = between(near.size * near.errors.factorAt(target), far.size * far.errors.factorAt(target), place);
+    const scale = between(near.size * near.errors.factorAt(target), far.size * far.errors.factorAt(target), share);
     this.signal(ahead, base, scale, Math.min(near.seasons, far.seasons));
     const correction = between(near.correction(x), far.correction(x), share) / beyond(ahead, far.ahead);
     return this.floor.hold(Math.max(this.least, base + scale * correction), target);
   }
 
-  /** Restates the past after a level shift, whose first value `held` was held back as an outlier. */
-  rebase(from: number, to: number, held: number): void {
-    const { bank } = this;
+  /** Restates the past after a level shift. One that ends an outage has no first value that was `held` back. */
+  rebase(from: number, to: number, held: number | undefined): void {
+    const { bank, floor, season } = this;
     bank.rebase(Math.max(this.least, from), to);
-    this.floor.remember(bank.now, bank.now, held);
-    for (const lead of this.leads) lead.blend.loosen();
+    if (held === undefined) {
+      // The days of an outage are nothing to repeat.
+      for (let step = bank.now + 1; step <= bank.now + season; step++) {
+        floor.remember(step, step, Math.max(this.least, bank.seasonAgo(step)));
+      }
+      return;
+    }
+    floor.remember(bank.now, bank.now, held);
+    // What the blends know of earlier outages is of use in this one.
+    if (plausibility(from, to) > 0) for (const lead of this.leads) lead.blend.loosen();
   }
 
   /** Scores the forecasts that were made of the step `now`. `cleaned` is the value with a shock held back. */

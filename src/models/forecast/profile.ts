@@ -1,4 +1,3 @@
-import { COUNT } from "../../core/check.js";
 import { type Fields, number, numbers, type Stored } from "../../core/fields.js";
 import type { History } from "./history.js";
 
@@ -6,9 +5,6 @@ import type { History } from "./history.js";
 export function phaseOf(step: number, period: number, size: number): number {
   return size === period ? step % size : Math.floor((((step + 0.5) % period) * size) / period);
 }
-
-/** In units of the usual news. */
-const LARGEST_NEWS = 4;
 
 export interface ProfileShape {
   readonly period: number;
@@ -37,9 +33,6 @@ export class Profile implements Stored {
   smoothed: Float64Array;
   /** The sum of the latest `size` values. */
   total = 0;
-  /** The mean absolute news at phases that had been seen before, and how many such there have been. */
-  news = 0;
-  revisits = 0;
 
   constructor({ period, rate, width = 0, parent }: ProfileShape) {
     this.period = period;
@@ -58,8 +51,6 @@ export class Profile implements Stored {
       counts: numbers(),
       smoothed: numbers(),
       total: number(),
-      news: number(),
-      revisits: number(COUNT),
     };
   }
 
@@ -86,7 +77,6 @@ export class Profile implements Stored {
     if (now < size - 1) return;
     this.settled.fill(0);
     this.counts.fill(0);
-    this.revisits = 0;
     const span = Math.min(size, now + 1 - size);
     const slopeAt = (last: number): number =>
       (history.sum(last - span + 1, last) - history.sum(last - size - span + 1, last - size)) / (size * (span + 1));
@@ -110,11 +100,7 @@ export class Profile implements Stored {
   private settle(history: History, step: number, level: number): void {
     const phase = phaseOf(step, this.period, this.size);
     const news = history.at(step) - level - (this.parent?.at(step) ?? 0) - this.settled[phase];
-    const count = ++this.counts[phase];
-    if (count > 1) this.news += (Math.abs(news) - this.news) / Math.min(++this.revisits, 50);
-    // A holiday, or a shift of the level, is no part of the season.
-    const most = count > 1 ? LARGEST_NEWS * this.news : Number.POSITIVE_INFINITY;
-    this.settled[phase] += Math.max(this.rate, 1 / count) * Math.max(-most, Math.min(most, news));
+    this.settled[phase] += Math.max(this.rate, 1 / ++this.counts[phase]) * news;
   }
 
   /** Two moving averages round the circle, which make a triangular kernel. */

@@ -7,8 +7,8 @@ export const MONTH_DAYS = "days";
 
 export const isOfMonth = (recurrence: string): boolean => !recurrence.includes("-");
 
-/** A name that no column has. */
-export const CALENDAR = "\ufffe";
+/** Begins the names of the columns that the forecaster makes itself, and no other's. */
+export const DERIVED = "\ufffe";
 
 /** A peak stands this many times as far from its neighbours as all but a fifth of the values do. */
 const PEAK = 6;
@@ -33,7 +33,7 @@ function dateOfYear(step: Step, time: number): string {
 /** The recurrences that hold at a time, as columns known ahead. */
 export function calendarEntries(found: readonly string[], step: Step, time: number): Entries {
   const [day, date] = [isDaily(step) ? dayOfMonth(step, time) : "", dateOfYear(step, time)];
-  return found.map((one) => [CALENDAR + one, one === MONTH_DAYS ? day : Number(one === day || one === date)]);
+  return found.map((one) => [DERIVED + one, one === MONTH_DAYS ? day : Number(one === day || one === date)]);
 }
 
 /** Each value's four nearest neighbours `lag` apart, lowest first. They share its trend and its weekday. */

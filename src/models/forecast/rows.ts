@@ -18,10 +18,14 @@ const doubles = (mayLack: boolean): Field<number[]> => ({
   },
 });
 
+/** A glitch lies outside the range of the other values by this many times its width. */
+const GLITCH = 100;
+
 /** The latest rows as they came. A missing value is NaN. */
 export class Rows implements Stored {
   /** Two years of days and a little more, or a month of hours. */
   static readonly KEPT = 768;
+  static readonly EARLY = 8;
   times: number[] = [];
   values: number[] = [];
   entries: Entries[] = [];
@@ -49,6 +53,20 @@ export class Rows implements Stored {
     this.times.shift();
     this.values.shift();
     this.entries.shift();
+  }
+
+  /**
+   * The row of a glitch among the first values, or -1. Those come before any error is known to judge them by, so they are
+   * judged afterwards, by the range of the others.
+   */
+  get earlyGlitch(): number {
+    const first = this.values.slice(0, 2 * Rows.EARLY);
+    if (first.length < 2 * Rows.EARLY) return -1;
+    return first.slice(0, Rows.EARLY).findIndex((value, row) => {
+      const others = first.filter((other, i) => i !== row && !Number.isNaN(other));
+      const [low, high] = [Math.min(...others), Math.max(...others)];
+      return high > low && Math.max(low - value, value - high) > GLITCH * (high - low);
+    });
   }
 
   /** The time and value of up to `count` of the latest steps, with NaN in the gaps. They begin at a row. */

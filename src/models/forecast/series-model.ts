@@ -3,13 +3,11 @@ import { type Fields, number, part, type Stored } from "../../core/fields.js";
 import { type Entries, NO_ENTRIES } from "./covariates.js";
 import { type Effect, Effects, NO_EFFECT } from "./effects.js";
 import type { ForecasterOptions } from "./options.js";
-import { CALENDAR } from "./recurrences.js";
+import { DERIVED } from "./recurrences.js";
 import { type Estimate, Series } from "./series.js";
 
-/** Unknown effects widen a forecast's errors at most this many times. */
-const WIDEST = 2;
-
-const widening = ({ variance }: Effect): number => Math.min(WIDEST, Math.sqrt(1 + variance));
+/** Effects that are not well known widen a forecast's errors. */
+const widening = ({ variance }: Effect): number => Math.sqrt(1 + variance);
 
 /** All that is learned of a series: the effects of the columns known ahead, and forecasts of what they leave. */
 export class SeriesModel implements Stored {
@@ -36,7 +34,7 @@ export class SeriesModel implements Stored {
   /** The names of the other columns that it has found room for. */
   get columnNames(): string[] {
     const names = [...this.effects.covariates, ...this.series.medians.indicators.covariates].map(({ name }) => name);
-    return names.filter((name) => !name.startsWith(CALENDAR));
+    return names.filter((name) => !name.startsWith(DERIVED));
   }
 
   /** Learns a row that is `steps` after the last. With 0 it is a second value of the same step. */
@@ -93,6 +91,6 @@ export class SeriesModel implements Stored {
   }
 
   private isAhead(name: string): boolean {
-    return this.knownAhead.includes(name) || name.startsWith(CALENDAR);
+    return this.knownAhead.includes(name) || name.startsWith(DERIVED);
   }
 }

@@ -6,7 +6,7 @@ import { beyond, bracket, leadTimes } from "./lead-times.js";
 import { Mean } from "./mean.js";
 import { Medians } from "./medians.js";
 import { between, within } from "./ranges.js";
-import { Shocks, type Verdict } from "./shocks.js";
+import { FAR, Shocks, type Verdict } from "./shocks.js";
 import { Totals } from "./totals.js";
 
 /** A forecast as a distribution. */
@@ -23,8 +23,6 @@ const MEMORY = 500;
 const NEAR_ZERO = 0.25;
 /** Errors below this share of the values are rounding. */
 const ROUNDING = 1e-9;
-/** Nothing is a shock in the first cycle of a season of up to this many steps, since it may be the season's shape. */
-const SHORT_SEASON = 30;
 
 /**
  * The distribution of the next values of a series, which come at numbered steps. It screens each value for shocks, and
@@ -39,12 +37,10 @@ export class Series implements Stored {
   /** The mean absolute value, and the mean absolute change. */
   magnitude = 0;
   movement = 0;
-  private readonly season: number;
   private readonly times: readonly number[];
 
   constructor(horizon: number, seasons: readonly number[], baseline?: Baseline) {
-    this.season = Math.round(seasons[0] ?? 1);
-    this.times = leadTimes(horizon, this.season);
+    this.times = leadTimes(horizon, Math.round(seasons[0] ?? 1));
     this.medians = new Medians(this.times, seasons, baseline);
     this.totals = new Totals(this.times);
   }
@@ -69,9 +65,9 @@ export class Series implements Stored {
     const [median, factor] = [now === 0 ? raw : medians.at(steps), first.errors.factorAt(now)];
     const forecast = Math.abs(raw - median) < ROUNDING * Math.abs(raw) ? raw : median;
     const recurs = bank.recurs(now, raw - forecast);
-    const { shift, believed, cleaned } = this.screen(steps, raw, forecast, recurs);
+    const { shift, level, isBack, believed, cleaned } = this.screen(steps, raw, forecast, recurs);
     const expected = forecast + shift;
-    if (shift !== 0) medians.rebase(cleaned - shift, cleaned, held);
+    if (shift !== 0) medians.rebase(level - shift, level, isBack ? undefined : held);
     medians.settle(now, believed, cleaned);
     if (now > 0) this.mean.update(believed, isZero, expected, factor, first.size);
     this.totals.settle(now, believed);
@@ -86,9 +82,12 @@ export class Series implements Stored {
     this.totals.issue(now, (ahead) => this.meanAt(ahead, this.medianAt(ahead)), first.size, this.leastSize);
   }
 
-  /** Learns a second value of the latest step. */
+  /** Learns a second value of the latest step, short of a shock. */
   amend(raw: number): void {
-    this.medians.bank.amend(raw);
+    const { medians } = this;
+    const [{ latest }, reach] = [medians.bank, FAR * medians.leads[0].size];
+    medians.bank.amend(within(raw, latest - reach, latest + reach));
+    medians.issue(this.magnitude, this.leastSize);
   }
 
   /** The forecast for each of `aheads`, which are steps after the last value. */
@@ -120,21 +119,17 @@ export class Series implements Stored {
   private screen(steps: number, value: number, forecast: number, recurs: boolean): Verdict {
     const { bank, leads } = this.medians;
     const [now, [{ errors, size }]] = [bank.now + steps, leads];
-    if (now === 0) return { shift: 0, believed: value, cleaned: value };
+    if (now === 0) return { shift: 0, isBack: false, level: value, believed: value, cleaned: value };
     const seasonal = bank.seasonAgo(now);
-    const isInFirstCycle = this.season <= SHORT_SEASON && now <= this.season;
     const isLikeLastSeason = !((value - seasonal) / (value - forecast) > 0.5);
     const hasErred = errors.usual > ROUNDING * Math.abs(forecast);
-    const verdict = this.shocks.judge(value, {
+    return this.shocks.judge(value, {
       forecast,
       size: hasErred ? Math.max(1, errors.factorAt(now)) * Math.sqrt(steps) * size : 0,
       count: errors.count,
-      isOrdinary: isInFirstCycle || isLikeLastSeason || this.mean.zeros > 0.5,
+      isOrdinary: isLikeLastSeason || this.mean.zeros > 0.5,
       recurs,
     });
-    // A forecast can be wild too, so a value is cut back no further than to those before it.
-    const [low, high] = [Math.min(value, bank.latest, seasonal), Math.max(value, bank.latest, seasonal)];
-    return { ...verdict, cleaned: within(verdict.cleaned, low, high) };
   }
 
   private sizeAt(ahead: number): number {

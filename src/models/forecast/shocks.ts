@@ -2,7 +2,7 @@ import { type Fields, number, part, type Stored } from "../../core/fields.js";
 import { Outliers } from "../../learner/outliers.js";
 
 /** A shock is an error of this many expected ones. */
-const FAR = 8;
+export const FAR = 8;
 /** How many errors it takes to know what to expect. */
 const FEWEST = 6;
 /** The gain of the share of shocks that lasted. */
@@ -30,6 +30,10 @@ export interface Expectation {
 export interface Verdict {
   /** How far the level has moved, if this value confirms a shift, and else 0. */
   readonly shift: number;
+  /** A value at the new level, by which the shift's proportion is known. */
+  readonly level: number;
+  /** Whether the shift is the end of an outage. */
+  readonly isBack: boolean;
   /** The value, cut back if it is a glitch. Intervals and means learn from this. */
   readonly believed: number;
   /** The same with a shock held back. Medians learn from this. */
@@ -51,22 +55,39 @@ export class Shocks implements Stored {
   suspected = 0;
   /** The recent share of plausible shocks that lasted. */
   lasting = 0.5;
+  /** While a wild shift lasts, as an outage does: the level before it, and its amount. */
+  normal = 0;
+  outage = 0;
 
   fields(): Fields<Shocks> {
-    return { outliers: part(), forecast: number(), held: number(), suspected: number(), lasting: number() };
+    return {
+      ...{ outliers: part(), forecast: number(), held: number(), suspected: number(), lasting: number() },
+      ...{ normal: number(), outage: number() },
+    };
   }
 
   judge(value: number, { forecast, size, count, isOrdinary, recurs }: Expectation): Verdict {
-    const shift = this.confirm(value - forecast, forecast);
-    const error = value - forecast - shift;
+    // The return from an outage needs no second value.
+    const isBack =
+      this.outage !== 0 &&
+      !recurs &&
+      !isOrdinary &&
+      plausibility(this.normal, value) > 0.5 + plausibility(forecast, value);
+    const shift = isBack ? -this.outage : this.confirm(value - forecast, forecast);
+    if (shift !== 0) {
+      this.normal = isBack ? this.normal : value - shift;
+      this.outage = isBack || plausibility(this.normal, value) > 0 ? 0 : shift;
+      this.held = this.suspected = 0;
+      return { shift, isBack, level: isBack ? this.normal : value, believed: value, cleaned: value };
+    }
+    const error = value - forecast;
     const belief = this.outliers.believe(error, size, count);
-    const believed =
-      belief === 1 || recurs || Math.abs(this.outliers.run) > 1 ? value : forecast + shift + belief * error;
-    const isShock = count >= FEWEST && Math.abs(error) > FAR * size && !isOrdinary && shift === 0;
+    const believed = belief === 1 || recurs || Math.abs(this.outliers.run) > 1 ? value : forecast + belief * error;
+    const isShock = count >= FEWEST && Math.abs(error) > FAR * size && !isOrdinary;
     this.forecast = forecast;
     this.held = isShock ? error : 0;
-    this.suspected = recurs ? 0 : Math.min(1, 2 * this.lasting) * plausibility(forecast, value) * this.held;
-    return { shift, believed, cleaned: isShock ? forecast + Math.sign(error) * size : believed };
+    this.suspected = recurs ? 0 : Math.min(1, 1.5 * this.lasting) * plausibility(forecast, value) * this.held;
+    return { shift, isBack, level: value, believed, cleaned: isShock ? forecast + Math.sign(error) * size : believed };
   }
 
   /** What a suspected shift adds to the quantile of a share. The quantiles on the old level's side stay there. */
@@ -81,7 +102,6 @@ export class Shocks implements Stored {
     const weight = plausibility(this.forecast, this.forecast + held);
     const scaled = weight > 0 && forecast > 0 ? (held * forecast) / this.forecast : held;
     const hasLasted = error / held > 0.5 || error / scaled > 0.5;
-    if (error / held > 2 && error / scaled > 2 && weight < 0.5 && !(Math.abs(this.outliers.run) > 1)) return 0;
     this.lasting += GAIN * weight * (Number(hasLasted) - this.lasting);
     return hasLasted ? Math.sign(held) * Math.min(Math.abs(error), Math.max(Math.abs(held), Math.abs(scaled))) : 0;
   }

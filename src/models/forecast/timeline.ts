@@ -143,7 +143,7 @@ export class Timeline implements Stored {
     // The model must take in a row before that is let go.
     if (this.rows.length === Rows.KEPT) this.learned = this.model;
     this.rows.push(time, value, entries);
-    const hasMoved = this.revise(++this.count);
+    const hasMoved = this.revise(++this.count) || (this.count === 2 * Rows.EARLY && this.rows.earlyGlitch >= 0);
     const steps = hasMoved ? this.restart() : this.place(this.rows.length - 1);
     const recurrences = this.findRecurrences();
     const isNew = recurrences.length > this.recurrences.length;
@@ -196,7 +196,8 @@ export class Timeline implements Stored {
       this.grid = isEven ? expected + PULL * (time - expected) : time;
       this.latest = time;
     }
-    this.learned?.learn(steps, rows.values[row], this.withCalendar(time, rows.entries[row]));
+    const isGlitch = row < Rows.EARLY && this.isWhole && row === rows.earlyGlitch;
+    this.learned?.learn(steps, isGlitch ? Number.NaN : rows.values[row], this.withCalendar(time, rows.entries[row]));
     return steps;
   }
 

@@ -97,6 +97,18 @@ function errorsOf({ histogram, ...rest }: Fields): Fields {
   return { ...rest, residuals: stateOf(residuals) };
 }
 
+/** The position of a signal that only version 2 had. */
+const BIAS = 6;
+
+function withoutBias({ weights, covariance }: Fields): Fields {
+  const all = [...(weights as Float64Array).keys()];
+  const isKept = all.flatMap((row) => all.slice(0, row + 1).map((column) => row !== BIAS && column !== BIAS));
+  return {
+    weights: (weights as Float64Array).filter((_, i) => i !== BIAS),
+    covariance: (covariance as Float64Array).filter((_, i) => isKept[i]),
+  };
+}
+
 /** The records of waiting forecasts had 3 numbers of their own, then 3 by share, and then the simple forecasts. */
 function waitingOf(old: Float64Array, ahead: number, forecasts: number, hasBaseline: boolean): Float64Array {
   const width = old.length / ahead;
@@ -104,6 +116,7 @@ function waitingOf(old: Float64Array, ahead: number, forecasts: number, hasBasel
     const record = [...old.subarray(i * width, (i + 1) * width)];
     // What version 2 did not forecast, the final forecast stands in for.
     const final = record[1];
+    record.splice(6 + forecasts + BIAS, 1);
     if (hasBaseline) record.splice(6 + forecasts, 0, final);
     record.splice(3, 0, final, final, final);
     return record;
@@ -120,7 +133,11 @@ function leadOf(lead: Fields, ahead: number, seen: boolean[], hasBaseline: boole
     // The baseline starts behind all the others.
     blend: { losses: hasBaseline ? Float64Array.of(...losses, Math.max(...losses)) : losses, counts },
     shares: { losses: shares.losses, counts: Float64Array.of(shares.count as number) },
-    ...{ regression: regressionOf(lead.ridge as Fields), errors: errorsOf(lead.spread as Fields), size: lead.size },
+    ...{
+      regression: regressionOf(withoutBias(lead.ridge as Fields)),
+      errors: errorsOf(lead.spread as Fields),
+      size: lead.size,
+    },
     waiting: waitingOf(lead.waiting as Float64Array, ahead, losses.length, hasBaseline),
   };
 }
