@@ -1,5 +1,7 @@
 import { checkNumber, FRACTION, type Range } from "../core/check.js";
 import type { Distribution } from "../core/distribution.js";
+import { clamp } from "../kernel/elementary.js";
+import { NO_LIMIT } from "../step/ends.js";
 import { BINS, ERRORS, knotOf, POOLED, POOLED_ROWS, POSITIONS, scaledAt } from "../step/residuals.js";
 
 const NUMBER: Range = { holds: (value) => !Number.isNaN(value), words: "a number" };
@@ -8,9 +10,12 @@ const NUMBER: Range = { holds: (value) => !Number.isNaN(value), words: "a number
 export interface Support {
   readonly hasNegative: boolean;
   readonly hasFraction: boolean;
+  /** The limits that many targets have reached and none has passed. */
+  readonly lower: number;
+  readonly upper: number;
 }
 
-export const ANY_NUMBER: Support = { hasNegative: true, hasFraction: true };
+export const ANY_NUMBER: Support = { hasNegative: true, hasFraction: true, lower: -NO_LIMIT, upper: NO_LIMIT };
 
 /** The quantiles of the scaled errors at one knot. */
 class Shape {
@@ -99,11 +104,11 @@ export class ErrorDistribution implements Distribution {
   }
 
   private valueAt(share: number): number {
-    const { between } = this;
-    const scaled = this.below.at(Math.min(share, 1));
-    return (
-      this.mean +
-      this.scale * (between > 0 ? (1 - between) * scaled + between * this.above.at(Math.min(share, 1)) : scaled)
-    );
+    const { between, mean } = this;
+    const { lower, upper } = this.support;
+    const below = this.below.at(Math.min(share, 1));
+    const scaled = between > 0 ? (1 - between) * below + between * this.above.at(Math.min(share, 1)) : below;
+    // A prediction past a limit may be of a new kind of row, so the limit gives way, and twice as far.
+    return clamp(mean + this.scale * scaled, Math.min(lower, 2 * mean - lower), Math.max(upper, 2 * mean - upper));
   }
 }

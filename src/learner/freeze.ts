@@ -1,6 +1,8 @@
 /** Makes a learner's rule. */
+
 import type { Encoder } from "../features/encoder.js";
 import { factorize, inverseForm, marginal } from "../kernel/cholesky.js";
+import { LOWER, limitAt, UPPER } from "../step/ends.js";
 import * as at from "../step/layout.js";
 import { clipLimit, HAS_FRACTION, HAS_NEGATIVE, LEAST_FACTOR, noiseTrust, noiseUnit } from "../step/noise.js";
 import { residualsLength } from "../step/residuals.js";
@@ -14,7 +16,12 @@ import { basisOf, linearScore, type Mixture } from "./views.js";
 
 export function supportOf(m: Float64Array): Support {
   const isBlank = m[at.ROWS] === 0;
-  return { hasNegative: isBlank || m[HAS_NEGATIVE] > 0, hasFraction: isBlank || m[HAS_FRACTION] > 0 };
+  return {
+    hasNegative: isBlank || m[HAS_NEGATIVE] > 0,
+    hasFraction: isBlank || m[HAS_FRACTION] > 0,
+    lower: 0 - limitAt(m, LOWER),
+    upper: limitAt(m, UPPER),
+  };
 }
 
 /** The weights of a mixture, on `copy` of the learner's `encoder`. For a passing look, the two may be the same. */

@@ -174,9 +174,13 @@ function restoreErrors(state: State, size: number): Errors {
   const knots = state.number("knots", KNOT_COUNT);
   const residuals = state.numbers("residuals", residualsLength(knots));
   const [hasNegative, hasFraction] = [state.boolean("hasNegative"), state.boolean("hasFraction")];
+  const [lower, upper] = [state.number("lower", FINITE), state.number("upper", FINITE)];
+  state.expect("upper", upper >= lower, "at least the lower limit");
   return {
     hasNegative,
     hasFraction,
+    lower,
+    upper,
     weights: state.numbers("weights", size),
     least: state.number("least", UNSIGNED),
     knots,

@@ -3,6 +3,7 @@
 import type { Snapshot, State } from "../core/state.js";
 import { cell } from "../kernel/panels.js";
 import { MIX, SCORED, SUMS } from "../step/backtest.js";
+import { ENDS_RECORD } from "../step/ends.js";
 import { SHARE_CURVATURE } from "../step/floor.js";
 import * as at from "../step/layout.js";
 import { HIGHEST } from "../step/noise.js";
@@ -83,6 +84,7 @@ export function arenaSpans(m: Float64Array): Spans {
     farCurvatures: { ...runs(at.FAR_FLOOR + SHARE_CURVATURE, 2), check: UNSIGNED },
     noise: runs(at.NOISE, HIGHEST + 1 - at.NOISE),
     outliers: runs(at.OUTLIERS, OUTLIER_RECORD),
+    ends: runs(at.ENDS, ENDS_RECORD),
     lastJump: runs(at.LAST_JUMP, 1),
     liveResiduals: runs(m[at.LIVE_RESIDUALS], length),
     frozenResiduals: runs(m[at.FROZEN_RESIDUALS], length),

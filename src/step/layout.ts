@@ -86,7 +86,9 @@ export const POSTPONEMENT = 148;
 export const IS_POSTPONING = 157;
 export const POSTPONED = 158;
 export const POSTPONED_WIDTH = 159;
-export const HEADER = 160;
+/** The least and the greatest target. */
+export const ENDS = 160;
+export const HEADER = 164;
 
 export const JUDGES_FORECAST = 0;
 export const JUDGES_MEMO = 1;

@@ -1,8 +1,10 @@
 /** Portable. What a quantity needs beyond a class: the size of its noise, and which of its targets to believe. */
+
 import { MEAN, VARIANCE } from "../family/family.js";
 import { clamp } from "../kernel/elementary.js";
 import { panelsFor } from "../kernel/panels.js";
 import { dot, type int, type Memory } from "../kernel/platform.js";
+import { LOWER, reach, UPPER } from "./ends.js";
 import { clippedVariance, noiseFactor, WIDEST_FACTOR } from "./expected-error.js";
 import { inflateFilters, priorOf, shiftLevel, WEIGHT_VARIANCE } from "./filters.js";
 import {
@@ -177,6 +179,14 @@ export function reliability(m: Memory): number {
   return m[HIDDEN] > 0 && usual > 0 ? Math.max(usual / (usual + m[HIDDEN]), 1e-100) : 1;
 }
 
+/** Notes which values the target takes, whether or not this one is believed. */
+export function widenSupport(m: Memory, y: number): void {
+  if (y < 0) m[HAS_NEGATIVE] = 1;
+  if (y !== Math.floor(y)) m[HAS_FRACTION] = 1;
+  reach(m, LOWER, 0 - y, 1);
+  reach(m, UPPER, y, 1);
+}
+
 /**
  * Moves the target to as much of it as is believed, and returns that share: 0 for a row that is not to be learned.
  *
@@ -185,8 +195,6 @@ export function reliability(m: Memory): number {
 export function screenTarget(m: Memory): number {
   const y = m[TARGET];
   const prediction = m[meansAt(m, intAt(m, FORECAST), OUTPUT_MEANS)] - suspectedShift(m);
-  if (y < 0) m[HAS_NEGATIVE] = 1;
-  if (y !== Math.floor(y)) m[HAS_FRACTION] = 1;
   // An error that some filter foresaw is no outlier, as when an hour of the day wraps to 0.
   let expected = m[ERROR_SIZE] * novelty(m);
   if (m[HIDDEN] > 0) expected = Math.sqrt(expected * expected + m[HIDDEN]);

@@ -54,12 +54,12 @@ import {
   ERROR_SIZE,
   expectError,
   followNoise,
-  HAS_FRACTION,
   HAS_NEGATIVE,
   learnNoise,
   reliability,
   screenTarget,
   suspectedShift,
+  widenSupport,
 } from "./noise.js";
 import { learnScales, standardize } from "./numbers.js";
 import { tryPostponing } from "./postponed.js";
@@ -148,6 +148,7 @@ export function learn(m: Memory): void {
   const y = m[TARGET];
   const isFirstQuantity = family.isQuantity() && m[ROWS] === 0;
   weigh(m);
+  if (family.isQuantity()) widenSupport(m, y);
   if (isFirstQuantity) startAt(m, y);
   const belief: number = family.isQuantity() && !isFirstQuantity ? screenTarget(m) : 1;
   if (belief > 0) {
@@ -195,8 +196,6 @@ function weigh(m: Memory): void {
 
 /** A quantity's prior has no level of its own, and takes that of the first target. */
 function startAt(m: Memory, y: number): void {
-  if (y < 0) m[HAS_NEGATIVE] = 1;
-  if (y !== Math.floor(y)) m[HAS_FRACTION] = 1;
   const score = familyOf(m).link(y);
   for (let member = 0; member < intAt(m, MEMBERS); member++) {
     m[vectorAt(m, 0, FIRST_FILTER + member)] = score;

@@ -1,4 +1,4 @@
-import { AdaptiveRegressor, BoostedRegressor, keyed, load, OneHotEncoder, pipeline, save } from "online-newton";
+import { AdaptiveRegressor, BoostedRegressor, keyed, load, merge, OneHotEncoder, pipeline, save } from "online-newton";
 import { describe, expect, test } from "vitest";
 import { mean, plane, rows } from "../models/adaptive/streams.js";
 
@@ -87,6 +87,21 @@ describe.each([
     expect([lifted < 0, Number.isInteger(lifted)]).toEqual([true, false]);
   });
 
+  test("stays within limits that many targets reach, until one passes them", () => {
+    const rating = (random, _, a = 2 * random.uniform() - 1) => [
+      { a },
+      Math.min(Math.max(Math.round(3 + 1.5 * a + gauss(random)), 1), 5),
+    ];
+    const ends = (model) => [-0.8, 0.8].map((a) => model.predictDistribution({ a }).quantile(a < 0 ? 0.002 : 0.998));
+    const [live, frozen] = views(rows(2000, rating));
+    expect([ends(live), ends(frozen)]).toEqual([
+      [1, 5],
+      [1, 5],
+    ]);
+    live.learnOne({ a: 0 }, 9);
+    expect(ends(live)[1]).toBeGreaterThan(5);
+  });
+
   test("is wider for a category that it has never met", () => {
     const stream = rows(600, (random, i) => [{ town: `t${i % 3}` }, 20 * (i % 3) + random.normal()]);
     for (const model of views(stream)) {
@@ -94,6 +109,28 @@ describe.each([
       expect([high - low < 6, newLow < 0, newHigh > 40]).toEqual([true, true, true]);
     }
   });
+});
+
+test("a limit gives way to a prediction far past it", () => {
+  const model = taught(
+    new AdaptiveRegressor(),
+    rows(2000, (random, _, km = Math.floor(20 * random.uniform())) => [
+      { km },
+      2 * km + Number(random.uniform() < 0.5),
+    ]),
+  );
+  expect(model.predictInterval({ km: 25 })).toEqual([50, 51]);
+});
+
+test("merged models that disagree cover their rows, though a column foretells their own noise", () => {
+  const shard = (level) =>
+    rows(1500, (random, _, loud = Number(random.uniform() < 0.5)) => [
+      { loud },
+      level + (1 + 2 * loud) * gauss(random),
+    ]);
+  const shards = [0, 20].map(shard);
+  const merged = merge(shards.map((stream) => taught(new AdaptiveRegressor(), stream)));
+  for (const model of [merged, merged.freeze()]) expect(coverage(model, shards.flat())).toBeGreaterThan(0.85);
 });
 
 test("a young model says that it does not know, and of the far tails for longer", () => {

@@ -1,8 +1,10 @@
 /** What a merged regressor expects of its errors: on each source's rows, that one's own and their disagreement. */
+
 import { BASE_ALONE } from "../../learner/predictor.js";
 import { basisOf, frozenMixture, linearScore } from "../../learner/views.js";
+import { LOWER, reach, TIMES, UPPER } from "../../step/ends.js";
 import * as at from "../../step/layout.js";
-import { ERROR_SIZE } from "../../step/noise.js";
+import { ERROR_SIZE, LEAST_FACTOR } from "../../step/noise.js";
 import { BINS, binOf, ERRORS, KNOT_ERRORS, knotOf, LEVEL, POOLED, POSITIONS, scaledAt } from "../../step/residuals.js";
 import { evidenceOf } from "./reading.js";
 import { type Merge, meanOver, type Source } from "./source.js";
@@ -58,9 +60,21 @@ function pool({ merged: { m }, sources }: Merge, section: number, distances: rea
   }
 }
 
+/** The features foretell only the sources' own noise, which is this `share` of the merged model's squared error. */
+function temperNoise(m: Float64Array, share: number): void {
+  for (let slot = 0; slot < m[at.SIZE]; slot++) m[m[at.VECTORS] + slot] *= share;
+  m[LEAST_FACTOR] **= share;
+}
+
 export function mergeErrors(merge: Merge): void {
   const { merged, sources } = merge;
   const distances = sources.map((source) => disagreement(source, merged));
   for (const section of [at.LIVE_RESIDUALS, at.FROZEN_RESIDUALS]) pool(merge, section, distances);
   merged.m[ERROR_SIZE] = Math.sqrt(meanOver(sources, ({ m }, i) => m[ERROR_SIZE] ** 2 + distances[i] ** 2));
+  const [own, added] = [
+    meanOver(sources, ({ m }) => m[ERROR_SIZE] ** 2),
+    meanOver(sources, (_, i) => distances[i] ** 2),
+  ];
+  if (added > 0) temperNoise(merged.m, own / (own + added));
+  for (const end of [LOWER, UPPER]) for (const { m } of sources) reach(merged.m, end, m[end], m[end + TIMES]);
 }

@@ -1,7 +1,9 @@
 /** The frozen adaptive models of version 2. Of the old scales, which held rows' cells, only centre and factor stay. */
+
 import { State } from "../../core/state.js";
 import { savedOptions } from "../../features/options.js";
 import { roundedUp } from "../../features/tail.js";
+import { ANY_NUMBER } from "../../learner/distribution.js";
 import { UNRANKED } from "../../learner/importance.js";
 import { TailWeights } from "../../learner/tail-weights.js";
 import type { Fields } from "../migrate.js";
@@ -66,8 +68,7 @@ export function ruleOf(terms: readonly Term[], errors: State | undefined): Field
     scores,
     noise: old.raw("noise"),
     errors: errors && {
-      hasNegative: true,
-      hasFraction: true,
+      ...ANY_NUMBER,
       weights,
       least: 0,
       knots: 0,
