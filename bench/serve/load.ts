@@ -1,7 +1,7 @@
 import { connect } from "node:net";
 
-/** No run outlasts this, whatever its count. */
-const LONGEST_MS = 600_000;
+/** How long one answer may take. */
+const LONGEST_MS = 120_000;
 
 /**
  * Posts each body over so many connections, of which each waits for an answer before it sends again. Gives each
@@ -10,15 +10,13 @@ const LONGEST_MS = 600_000;
 export async function post(address: string, bodies: Iterator<string>, connections: number): Promise<number[]> {
   const { host, port } = new URL(address);
   const times: number[] = [];
-  const signal = AbortSignal.timeout(LONGEST_MS);
   const one = (): Promise<void> =>
     new Promise((resolve, reject) => {
       const socket = connect({ host: "127.0.0.1", port: Number(port), noDelay: true });
       let [start, received] = [0, ""];
       function next(): void {
         const { value: body, done } = bodies.next();
-        if (signal.aborted) socket.destroy(signal.reason);
-        else if (done) socket.end(resolve);
+        if (done) socket.end(resolve);
         else socket.write(`POST /events HTTP/1.1\r\nHost: ${host}\r\nContent-Length: ${body.length}\r\n\r\n${body}`);
         [start, received] = [performance.now(), ""];
       }
