@@ -1,5 +1,6 @@
 import { Forecaster, save } from "online-newton";
 import { describe, expect, test } from "vitest";
+import { ordinarySeries, worstStretch } from "../support/ordinary-series.js";
 import { Random } from "../support/random.js";
 
 const [HOUR, DAY] = [3_600_000, 86_400_000];
@@ -293,3 +294,12 @@ describe("state", () => {
     expect(() => taught(days(3)).forecast({ future: [{ price: 1 }] })).toThrow(/"price".*knownAhead/);
   });
 });
+
+// These have the shifts and rare sales that are the hardest of the benchmark's 300. The long suite has others.
+test.each([29, 30, 40, 54, 72, 134, 170, 293])(
+  "no stretch of ordinary series %i has over 1.5 times the better naive forecast's error",
+  (seed) => {
+    const series = ordinarySeries(seed);
+    expect(worstStretch(series, new Forecaster({ horizon: series.horizon })).ratio, series.name).toBeLessThan(1.5);
+  },
+);

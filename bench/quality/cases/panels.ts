@@ -63,15 +63,19 @@ export async function panels(folder: string): Promise<string> {
   ].join("\n");
 }
 
-export async function ordinary(): Promise<string> {
-  const all = Array.from({ length: 300 }, (_, seed) => {
+/** The first 300 seeds guided the design, and those from 1,000 on did not. */
+export const ordinary = async (): Promise<string> => [0, 1000].map(stretches).join("\n");
+
+function stretches(first: number): string {
+  const all = Array.from({ length: 300 }, (_, i) => {
+    const seed = first + i;
     const series = ordinarySeries(seed);
     return { seed, name: series.name, ...worstStretch(series, new Forecaster({ horizon: series.horizon })) };
   });
   const over = all.filter(({ ratio }) => ratio > 1.5);
   const rows = over.map(({ seed, name, from, ratio }) => [String(seed), name, String(from), ratio.toFixed(2)]);
   return [
-    `The worst stretch of ${STRETCH} steps has ${geometricMean(all.map(({ ratio }) => ratio)).toFixed(2)} times the better`,
+    `From seed ${first}, the worst stretch of ${STRETCH} steps has ${geometricMean(all.map(({ ratio }) => ratio)).toFixed(2)} times the better`,
     `naive forecast's error, as a geometric mean. It is over 1.5 in ${over.length} of ${all.length} (${verdict(over.length, atMost(0))}).\n`,
     table("Generated series with a stretch over 1.5", ["Seed", "Series", "From step", "Ratio"], rows),
   ].join("\n");

@@ -7,6 +7,7 @@ import { View } from "./view.js";
 /** Before the first value, the latest step is -1. */
 const STEP: Range = { holds: (value) => COUNT.holds(value + 1), words: "a whole number from -1" };
 
+/** Lagged values and outages need some history even with no season. */
 const SHORTEST_HISTORY = 64;
 /** Two whole cycles tell a trend from a season. */
 const CYCLES_KEPT = 2.2;
@@ -82,7 +83,10 @@ export class Bank implements Stored {
     return count;
   }
 
-  /** Takes in a value `steps` after the latest. The steps between get a line from one to the other, plus `seasons`. */
+  /**
+   * Takes in a value `steps` after the latest. The steps between get a line from one to the other, plus `seasons`. The
+   * levels learn `value`, and the history and the seasons `kept`.
+   */
   advance(steps: number, value: number, surprise: number, seasons: number, kept: number): void {
     const { plain } = this;
     const [start, end, set] = [this.now, this.now + steps, plain.needs.lastIndexOf(seasons)];

@@ -8,7 +8,7 @@ import { trendReach } from "./smoothers.js";
 
 /** None, half or all of the regression's correction compete, and the regression has to earn its place. */
 const SHARES = 3;
-/** How much worse each share is taken to be at first, and after how many errors that has halved. */
+/** A prior against overfitting: how much worse each share is taken to be at first, and after how many errors that has halved. */
 const HANDICAPS = [0, 0.6, 1.6];
 const HANDICAP_FADES = 50;
 /** The variance of a signal's weight at first, and its drift in a step. */
@@ -16,7 +16,7 @@ const WEIGHT_PRIOR = 0.1;
 const WEIGHT_DRIFT = 1e-6;
 /** The share of the blend that a season must hold before the regression is given its signals. */
 const EARNED = 0.02;
-/** No error is scored as more than this many units, so a surprise still tells which forecast came closest. */
+/** Winsorizing: no error is scored as more than this many units, so a surprise still tells which forecast came closest. */
 const SURPRISE = 20;
 
 /** Where things stand in a waiting forecast's record. The signals follow the simple forecasts. */

@@ -64,14 +64,17 @@ export class Medians implements Stored {
   /** The median of the step that is `ahead` after the latest. */
   at(ahead: number): number {
     const { simple, x } = this;
-    const [j, i, share] = bracket(this.times, ahead);
+    const [j, i, place] = bracket(this.times, ahead);
     const [near, far] = [this.leads[j], this.leads[i]];
     const target = this.bank.now + ahead;
     if (far.ahead === ahead) return far.issued(target);
+    // Whole seasons ahead, a forecast with no season does as well as one with it. That says nothing of the steps between.
+    const [isNearWhole, isFarWhole] = [near.ahead % this.season === 0, far.ahead % this.season === 0];
+    const share = isNearWhole === isFarWhole ? place : Number(isNearWhole);
     // Far past the last lead time, trends stop and the correction fades.
     this.forecastSimply(ahead, trendReach(Math.min(ahead, 2 * far.ahead), this.reach));
     const base = between(near.blend.mix(simple), far.blend.mix(simple), share);
-    const scale = between(near.size * near.errors.factorAt(target), far.size * far.errors.factorAt(target), share);
+    const scale = between(near.size * near.errors.factorAt(target), far.size * far.errors.factorAt(target), place);
     this.signal(ahead, base, scale, Math.min(near.seasons, far.seasons));
     const correction = between(near.correction(x), far.correction(x), share) / beyond(ahead, far.ahead);
     return this.floor.hold(Math.max(this.least, base + scale * correction), target);

@@ -5,8 +5,10 @@ import { Outliers } from "../../learner/outliers.js";
 export const FAR = 8;
 /** How many errors it takes to know what to expect. */
 const FEWEST = 6;
-/** The gain of the share of shocks that lasted. */
+/** The gain of the share of shocks that lasted. A series with many spikes soon stops following them. */
 const GAIN = 0.2;
+/** A shock is followed this many times as far as its chance of lasting: a naive forecast never misses a shift. */
+const HEDGE = 1.5;
 /** A value that is this many times its forecast, or as many times less, is no likely new level. */
 const WILD = 4;
 
@@ -86,7 +88,7 @@ export class Shocks implements Stored {
     const isShock = count >= FEWEST && Math.abs(error) > FAR * size && !isOrdinary;
     this.forecast = forecast;
     this.held = isShock ? error : 0;
-    this.suspected = recurs ? 0 : Math.min(1, 1.5 * this.lasting) * plausibility(forecast, value) * this.held;
+    this.suspected = recurs ? 0 : Math.min(1, HEDGE * this.lasting) * plausibility(forecast, value) * this.held;
     return { shift, isBack, level: value, believed, cleaned: isShock ? forecast + Math.sign(error) * size : believed };
   }
 

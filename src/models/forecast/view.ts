@@ -10,6 +10,7 @@ const SMOOTH_FROM = 12;
 /** Zeros make a season so deep on the scale of the root that its forecasts are held to this many times the peak. */
 const FARTHEST = 2;
 
+/** Holt-Winters' γ for a season that changes, and for one that stays. */
 const [QUICK, STEADY] = [0.35, 0.08];
 
 /** For each season a quick profile, a smooth one and, last, a steady one, on which the next season builds. */
