@@ -2,7 +2,7 @@ import { checkNumber, FRACTION, type Range } from "../core/check.js";
 import type { Distribution } from "../core/distribution.js";
 import { clamp } from "../kernel/elementary.js";
 import { NO_LIMIT } from "../step/ends.js";
-import { BINS, ERRORS, knotOf, POOLED, POOLED_ROWS, POSITIONS, scaledAt } from "../step/residuals.js";
+import { BINS, ERRORS, knotOf, LEVEL, POOLED, POOLED_ROWS, POSITIONS, scaledAt } from "../step/residuals.js";
 
 const NUMBER: Range = { holds: (value) => !Number.isNaN(value), words: "a number" };
 
@@ -16,6 +16,18 @@ export interface Support {
 }
 
 export const ANY_NUMBER: Support = { hasNegative: true, hasFraction: true, lower: -NO_LIMIT, upper: NO_LIMIT };
+
+/** The knots' span, in usual errors, at which the shape of all errors counts twice as much as it otherwise does. */
+const NARROW_SPAN = 2;
+
+/**
+ * The share of all errors, of weight `total`, that each knot adds to its own. Predictions that hardly differ cannot
+ * have errors of different shapes, and their knots would only keep chance differences.
+ */
+function pooledShare(m: Float64Array, at: number, knots: number, total: number): number {
+  const span = (m[at + POSITIONS + knots - 1] - m[at + POSITIONS]) / m[at + LEVEL];
+  return Math.min((POOLED_ROWS * (1 + (NARROW_SPAN / span) ** 2 || 1)) / total, 1) || 0;
+}
 
 /** The quantiles of the scaled errors at one knot. */
 class Shape {
@@ -74,7 +86,7 @@ export class ErrorDistribution implements Distribution {
     if (knots === 0) return this;
     const place = knotOf(m, at, knots, mean);
     const knot = Math.min(Math.floor(place), knots - 2);
-    const [own, share] = [at + POSITIONS + knots + BINS * knot, POOLED_ROWS / below.total || 0];
+    const [own, share] = [at + POSITIONS + knots + BINS * knot, pooledShare(m, at, knots, below.total)];
     below.set(m, own, at + POOLED, share);
     above.set(m, own + BINS, at + POOLED, share);
     this.between = place - knot;
