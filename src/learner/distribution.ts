@@ -17,7 +17,7 @@ export interface Support {
 
 export const ANY_NUMBER: Support = { hasNegative: true, hasFraction: true, lower: -NO_LIMIT, upper: NO_LIMIT };
 
-/** The knots' span, in usual errors, at which the shape of all errors counts twice as much as it otherwise does. */
+/** The knots' span, in usual errors, below which the shape of all errors counts for more. */
 const NARROW_SPAN = 2;
 
 /**
@@ -26,7 +26,7 @@ const NARROW_SPAN = 2;
  */
 function pooledShare(m: Float64Array, at: number, knots: number, total: number): number {
   const span = (m[at + POSITIONS + knots - 1] - m[at + POSITIONS]) / m[at + LEVEL];
-  return Math.min((POOLED_ROWS * (1 + (NARROW_SPAN / span) ** 2 || 1)) / total, 1) || 0;
+  return Math.min((POOLED_ROWS * (Math.max((NARROW_SPAN / span) ** 2, 1) || 1)) / total, 1) || 0;
 }
 
 /** The quantiles of the scaled errors at one knot. */

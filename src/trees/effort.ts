@@ -16,7 +16,7 @@ const FEWEST = 1;
 const NO_TREES = -1;
 
 /** Trees that take less than this share off the loss add little, and so does renewing them. */
-const SLIGHT = 0.1;
+const SLIGHT = 0.07;
 
 /**
  * How many trees a forest gets: few where the labels are mostly noise, and many while more of them still help. And how

@@ -20,6 +20,8 @@ const MANY_ROWS = 32_768;
 const TURNOVER = 0.6;
 /** So many of the latest forests are averaged. */
 const FORESTS = 2;
+/** A forest is stale once it has missed this share of the window. While a model is young, forests are renewed sooner. */
+const STALE = 0.3;
 /** A step costs as much as this many rows before it has looked at any. */
 const OVERHEAD = 200;
 
@@ -78,9 +80,10 @@ export class Grove {
     if (this.grower !== undefined) this.grow(this.grower);
   }
 
-  /** As many forests again, each grown at once from the window as it is now. It changes nothing. */
+  /** The forests, with each stale one grown again at once from the window as it is now. It changes nothing. */
   regrown(family: Family, trees: number): Forest[] {
-    return this.asGrown.map((forest, i) => {
+    return this.forests.map(({ forest, begun }, i) => {
+      if (this.rows - begun < STALE * this.window.size) return forest;
       const grower = this.begin(family, trees, this.rows + i);
       while (!grower.isDone) grower.advance();
       return grower.harvest()?.forest ?? forest;

@@ -18,14 +18,14 @@ test("a regressor comes near the noise where no line does, live and frozen, with
 });
 
 test("a frozen model knows the rows that came after the last forest was begun", () => {
-  // Only trees can learn this square, and the live ones are not due for thousands of rows.
+  // Only trees can learn this square. The older forest is stale, and once regrown it gives half of the prediction.
   const row = (random, i) => {
     const [x, y] = fare(random);
     return i >= 9700 && i % 2 === 0 ? [{ ...x, town: "d" }, (x.km - 5) ** 2] : [x, y];
   };
   const frozen = taught(new BoostedRegressor(), stream(10_000, row)).freeze();
   const at = (km) => frozen.predictOne({ hour: 12, km, town: "d", noise: 0 });
-  expect((at(0.5) + at(9.5)) / 2 - at(5)).toBeGreaterThan(0.5 * 4.5 ** 2);
+  expect((at(0.5) + at(9.5)) / 2 - at(5)).toBeGreaterThan(4.5 ** 2 / 4);
 });
 
 test("an XOR rule that is reversed is relearned within 5,000 rows, also by the frozen model", () => {
