@@ -295,8 +295,8 @@ describe("state", () => {
   });
 });
 
-// These have the shifts and rare sales that are the hardest of the benchmark's 300. The long suite has others.
-test.each([29, 30, 40, 54, 72, 134, 170, 293])(
+// These have the hardest shifts and rare sales, and the last a shift before its first anniversary. The long suite has others.
+test.each([29, 30, 40, 54, 72, 134, 170, 293, 1064])(
   "no stretch of ordinary series %i has over 1.5 times the better naive forecast's error",
   (seed) => {
     const series = ordinarySeries(seed);

@@ -1,4 +1,5 @@
 import { type Fields, numbers, type Stored } from "../../core/fields.js";
+import { between } from "./ranges.js";
 
 /** How many independent errors are remembered, and how many just after a level shift. */
 const MEMORY = 150;
@@ -74,7 +75,7 @@ export class Blend implements Stored {
   }
 
   /** Sets the weights of the tiers up to `last`. While its own errors are few, it leans on the standing `prior`. */
-  weigh(prior: Float64Array, last: number): void {
+  weigh(prior: Float64Array, last: number, scored: number): void {
     const { losses, standing, weights, counts } = this;
     const { tiers, priors, overlap } = this.shape;
     const size = losses.length;
@@ -82,12 +83,14 @@ export class Blend implements Stored {
     const own = counts[0] / (counts[0] + PRIOR_WORTH * overlap);
     let best = Number.POSITIVE_INFINITY;
     for (let i = 0; i < size; i++) if (losses[i] < best && (tiers[i] === 0 || counts[tiers[i]] > 0)) best = losses[i];
-    const unit = own / (best + LEAST_LOSS);
+    // A shift does not lift the handicap of one that has yet to be scored, so that goes by all the errors `scored`.
+    const settled = scored / (scored + PRIOR_WORTH * overlap);
     let lowest = Number.POSITIVE_INFINITY;
     for (let i = 0; i < size; i++) {
       if (tiers[i] > last) continue;
-      if (tiers[i] > 0 && counts[tiers[i]] === 0) losses[i] = HANDICAP * best;
-      standing[i] = unit * (losses[i] + LEAST_LOSS) + (1 - own) * prior[i];
+      const isNew = tiers[i] > 0 && counts[tiers[i]] === 0;
+      if (isNew) losses[i] = HANDICAP * best;
+      standing[i] = between(prior[i], (losses[i] + LEAST_LOSS) / (best + LEAST_LOSS), isNew ? settled : own);
       if (standing[i] < lowest) lowest = standing[i];
     }
     const slope = (LEARNING_RATE * Math.sqrt(evidence + 1)) / (4 * lowest);

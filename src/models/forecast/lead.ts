@@ -71,11 +71,11 @@ export class Lead implements Stored {
   }
 
   weigh(prior: Float64Array): void {
-    this.blend.weigh(prior, this.bank.seenAt(this.bank.now));
+    this.blend.weigh(prior, this.bank.seenAt(this.bank.now), this.errors.count);
     this.seasons = this.blend.highestWith(EARNED);
     const left = HANDICAP_FADES / (HANDICAP_FADES + this.errors.count);
     for (let i = 0; i < SHARES; i++) this.sharePrior[i] = 1 + left * HANDICAPS[i];
-    this.shares.weigh(this.sharePrior, 0);
+    this.shares.weigh(this.sharePrior, 0, this.errors.count);
   }
 
   /** The share of the regression's correction that is trusted, in expected errors. */
