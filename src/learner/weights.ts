@@ -7,7 +7,7 @@ import { factorsLength, openWeight } from "../kernel/factors.js";
 import { BOLDNESS } from "../step/backtest.js";
 import { BLEND_SIGNALS, TO_CONSTANT } from "../step/blend.js";
 import { INTERCEPT_VARIANCE, PRIOR, priorOf } from "../step/filters.js";
-import { CONSTANT_SHARE, STEADY_SHARE } from "../step/floor.js";
+import { CONSTANT_SHARE, SHARE_CURVATURE, STEADY_SHARE } from "../step/floor.js";
 import * as at from "../step/layout.js";
 import { priorVariance } from "../step/noise.js";
 import { BINS, POSITIONS } from "../step/residuals.js";
@@ -19,6 +19,8 @@ import { layOut } from "./sections.js";
 /** The floor's first weights: of the steady filter beside the model, and of the constant beside both. */
 const FIRST_STEADY_SHARE = 1 / 3;
 const FIRST_CONSTANT_SHARE = 1 / 3;
+/** Far rows are few. Their shares start at 0, as sure of that as one row would make them whose members lay ten errors apart. */
+const FIRST_FAR_CURVATURE = 100;
 /** The filters know little at first, so a quantity starts out this far along the way back to the constant. */
 const FIRST_SHRINKAGE = 1 / 3;
 const FIRST_KNOTS = 4;
@@ -38,6 +40,7 @@ export function blankArena(family: number, scores: number, priors: readonly Prio
   }
   header[STEADY_SHARE] = FIRST_STEADY_SHARE;
   header[CONSTANT_SHARE] = FIRST_CONSTANT_SHARE;
+  header.fill(FIRST_FAR_CURVATURE, at.FAR_FLOOR + SHARE_CURVATURE, at.FAR_FLOOR + 2 * SHARE_CURVATURE);
   header[BOLDNESS] = 1;
   openStacker(header, at.BLEND, BLEND_SIGNALS);
   const m = layOut(header);

@@ -167,7 +167,8 @@ export function bulkAfter(m: Memory, at: int, side: int, place: int): int {
     // The other extreme may be wild too, so it counts only where there is nothing else.
     const inner = m[extreme + bulk] + m[other + RUNNER_UP];
     const spread = inner > 0 ? inner : m[extreme + bulk] + m[other + GREATEST];
-    if (spread > 0 && m[extreme + bulk - 1] - m[extreme + bulk] > CODE_GAP * spread) return bulk;
+    const nearest = m[extreme + bulk - 1];
+    if (spread > 0 && m[extreme] - nearest <= spread && nearest - m[extreme + bulk] > CODE_GAP * spread) return bulk;
   }
   return 0;
 }
