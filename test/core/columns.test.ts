@@ -104,6 +104,16 @@ test("DuckDB's rows and columns are those records too, in its own classes or as 
     return table.predictOne(records[7]);
   });
   expect(ofRows).toEqual(ofRecords);
+
+  const nested = await connection.runAndReadAll("select ['a', 'b'] as tags, {'age': 30, 'scores': [1.5, 2]} as user");
+  const [wrapped, plain] = [nested.getRowObjects()[0], { tags: ["a", "b"], user: { age: 30, scores: [1.5, 2] } }].map(
+    (x) => {
+      const model = new AdaptiveRegressor();
+      model.learnOne(x, 1);
+      return save(model);
+    },
+  );
+  expect(wrapped).toBe(plain);
   connection.closeSync();
 });
 

@@ -92,6 +92,13 @@ describe.each([
     expect(rms(made)).toBeLessThan(1.25 * rms(later.map(([, y]) => y)));
   });
 
+  test("follow a far value after one that misled", () => {
+    const stream = rows(700, (random, i, a = random.normal()) =>
+      i === 499 ? [{ a: 7 }, 0] : [{ a }, a + random.normal()],
+    );
+    expect(taught(new Regressor(), stream).predictOne({ a: 9 })).toBeGreaterThan(2.5);
+  });
+
   test.each([1, 2, 3])("take two neighbouring codes for facts of their own, on seed %i", (seed) => {
     const stream = rows(
       2000,
