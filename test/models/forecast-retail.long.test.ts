@@ -33,6 +33,11 @@ describe("the series' own next times", () => {
     );
   test.each([
     ["Monday, Wednesday and Friday", range(31, day).filter((time) => time.getUTCDay() % 2 === 1), "02-03 02-05 02-07"],
+    [
+      "those days, with a closure of two weeks",
+      range(45, day).filter((time, i) => time.getUTCDay() % 2 === 1 && (i < 20 || i > 34)),
+      "02-17 02-19 02-21",
+    ],
     ["Monday and Thursday", range(60, day).filter((time) => time.getUTCDay() % 3 === 1), "03-02 03-05 03-09"],
     ["the 1st and the 15th", range(27, (i) => new Date(Date.UTC(2020, i >> 1, 1 + 14 * (i % 2)))), "02-15 03-01 03-15"],
     [

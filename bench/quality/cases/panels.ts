@@ -64,7 +64,7 @@ export async function panels(folder: string): Promise<string> {
 }
 
 /** The first 300 seeds guided the design, and those from 2,000 on did not. */
-export const ordinary = async (): Promise<string> => [0, 2000].map(stretches).join("\n");
+export const ordinary = async (): Promise<string> => [0, 4000].map(stretches).join("\n");
 
 function stretches(first: number): string {
   const all = Array.from({ length: 300 }, (_, i) => {

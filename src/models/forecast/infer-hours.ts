@@ -57,14 +57,14 @@ function costOfPattern(open: readonly boolean[]): number {
 }
 
 /**
- * The open slots of the week, or none if all are, and the share of them that had a row. Of the patterns that are tried,
- * it takes the one with the minimum description length, so that chance gaps make none.
+ * The open slots of the week, or none if all are. Of the patterns that are tried, it takes the one with the minimum
+ * description length, so that chance gaps make none.
  *
  * @see Rissanen (1978), Modeling by shortest data description
  */
-export function inferHours(times: readonly number[], size: number): { open: number[]; filled: number } {
+export function inferHours(times: readonly number[], size: number): number[] {
   const daily = DAY / size;
-  if (size < MINUTE || !Number.isInteger(daily)) return { open: [], filled: 0 };
+  if (size < MINUTE || !Number.isInteger(daily)) return [];
   const counts = tally(times, size);
   const dayOf = (slot: number): number => Math.floor(slot / daily);
   const all = Array.from(counts.visits, () => true);
@@ -87,6 +87,5 @@ export function inferHours(times: readonly number[], size: number): { open: numb
   ];
   const costs = patterns.map(([open, cost]) => cost + costOfRows(counts, open));
   const open = patterns[costs.indexOf(Math.min(...costs))][0].flatMap((isOpen, slot) => (isOpen ? [slot] : []));
-  const sum = (values: Float64Array): number => open.reduce((total, slot) => total + values[slot], 0);
-  return { open: open.length === all.length ? [] : open, filled: sum(counts.hits) / sum(counts.visits) };
+  return open.length === all.length ? [] : open;
 }

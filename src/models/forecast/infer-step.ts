@@ -47,11 +47,16 @@ function weeklyStep(times: readonly number[], intervals: readonly number[]): Ste
   const areDays = intervals[0] > DAY / 2 && areMultiples(intervals, DAY, HOUR);
   const finest = areDays ? DAY : intervals.reduce(divisor);
   if (finest < size && size < WEEK) {
-    const { open, filled } = inferHours(times, finest);
+    const step = fixedStep(finest, inferHours(times, finest));
     const isCoarser = areMultiples(intervals, size, size / 10, 0);
-    if (open.length > 0 && filled >= 1 - STRAY && !isCoarser) return fixedStep(finest, open);
+    if (step.open.length > 0 && !isCoarser && gapShare(step, times) <= 2 * STRAY) return step;
   }
-  return fixedStep(size, inferHours(times, size).open);
+  return fixedStep(size, inferHours(times, size));
+}
+
+/** The share of the intervals that pass over a step. A closure counts once, however long it lasts. */
+function gapShare(step: Step, times: readonly number[]): number {
+  return times.filter((time, i) => i > 0 && stepsBetween(step, times[i - 1], time) > 1).length / (times.length - 1);
 }
 
 function sizeOf(intervals: readonly number[], isClock: boolean): number {
