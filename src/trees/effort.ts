@@ -10,7 +10,7 @@ const WORTH_MORE = 0.03;
 const WORTH_KEEPING = 0.005;
 /** What is left of the summed losses when a new forest joins. */
 const FADING = 0.6;
-/** The stage of the first forests, and the least. */
+/** The stage of the first forests, which trees that add little do not pass, and the least. */
 const FIRST = 2;
 const FEWEST = 1;
 const NO_TREES = -1;
@@ -51,8 +51,9 @@ export class Effort implements Stored {
   /** Call it when a forest has joined. */
   review(): void {
     const [without, within] = this.losses;
-    const isMore = within < (1 - WORTH_MORE) * without && this.stage < STAGES.length - 1;
-    const isLess = within > (1 - WORTH_KEEPING) * without && this.stage > FEWEST;
+    const most = this.addsLittle ? FIRST : STAGES.length - 1;
+    const isMore = within < (1 - WORTH_MORE) * without && this.stage < most;
+    const isLess = this.stage > most || (within > (1 - WORTH_KEEPING) * without && this.stage > FEWEST);
     this.stage += Number(isMore) - Number(isLess);
     this.losses = this.losses.map((loss) => (isMore || isLess ? 0 : FADING * loss));
     this.stacked = this.stacked.map((loss) => FADING * loss);
