@@ -17,7 +17,8 @@ type Sources = Readonly<Record<string, string>>;
 
 /** Portable source is TypeScript. AssemblyScript reads it with its own platform, and with imports spelt its way. */
 function readPortable(path: string): string | null {
-  if (path === "src/kernel/platform.ts") return 'export * from "../../assembly/platform";';
+  const second = /^src\/kernel\/(platform|welford)\.ts$/.exec(path)?.[1];
+  if (second) return `export * from "../../assembly/${second}";`;
   if (!existsSync(path)) return null;
   const imports = /^(?:import|export \{)[^;]+;/gm;
   return readFileSync(path, "utf8").replace(imports, (line) => line.replace(/\btype /g, "").replace(/\.js"/, '"'));

@@ -6,6 +6,7 @@ import { buildDatasets } from "./build-datasets.js";
 import { buildKernel } from "./build-kernel.js";
 import { buildLock } from "./build-lock.js";
 import { buildReport } from "./build-report.js";
+import { inlineConstants } from "./inline-constants.js";
 import { restoreStaticFields } from "./static-fields.js";
 
 await buildKernel();
@@ -17,4 +18,5 @@ rmSync("dist", { recursive: true, force: true });
 const tsc = ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json", "--noCheck"];
 execFileSync(process.execPath, tsc, { stdio: "inherit" });
 restoreStaticFields();
+await inlineConstants();
 await buildCli();

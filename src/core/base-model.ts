@@ -68,13 +68,14 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
     const blocks = board.canWait && this.engine.blocks?.();
     const list = blocks && lists.Learner ? new lists.Learner(blocks, labels, board, scores) : undefined;
     const weightOf = (i: number): number => (weights === undefined ? 1 : weights[i]);
-    many.forEach((row, i) => {
+    const verify = (row: Row, i: number): void => {
       this.checkOutcome(labels[i]);
       checkWeight(weightOf(i));
-      list?.put(i, row, weightOf(i));
       check?.(row, labels[i]);
       board.check(labels[i]);
-    });
+    };
+    if (list) list.gather(many, weights, verify);
+    else many.forEach(verify);
     many.forEach((row, i) => {
       if (metrics.length === 0) {
         this.engine.learn(row, labels[i], weightOf(i));

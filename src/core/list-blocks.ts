@@ -1,7 +1,8 @@
 import { EMPTY } from "./arrays.js";
 import type { Label } from "./labels.js";
 import { Layout } from "./layout.js";
-import type { ListLearner } from "./many.js";
+import { MAX_MAGNITUDE } from "./magnitudes.js";
+import type { ListLearner, ManyRows } from "./many.js";
 import type { Row } from "./row.js";
 import { type BlockLearner, RowBlock } from "./row-block.js";
 import type { Scoreboard } from "./scoreboard.js";
@@ -19,11 +20,23 @@ class Codes<T> {
   readonly list: T[] = [];
   private readonly places: Map<T, number> = new Map();
 
+  find(value: T): number | undefined {
+    const { list } = this;
+    // Two classes are the usual case, and need no look-up.
+    if (
+      list.length === 2 &&
+      typeof value === "boolean" &&
+      typeof list[0] === "boolean" &&
+      typeof list[1] === "boolean"
+    ) {
+      return +(value === list[1]);
+    }
+    return this.places.get(value);
+  }
+
   /** NaN once the list is full. */
   of(value: T): number {
-    // Two classes are the usual case, and need no look-up.
-    if (this.list.length === 2 && (value === this.list[0] || value === this.list[1])) return +(value === this.list[1]);
-    let code = this.places.get(value);
+    let code = this.find(value);
     if (code === undefined) {
       if (this.list.length === MOST_WORDS) return Number.NaN;
       code = this.list.push(value) - 1;
@@ -54,7 +67,61 @@ export class ListBlocks implements ListLearner {
     private readonly scores: Scores,
   ) {}
 
-  put(index: number, row: Row, weight: number): void {
+  gather(many: ManyRows, weights: ArrayLike<number> | undefined, verify: (row: Row, index: number) => void): void {
+    const { values } = many;
+    const isMatrix = weights === undefined && values instanceof Float64Array;
+    many.forEach(
+      (row, index) => {
+        if (weights === undefined && this.putAlike(index, row)) return;
+        verify(row, index);
+        this.put(index, row, weights === undefined ? 1 : weights[index]);
+      },
+      isMatrix ? { takeFrom: (first) => this.putMatrix(values, first) } : undefined,
+    );
+  }
+
+  /** Whether the rows so far have had a number in every column, and so have all been judged alike. */
+  private get isPlain(): boolean {
+    return this.layout !== undefined && this.block.texts.length + this.blank.length === 0;
+  }
+
+  /** Gives a row its target and a weight of 1, if its label needs no check: a known class, or an ordinary number. */
+  private putOutcome(index: number): boolean {
+    const { block } = this;
+    const y = this.labels[index];
+    const target = block.classes === undefined ? y : this.classes.find(y);
+    if (typeof target !== "number" || !(Math.abs(target) <= MAX_MAGNITUDE)) return false;
+    block.targets[index] = target;
+    block.weights[index] = 1;
+    return true;
+  }
+
+  private putAlike(index: number, row: Row): boolean {
+    if (row.layout !== this.layout || row.textCount > 0 || !this.isPlain || !this.putOutcome(index)) return false;
+    const to = this.block.values;
+    const from = row.values;
+    for (let i = 0, size = row.names.length, at = index * size; i < size; i++) to[at + i] = from[i];
+    return true;
+  }
+
+  /** Puts a matrix's rows from `first` on, and returns the first that needs a check. */
+  private putMatrix(from: Float64Array, first: number): number {
+    if (!this.isPlain) return first;
+    const { positions } = this.layout as Layout;
+    const size = positions.length;
+    const to = this.block.values;
+    for (let at = first * size; at < from.length; first++, at += size) {
+      for (let i = 0; i < size; i++) {
+        const value = from[at + i];
+        if (Math.abs(value) > MAX_MAGNITUDE) return first;
+        to[at + positions[i]] = value;
+      }
+      if (!this.putOutcome(first)) break;
+    }
+    return first;
+  }
+
+  private put(index: number, row: Row, weight: number): void {
     const { block } = this;
     if (index === 0) this.open(row);
     if (row.layout !== this.layout) return;
@@ -78,7 +145,7 @@ export class ListBlocks implements ListLearner {
     block.weights[index] = weight;
   }
 
-  learnFrom(first: number): number {
+  takeFrom(first: number): number {
     const { block, learner, labels, board, scores } = this;
     while (first < labels.length && !Number.isNaN(block.targets[first])) {
       block.first = first;

@@ -19,10 +19,10 @@ export type Rows = readonly RawRow[] | Matrix | Columns;
 
 /** Learns the usual rows of a list by the block, with the very result of `scoreAndLearn` on each. */
 export interface ListLearner {
-  /** Is shown each row in turn, before any is learned. */
-  put(index: number, row: Row, weight: number): void;
+  /** Takes in all the rows before any is learned, and has `verify` check each that is not like an earlier one. */
+  gather(many: ManyRows, weights: ArrayLike<number> | undefined, verify: (row: Row, index: number) => void): void;
   /** Learns rows from this one on, and returns the first that it leaves to the general way. */
-  learnFrom(first: number): number;
+  takeFrom(first: number): number;
 }
 
 /** An entry point may supply the class. Without it a list is learned row by row, and a bundle is smaller. */
@@ -49,7 +49,7 @@ export class ManyRows {
   private readonly records: readonly object[] | undefined = undefined;
   /** A list for each column, or else the values of a matrix. */
   private readonly lists: readonly ArrayLike<unknown>[] | undefined = undefined;
-  private readonly values: ArrayLike<unknown> = [];
+  readonly values: ArrayLike<unknown> = [];
   private readonly layout: Layout = Layout.of([]);
 
   constructor(
@@ -85,14 +85,14 @@ export class ManyRows {
     this.count = values.length / columns.length;
   }
 
-  /** Hands `use` each row in turn, and says in which row an error lies. It skips those that `list` learns. */
-  forEach(use: (row: Row, index: number) => void, list?: ListLearner): void {
+  /** Hands `use` each row in turn, and says in which row an error lies. It skips those that `list` takes. */
+  forEach(use: (row: Row, index: number) => void, list?: Pick<ListLearner, "takeFrom">): void {
     const { records, count, model } = this;
     const row = borrowRow();
     let index = 0;
     try {
       for (; ; index++) {
-        if (list) index = list.learnFrom(index);
+        if (list) index = list.takeFrom(index);
         if (index === count) break;
         if (records === undefined) this.readCells(index, row);
         else row.readFor(model, records[index]);
@@ -110,16 +110,7 @@ export class ManyRows {
     const { positions } = layout;
     row.reset(layout);
     const into = row.values;
-    let column = 0;
-    // In a loop that meets no other kind of list, a number is never boxed.
-    if (values instanceof Float64Array) {
-      for (let at = index * positions.length; column < positions.length; column++, at++) {
-        const value = values[at];
-        if (!(Math.abs(value) <= MAX_MAGNITUDE)) break;
-        into[positions[column]] = value;
-      }
-    }
-    for (let at = index * positions.length + column; column < positions.length; column++, at++) {
+    for (let column = 0, at = index * positions.length; column < positions.length; column++, at++) {
       const value = lists ? lists[column][index] : values[at];
       if (typeof value === "number" && Math.abs(value) <= MAX_MAGNITUDE) {
         into[positions[column]] = value;

@@ -1,10 +1,9 @@
-/** Portable. A standard scaler's sums, and a row's way through a scaler and a linear model to its gradient. */
-import { MAX_MAGNITUDE, ROUNDING } from "../core/magnitudes.js";
+/** Portable. A row's way through a scaler and a linear model to its gradient. */
+import { MAX_MAGNITUDE } from "../core/magnitudes.js";
 import { clamp } from "./elementary.js";
 import { engineExp, type int, type Memory } from "./platform.js";
 import {
   CLIP,
-  COUNT,
   FACTOR,
   INTERCEPT,
   INTERCEPT_RATE,
@@ -14,33 +13,9 @@ import {
   SCORE,
   STRIDE,
   TARGET,
-  VARIANCE,
   WEIGHT,
 } from "./scaled-layout.js";
-
-export function factorFor(mean: number, variance: number): number {
-  const deviation = Math.sqrt(variance);
-  return deviation > ROUNDING * Math.abs(mean) ? 1 / deviation : 0;
-}
-
-/** Welford's update of the statistics at `at`, written to `staged` at `to`. */
-export function include(statistics: Memory, at: int, value: number, staged: Memory, to: int): void {
-  const count = statistics[at + COUNT] + 1;
-  const oldMean = statistics[at + MEAN];
-  const oldVariance = statistics[at + VARIANCE];
-  const mean = oldMean + (value - oldMean) / count;
-  staged[to + COUNT] = count;
-  staged[to + MEAN] = mean;
-  staged[to + VARIANCE] = oldVariance + ((value - oldMean) * (value - mean) - oldVariance) / count;
-}
-
-/** Renews the factor at `at`, and scales a value by it. In a loop of their own, several slow roots overlap. */
-export function rescaled(staged: Memory, at: int, value: number): number {
-  const mean = staged[at + MEAN];
-  const factor = factorFor(mean, staged[at + VARIANCE]);
-  staged[at + FACTOR] = factor;
-  return (value - mean) * factor;
-}
+import { includeRow } from "./welford.js";
 
 export function scaled(statistics: Memory, at: int, value: number): number {
   return (value - statistics[at + MEAN]) * statistics[at + FACTOR];
@@ -62,15 +37,10 @@ export function gradientOf(
 ): boolean {
   let before: number = 0;
   let score: number = 0;
+  includeRow(m, size, x, values, from, statistics, staged);
   for (let i = 0, at = STRIDE; i < size; i++, at += STRIDE) {
-    const value = values[from + i];
-    before += w[i] * scaled(statistics, at, value);
-    include(statistics, at, value, staged, at);
-  }
-  for (let i = 0, at = STRIDE; i < size; i++, at += STRIDE) {
-    const entry = rescaled(staged, at, values[from + i]);
-    m[x + i] = entry;
-    score += w[i] * entry;
+    before += w[i] * scaled(statistics, at, values[from + i]);
+    score += w[i] * m[x + i];
   }
   before += m[INTERCEPT];
   score += m[INTERCEPT];

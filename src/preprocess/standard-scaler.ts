@@ -5,8 +5,9 @@ import type { Row } from "../core/row.js";
 import { MAX_FEATURES, Slots, tooManyFeatures } from "../core/slots.js";
 import type { Snapshot, State } from "../core/state.js";
 import { Transformer } from "../core/transformer.js";
-import { factorFor, include, rescaled, scaled } from "../kernel/scaled.js";
+import { scaled } from "../kernel/scaled.js";
 import { COUNT, FACTOR, MEAN, STRIDE, VARIANCE } from "../kernel/scaled-layout.js";
+import { factorFor, include, rescaled } from "../kernel/welford.js";
 
 /** Where a slot's statistics begin. Zeros come first, for the slot -1 of a feature that was never learned. */
 const place = (slot: number): number => STRIDE * (slot + 1);
