@@ -14,6 +14,7 @@ export async function inlineConstants(): Promise<void> {
     platform: "neutral",
     external: (id, importer) => importer !== undefined && isPackage(id),
     optimization: { inlineConst: { mode: "all", pass: 3 } },
-    output: { dir: "dist", preserveModules: true, preserveModulesRoot: "dist" },
+    // The minifier would leave bare imports where only constants were needed, of which users' bundlers warn.
+    output: { dir: "dist", preserveModules: true, preserveModulesRoot: "dist", minify: false },
   });
 }

@@ -65,8 +65,7 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
     const check = checkerOf(this);
     const scores = new Scores();
     scores.wantsProbabilities = board.needsProbabilities;
-    const blocks = board.canWait && this.engine.blocks?.();
-    const list = blocks && lists.Learner ? new lists.Learner(blocks, labels, board, scores) : undefined;
+    const list = lists.learnerFor?.(this.engine, labels, board, scores);
     const weightOf = (i: number): number => (weights === undefined ? 1 : weights[i]);
     const verify = (row: Row, i: number): void => {
       this.checkOutcome(labels[i]);

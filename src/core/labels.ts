@@ -14,9 +14,6 @@ export function asBoolean(label: unknown): boolean | undefined {
   if (typeof label === "boolean") return label;
   if (typeof label === "number") return label === 1 ? true : label === 0 || label === -1 ? false : undefined;
   if (typeof label !== "string") return undefined;
-  // The usual spellings are spared a pattern.
-  if (label === "yes" || label === "true" || label === "1") return true;
-  if (label === "no" || label === "false" || label === "0") return false;
   if (/^(yes|true|\+?1)$/i.test(label)) return true;
   return /^(no|false|0|-1)$/i.test(label) ? false : undefined;
 }

@@ -1,4 +1,5 @@
 import { EMPTY } from "./arrays.js";
+import type { Engine } from "./engine.js";
 import type { Label } from "./labels.js";
 import { Layout } from "./layout.js";
 import { MAX_MAGNITUDE } from "./magnitudes.js";
@@ -50,7 +51,7 @@ class Codes<T> {
  * Gathers a list's rows into one block of the first row's layout, where a column holds texts if its first value is one.
  * A row that does not fit gets no target there, and goes the general way.
  */
-export class ListBlocks implements ListLearner {
+class ListBlocks implements ListLearner {
   private readonly block: RowBlock = new RowBlock();
   private readonly classes: Codes<Label> = new Codes();
   private readonly words: Codes<string> = new Codes();
@@ -187,4 +188,16 @@ export class ListBlocks implements ListLearner {
     block.weights = this.memory.subarray(length, 2 * length);
     block.values = this.memory.subarray(2 * length, needed);
   }
+}
+
+export function listLearnerFor(
+  engine: Engine,
+  labels: ArrayLike<Label>,
+  board: Scoreboard,
+  scores: Scores,
+): ListLearner | undefined {
+  // A block's rows are scored after all are learned, which a user's metric might notice.
+  const canWait = board.metrics.every(({ isBuiltIn, needs }) => isBuiltIn && needs !== "distribution");
+  const blocks = canWait ? engine.blocks?.() : undefined;
+  return blocks && new ListBlocks(blocks, labels, board, scores);
 }

@@ -1,10 +1,10 @@
 import { MAX_MAGNITUDE, refuse } from "./check.js";
 import { type Columns, columnsOf } from "./columns.js";
+import type { Engine } from "./engine.js";
 import { InputError, located, quote } from "./errors.js";
 import type { Label } from "./labels.js";
 import { Layout } from "./layout.js";
 import { borrowRow, type Flattens, type RawRow, type Row, returnRow } from "./row.js";
-import type { BlockLearner } from "./row-block.js";
 import type { Scoreboard } from "./scoreboard.js";
 import type { Scores } from "./scores.js";
 
@@ -25,9 +25,9 @@ export interface ListLearner {
   takeFrom(first: number): number;
 }
 
-/** An entry point may supply the class. Without it a list is learned row by row, and a bundle is smaller. */
+/** An entry point may supply this. Without it a list is learned row by row, and a bundle is smaller. */
 export const lists: {
-  Learner?: new (learner: BlockLearner, labels: ArrayLike<Label>, board: Scoreboard, scores: Scores) => ListLearner;
+  learnerFor?(engine: Engine, labels: ArrayLike<Label>, board: Scoreboard, scores: Scores): ListLearner | undefined;
 } = {};
 
 export function isList(value: unknown): value is ArrayLike<unknown> {

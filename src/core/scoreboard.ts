@@ -63,11 +63,6 @@ export class Scoreboard {
     this.extended = metrics.map((metric) => !metric.isBuiltIn);
   }
 
-  /** Whether the metrics may be given their rows only after a block of them has been learned. */
-  get canWait(): boolean {
-    return !this.needsDistribution && !this.extended.includes(true);
-  }
-
   /** Refuses a valid label that one of the metrics could not score. */
   check(y: Label): void {
     // Every metric takes a boolean, and a regressor's takes any target.

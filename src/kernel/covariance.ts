@@ -1,5 +1,5 @@
 import { marginal } from "./cholesky.js";
-import { FactoredInverse, type Factors } from "./factored-inverse.js";
+import { FactoredInverse, type Factors, loadInput } from "./factored-inverse.js";
 import { decouple, diffuse, substitute } from "./factors.js";
 import type { Heap } from "./heap.js";
 import { SCALAR } from "./newton.js";
@@ -23,7 +23,7 @@ export class Moments extends Step {
 export class Covariance extends FactoredInverse {
   /** xᵀA⁻¹x. The matrix remembers x for `update`, until it next changes or measures. */
   variance(x: Float64Array): number {
-    return this.measure(this.load(x));
+    return this.measure(loadInput(this, x));
   }
 
   /** `variance`, and in the same pass the mean wᵀx. */

@@ -123,13 +123,6 @@ export class FactoredInverse {
     return block.heap;
   }
 
-  protected load(x: Float64Array): Heap {
-    const heap = this.open();
-    const { data, input } = heap;
-    for (let j = 0; j < this.size; j++) data[input + j] = x[j];
-    return heap;
-  }
-
   /** A += h·xxᵀ, with h in the scalar. The new A⁻¹x is then the output over the scalar. */
   protected absorbInput({ memory, routines, input, output }: Heap): void {
     routines.update(memory, panelsFor(this.size), this.diagonal, this.measured, this.triangle, input, output);
@@ -153,4 +146,12 @@ export function savedFactors(state: State, size: number): Factors {
   const diagonal = state.numbers("diagonal", size);
   state.expect("diagonal", !diagonal.some((entry) => entry < 0), "free of negative numbers");
   return { diagonal, upper: state.numbers("upper", Math.abs(size * (size - 1)) / 2) };
+}
+
+/** Opens the matrix with `x` as the input. */
+export function loadInput(inverse: FactoredInverse, x: Float64Array): Heap {
+  const heap = inverse.open();
+  const { data, input } = heap;
+  for (let j = 0; j < inverse.size; j++) data[input + j] = x[j];
+  return heap;
 }

@@ -2,6 +2,7 @@ import { BOUNDED, checkNumber, checkOptions, refuse } from "../core/check.js";
 import { InputError } from "../core/errors.js";
 import { positionalLayout } from "../core/layout.js";
 import type { Saveable, Snapshot, State } from "../core/state.js";
+import { loadInput } from "../kernel/factored-inverse.js";
 import { SCALAR } from "../kernel/newton.js";
 import { Curvature, DEFAULT_EPS, EPS, FEATURES } from "./curvature.js";
 import { Domain } from "./domains/domain.js";
@@ -18,7 +19,7 @@ export interface CurvatureMatrixOptions {
 class Solver extends Curvature {
   /** A += precision·xxᵀ. */
   addPrecision(x: Float64Array, precision: number): void {
-    const heap = this.load(x);
+    const heap = loadInput(this, x);
     heap.data[SCALAR] = precision;
     this.absorbInput(heap);
   }
