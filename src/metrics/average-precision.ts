@@ -1,6 +1,6 @@
 import type { State } from "../core/state.js";
 import { NEGATIVE, POSITIVE, SCORE, STRIDE, total } from "./points.js";
-import { joinPoints, movePoint, RankingMetric } from "./ranking.js";
+import { joinPoints, MOST_POINTS, movePoint, RankingMetric } from "./ranking.js";
 import { type BinaryOptions, savedPositive } from "./sums.js";
 
 /** What calling every score from `threshold` up positive would give. */
@@ -16,8 +16,6 @@ const MERGED_POSITIVES = 1 / 2048;
 const MERGED_ROWS = 1 / 256;
 /** Later rows may then fill it to so many times that. */
 const FILLED = 2;
-/** Merging leaves at most this many points, however far apart the weights are. */
-const MOST_POINTS = 12_000;
 
 /** Merges from the highest score down, as precision depends on the rows above a point and on none below. */
 function mergeDownwards(points: Float64Array, looseness: number): Float64Array {

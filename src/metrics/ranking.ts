@@ -11,6 +11,8 @@ import { type BinaryOptions, positiveOption } from "./sums.js";
 
 /** Up to this many rows, the result is exact. */
 const CAPACITY = 16_384;
+/** Merging leaves at most this many points. With their cells' room, they must leave space for many rows to come. */
+export const MOST_POINTS: number = CAPACITY / 2;
 
 /** A metric of how scores rank positive rows above negative ones. It keeps the rows, and merges them when full. */
 export abstract class RankingMetric extends Metric {
