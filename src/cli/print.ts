@@ -4,6 +4,7 @@ import { printable } from "../core/errors.js";
 import type { Note, Phrase } from "../core/phrase.js";
 import { plural } from "../core/words.js";
 import type { Table } from "../io/table.js";
+import { systemError } from "../node/files.js";
 import { worded } from "./wording.js";
 
 /**
@@ -23,6 +24,15 @@ export function checkWritesToFile(): void {
     },
   });
   Object.defineProperty(process, "stdout", { value: stream });
+}
+
+/** Resolves once a result is written, or its reader has seen enough, as `head` has. */
+export function printed(text: string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    process.stdout.write(`${text}\n`, (error?: NodeJS.ErrnoException | null) =>
+      error && error.code !== "EPIPE" ? reject(systemError("write", "standard output", error)) : resolve(),
+    );
+  });
 }
 
 /** Remarks go to standard error, so that standard output holds only results. */

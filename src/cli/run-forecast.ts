@@ -3,11 +3,11 @@ import { InputError } from "../core/errors.js";
 import { plural } from "../core/words.js";
 import type { ForecastValue } from "../models/forecast/index.js";
 import { checkNamed, checkOutputs, STANDARD, writeText } from "../node/files.js";
-import { type ForecastFileOptions, forecastFile } from "../node/forecast-file.js";
+import { type ForecastFileOptions, type ForecastRun, forecastFile } from "../node/forecast-file.js";
 import { errorTable, forecastVerdict, gridOf, naiveName } from "../report/forecast-wording.js";
 import { csvText } from "../table/prediction-writer.js";
 import type { ForecastResults } from "../table/series/results.js";
-import { aligned, remark, remarkOn } from "./print.js";
+import { aligned, printed, remark, remarkOn } from "./print.js";
 import { progressBar } from "./progress.js";
 import { worded } from "./wording.js";
 
@@ -49,6 +49,18 @@ function summary({ series, errors }: ForecastResults): string[] {
   return [`Learned ${plural(rows, "row")}${several} at ${grid}.`, forecastVerdict(errors, naive), ...table];
 }
 
+async function deliver(run: ForecastRun, path: string, flags: ForecastFlags): Promise<void> {
+  const { model, table, forecasts, results, notes } = run;
+  notes.forEach(remark);
+  remarkOn(table, table.codedNotes.length);
+  await printed(flags.json ? JSON.stringify(results) : asCsv(results, flags));
+  if (!flags.json) for (const line of summary(results)) remark(line);
+  if (flags.report === undefined) return;
+  const { renderForecastReport } = await import("../report/forecast-html.js");
+  const title = path === STANDARD ? "Standard input" : basename(path);
+  writeText(flags.report, renderForecastReport(model, forecasts, results, title, notes.map(worded)));
+}
+
 export async function runForecast(file: string | undefined, flags: ForecastFlags): Promise<void> {
   const { json, report, ...options } = flags;
   const path = file ?? STANDARD;
@@ -57,14 +69,9 @@ export async function runForecast(file: string | undefined, flags: ForecastFlags
   checkOutputs([path], [options.save, report]);
   checkOutputs([options.load], [report]);
   const bar = await progressBar(() => "");
-  const run = await forecastFile(path, options, (progress) => bar?.update(progress)).finally(() => bar?.stop());
-  const { model, table, forecasts, results, notes } = run;
-  notes.forEach(remark);
-  remarkOn(table, table.codedNotes.length);
-  console.log(json ? JSON.stringify(results) : asCsv(results, flags));
-  if (!json) for (const line of summary(results)) remark(line);
-  if (report === undefined) return;
-  const { renderForecastReport } = await import("../report/forecast-html.js");
-  const title = path === STANDARD ? "Standard input" : basename(path);
-  writeText(report, renderForecastReport(model, forecasts, results, title, notes.map(worded)));
+  const onRun = (run: ForecastRun): Promise<void> => {
+    bar?.stop();
+    return deliver(run, path, flags);
+  };
+  await forecastFile(path, options, (progress) => bar?.update(progress), onRun).finally(() => bar?.stop());
 }

@@ -53,7 +53,8 @@ function loadForecaster(path: string, options: ForecastFileOptions): TableForeca
     const message = `${printable(path)} holds another kind of model. Use a file that forecast saved.`;
     throw new InputError(message, { code: "wrong-model" });
   }
-  const saved = { ...model.options, ...model.schema, time: model.time.columns.join(), aggregate: model.aggregate };
+  const { schema, aggregate, counted: target = schema.target } = model;
+  const saved = { ...model.options, ...schema, target, time: model.time.columns.join(), aggregate };
   const plain = (value: unknown): string => [value].flat().map(String).sort().join().toLowerCase();
   for (const name of FIXED) {
     if (options[name] === undefined || plain(options[name]) === plain(saved[name])) continue;
@@ -80,12 +81,11 @@ function namesIn({ schema }: Table, names: readonly string[]): string[] {
   });
 }
 
-/** The reader is given the column of times as one to keep, which is not what the user called it. */
-function namingTime(error: unknown): never {
+/** The reader is given the times, and what is counted, as columns to keep, which is not what the user called them. */
+function namingKept(error: unknown, counted: string | undefined): never {
   if (!(error instanceof InputError)) throw error;
-  const words = error.phrase.map((part) =>
-    typeof part !== "string" && part.option === "keep" ? setting("time") : part,
-  );
+  const name = counted !== undefined && error.message.includes(`keep ${quote(counted)}`) ? "target" : "time";
+  const words = error.phrase.map((part) => (typeof part !== "string" && part.option === "keep" ? setting(name) : part));
   throw new InputError(words, { code: error.code, place: error.place });
 }
 
@@ -111,8 +111,9 @@ async function run(
   const loaded = load === undefined ? undefined : loadForecaster(load, options);
   const column =
     loaded?.time ?? new TimeColumn([...new Set(timeColumns(required("time", time, "the column of times")))]);
-  const target = loaded?.schema.target ?? reading.target;
-  if ((loaded?.aggregate ?? aggregate) !== "count") required("target", target, "the column to forecast");
+  const target = loaded?.counted ?? loaded?.schema.target ?? reading.target;
+  const isCount = (loaded?.aggregate ?? aggregate) === "count";
+  if (!isCount) required("target", target, "the column to forecast");
   for (const [name, other] of Object.entries({ target, by: reading.by })) {
     if (!column.columns.some((part) => part.toLowerCase() === other?.toLowerCase())) continue;
     throw conflict(phrase`${setting("time")} and ${setting(name)} name the same column.`);
@@ -120,15 +121,19 @@ async function run(
   const steps = required("horizon", loaded?.options.horizon ?? horizon ?? total, "the number of steps ahead");
   const settings = checkForecasterOptions({ horizon: steps, step, seasons, timeZone });
   const wanted = wantedBy({ level, quantiles, total, sum }, steps, loaded?.schema.by ?? reading.by);
-  const task = target === undefined ? {} : { target, ...(loaded ? {} : { task: "regression" as const }) };
-  const opening = { ...reading, ...(loaded && { schema: loaded.schema }), ...task, keep: column.columns };
-  const { table, share } = await openTableFile(path, opening).catch(namingTime);
+  // What is only counted need not be a number, so it is no target to the reader.
+  const counted = isCount ? target : undefined;
+  const task = isCount ? { target: undefined } : { target, ...(loaded ? {} : { task: "regression" as const }) };
+  const keep = counted === undefined ? column.columns : [...column.columns, counted];
+  const opening = { ...reading, ...(loaded && { schema: loaded.schema }), ...task, keep };
+  const { table, share } = await openTableFile(path, opening).catch((error) => namingKept(error, counted));
   const memory = new MemoryGuard();
   try {
     const declared = loaded ? [] : namesIn(table, knownAhead);
     const input = await readSeries(table, column, {
       options: { ...reading, name: path === STANDARD ? "standard input" : path },
       isWeekly: /week/i.test(String(step)),
+      isCounted: counted !== undefined,
       onBatch(rows) {
         memory.check();
         // Reading is the short part of the work.
@@ -140,7 +145,8 @@ async function run(
       throw conflict(phrase`The times are dates, so a step needs its unit, as in ${setting("step", "7 days")}.`);
     }
     const ahead = [...declared, ...columnsAhead(input)];
-    const model = loaded ?? new TableForecaster({ ...settings, knownAhead: ahead }, table.schema, column, aggregate);
+    const model =
+      loaded ?? new TableForecaster({ ...settings, knownAhead: ahead }, table.schema, column, aggregate, counted);
     model.schema = table.schema;
     const all = [...input.values()].reduce((count, rows) => count + rows.length, 0);
     const { projections, notes } = learnSeries(model, input, {
@@ -179,15 +185,20 @@ async function namingLayout(path: string, error: unknown): Promise<never> {
   throw new InputError(`${layout} ${cure}`, { code: "wide-layout", cause: error });
 }
 
-/** Learns each series of a file, or of standard input for "-", and forecasts its next steps. */
+/**
+ * Learns each series of a file, or of standard input for "-", and forecasts its next steps. The model is saved only once
+ * `deliver` has succeeded, since it would refuse the same rows again.
+ */
 export async function forecastFile(
   path: string,
   options: ForecastFileOptions,
   onProgress: (progress: Progress) => void,
+  deliver?: (run: ForecastRun) => Promise<void>,
 ): Promise<ForecastRun> {
   const lock = options.save === undefined ? undefined : await lockModel(options.save);
   try {
     const result = await run(path, options, onProgress).catch((error) => namingLayout(path, error));
+    await deliver?.(result);
     lock?.save(result.model);
     return result;
   } finally {

@@ -167,6 +167,99 @@ describe("a list of orders", () => {
     expect([results.notes, timesOf(results)[0]]).toEqual([["partial-step"], "2024-02-05"]);
   });
 
+  const tens = (from, to) => series(range(to - from, (i) => day(from + i)));
+  const weekly = { aggregate: "sum", step: "week" };
+
+  test.each([
+    ["two months and two days", tens(0, 62), "month", [310, 290]],
+    ["two weeks and a day", tens(0, 15), "week", [70, 70]],
+  ])("the last step of %s is left out", async (_, file, step, whole) => {
+    const { learned, notes } = await forecast(file, { aggregate: "sum", step });
+    expect([learned(), notes]).toEqual([whole, ["partial-step"]]);
+  });
+
+  test("a day that ends at noon is left out, though the shop once closed as early", async () => {
+    const hours = (i) => range(i === 9 || i === 39 ? 3 : 9, (h) => `${day(i)} ${`${9 + h}`.padStart(2, "0")}:30`);
+    const { learned } = await forecast(series(range(40, hours).flat()), { aggregate: "sum", step: "day" });
+    expect(learned()).toEqual(range(39, (i) => (i === 9 ? 30 : 90)));
+  });
+
+  test.each([[[0, 59, 77]], [[0, 70, 73, 77]], [[0, 70, 71, 72, 76, 77]]])(
+    "files that are cut within a week, at the days %j, give what one file gives",
+    async (cuts) => {
+      const { cwd } = workspace();
+      let last = await forecast(tens(0, cuts[1]), { ...weekly, save: "m.json" }, cwd);
+      for (let i = 2; i < cuts.length; i++) {
+        last = await forecast(tens(cuts[i - 1], cuts[i]), { load: "m.json", save: "m.json" }, cwd);
+      }
+      expect(last.learned()).toEqual(range(11, () => 70));
+    },
+  );
+
+  test("an open week may be given again from its start, but not from its middle", async () => {
+    const { cwd } = workspace();
+    await forecast(tens(0, 31), { ...weekly, save: "m.json" }, cwd);
+    expect((await forecast(tens(28, 35), { load: "m.json" }, cwd)).learned()).toEqual(range(5, () => 70));
+    await expect(forecast(tens(29, 35), { load: "m.json" }, cwd)).rejects.toThrow(/left open/);
+  });
+
+  test("a week of working days is whole on Friday, also in a file of its own", async () => {
+    const { cwd } = workspace();
+    const working = (from, to) => series(range(to - from, (i) => range(5, (d) => day(7 * (from + i) + d))).flat());
+    await forecast(working(0, 3), { ...weekly, save: "m.json" }, cwd);
+    expect((await forecast(working(3, 4), { load: "m.json" }, cwd)).learned()).toEqual([50, 50, 50, 50]);
+  });
+
+  test.each([
+    ["single days", (next) => () => next() < 0.25],
+    ["whole weeks", () => (i) => i % 28 < 7],
+  ])("a slow seller with promotions on %s is forecast at its regular rate", async (_, promotions) => {
+    const means = [];
+    for (let seed = 1; seed <= 8; seed++) {
+      const next = random(seed);
+      const isPromoted = promotions(next);
+      const rows = range(300, (i) => {
+        const price = isPromoted(i) ? 2 : 4;
+        const sales = range(30, () => next() < (price === 2 ? 0.06 : 0.015)).filter(Boolean);
+        // A second item sells every day, so that the file does not always end on a sale.
+        return [...sales.map(() => ({ k: "slow", t: day(i), y: 1, price })), { k: "fast", t: day(i), y: 9, price: 1 }];
+      });
+      const future = range(7, (i) => ({ k: "slow", t: day(300 + i), y: "", price: 4 }));
+      const { series } = await forecast(csv([...rows.flat(), ...future]), {
+        by: "k",
+        aggregate: "sum",
+        horizon: 7,
+        total: 7,
+      });
+      means.push(series.find(({ key }) => key === "slow").total.mean);
+    }
+    expect(Math.abs(Math.log(sum(means) / means.length / (7 * 30 * 0.015)))).toBeLessThan(Math.log(1.3));
+  });
+
+  test.each([
+    ["a wrong month", ["2024-07-13"]],
+    ["a wrong year, twice", ["2025-01-13", "2025-01-13"]],
+    ["two wrong years", ["2025-01-13", day(12), day(13), "2023-01-14"]],
+  ])("%s is refused, where zeros would fill the gap", async (_, typed) => {
+    const times = range(240, (i) => day(i >> 2)).toSpliced(50, typed.length, ...typed);
+    await expect(forecast(series(times), { aggregate: "sum" })).rejects.toThrow(/line 52.*far from all the others/);
+  });
+
+  test("a long stretch of zeros is pointed out", async () => {
+    const { notes } = await forecast(series([...range(60, day), day(100)]), { aggregate: "sum" });
+    expect(notes).toEqual(["long-silence"]);
+  });
+
+  test("a count passes over the rows of the future, which leave the target blank", async () => {
+    const { cwd } = workspace();
+    const rows = (from, to) =>
+      range(3 * (to - from), (i) => ({ t: day(from + Math.floor(i / 3)), y: `A${i}`, price: 4 }));
+    const future = (i) => ({ t: day(i), y: "", price: 2 });
+    await forecast(csv([...rows(0, 10), future(10)]), { aggregate: "count", save: "m.json" }, cwd);
+    const results = await forecast(csv([...rows(10, 12), future(12)]), { load: "m.json" }, cwd);
+    expect([results.learned(), results.knownAhead]).toEqual([range(12, () => 3), ["price"]]);
+  });
+
   test("too many steps are refused at once", async () => {
     const file = series(range(3, (i) => `202${i}-01-01 10:00:00`));
     await expect(forecast(file, { aggregate: "sum", step: "second" })).rejects.toThrow(/The limit is 1,000,000/);
@@ -193,6 +286,20 @@ describe("many series", () => {
     expect(all.total.mean).toBeCloseTo(sum(series.map(({ total }) => total.mean)), 9);
     const width = ({ forecast: [{ lower, upper }] }) => upper - lower;
     expect(Math.abs(width(all) / (sum(series.map(width)) / 4) / times - 1)).toBeLessThan(0.25);
+  });
+
+  test("a series that ended long ago does not widen the sum", async () => {
+    const next = random(1);
+    const rows = range(90, (i) => (i < 45 ? ["a", "b"] : ["a"]).map((k) => ({ k, t: day(i), y: 50 + 6 * next() })));
+    const { series, sum: all } = await forecast(csv(rows.flat()), { by: "k", total: 2 });
+    expect(all.total.lower).toBeCloseTo(series[0].total.lower, 6);
+  });
+
+  test("a mean is at least half of the median, where no value is negative", async () => {
+    const {
+      series: [{ forecast: steps }],
+    } = await forecast(series([1, 2, 3], (i) => [310, 290, 20][i]));
+    for (const { mean, prediction } of steps) expect(mean).toBeGreaterThanOrEqual(prediction / 2);
   });
 
   test("--total writes a line for each series and for their sum, and --sum writes the sum's steps", () => {

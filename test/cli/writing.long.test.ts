@@ -132,6 +132,15 @@ test.each([
   expect([status, stderr.match(/^error.*/gm)]).toEqual([1, ["error: Cannot write standard output: file too large."]]);
 });
 
+test("a forecast that cannot be written leaves the model as it was, so that the run can be made again", () => {
+  const { cwd, ok, read } = workspace({ "a.csv": "t,y\n1,5\n2,5\n", "b.csv": "t,y\n3,5\n" });
+  ok("forecast a.csv --time t --target y --horizon 1 --save m.json");
+  const [before, line] = [read("m.json"), "forecast b.csv --load m.json --save m.json"];
+  const words = ["-c", 'exec "$@" > /dev/full', "sh", process.execPath, MAIN, ...line.split(" ")];
+  expect([spawnSync("sh", words, { cwd }).status, read("m.json")]).toEqual([1, before]);
+  expect(ok(line).stdout).toMatch(/^4,5,/m);
+});
+
 test.each(["--save", "--save-frozen", "--report"])("%s writes the file that the system means by a path", (flag) => {
   const { cwd, ok, read } = workspace({ "a.csv": csv(sales(50)), out: "another file" });
   mkdirSync(join(cwd, "far/deep"), { recursive: true });

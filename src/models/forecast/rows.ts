@@ -3,7 +3,7 @@ import type { State } from "../../core/state.js";
 import { after, type Step, stepsBetween } from "./calendar.js";
 import { type Entries, NO_ENTRIES } from "./covariates.js";
 
-const isEntry = (entry: unknown): boolean =>
+export const isEntry = (entry: unknown): entry is Entries[number] =>
   Array.isArray(entry) && typeof entry[0] === "string" && (typeof entry[1] === "string" || Number.isFinite(entry[1]));
 const areEntries = (row: unknown): row is Entries => Array.isArray(row) && row.every(isEntry);
 

@@ -17,6 +17,8 @@ import { type Entries, NO_ENTRIES } from "../../models/forecast/covariates.js";
 import { inferStep } from "../../models/forecast/infer-step.js";
 import { parseStep } from "../../models/forecast/options.js";
 import type { Zone } from "../../models/forecast/zone.js";
+import { loneGap } from "./mistyped.js";
+import type { Margins, OpenStep } from "./open-step.js";
 import { type FileRow, type SeriesInput, timesOf } from "./read-series.js";
 
 export const AGGREGATES = ["sum", "mean", "count"] as const;
@@ -49,21 +51,23 @@ export function ownStep(times: readonly number[], isDate: boolean): Step | undef
 export const givenStep = (step: string | number): Step =>
   typeof step === "string" ? parseStep(step) : fixedStep(step);
 
+const ordersIn = (rows: readonly FileRow[]): number => rows.reduce((sum, { orders = 1 }) => sum + orders, 0);
+
 /** Numbers are averaged, and of categories the last one stands. */
 function merged(rows: readonly FileRow[]): Entries {
   if (rows.length === 1) return rows[0].entries;
-  const cells = new Map<string, (number | string)[]>();
-  for (const { entries } of rows) {
-    for (const [name, value] of entries) cells.get(name)?.push(value) ?? cells.set(name, [value]);
+  const cells = new Map<string, { sum: number; count: number; last: number | string }>();
+  for (const { entries, orders = 1 } of rows) {
+    for (const [name, last] of entries) {
+      const { sum = 0, count = 0 } = cells.get(name) ?? {};
+      const weight = typeof last === "number" ? orders : 0;
+      cells.set(name, { sum: weight > 0 ? sum + weight * Number(last) : sum, count: count + weight, last });
+    }
   }
-  return [...cells].map(([name, values]) => {
-    const numbers = values.filter((value) => typeof value === "number");
-    return [
-      name,
-      numbers.length > 0 ? numbers.reduce((sum, value) => sum + value) / numbers.length : values[values.length - 1],
-    ];
-  });
+  return [...cells].map(([name, { sum, count, last }]) => [name, count > 0 ? sum / count : last]);
 }
+
+const hasValue = ({ value }: FileRow): boolean => !Number.isNaN(value);
 
 export interface Gathering {
   readonly how: Aggregate;
@@ -75,27 +79,36 @@ export interface Gathering {
 
 /** The steps of one file, which all of its series share. */
 export class Aggregator {
+  /** The file's rows, with those that the saved model held. */
+  readonly input: SeriesInput;
   /** The first or last step, if the rows cover only a part of it, so that its sum would look like a slump. */
   readonly partial: readonly number[];
+  /** The steps on either side of a long stretch of zeros, which may be a closure, a lost file or a mistyped date. */
+  readonly silence: readonly number[];
   /** The last step that has a value. */
   private readonly end: number;
 
   constructor(
-    input: SeriesInput,
+    given: SeriesInput,
     private readonly gathering: Gathering,
+    private readonly open: OpenStep,
   ) {
     const { how, isExact } = gathering;
-    const valued = [...input.values()].map((rows) => rows.filter(({ value }) => !Number.isNaN(value)));
-    const times = timesOf(valued.map((rows) => rows.map((row) => ({ wall: this.wallOf(row), offset: undefined }))));
+    const valued = [...given.values()].map((rows) => rows.filter(hasValue));
+    const own = timesOf(valued.map((rows) => rows.map((row) => ({ wall: this.wallOf(row), offset: undefined }))));
+    const [input, times] = open.reopen(given, own);
+    this.input = input;
     this.partial = how === "mean" || isExact ? [] : this.partialSteps(times);
+    this.silence = (how !== "mean" && loneGap([...new Set(times.map((time) => this.stepOf(time)))])) || [];
     const last = this.stepOf(times[times.length - 1]);
     this.end = this.partial.includes(last) ? after(gathering.step, last, -1) : last;
     if (how !== "mean") this.checkLength(input);
   }
 
   /** A row for each step. Where rows are added up, a step with none is 0, from `previous` or the first row to the file's end. */
-  gather(rows: readonly FileRow[], previous: number | undefined): FileRow[] {
+  gather(key: string, previous: number | undefined): FileRow[] {
     const { how, step, zone } = this.gathering;
+    const rows = this.input.get(key) ?? [];
     const byStep = new Map<number, FileRow[]>();
     for (const row of rows) {
       const wall = this.stepOf(this.wallOf(row));
@@ -103,22 +116,20 @@ export class Aggregator {
     }
     const first = previous ?? timesOf([[...byStep.keys()].map((wall) => ({ wall, offset: undefined }))])[0];
     const gathered = [...byStep].map(([wall, own]): FileRow => {
-      const values = this.partial.includes(wall)
-        ? []
-        : own.map(({ value }) => value).filter((value) => !Number.isNaN(value));
-      const sum = values.reduce(
-        (total, value) => total + (how === "count" ? 1 : value),
-        values.length > 0 ? 0 : Number.NaN,
-      );
-      const value = how === "mean" ? sum / values.length : sum;
-      return { line: own[0].line, wall, offset: this.offsetAt(wall, own[0]), value, entries: merged(own) };
+      const valued = own.filter(hasValue);
+      const sum = valued.reduce((total, { value }) => total + value, valued.length > 0 ? 0 : Number.NaN);
+      if (valued.length > 0 && wall === this.stepOf(this.open.span[0])) {
+        this.open.keep(key, { ...valued[0], value: sum, orders: ordersIn(valued), entries: merged(valued) });
+      }
+      const value = this.partial.includes(wall) ? Number.NaN : how === "mean" ? sum / valued.length : sum;
+      return { line: own[own.length - 1].line, wall, offset: this.offsetAt(wall, own[0]), value, entries: merged(own) };
     });
     const taken = new Set([...byStep.keys(), ...this.partial].map((wall) => stepsBetween(step, first, wall)));
     for (let count = how === "mean" ? 0 : stepsBetween(step, first, this.end); count > 0; count--) {
       const wall = after(step, first, count);
       const isSkipped = zone !== undefined && step.size < DAY && zone.wall(zone.instant(wall)) !== wall;
       if (taken.has(count) || isSkipped) continue;
-      gathered.push({ line: 0, wall, offset: this.offsetAt(wall, rows[0]), value: 0, entries: NO_ENTRIES });
+      gathered.push({ line: 0, wall, offset: this.offsetAt(wall, rows[0]), value: 0, orders: 0, entries: NO_ENTRIES });
     }
     return gathered.sort((a, b) => a.wall - b.wall);
   }
@@ -139,20 +150,29 @@ export class Aggregator {
     return zone === undefined ? like.offset : (wall - zone.instant(wall)) / MINUTE;
   }
 
-  /** The first step is partial if its rows begin later in it than in any other, and the last if they end sooner. */
+  /** The first step is partial if its rows begin unusually late in it, and the last, which stays open, if they end early. */
   private partialSteps(times: readonly number[]): number[] {
     const { step } = this.gathering;
-    const margins = new Map<number, [head: number, tail: number]>();
+    // In a week or a month, a day that has a row counts as covered.
+    const isLong = step.size > DAY;
+    const margins = new Map<number, Margins>();
     for (const time of times) {
       const start = this.stepOf(time);
-      margins.set(start, [margins.get(start)?.[0] ?? time - start, after(step, start, 1) - time]);
+      const from = isLong ? DAY * Math.floor(time / DAY) : time;
+      margins.set(start, [margins.get(start)?.[0] ?? from - start, after(step, start, 1) - from - (isLong ? DAY : 0)]);
     }
-    const all = [...margins];
-    if (all.length < 4) return [];
-    return [all[0], all[all.length - 1]].flatMap(([start, own], side) => {
-      const usual = all.slice(1, -1).reduce((most, [, margin]) => Math.max(most, margin[side]), 0);
-      return own[side] > usual + step.size / 50 ? [start] : [];
-    });
+    if (margins.size === 0) return [];
+    const [starts, all] = [[...margins.keys()], [...margins.values()]];
+    const [last, slack, usual] = [all.length - 1, step.size / 50, isLong ? 0 : Number.POSITIVE_INFINITY];
+    const isLate = this.open.isWide(0, all[0][0] - slack, all.slice(1), usual);
+    const isOpen = this.open.isWide(1, all[last][1] - slack, all.slice(0, last), usual);
+    const partial = starts.filter((_, i) => (i === 0 && isLate) || (i === last && isOpen));
+    this.open.remember(all.filter((_, i) => !partial.includes(starts[i])));
+    if (isOpen) {
+      const within = times.filter((time) => this.stepOf(time) === starts[last]);
+      this.open.span = Float64Array.of(within[0], within[within.length - 1]);
+    }
+    return partial;
   }
 
   private checkLength(input: SeriesInput): void {

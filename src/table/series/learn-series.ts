@@ -7,6 +7,7 @@ import { Aggregator, givenStep, ownStep } from "./aggregate.js";
 import { type Findings, seriesNotes } from "./notes.js";
 import type { OneSeries, Outcome } from "./one-series.js";
 import { fallsIn, inOrder, type SeriesRow } from "./order-rows.js";
+import { withQuietStepsFilled } from "./quiet-steps.js";
 import { type FileRow, type SeriesInput, timesOf } from "./read-series.js";
 import type { Projection, Projections, Wanted } from "./results.js";
 import { Sum } from "./sum.js";
@@ -68,7 +69,7 @@ function aggregatorFor(model: TableForecaster, input: SeriesInput): Aggregator |
     const [saved] = model.series.size > 0 ? [usualStep(model, new Map())] : [];
     const times = timesOf(input.values());
     const step = saved ?? ownStep(times, time.isDate);
-    if (step !== undefined) return new Aggregator(input, { how, step, isExact: true, zone });
+    if (step !== undefined) return new Aggregator(input, { how, step, isExact: true, zone }, model.open);
     if (!time.isDate) {
       const message = phrase`The times are numbers at no even step. Give the length of a step with ${setting("step")}.`;
       throw new InputError(message, { code: "missing-setting" });
@@ -77,7 +78,7 @@ function aggregatorFor(model: TableForecaster, input: SeriesInput): Aggregator |
   }
   const step = givenStep(options.step);
   time.inDays = step.size >= DAY;
-  return new Aggregator(input, { how, step, isExact: false, zone });
+  return new Aggregator(input, { how, step, isExact: false, zone }, model.open);
 }
 
 function learnOne(
@@ -119,9 +120,9 @@ export function learnSeries(
   input: SeriesInput,
   lesson: Lesson,
 ): { projections: Projections; notes: Note[] } {
-  const keys = new Set([...model.series.keys(), ...input.keys()]);
-  checkSize(keys.size, model.options.horizon);
   const aggregator = aggregatorFor(model, input);
+  const keys = new Set([...model.series.keys(), ...(aggregator?.input ?? input).keys()]);
+  checkSize(keys.size, model.options.horizon);
   const usual = keys.size > 1 ? usualStep(model, input) : undefined;
   const [series, sum] = [new Map<string, Projection>(), new Sum()];
   const findings: Findings = { passedOver: 0, isShort: false, isUnsorted: false, used: new Set(), offered: new Set() };
@@ -131,7 +132,8 @@ export function learnSeries(
     const onRows = (share: number): void => lesson.onRows(done + Math.round(share * given.length));
     findings.isUnsorted ||= aggregator === undefined && fallsIn(given) > 0;
     one.forecaster.usualStep = usual;
-    const rows = aggregator?.gather(given, one.forecaster.timeline?.latest) ?? given;
+    const steps = aggregator?.gather(key, one.forecaster.timeline?.latest);
+    const rows = steps ? withQuietStepsFilled(steps, one.forecaster.knownAhead) : given;
     const projection = learnOne(model, key, rows, { ...lesson, onRows }, findings);
     series.set(key, projection);
     if (model.schema.by !== undefined) sum.add(key, one.forecaster, projection);
@@ -144,6 +146,6 @@ export function learnSeries(
   const asked = lesson.wanted.sum || lesson.wanted.total !== undefined ? sum : undefined;
   return {
     projections,
-    notes: seriesNotes(model, input, projections, { ...findings, partial: aggregator?.partial ?? [], sum: asked }),
+    notes: seriesNotes(model, input, projections, { ...findings, aggregator, sum: asked }),
   };
 }

@@ -2,6 +2,7 @@
 import { type Note, type Phrase, phrase, setting } from "../../core/phrase.js";
 import { plural } from "../../core/words.js";
 import { list } from "../../io/problems.js";
+import type { Aggregator } from "./aggregate.js";
 import { columnsAhead, type SeriesInput } from "./read-series.js";
 import type { Projections } from "./results.js";
 import type { Sum } from "./sum.js";
@@ -16,7 +17,7 @@ export interface Findings {
   /** The other columns that a model has room for, and those that the latest rows have. */
   readonly used: Set<string>;
   readonly offered: Set<string>;
-  readonly partial?: readonly number[];
+  readonly aggregator?: Aggregator | undefined;
   /** Set if the sum is to be written. */
   readonly sum?: Sum | undefined;
 }
@@ -66,17 +67,22 @@ function lookAlikes(keys: readonly string[]): string[] {
 function rowNotes(
   { time }: TableForecaster,
   { series }: Projections,
-  { passedOver, isUnsorted, partial = [] }: Findings,
+  { passedOver, isUnsorted, aggregator }: Findings,
 ): Note[] {
   const empty = [...series].filter(([, { steps }]) => steps.length === 0).map(([key]) => key);
   const alike = lookAlikes([...series.keys()]);
   const sameStep = phrase`Passed over ${plural(passedOver, "row")} in the same step as the row before. If the step is wrong, set ${setting("step")}. To add such rows up, use ${setting("aggregate", "sum")}.`;
-  const parts = partial.map((wall) => time.write({ wall, offset: undefined })).join(" and of ");
+  const written = (walls: readonly number[] = []): string[] =>
+    walls.map((wall) => time.write({ wall, offset: undefined }));
+  const [partial, silence] = [written(aggregator?.partial), written(aggregator?.silence)];
+  const parts = partial.join(" and of ");
+  const zeros = `The file has no row between ${silence.join(" and ")}, so those steps count as 0. Check both dates.`;
   return [
     noteIf(alike.length > 0, "similar-keys", [`The keys ${list(alike)} look alike, but each is a series of its own.`]),
     noteIf(isUnsorted, "sorted", ["The rows did not stand oldest first, and were sorted by time."]),
     noteIf(passedOver > 0, "same-step", sameStep),
     noteIf(partial.length > 0, "partial-step", [`Left out the step of ${parts}, of which the file has only a part.`]),
+    noteIf(silence.length > 0, "long-silence", [zeros]),
     noteIf(empty.length > 0, "no-values", [`There is no forecast for ${list(empty)}, which had no value.`]),
   ].flat();
 }

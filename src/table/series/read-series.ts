@@ -2,6 +2,7 @@
 import { InputError } from "../../core/errors.js";
 import { isQuantity } from "../../core/numerals.js";
 import { packSet } from "../../core/sets.js";
+import { Missing } from "../../io/cells/missing.js";
 import type { TableOptions } from "../../io/options.js";
 import { locate } from "../../io/problems.js";
 import type { Table } from "../../io/table.js";
@@ -15,6 +16,8 @@ export interface FileRow extends Stamp {
   /** NaN if it is missing. */
   readonly value: number;
   readonly entries: Entries;
+  /** How many of a file's rows it stands for, where that is not one. */
+  readonly orders?: number;
 }
 
 /** Each key's rows, in the file's order. */
@@ -24,6 +27,8 @@ export interface SeriesReading {
   readonly options: TableOptions;
   /** Whether the step is said to be a week. */
   readonly isWeekly: boolean;
+  /** Whether the last kept column is one that is only counted, where it is not blank. */
+  readonly isCounted: boolean;
   onBatch(rows: number): void;
 }
 
@@ -37,15 +42,16 @@ const asCategory = ([name, value]: Entries[number]): Entries[number] =>
 async function readRows(
   table: Table,
   time: TimeColumn,
-  onBatch: (rows: number) => void,
+  { options, isCounted, onBatch }: SeriesReading,
 ): Promise<[Map<string, Draft[]>, string[]]> {
   const { by, target } = table.schema;
   const [byKey, cells] = [new Map<string, Draft[]>(), new Map<string, number>()];
   const join = timeJoiner(time.columns);
+  const missing = new Missing(options);
   let count = 0;
   for await (const batch of table.batches()) {
     for (; batch.next(); count++) {
-      const cell = join(batch.kept);
+      const cell = join(isCounted ? batch.kept.slice(0, -1) : batch.kept);
       if (!cells.has(cell)) cells.set(cell, cells.size);
       const all = batch.row.entries();
       const key = String(all.find(([name]) => name === by)?.[1] ?? "");
@@ -54,7 +60,8 @@ async function readRows(
       const rows = byKey.get(key) ?? [];
       byKey.set(key, rows);
       // With no target, it is the rows that are counted.
-      const value = target === undefined ? 1 : Number(batch.label);
+      const isBlank = isCounted && missing.word(batch.kept[batch.kept.length - 1].trim());
+      const value = target === undefined ? (isBlank ? Number.NaN : 1) : Number(batch.label);
       rows.push({ line: batch.line, wall: cells.get(cell) as number, offset: undefined, value, entries });
     }
     onBatch(count);
@@ -87,12 +94,9 @@ function rejectFaulty(
 }
 
 /** Reads a table whose kept columns are the time's. What the times mean is settled once all have been seen. */
-export async function readSeries(
-  table: Table,
-  time: TimeColumn,
-  { options, isWeekly, onBatch }: SeriesReading,
-): Promise<SeriesInput> {
-  const [byKey, cells] = await readRows(table, time, onBatch);
+export async function readSeries(table: Table, time: TimeColumn, reading: SeriesReading): Promise<SeriesInput> {
+  const { options, isWeekly } = reading;
+  const [byKey, cells] = await readRows(table, time, reading);
   // An open order of day and month is the whole column's fault, and skipping rows would not cure it.
   const open = attempt(() => time.survey(cells, options, isWeekly));
   if (open instanceof InputError) throw locate(open, { file: options.name });

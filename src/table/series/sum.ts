@@ -5,6 +5,13 @@ import { Rows } from "../../models/forecast/rows.js";
 import type { Timeline } from "../../models/forecast/timeline.js";
 import type { Projection, Wanted } from "./results.js";
 
+/** By step, the time on the grid and the sum of the values. */
+type Past = Map<number, [time: number, sum: number]>;
+
+function addTo(past: Past, at: number, time: number, value: number): void {
+  past.set(at, [time, value + (past.get(at)?.[1] ?? 0)]);
+}
+
 /** The same distribution about another mean. */
 function movedTo<Value extends ForecastValue>(value: Value, mean: number, floor: number): Value {
   const moved = (amount: number): number => Math.max(floor, amount + mean - value.mean);
@@ -18,8 +25,8 @@ function movedTo<Value extends ForecastValue>(value: Value, mean: number, floor:
  * the summed values, less their known effects, so it holds however far the series rise and fall together.
  */
 export class Sum {
-  /** By steps from the first series' latest: the time on the grid and the sum of the values, and the sum of the means. */
-  private readonly past: Map<number, [time: number, sum: number]> = new Map();
+  /** For the series that end at each step, their past. Steps are counted from the first series' latest. */
+  private readonly pasts: Map<number, Past> = new Map();
   private readonly means: Map<number, number> = new Map();
   /** The step at which each series ends. */
   private readonly ends: number[] = [];
@@ -41,11 +48,12 @@ export class Sum {
     if (!this.hasOneStep) return;
     const end = stepsBetween(step, latest, timeline.latest);
     const steps = timeline.rows.steps(step, Rows.KEPT, knownAhead.length > 0 ? timeline.withoutEffects() : undefined);
+    const past: Past = this.pasts.get(end) ?? new Map();
+    this.pasts.set(end, past);
     let carried = 0;
     for (const [i, [time, value]] of steps.entries()) {
       if (!Number.isNaN(value)) carried = value;
-      const at = end - steps.length + 1 + i;
-      this.past.set(at, [time, carried + (this.past.get(at)?.[1] ?? 0)]);
+      addTo(past, end - steps.length + 1 + i, time, carried);
     }
     for (const [i, { mean }] of projection.steps.entries())
       this.means.set(end + 1 + i, mean + (this.means.get(end + 1 + i) ?? 0));
@@ -62,7 +70,12 @@ export class Sum {
     if (this.latest === undefined || !this.hasOneStep) return undefined;
     const { key, end, projection } = this.latest;
     const forecaster = new Forecaster({ horizon, seasons });
-    const past = [...this.past].filter(([at]) => at > end - Rows.KEPT).sort(([a], [b]) => a - b);
+    const summed: Past = new Map();
+    for (const [last, own] of this.pasts) {
+      // A series that ended long ago is no part of the sum that is forecast.
+      if (last + horizon > end) for (const [at, [time, sum]] of own) addTo(summed, at, time, sum);
+    }
+    const past = [...summed].filter(([at]) => at > end - Rows.KEPT).sort(([a], [b]) => a - b);
     for (const [, [time, sum]] of past) forecaster.learnAt(time, isDate, sum, NO_ENTRIES);
     const means = projection.steps.map((_, i) => this.means.get(end + 1 + i) as number);
     const floor = past.some(([, [, sum]]) => sum < 0) || means.some((mean) => mean < 0) ? Number.NEGATIVE_INFINITY : 0;

@@ -10,6 +10,7 @@ import { Rows } from "../../models/forecast/rows.js";
 import { Zone } from "../../models/forecast/zone.js";
 import { AGGREGATES, type Aggregate } from "./aggregate.js";
 import { OneSeries } from "./one-series.js";
+import { OpenStep } from "./open-step.js";
 import type { Clocks } from "./order-rows.js";
 import { TimeColumn } from "./time-column.js";
 
@@ -19,6 +20,7 @@ export class TableForecaster {
   readonly options: ForecasterOptions;
   /** By key, in the order in which they came. A table with no key column has the one key "". */
   readonly series: Map<string, OneSeries> = new Map();
+  readonly open: OpenStep = new OpenStep();
   private readonly zone: Zone | undefined;
 
   constructor(
@@ -26,6 +28,8 @@ export class TableForecaster {
     public schema: Schema,
     readonly time: TimeColumn,
     readonly aggregate: Aggregate | undefined,
+    /** The column that must be filled for a row to be counted. */
+    readonly counted: string | undefined = undefined,
   ) {
     this.options = checkForecasterOptions(options);
     this.zone = options.timeZone === undefined ? undefined : Zone.named(options.timeZone);
@@ -68,6 +72,8 @@ export class TableForecaster {
       schema: JSON.parse(JSON.stringify(parseSchema(this.schema))),
       time: stateOf(this.time),
       aggregate: this.aggregate,
+      counted: this.counted,
+      open: this.aggregate && stateOf(this.open),
       keys: [...this.series.keys()],
       series: [...this.series.values()].map(stateOf),
     };
@@ -79,7 +85,9 @@ export class TableForecaster {
     const aggregate = AGGREGATES.find((how) => how === state.raw("aggregate"));
     state.expect("aggregate", state.has("aggregate") === (aggregate !== undefined), `one of ${AGGREGATES.join(", ")}`);
     const schema = parseSchema(state.raw("schema"));
-    const table = new TableForecaster(savedOptions(state.part("options")), schema, time, aggregate);
+    const counted = state.has("counted") ? state.string("counted") : undefined;
+    const table = new TableForecaster(savedOptions(state.part("options")), schema, time, aggregate, counted);
+    if (aggregate !== undefined) fill(table.open, state.part("open"));
     const [keys, series] = [state.names("keys"), state.parts("series")];
     state.expect("series", series.length === keys.length, "a series for each key");
     for (const [i, key] of keys.entries()) {
