@@ -46,10 +46,11 @@ export class Mean implements Stored {
   }
 
   /** At a step whose errors are `factor` times the usual ones, while those are of the size `size`. */
-  of(median: number, factor: number, size: number): number {
+  of(median: number, factor: number, size: number, least: number): number {
     const { count } = this;
     const trust = count / (count + DOUBT);
-    const skewed = median + trust * this.skew * factor * size;
+    // Half of the values are at the median or above, and none is under the least (Markov's inequality).
+    const skewed = Math.max((least + median) / 2, median + trust * this.skew * factor * size);
     const share = within(this.zeros / ZEROS, 0, 1) * within(2 - (this.smoothedLoss / this.squared) ** 2 || 0, 0, 1);
     return skewed + share * (trust * this.rate(factor) - skewed);
   }

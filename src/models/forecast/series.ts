@@ -146,9 +146,7 @@ export class Series implements Stored {
 
   private meanAt(ahead: number, median: number): number {
     const { leads, bank, least } = this.medians;
-    const mean = this.mean.of(median, leads[0].errors.factorAt(bank.now + ahead), leads[0].size);
-    // Half of the values are at the median or above, and none is under the least (Markov's inequality).
-    return Math.max((least + median) / 2, mean);
+    return Math.max(least, this.mean.of(median, leads[0].errors.factorAt(bank.now + ahead), leads[0].size, least));
   }
 
   /**
