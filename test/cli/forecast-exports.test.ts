@@ -167,6 +167,12 @@ describe("a list of orders", () => {
     expect([results.notes, timesOf(results)[0]]).toEqual([["partial-step"], "2024-02-05"]);
   });
 
+  test("is refused too if its times are all different, but at no even step", async () => {
+    const next = random(1);
+    const file = series(range(300, () => new Date(Date.UTC(2024, 0, 1) + 1000 * HOUR * next()).toISOString()));
+    await expect(forecast(file)).rejects.toThrow(/no even step.*aggregate/);
+  });
+
   const tens = (from, to) => series(range(to - from, (i) => day(from + i)));
   const weekly = { aggregate: "sum", step: "week" };
 

@@ -80,7 +80,8 @@ export class Floor implements Stored {
 
   hold(own: number, target: number): number {
     const [last, seasonal] = [this.shareOf(LAST), this.shareOf(SEASONAL)];
-    return last > seasonal ? between(own, this.last, last) : between(own, this.seasonal(target), seasonal);
+    // Until a season has passed the two have one record, which only the last value has earned.
+    return last >= seasonal ? between(own, this.last, last) : between(own, this.seasonal(target), seasonal);
   }
 
   private shareOf(naive: number): number {

@@ -15,6 +15,8 @@ import type { TableForecaster } from "./table-forecaster.js";
 
 /** The most series times steps of the horizon in one run. */
 const MOST_FORECASTS = 1_000_000;
+/** So many rows, or one in so many, may share a step with the row before, as a sensor's retries do. */
+const FEW_PASSED_OVER = 10;
 
 export interface Lesson {
   readonly table: Table;
@@ -47,6 +49,14 @@ function checkSize(series: number, horizon: number): void {
   const what = `${withThousands(series)} series of ${withThousands(horizon)} steps are more than ${withThousands(MOST_FORECASTS)} forecasts`;
   const message = phrase`${what}. Split the file, or check that ${setting("by")} names the right column.`;
   throw new InputError(message, { code: "too-many-series" });
+}
+
+/** Orders come at any time. Read as a series, they would give a forecast of one order's size at a step that means nothing. */
+function checkEvenness({ options }: TableForecaster, passedOver: number, rows: number): void {
+  if (options.step !== undefined || passedOver <= Math.max(FEW_PASSED_OVER, rows / FEW_PASSED_OVER)) return;
+  const cause = `The times are at no even step: ${withThousands(passedOver)} of ${withThousands(rows)} rows follow the one before too closely.`;
+  const message = phrase`${cause} Add up each step's rows with ${setting("aggregate", "sum")}, average them with ${setting("aggregate", "mean")}, or give a ${setting("step")} to learn the first of each.`;
+  throw new InputError(message, { code: "uneven-times" });
 }
 
 /** The step of the longest series, which those with few rows take. */
@@ -142,6 +152,7 @@ export function learnSeries(
     onRows(1);
     done += given.length;
   }
+  checkEvenness(model, findings.passedOver, done);
   const projections = { series, sum: sum.projection(model.options, model.time.isDate, lesson.wanted) };
   const asked = lesson.wanted.sum || lesson.wanted.total !== undefined ? sum : undefined;
   return {
