@@ -303,3 +303,12 @@ test.each([29, 30, 40, 54, 72, 134, 170, 293, 1064])(
     expect(worstStretch(series, new Forecaster({ horizon: series.horizon })).ratio, series.name).toBeLessThan(1.5);
   },
 );
+
+test("a running total that has stood still does not fall back to its first value at its anniversary", () => {
+  const { times, values, horizon } = ordinarySeries(4039);
+  const forecaster = new Forecaster({ horizon });
+  for (let week = 0; week < 53; week++) {
+    forecaster.learnOne(times[week], values[week]);
+    if (week > 40) for (const { prediction } of forecaster.forecast()) expect(prediction).toBeCloseTo(values[week], 0);
+  }
+});

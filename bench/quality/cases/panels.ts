@@ -63,8 +63,8 @@ export async function panels(folder: string): Promise<string> {
   ].join("\n");
 }
 
-/** The first 300 seeds guided the design, and those from 2,000 on did not. */
-export const ordinary = async (): Promise<string> => [0, 4000].map(stretches).join("\n");
+/** The first 300 seeds guided the design, one from 4,000 on led to a mend, and those from 7,000 on guided nothing. */
+export const ordinary = async (): Promise<string> => [0, 4000, 7000].map(stretches).join("\n");
 
 function stretches(first: number): string {
   const all = Array.from({ length: 300 }, (_, i) => {
