@@ -27,10 +27,14 @@ function isFolder(path: string): boolean {
 
 /** The log of a bandit that `serve` runs. Its lines are the service's own, so no flag says how to read them. */
 async function readFolder(path: string, { level, range, context, text, categorical }: LogOptions): Promise<ReadLog> {
-  const { readDecisions } = await import("../serve/decisions.js");
+  const { readLog } = await import("../serve/decisions.js");
   const log = new PolicyLog({ level, range, context, text, categorical });
   const memory = new MemoryGuard();
-  for (const line of readDecisions(path)) {
+  let waiting = 0;
+  const lines = readLog(path, (count) => {
+    waiting = count;
+  });
+  for (const line of lines) {
     try {
       log.add(line);
     } catch (error) {
@@ -42,6 +46,11 @@ async function readFolder(path: string, { level, range, context, text, categoric
     throw new InputError(
       `${printable(path)} holds no choice with a reward yet. With --default-label, a choice is logged once --max-age has passed.`,
       { code: "empty-log" },
+    );
+  }
+  if (waiting > 0) {
+    remark(
+      `Left out ${plural(waiting, "choice")} that the service has yet to learn. With --default-label, it logs a choice once --max-age has passed, even one that has its reward.`,
     );
   }
   return { log, skipped: { count: 0, messages: [], errors: [] }, unused: [] };

@@ -4,6 +4,9 @@ import { type Database, stored, type Value } from "./database.js";
 /** An event's JSON, and its answer's. */
 export type Exchange = readonly [event: string, answer: string];
 
+/** A row of the table `decisions`. */
+export type DecisionRow = [time: number, key: string, id: string, line: string];
+
 /** An ID may come once with features, once with a label, and once with both. */
 function formOf({ features, label }: Event): string {
   return features === undefined ? "label" : label === undefined ? "row" : "both";
@@ -19,8 +22,9 @@ const FEWEST_DELETED = 5000;
  * kept. Those since the last checkpoint are held in memory.
  */
 export class Archive {
+  /** Those that the next checkpoint will write. */
+  decisions: DecisionRow[] = [];
   private events: Value[][] = [];
-  private decisions: Value[][] = [];
   private readonly recent: Map<string, Exchange> = new Map();
 
   constructor(

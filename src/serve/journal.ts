@@ -35,6 +35,17 @@ const BUSY = failure(
 );
 const CLOSED = failure(503, "closing", "The service is stopping. Send this again when it is back.");
 
+/** Leads a state from the last checkpoint through the journal, and writes nothing. Says how many lines that took. */
+export function replay(database: Database, state: ServiceState): number {
+  let lines = 0;
+  for (const [time, requests] of database.scan<[number, string | null]>("journal", "time, requests")) {
+    lines++;
+    if (requests === null) state.advance(time, GROUP);
+    else for (const value of JSON.parse(requests)) state.take(value, undefined, time);
+  }
+  return lines;
+}
+
 /**
  * Makes a `ServiceState` durable. Requests go to the journal first, many in one commit, and only then are they taken and
  * answered. So a failed write has changed nothing, and after a crash the journal leads from the last checkpoint to the
@@ -65,11 +76,7 @@ export class Journal {
     readonly state: ServiceState,
     private readonly log: (message: string) => void,
   ) {
-    for (const [time, requests] of database.scan<[number, string | null]>("journal", "time, requests")) {
-      this.changes++;
-      if (requests === null) state.advance(time, GROUP);
-      else for (const value of JSON.parse(requests)) state.take(value, undefined, time);
-    }
+    this.changes = replay(database, state);
   }
 
   /** Catches up with the time that passed while no server ran, and from then on follows the clock. */

@@ -65,3 +65,19 @@ test("a served bandit learns its rewards, shows its lead, and evaluate reads its
   expect([rows, ranking.map(({ name }) => name)]).toEqual([400, ["good", "ran", "uniform", "poor"]]);
   expect(run("evaluate .").status).toBe(1);
 });
+
+test("evaluate says how many choices a default label still holds back", async () => {
+  const { cwd, ok } = workspace();
+  const folder = join(cwd, "offers");
+  const first = await serve(folder, "--task bandit --actions a,b --epsilon 0.5");
+  await first.post(
+    range(40, (id) => [
+      { id, features: {} },
+      { id, label: id % 2 },
+    ]).flat(),
+  );
+  await first.server.stop();
+  const { post } = await serve(folder, "--default-label 0");
+  await post([...range(3, (i) => ({ id: `late ${i}`, features: {} })), { id: "late 0", label: 1 }]);
+  expect(ok("evaluate offers").stderr).toMatch(/Left out 3 choices.*Judged on 40 rows/s);
+});

@@ -2,8 +2,8 @@ import { cpSync, existsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { AdaptiveClassifier, LabelJoin, LinearRegression } from "online-newton";
-import { openService } from "online-newton/serve";
-import { expect, onTestFinished, test } from "vitest";
+import { openService, readDecisions } from "online-newton/serve";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Database } from "../../src/serve/database.js";
 import { QUEUE_EVENTS } from "../../src/serve/journal.js";
 import { parts, start } from "./in-process.js";
@@ -69,6 +69,29 @@ test("events that only the journal holds are taken under the settings that answe
     keys: 1,
     counts: { events: 2, refused: 1 },
   });
+});
+
+test("a bandit's log has the rewards that only the journal holds, as after a kill", async () => {
+  // With no timer, no checkpoint empties the journal.
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const round = (from) =>
+    range(20, (i) => [
+      { id: from + i, features: { i } },
+      { id: from + i - 5, label: i % 2 },
+    ]).flat();
+  const first = await start({ task: "bandit", actions: ["a", "b"], epsilon: 0.5 });
+  await first.post(round(0));
+  const { folder, post, service } = await first.restart();
+  await post(round(20));
+  const killed = newFolder();
+  cpSync(folder, killed, { recursive: true });
+  const live = [...readDecisions(folder)];
+  await service.close();
+  const whole = [...readDecisions(folder)];
+  expect(whole).toHaveLength(35);
+  expect([live, [...readDecisions(killed)]]).toEqual([whole, whole]);
+  expect(query(killed, "SELECT count(*) FROM decisions")).toEqual([[15]]);
 });
 
 test("a full queue gets 503, and what it holds is all answered", () => {
