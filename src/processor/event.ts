@@ -5,6 +5,7 @@ import type { Label } from "../core/labels.js";
 import type { Features } from "../core/row.js";
 import type { Action } from "../models/bandit/index.js";
 import { type Key, keyText } from "../models/keyed/key.js";
+import type { Miss } from "../models/keyed/ledger.js";
 
 /** The features, actions, label and weight are as they came, for the model to check. */
 export interface Event {
@@ -27,11 +28,16 @@ export interface Verdict {
   readonly probability?: number;
 }
 
+/** What became of a label that came after its row. */
+export type LabelStatus = "learned" | Miss;
+
 /** What a row is answered with, as JSON data. */
 export interface Answer extends Omit<Verdict, "probabilities"> {
   readonly probabilities?: Readonly<Record<string, number>>;
   /** There was no room for the row to wait, so its label will teach nothing. */
   readonly kept?: false;
+  /** What became of the event's label, if that went to an earlier row of its ID. */
+  readonly status?: LabelStatus;
 }
 
 /** Keys and IDs name stored records, and a name cannot be split as a value can. */
@@ -93,11 +99,12 @@ export function readEvent(value: unknown, known: readonly string[], ownKey = "")
   return { key, id, features, actions, label, weight } as Event;
 }
 
-export function answerOf(verdict: Verdict, kept: boolean): Answer {
+export function answerOf(verdict: Verdict, kept: boolean, status?: LabelStatus): Answer {
   const { probabilities } = verdict;
   return {
     ...verdict,
     probabilities: probabilities && Object.fromEntries(probabilities),
     kept: kept ? undefined : false,
+    status,
   };
 }

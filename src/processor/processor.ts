@@ -4,19 +4,16 @@ import { type Label, sameLabel } from "../core/labels.js";
 import type { Saveable } from "../core/state.js";
 import { list } from "../io/problems.js";
 import type { Outcome } from "../models/keyed/entry.js";
-import { type JoinCounts, Ledger, type Limits, type Miss, type Queues, zeroCounts } from "../models/keyed/ledger.js";
+import { type JoinCounts, Ledger, type Limits, type Queues, zeroCounts } from "../models/keyed/ledger.js";
 import { checkRoom } from "../models/keyed/models.js";
 import type { Driver, RowEvent } from "./driver.js";
-import { type Answer, answerOf, blaming, type Event, type Verdict } from "./event.js";
+import { type Answer, answerOf, blaming, type Event, type LabelStatus, type Verdict } from "./event.js";
 import type { Monitor } from "./monitor.js";
 
 /** What a model has just learned: a row that came with its label, or one that was held. */
 export type Lesson<Held> =
   | { readonly outcome: Outcome; readonly held?: undefined; readonly id?: undefined }
   | { readonly outcome: Outcome; readonly held: Held; readonly id: string };
-
-/** What became of a label that came after its row. */
-export type LabelStatus = "learned" | Miss;
 
 export interface ProcessorOptions<Inner extends Saveable, Held extends Saveable> {
   readonly driver: Driver<Inner, Held>;
@@ -156,13 +153,17 @@ export class Processor<Inner extends Saveable, Held extends Saveable> {
     const id = outcome === undefined && event.id !== undefined ? String(event.id) : undefined;
     const known = this.ledgers.get(key);
     if (id !== undefined && known === undefined) this.checkRoom(key, this.ledgers.size);
+    // An ID's row is learned once. If the join has that row, this event only brings its label.
+    const status = outcome && event.id !== undefined ? known?.claim(String(event.id), now) : undefined;
     try {
-      known?.catchUp(now, () => driver.checkRow(this.modelOf(key), event));
+      // The ledger's `label` moves its clock too, and one event must move it once.
+      if (status === undefined) known?.catchUp(now, () => driver.checkRow(this.modelOf(key), event));
       const held = id === undefined ? undefined : this.asking(key, (model) => driver.hold(model, event));
       const verdict = held ? driver.verdictOf(held) : this.asking(key, (model) => driver.predict(model, event));
-      const answer = answerOf(verdict, id === undefined || !known?.wouldDrop(id));
+      const answer = answerOf(verdict, id === undefined || !known?.wouldDrop(id), status);
       vet?.(answer);
       if (held) (known ?? this.openLedger(key)).admit(id as string, held, now);
+      else if (status) known?.label(String(event.id), now, outcome as Outcome);
       else if (outcome) this.learn(key, { outcome }, verdict, (model) => driver.learn?.(model, features, outcome));
       const { monitor } = this.options;
       if (monitor) driver.read(this.modelOf(key), features, (row) => monitor.answered(row, features, verdict, now));

@@ -188,6 +188,26 @@ describe("the clock", () => {
     expect(await client.status()).toMatchObject({ rows: 4, waiting: 0 });
   });
 
+  test.each([undefined, false])("learns an ID once if its label repeats the features (default %s)", async (given) => {
+    const pass = useClock();
+    const { post, status } = await start({ task: "binary", defaultLabel: given, maxAge: 60_000 });
+    const features = { n: 1 };
+    await post(["a", "b", "late"].map((id) => ({ id, features })));
+    const answers = await post([
+      { id: "a", features, label: true },
+      { id: "a", label: true },
+      { id: "b", label: true },
+      { id: "b", features, label: true },
+    ]);
+    expect(answers.map(({ status }) => status)).toEqual(["learned", "repeated", "learned", "repeated"]);
+    expect(answers[0]).toHaveProperty("probabilities");
+    pass(70);
+    // Without a default label this row has left unlearned, so the event is the first to teach it.
+    expect((await post({ id: "late", features, label: true })).status).toBe(given === false ? "expired" : undefined);
+    const { rows, waiting, counts } = await status();
+    expect([rows, waiting, counts.defaulted]).toEqual([3, 0, given === false ? 1 : undefined]);
+  });
+
   test("drops old events and IDs from the folder", async () => {
     const pass = useClock();
     const { post, folder } = await start({ task: "binary", maxAge: 60_000, retention: 3_600_000 });

@@ -108,6 +108,15 @@ export class Ledger<Held extends Saveable = Pending> {
     return this.isClosedToRows && (this.entry(id)?.holds ?? "dropped") === "dropped";
   }
 
+  /** What `label` would say of an ID whose row has been learned or still may be. Of any other ID, nothing. */
+  claim(id: string, time: number): "learned" | Ending | undefined {
+    const entry = this.entry(id);
+    if (entry === undefined) return undefined;
+    if (entry.outcome || entry.holds === "repeated") return "repeated";
+    if (entry.waits && !this.tooOld(entry, time)) return "learned";
+    return this.hasDefault && entry.holds !== "dropped" ? "expired" : undefined;
+  }
+
   entry(id: string): JoinEntry<Held> | undefined {
     return this.waiting.get(id) ?? this.closed.get(id);
   }
