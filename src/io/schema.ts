@@ -23,6 +23,8 @@ export interface Column {
   dateOrder?: DateOrder;
   /** A column of categories that came too late to be told from free text. A cell of several words is the set of them. */
   words?: boolean;
+  /** An input may lack this column, whose values then count as missing. */
+  optional?: boolean;
 }
 
 /** What a table's columns mean. It is plain data, saved with a model to read later files alike. */
@@ -84,6 +86,7 @@ const COLUMN_CHECKS: Record<keyof Column, Check> = {
   unit: optional(isString),
   dateOrder: optional(oneOf(DATE_ORDERS)),
   words: optional(isBoolean),
+  optional: optional(isBoolean),
 };
 
 const SCHEMA_CHECKS: Record<keyof Schema, Check> = {

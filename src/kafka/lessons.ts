@@ -4,6 +4,7 @@ import type { Model } from "../core/model.js";
 import { Pending } from "../core/pending.js";
 import type { Restorable } from "../core/state.js";
 import { JoinEntry } from "../models/keyed/entry.js";
+import { MODEL_DRIVER } from "../processor/model-driver.js";
 import type { Lesson } from "../processor/processor.js";
 import { load } from "../snapshot/load.js";
 import { save } from "../snapshot/save.js";
@@ -17,17 +18,17 @@ export function lessonText({ held, outcome }: Lesson<Pending>, value: Buffer | n
   return JSON.stringify({ row: save(new JoinEntry("", 0, 0, held, outcome)) });
 }
 
-/** Teaches a JSON array of lessons. */
+/** Teaches a JSON array of lessons, by the driver that first read their dates and labels. */
 export function teachAgain(model: Model, json: string, classes: readonly Restorable[]): void {
   for (const { event, row } of JSON.parse(json)) {
     if (event) {
-      model.learnOne(event.features, event.label, event.weight ?? 1);
+      MODEL_DRIVER.learn(model, event.features, { y: event.label, weight: event.weight ?? 1 });
       continue;
     }
     const { holds, outcome } = load<JoinEntry>(row, { classes, as: JoinEntry });
     if (!(holds instanceof Pending && outcome)) {
       throw new InputError("One of its lessons is not a row with a label.", { code: "not-a-state-topic" });
     }
-    model.learnPending(holds, outcome.y, outcome.weight);
+    MODEL_DRIVER.learnHeld(model, holds, outcome);
   }
 }

@@ -3,6 +3,7 @@ import { withRow } from "../core/row.js";
 import { flattenRecord } from "../features/records.js";
 import { checkActions, readAction } from "../models/bandit/actions.js";
 import type { Action, Bandit, Choice } from "../models/bandit/index.js";
+import { withDates } from "./dates.js";
 import type { Driver, RowEvent } from "./driver.js";
 import { blaming, malformed, type Verdict } from "./event.js";
 
@@ -34,7 +35,7 @@ export function banditDriver(usual: readonly Action[] | undefined): Driver<Bandi
     }
   }
   const choose = (bandit: Bandit, event: RowEvent): Choice =>
-    offering(bandit, event, (actions) => bandit.choose(event.features, actions));
+    offering(bandit, event, (actions) => bandit.choose(withDates(event.features, bandit.encoder), actions));
   return {
     fields: ["id", "features", "actions", "label", "key"],
     draws: true,
@@ -47,6 +48,6 @@ export function banditDriver(usual: readonly Action[] | undefined): Driver<Bandi
     hold: choose,
     verdictOf,
     learnHeld: (bandit, choice, { y }) => bandit.learn(choice, y as boolean | number),
-    read: (_bandit, features, use) => withRow(features, use, RAW),
+    read: (bandit, features, use) => withRow(withDates(features, bandit.encoder), use, RAW),
   };
 }

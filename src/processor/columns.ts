@@ -1,13 +1,16 @@
 import { COUNT } from "../core/check.js";
-import { type Field, type Fields, number, type Stored } from "../core/fields.js";
+import { type Field, type Fields, number, part, type Stored } from "../core/fields.js";
 import { isQuantity } from "../core/numerals.js";
 import type { Row } from "../core/row.js";
 import type { Data } from "../core/state.js";
+import { calendarNames } from "../features/dates.js";
+import { columnOf } from "../features/names.js";
 import { flattenRecord } from "../features/records.js";
-import { type Column, MAX_COLUMNS, parseSchema, type Schema } from "../io/schema.js";
+import { type Column, type ColumnType, MAX_COLUMNS, parseSchema, type Schema } from "../io/schema.js";
 import { type ColumnChange, ColumnWatch } from "../table/column-watch.js";
 import { WINDOW } from "../table/column-window.js";
 import { TableProfile } from "../table/table-profile.js";
+import { LearnedColumns } from "./learned-columns.js";
 
 /** A column that has left its usual range, and when that was last seen. */
 export interface Change extends Pick<ColumnChange, "column" | "kind" | "amount" | "message"> {
@@ -50,6 +53,7 @@ export class Columns implements Stored {
   rows = 0;
   due: number;
   listed: Change[] = [];
+  learned: LearnedColumns = new LearnedColumns();
   private byName: Map<string, Column> = new Map();
   private watch: ColumnWatch | undefined = undefined;
   private readonly isFixed: boolean;
@@ -79,12 +83,24 @@ export class Columns implements Stored {
     }
   }
 
+  /** Takes a row that was added before, and has now been learned. */
+  learn(row: Row): void {
+    if (this.isFixed) return;
+    this.learned.rows++;
+    for (let i = 0; i < row.names.length; i++) {
+      const column = this.columnFor(row.names[i]);
+      const value = valueAt(row, i);
+      if (column !== undefined && value !== undefined) this.learned.count(column.name, value);
+    }
+  }
+
   changes(time: number): Change[] {
     return this.listed.filter((change) => time - change.time < LISTED_FOR);
   }
 
   fields(): Fields<Columns> {
-    return { schema: SCHEMA, profile: PROFILE, rows: number(COUNT), due: number(COUNT), listed: CHANGES };
+    const counts = { rows: number(COUNT), due: number(COUNT) };
+    return { schema: SCHEMA, profile: PROFILE, ...counts, listed: CHANGES, learned: part() };
   }
 
   restored(): void {
@@ -102,31 +118,58 @@ export class Columns implements Stored {
     return new ColumnWatch(this.profile.settled(), this.schema.sparse === true, (row) => row as Row);
   }
 
-  /** Gives each column the type that reads a file's cells as these values: any word makes it one of categories. */
+  /** The column of a row's feature. A date's is known by its number of days, and its other parts have none. */
+  private columnFor(feature: string): Column | undefined {
+    const own = this.byName.get(feature);
+    if (own !== undefined) return own;
+    const date = this.byName.get(columnOf(feature));
+    return date && feature === calendarNames(date.name).days ? date : undefined;
+  }
+
+  /** Lists the columns, and notes those that have come as dates or as true and false, which a row no longer shows. */
   private enrol(row: Row, features: object): void {
     const { names } = row;
-    let flags: Set<string> | undefined;
+    let given: Map<string, unknown> | undefined;
+    const fields = (): Map<string, unknown> => (given ??= fieldsOf(features));
     for (let i = 0; i < names.length; i++) {
-      // Forms and database drivers send numbers as text, and a model learns them as numbers.
-      const text = row.textAt(i);
-      if (text !== undefined && isQuantity(text)) row.setAt(i, Number(text));
-      const value = row.valueAt(i);
-      const column = this.byName.get(names[i]);
+      const value = valueAt(row, i);
       if (value === undefined) continue;
+      const name = names[i];
+      const column = this.byName.get(name);
       if (column === undefined) {
-        if (this.byName.size === MAX_COLUMNS) continue;
-        flags ??= booleansOf(features);
-        const type = flags.has(names[i]) ? "boolean" : "number";
-        const added: Column = { name: names[i], type: typeof value === "string" ? "category" : type };
-        this.byName.set(added.name, added);
-        this.schema.columns.push(added);
-      } else if (typeof value === "string") column.type = "category";
-      else if (column.type === "boolean" && value !== 0 && value !== 1) column.type = "number";
+        const whole = columnOf(name);
+        if (whole === name || fields().has(name)) this.list(name, typeOf(fields().get(name), value));
+        else if (this.byName.get(whole)?.type !== "date") this.list(whole, "date");
+      } else if (column.type === "number" || column.type === "category") {
+        const type = typeOf(features[name as keyof object], value);
+        if (type !== "number") column.type = type;
+      }
+    }
+  }
+
+  private list(name: string, type: ColumnType): void {
+    const known = this.byName.get(name);
+    if (known !== undefined) known.type = type;
+    else if (this.byName.size < MAX_COLUMNS) {
+      const column = { name, type };
+      this.byName.set(name, column);
+      this.schema.columns.push(column);
     }
   }
 }
 
-function booleansOf(features: object): Set<string> {
+/** Forms and database drivers send numbers as text, and a model learns them as numbers. This rewrites the row so. */
+function valueAt(row: Row, position: number): number | string | undefined {
+  const text = row.textAt(position);
+  if (text !== undefined && isQuantity(text)) row.setAt(position, Number(text));
+  return row.valueAt(position);
+}
+
+function typeOf(given: unknown, read: number | string): ColumnType {
+  return typeof given === "boolean" ? "boolean" : typeof read === "string" ? "category" : "number";
+}
+
+function fieldsOf(features: object): Map<string, unknown> {
   const { names, values } = flattenRecord(features);
-  return new Set(names.filter((_, i) => typeof values[i] === "boolean"));
+  return new Map(names.map((name, i) => [name, values[i]]));
 }

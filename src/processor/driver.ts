@@ -28,4 +28,6 @@ export interface Driver<Inner extends Saveable, Held extends Saveable> {
   learnHeld(model: Inner, held: Held, outcome: Outcome): void;
   /** Shows valid features to `use`, as the model reads them. */
   read(model: Inner, features: Features, use: (row: Row) => void): void;
+  /** The same for a row that is held, from a driver whose models do not note their own columns. */
+  readHeld?(held: Held, use: (row: Row) => void): void;
 }

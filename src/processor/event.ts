@@ -99,11 +99,18 @@ export function readEvent(value: unknown, known: readonly string[], ownKey = "")
   return { key, id, features, actions, label, weight } as Event;
 }
 
+/** A model that learned elsewhere may have both 7 and "7" as classes. */
+function byText(probabilities: ReadonlyMap<Label, number>): Record<string, number> {
+  const sums = new Map<string, number>();
+  for (const [label, share] of probabilities) sums.set(String(label), (sums.get(String(label)) ?? 0) + share);
+  return Object.fromEntries(sums);
+}
+
 export function answerOf(verdict: Verdict, kept: boolean, status?: LabelStatus): Answer {
   const { probabilities } = verdict;
   return {
     ...verdict,
-    probabilities: probabilities && Object.fromEntries(probabilities),
+    probabilities: probabilities && byText(probabilities),
     kept: kept ? undefined : false,
     status,
   };

@@ -1,11 +1,14 @@
-import { likeliest } from "../core/labels.js";
+import { type Label, likeliest } from "../core/labels.js";
 import { Classifier, type Model } from "../core/model.js";
 import type { Pending } from "../core/pending.js";
-import { withRow } from "../core/row.js";
+import { type Features, withRow } from "../core/row.js";
 import { checkRow } from "../models/keyed/joinable.js";
+import { LearnedClassifier } from "../models/learned/classifier.js";
 import type { TableModel } from "../table/table-model.js";
+import { withDates } from "./dates.js";
 import type { Driver } from "./driver.js";
 import type { Verdict } from "./event.js";
+import { encoderOf } from "./known-fields.js";
 
 const FIELDS = ["id", "features", "label", "weight", "key"];
 
@@ -18,23 +21,36 @@ function verdictOf({ prediction, probabilities, interval }: Pending): Verdict {
   return { prediction: prediction ?? null, probabilities, interval: bounded(interval) };
 }
 
+function rowFor(model: Model, features: Features): Features {
+  return withDates(features, encoderOf(model));
+}
+
+/** The class that is written as this label is. An answer names classes by their text, so 7 and "7" must be one. */
+function classFor(model: Model, y: Label): Label {
+  if (!(model instanceof LearnedClassifier) || typeof y === "object") return y;
+  const text = String(y);
+  return model.known.labels.find((known) => String(known) === text) ?? y;
+}
+
 /** A classifier or a regressor, which takes an event's features as a raw row. */
-export const MODEL_DRIVER: Driver<Model, Pending> = {
+export const MODEL_DRIVER: Required<Driver<Model, Pending>> = {
   fields: FIELDS,
   draws: false,
-  checkRow: (model, { features }) => checkRow(model, features),
-  checkLabels: (model, labels) => model.checkLabels(labels),
-  spell: (_model, y) => y,
+  checkRow: (model, { features }) => checkRow(model, rowFor(model, features)),
+  checkLabels: (model, labels) => model.checkLabels(labels.map((y) => classFor(model, y))),
+  spell: classFor,
   predict(model, { features }) {
-    if (!(model instanceof Classifier)) return verdictOf(model.predictPending(features));
-    const probabilities = model.predictProbaOne(features);
+    const row = rowFor(model, features);
+    if (!(model instanceof Classifier)) return verdictOf(model.predictPending(row));
+    const probabilities = model.predictProbaOne(row);
     return { prediction: likeliest(probabilities) ?? null, probabilities };
   },
-  hold: (model, { features }) => model.predictPending(features),
+  hold: (model, { features }) => model.predictPending(rowFor(model, features)),
   verdictOf,
-  learn: (model, features, { y, weight }) => model.learnOne(features, y, weight),
-  learnHeld: (model, pending, { y, weight }) => model.learnPending(pending, y, weight),
-  read: (model, features, use) => withRow(features, use, model),
+  learn: (model, features, { y, weight }) => model.learnOne(rowFor(model, features), classFor(model, y), weight),
+  learnHeld: (model, pending, { y, weight }) => model.learnPending(pending, classFor(model, y), weight),
+  read: (model, features, use) => withRow(rowFor(model, features), use, model),
+  readHeld: ({ x }, use) => withRow(x, use),
 };
 
 /** A model from `learn`, which reads features and labels as it read its table's cells. */

@@ -126,7 +126,8 @@ export class Processor<Inner extends Saveable, Held extends Saveable> {
     const model = this.modelOf(key);
     if (classes !== undefined && typeof y !== "object") {
       const spelt = this.driver.spell(model, y);
-      if (!classes.some((known) => sameLabel(this.driver.spell(model, known), spelt))) {
+      const isSame = (known: Label): boolean => sameLabel(known, spelt) || String(known) === String(spelt);
+      if (!classes.some((known) => isSame(this.driver.spell(model, known)))) {
         const message = `The label ${quote(y)} is not one of the classes, which are ${list(classes as string[])}.`;
         throw new InputError(message, { code: "unknown-class" });
       }
@@ -166,7 +167,11 @@ export class Processor<Inner extends Saveable, Held extends Saveable> {
       else if (status) known?.label(String(event.id), now, outcome as Outcome);
       else if (outcome) this.learn(key, { outcome }, verdict, (model) => driver.learn?.(model, features, outcome));
       const { monitor } = this.options;
-      if (monitor) driver.read(this.modelOf(key), features, (row) => monitor.answered(row, features, verdict, now));
+      if (monitor === undefined) return answer;
+      driver.read(this.modelOf(key), features, (row) => {
+        monitor.answered(row, features, verdict, now);
+        if (outcome && status === undefined) monitor.columns.learn(row);
+      });
       return answer;
     } catch (error) {
       throw blaming("features", error);
@@ -179,7 +184,9 @@ export class Processor<Inner extends Saveable, Held extends Saveable> {
 
   private learn(key: string, lesson: Lesson<Held>, verdict: Verdict, teach: (model: Inner) => void): void {
     this.changing(key, lesson, teach);
-    this.options.monitor?.learned(verdict, this.driver.spell(this.modelOf(key), lesson.outcome.y), this.now);
+    const { monitor } = this.options;
+    monitor?.learned(verdict, this.driver.spell(this.modelOf(key), lesson.outcome.y), this.now);
+    if (monitor && lesson.held) this.driver.readHeld?.(lesson.held, (row) => monitor.columns.learn(row));
   }
 
   /** Lets `change` work on a key's model. A new key is kept only if that succeeds. */

@@ -7,11 +7,12 @@ import { Classifier, type Influence, Model, refuseFrozen } from "../core/model.j
 import type { Pending } from "../core/pending.js";
 import { setting } from "../core/phrase.js";
 import type { Saveable } from "../core/state.js";
-import type { Schema } from "../io/schema.js";
+import type { Column } from "../io/schema.js";
 import { Bandit, type Choice } from "../models/bandit/index.js";
 import { banditDriver } from "../processor/bandit-driver.js";
 import { Columns } from "../processor/columns.js";
 import type { Driver } from "../processor/driver.js";
+import { encoderOf } from "../processor/known-fields.js";
 import { MODEL_DRIVER, TABLE_DRIVER } from "../processor/model-driver.js";
 import { shapeOf } from "../processor/shape.js";
 import { load } from "../snapshot/load.js";
@@ -27,8 +28,8 @@ export interface Kind<Inner extends Saveable = Saveable> {
   readonly classes: readonly Label[] | undefined;
   create(key: string): Inner;
   newColumns(): Columns;
-  /** What `GET /model` sends. `schema` has the columns that the events have shown. */
-  export(model: Inner, schema: Schema): Saveable;
+  /** What `GET /model` sends. */
+  export(model: Inner, columns: Columns): Saveable;
   strongest(model: Inner, count: number): Influence[];
 }
 
@@ -52,24 +53,24 @@ export function taskOf(start: unknown): ServiceTask {
 }
 
 /** A frozen model with columns and a target, as the `predict` command needs them. */
-function asTable(model: Model, { columns }: Schema): TableModel {
+function asTable(model: Model, columns: Column[]): TableModel {
   const task = taskOfModel(model);
   let target = "label";
   while (columns.some(({ name }) => name === target)) target += "_";
-  const classes = task === "multiclass" ? classesOf(model as Classifier).map(String) : undefined;
+  const classes = task === "multiclass" ? [...new Set(classesOf(model as Classifier).map(String))] : undefined;
   const spellings = task === "binary" && { positive: "true", negative: "false" };
   // An event's "NA" was a category like any other.
   const schema = { target, task, classes, ...spellings, columns, defaultMissing: false };
   return new TableModel({ schema, model: model.freeze() }).freeze();
 }
 
-function modelKind(create: () => Model, classes: Kind["classes"]): Kind<Model> {
+function modelKind(create: () => Model, classes: Kind["classes"], isLoaded: boolean): Kind<Model> {
   return {
     driver: MODEL_DRIVER,
     classes,
     create,
     newColumns: () => new Columns(),
-    export: asTable,
+    export: (model, { schema, learned }) => asTable(model, learned.select(schema.columns, encoderOf(model), isLoaded)),
     strongest: (model, count) => model.strongest(count),
   };
 }
@@ -119,11 +120,12 @@ export function kindOf(settings: Settings, start: string | undefined): Kind {
   if (start !== undefined) {
     return load<unknown>(start) instanceof TableModel
       ? tableKind(start, classes)
-      : modelKind(() => load(start), classes);
+      : modelKind(() => load(start), classes, true);
   }
   const shape = shapeOf(task, classes, maxClasses);
   return modelKind(
     () => defaultModel(shape, { model, drift }),
     classes ?? (task === "binary" && shape.maxClasses === 2 ? [false, true] : undefined),
+    false,
   );
 }

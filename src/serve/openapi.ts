@@ -42,11 +42,19 @@ const YES_OR_NO = either(
   { ...TEXT, pattern: "^([Yy][Ee][Ss]|[Nn][Oo]|[Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee]|[+-]?1|0)$" },
 );
 
+/** The labels that are written as this one is, and so are its class. */
+function spellingsOf(label: Label): Label[] {
+  const text = String(label);
+  const others = [Number(text), true, false].filter((other) => String(other) === text);
+  return [label, text, ...others.filter((other) => typeof other === "boolean" || Number.isFinite(other))];
+}
+
 function labelSchema({ task, classes, isLoaded }: Subject): Schema {
   if (task === "bandit") return { ...either(BOUNDED, FLAG), description: "The reward. More is better." };
   if (task === "regression") return isLoaded ? either(BOUNDED, TEXT) : BOUNDED;
   if (classes === undefined || isLoaded) return ANY_LABEL;
-  return classes.every((label: Label) => typeof label === "boolean") ? YES_OR_NO : { enum: classes };
+  if (classes.every((label) => typeof label === "boolean")) return YES_OR_NO;
+  return { enum: [...new Set(classes.flatMap(spellingsOf))] };
 }
 
 /** The forms of an event. A field that is null counts as absent. */

@@ -71,7 +71,7 @@ export function addRoutes(app: FastifyInstance, { journal, lead, title, descript
   app.get(
     "/model",
     keyed((key, reply) => {
-      const body = save(kind.export(processor.modelOf(key), monitor.columns.schema));
+      const body = save(kind.export(processor.modelOf(key), monitor.columns));
       return send(reply.header("cache-control", "no-store"), { status: 200, body });
     }),
   );

@@ -15,7 +15,11 @@ export function valueForecast({ value, low, high }: Scores): Forecast {
 export function classForecast(scores: Scores, spell: (label: Label) => string): Forecast {
   const prediction = scores.label === undefined ? undefined : spell(scores.label);
   const probabilities = new Map<string, number>();
-  for (let i = 0; i < scores.classes.length; i++) probabilities.set(spell(scores.classes[i]), scores.probabilities[i]);
+  for (let i = 0; i < scores.classes.length; i++) {
+    // A model of the user's own may have both 7 and "7" as classes.
+    const name = spell(scores.classes[i]);
+    probabilities.set(name, (probabilities.get(name) ?? 0) + scores.probabilities[i]);
+  }
   // A server that sends this on would otherwise send the Map as {}.
   const toJSON = (): object => ({ prediction, probabilities: Object.fromEntries(probabilities) });
   return Object.defineProperty({ prediction, probabilities }, "toJSON", { value: toJSON });

@@ -1,5 +1,5 @@
 /** How much a partition writes for large models, and that a new owner gets them back. It needs no broker. */
-import { AdaptiveRegressor, save } from "online-newton";
+import { AdaptiveClassifier, AdaptiveRegressor, save } from "online-newton";
 import { expect, test } from "vitest";
 import { uniform } from "../../bench/speed/data.js";
 import { recordBytes } from "../../src/kafka/client/records.js";
@@ -16,7 +16,10 @@ class Owner {
   readonly topic = new Map();
   shard: Shard;
 
-  constructor(private readonly room: number) {}
+  constructor(
+    private readonly room: number,
+    private readonly make = create,
+  ) {}
 
   read() {
     const store = new Store("state");
@@ -26,7 +29,7 @@ class Owner {
 
   async restore() {
     const sink = { name: "unused", id: "", partitions: 1, replicas: 1, room: this.room };
-    const settings = settle({ brokers: ["unused:0"], input: "in", output: "out", group: "group", create });
+    const settings = settle({ brokers: ["unused:0"], input: "in", output: "out", group: "group", create: this.make });
     this.shard = new Shard(settings, { input: sink, output: sink, state: sink, deadLetter: sink }, 0);
     await this.shard.restore(this.read(), new AbortController().signal);
   }
@@ -93,4 +96,27 @@ test("a transaction ends by the sizes of its own models, however small those of 
   for (const key of keys) if (!owner.shard.full) owner.handle(key, { features: row(30), label: 1 });
   expect(owner.shard.full).toBe(true);
   expect(await owner.commit()).toBeLessThan(128 * room * 1.1 + all / keys.length);
+});
+
+test("a new owner reads the dates and labels of lessons as they were first read", async () => {
+  const owner = new Owner(32_000, () => new AdaptiveClassifier());
+  const direct = new AdaptiveClassifier();
+  await owner.restore();
+  for (let i = 0; i < 6; i++) {
+    const features = { ...row(i === 0 ? 90 : 2), at: new Date(Date.UTC(2024, 0, 1 + i)) };
+    const label = 5 + (i % 2);
+    const spelt = i < 2 ? label : String(label);
+    if (i % 3 === 2) {
+      owner.handle("a", { id: i, features });
+      owner.handle("a", { id: i, label: spelt });
+      direct.learnPending(direct.predictPending(features), label);
+    } else {
+      owner.handle("a", { features, label: spelt });
+      direct.learnOne(features, label);
+    }
+    await owner.commit();
+  }
+  expect([...owner.topic.keys()].filter((name) => name.startsWith('["lessons"'))).toHaveLength(5);
+  const { model } = [...owner.read().drain([])].find((stored) => stored.model);
+  expect(save(model) === save(direct)).toBe(true);
 });

@@ -152,7 +152,9 @@ export class Binder implements Context {
   private compare({ sample, closed }: Survey, present: Sample): void {
     const { notes } = this;
     const { columns, by, weight } = this.schema;
-    const features = columns.filter(({ type }) => type !== "ignored" && type !== "unknown").map(({ name }) => name);
+    const features = columns
+      .filter(({ type, optional }) => !optional && type !== "ignored" && type !== "unknown")
+      .map(({ name }) => name);
     const needed = by === undefined ? features : [by, ...features];
     const absent = needed.filter((name) => !present.has(name));
     if (absent.length > 0 && (closed || present.size === 0)) {

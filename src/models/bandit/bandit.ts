@@ -2,6 +2,7 @@ import { COUNT, checkNumber, checkOptions, type Range, refuse, SHARE } from "../
 import { fill, stateOf } from "../../core/fields.js";
 import type { RawRow } from "../../core/row.js";
 import type { Saveable, Snapshot, State } from "../../core/state.js";
+import type { Encoder } from "../../features/encoder.js";
 import {
   ACTIONS,
   type Action,
@@ -149,6 +150,11 @@ export class Bandit<const A extends Action = Action> implements Saveable {
   /** @internal How many rewards it has learned, and their checksum, by which a log of just those can be told. */
   get history(): { readonly count: number; readonly checksum: number } {
     return { count: this.committee.rewards.count, checksum: this.lessons };
+  }
+
+  /** @internal What reads its contexts. */
+  get encoder(): Encoder {
+    return this.committee.terms.context.encoder;
   }
 
   /** @internal A bandit with the same options, which has learned nothing. */

@@ -90,7 +90,7 @@ export class Committee implements Stored {
   readonly rewards: Rewards = new Rewards();
   readonly encoding: Required<AdaptiveOptions>;
   readonly maxActions: number;
-  private readonly terms: Terms;
+  readonly terms: Terms;
   private readonly budget = new Budget();
   private readonly members: Member[] = PRIORS.map((prior) => new Member(prior));
   private readonly arms: Arm[] = [];

@@ -39,7 +39,7 @@ export class Side {
   readonly shapes: Shape[] = ["intercept"];
   /** The term of each of the encoder's slots. A number's bend comes next. */
   readonly straight: number[] = [0];
-  private readonly encoder: Encoder;
+  readonly encoder: Encoder;
   private scales: Float64Array = EMPTY;
   private readonly features = new FeatureVector();
 
