@@ -37,11 +37,13 @@ async function reclaim(): Promise<void> {
 async function acquire(): Promise<boolean> {
   const refreshed = (): number | undefined => statSync(folder, { throwIfNoEntry: false })?.mtimeMs;
   const first = refreshed();
-  for (let waited = 0; !(await tryLock(STALE)); waited += POLL) {
-    if (refreshed() !== first || waited > 2 * STALE) return false;
+  if (await tryLock(STALE)) return true;
+  for (let waited = 0; first !== undefined && refreshed() === first && waited <= 2 * STALE; waited += POLL) {
+    // An earlier try could fall in the moment for which a holder removes its lock, to take it back.
+    if (Date.now() - first > STALE && (await tryLock(STALE))) return true;
     await setTimeout(POLL);
   }
-  return true;
+  return false;
 }
 
 // The library's timer does not keep a thread alive, and a port that is open does.
