@@ -19,15 +19,22 @@ export function weekdayOf(day: number): number {
   return (((day + FIRST_WEEKDAY) % 7) + 7) % 7;
 }
 
-/** A valid Date's features. They are taken in UTC and to the second, as a file's reader takes its ISO text. */
-export function dateFeatures(field: string, date: Date): [name: string, value: number | string][] {
+export type Calendar = [name: string, value: number | string][];
+
+/** The features of a day counted from 1970-01-01, in a month counted from 0, at so many `hours` if those are known. */
+export function calendarFeatures(field: string, day: number, month: number, hours: number | undefined): Calendar {
   const names = calendarNames(field);
-  const day = Math.floor(date.getTime() / DAY_MS);
-  const hours = date.getUTCHours() + date.getUTCMinutes() / 60 + date.getUTCSeconds() / 3600;
-  return [
-    [names.days, day + hours / 24],
-    [names.month, MONTHS[date.getUTCMonth()]],
+  const features: Calendar = [
+    [names.days, day + (hours ?? 0) / 24],
+    [names.month, MONTHS[month]],
     [names.weekday, WEEKDAYS[weekdayOf(day)]],
-    [names.hour, HOURS[date.getUTCHours()]],
   ];
+  if (hours !== undefined) features.push([names.hour, HOURS[Math.floor(hours)]]);
+  return features;
+}
+
+/** A valid Date's features. They are taken in UTC and to the second, as a file's reader takes its ISO text. */
+export function dateFeatures(field: string, date: Date): Calendar {
+  const hours = date.getUTCHours() + date.getUTCMinutes() / 60 + date.getUTCSeconds() / 3600;
+  return calendarFeatures(field, Math.floor(date.getTime() / DAY_MS), date.getUTCMonth(), hours);
 }

@@ -1,6 +1,6 @@
 /** JSON has no dates, so an event writes one as ISO 8601 text. */
 import type { Features } from "../core/row.js";
-import { calendarNames, HOURS, MONTHS, WEEKDAYS, weekdayOf } from "../features/dates.js";
+import { type Calendar, calendarFeatures } from "../features/dates.js";
 import type { Encoder } from "../features/encoder.js";
 import { flattenRecord, MAX_DEPTH } from "../features/records.js";
 import { parseMoment } from "../io/cells/dates.js";
@@ -17,16 +17,9 @@ function mayHoldDate(value: unknown, depth = 0): boolean {
 }
 
 /** The features that a file's reader gives for this cell, so that `predict` reads it alike. None if it is no date. */
-function calendarOf(field: string, text: string): [name: string, value: number | string][] {
+function calendarOf(field: string, text: string): Calendar {
   const { day, month, hours } = (ISO_DATE.test(text) && parseMoment(text)) || {};
-  if (day === undefined || month === undefined) return [];
-  const names = calendarNames(field);
-  const features: [string, number | string][] = [
-    [names.days, day + (hours ?? 0) / 24],
-    [names.month, MONTHS[month]],
-    [names.weekday, WEEKDAYS[weekdayOf(day)]],
-  ];
-  return hours === undefined ? features : [...features, [names.hour, HOURS[Math.floor(hours)]]];
+  return day === undefined || month === undefined ? [] : calendarFeatures(field, day, month, hours);
 }
 
 /** An event's features with its dates expanded, for the model that has this `encoder`. One without takes no dates. */

@@ -119,6 +119,11 @@ export class TableModel implements Saveable {
     return this.settings.delay ? String(this.validation.settling?.x.get(this.keyed.by)) : this.key;
   }
 
+  /** Whether the model for the row in hand has learned nothing yet. */
+  private get isBlind(): boolean {
+    return this.keyed === undefined ? this.validation.rows === 0 : this.keyed.get(this.key) === undefined;
+  }
+
   /** Predicts a raw record, such as a JSON or CSV parser gives, as the `predict` command would with this model. */
   predictOne(record: object, level = 0.9): Forecast {
     return this.predict(this.records.features(record), level);
@@ -154,7 +159,7 @@ export class TableModel implements Saveable {
     if (!(pending instanceof Pending)) refuse("The first argument", pending, "a result of predictPending");
     const label = this.labels.read(y);
     if (keyed !== undefined) this.key = String(pending.x.get(keyed.by));
-    const isBlind = keyed === undefined ? validation.rows === 0 : keyed.get(this.key) === undefined;
+    const { isBlind } = this;
     withRow(pending.x, (row) => history.before(row, this.key, label, this.clock));
     const { probabilities } = pending;
     const isSpelt = this.task === "binary" && probabilities !== undefined;
@@ -196,7 +201,7 @@ export class TableModel implements Saveable {
       this.unlabelled++;
     } else {
       this.onRow?.(row, label);
-      const isBlind = keyed === undefined ? validation.rows === 0 : keyed.get(this.key) === undefined;
+      const { isBlind } = this;
       if (delay) validation.postpone(row, label, weight, this.clock + 1, this.clock + delay);
       else validation.learn(row, label, weight);
       history.scored(label, validation, isBlind);

@@ -4,6 +4,7 @@
  */
 import { F1, progressiveValScore } from "online-newton";
 import { phishing } from "online-newton/datasets";
+import { rowByRow } from "./by-row.js";
 import { MODELS } from "./models.js";
 import { runOthers } from "./others.js";
 import { serve, settings, type Workload } from "./serve.js";
@@ -13,17 +14,9 @@ if (given.process === "mixed") runOthers();
 
 const rows = phishing();
 const model = MODELS.newton();
-let next = 0;
 
 const byRow: Workload = {
-  run(count: number): undefined {
-    for (let i = 0; i < count; i++) {
-      const example = rows[next];
-      model.predictOne(example[0]);
-      model.learnOne(example[0], example[1]);
-      next = (next + 1) % rows.length;
-    }
-  },
+  run: rowByRow(model, rows),
   result(): number[] {
     byRow.run(rows.length);
     return [...model.model.weights].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, weight]) => weight);

@@ -1,6 +1,7 @@
 /** A unit is one record predicted and learned. `form` is flat, nested, or table for a flat one through a `TableModel`. */
 import { AdaptiveClassifier, TableModel } from "online-newton";
 import { examples } from "../data.js";
+import { type RowLearner, rowByRow } from "./by-row.js";
 import { serve, settings } from "./serve.js";
 
 const { form } = settings({ form: "flat" });
@@ -14,17 +15,7 @@ const rows = examples(9, "binary", ([a, b, c, d, e, f, g, h, i]): object => {
 const columns = Object.keys(rows[0][0]).map(
   (name) => ({ name, type: name === "kind" ? "category" : "number" }) as const,
 );
-const model: { predictOne(x: object): unknown; learnOne(x: object, y: number | boolean): void } =
+const model: RowLearner<object, number | boolean> =
   form === "table" ? new TableModel({ schema: { task: "binary", target: "y", columns } }) : new AdaptiveClassifier();
-let next = 0;
 
-await serve({
-  run(count: number): undefined {
-    for (let i = 0; i < count; i++) {
-      const example = rows[next];
-      model.predictOne(example[0]);
-      model.learnOne(example[0], example[1]);
-      next = (next + 1) % rows.length;
-    }
-  },
-});
+await serve({ run: rowByRow(model, rows) });

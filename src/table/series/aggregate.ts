@@ -19,7 +19,8 @@ import { parseStep } from "../../models/forecast/options.js";
 import type { Zone } from "../../models/forecast/zone.js";
 import { loneGap } from "./mistyped.js";
 import type { Margins, OpenStep } from "./open-step.js";
-import { type FileRow, type SeriesInput, timesOf } from "./read-series.js";
+import type { FileRow, SeriesInput } from "./read-series.js";
+import { timesOf } from "./time-column.js";
 
 export const AGGREGATES = ["sum", "mean", "count"] as const;
 export type Aggregate = (typeof AGGREGATES)[number];
@@ -115,10 +116,11 @@ export class Aggregator {
       byStep.get(wall)?.push(row) ?? byStep.set(wall, [row]);
     }
     const first = previous ?? timesOf([[...byStep.keys()].map((wall) => ({ wall, offset: undefined }))])[0];
+    const openStep = this.open.span.length > 0 ? this.stepOf(this.open.span[0]) : undefined;
     const gathered = [...byStep].map(([wall, own]): FileRow => {
       const valued = own.filter(hasValue);
       const sum = valued.reduce((total, { value }) => total + value, valued.length > 0 ? 0 : Number.NaN);
-      if (valued.length > 0 && wall === this.stepOf(this.open.span[0])) {
+      if (valued.length > 0 && wall === openStep) {
         this.open.keep(key, { ...valued[0], value: sum, orders: ordersIn(valued), entries: merged(valued) });
       }
       const value = this.partial.includes(wall) ? Number.NaN : how === "mean" ? sum / valued.length : sum;

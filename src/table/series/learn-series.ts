@@ -8,15 +8,17 @@ import { type Findings, seriesNotes } from "./notes.js";
 import type { OneSeries, Outcome } from "./one-series.js";
 import { fallsIn, inOrder, type SeriesRow } from "./order-rows.js";
 import { withQuietStepsFilled } from "./quiet-steps.js";
-import { type FileRow, type SeriesInput, timesOf } from "./read-series.js";
+import type { FileRow, SeriesInput } from "./read-series.js";
 import type { Projection, Projections, Wanted } from "./results.js";
 import { Sum } from "./sum.js";
 import type { TableForecaster } from "./table-forecaster.js";
+import { timesOf } from "./time-column.js";
 
 /** The most series times steps of the horizon in one run. */
 const MOST_FORECASTS = 1_000_000;
-/** So many rows, or one in so many, may share a step with the row before, as a sensor's retries do. */
+/** A few rows may share a step with the row before, as a sensor's retries do: so many, or one in so many. */
 const FEW_PASSED_OVER = 10;
+const ROWS_FOR_ONE_PASSED_OVER = 10;
 
 export interface Lesson {
   readonly table: Table;
@@ -53,7 +55,7 @@ function checkSize(series: number, horizon: number): void {
 
 /** Orders come at any time. Read as a series, they would give a forecast of one order's size at a step that means nothing. */
 function checkEvenness({ options }: TableForecaster, passedOver: number, rows: number): void {
-  if (options.step !== undefined || passedOver <= Math.max(FEW_PASSED_OVER, rows / FEW_PASSED_OVER)) return;
+  if (options.step !== undefined || passedOver <= Math.max(FEW_PASSED_OVER, rows / ROWS_FOR_ONE_PASSED_OVER)) return;
   const cause = `The times are at no even step: ${withThousands(passedOver)} of ${withThousands(rows)} rows follow the one before too closely.`;
   const message = phrase`${cause} Add up each step's rows with ${setting("aggregate", "sum")}, average them with ${setting("aggregate", "mean")}, or give a ${setting("step")} to learn the first of each.`;
   throw new InputError(message, { code: "uneven-times" });

@@ -1,7 +1,7 @@
 /** Finds a mistyped time. Sorting would put it last, and every forecast would then start from it. */
 import { InputError } from "../../core/errors.js";
 import { DAY } from "../../models/forecast/calendar.js";
-import type { Stamp, TimeColumn } from "./time-column.js";
+import { type Stamp, type TimeColumn, timesOf } from "./time-column.js";
 
 /** It takes this many times to tell what is usual. */
 const FEWEST = 6;
@@ -38,11 +38,8 @@ export function loneGap(times: readonly number[]): [from: number, to: number] | 
   return times.length >= FEWEST && widest > APART * second ? [times[at], times[at + 1]] : undefined;
 }
 
-const widestGap = (times: Float64Array): number =>
-  times.subarray(1).reduce((most, time, i) => Math.max(most, time - times[i]), 0);
-
-const sortedTimes = (rows: readonly Stamp[]): Float64Array =>
-  Float64Array.from(new Set(rows.map(({ wall }) => wall))).sort();
+const widestGap = (times: readonly number[]): number =>
+  times.slice(1).reduce((most, time, i) => Math.max(most, time - times[i]), 0);
 
 /** Each row with the nearest of the times that it stands apart from. */
 type Strays = [row: Stamp, nearest: number][];
@@ -51,7 +48,7 @@ type Strays = [row: Stamp, nearest: number][];
 function misplacedStrays(series: readonly (readonly Stamp[])[]): Strays {
   const misplaced = new Set(series.flatMap(outOfPlace));
   if (misplaced.size === 0) return [];
-  const times = sortedTimes(series.flat().filter((row) => !misplaced.has(row)));
+  const times = timesOf(series.map((rows) => rows.filter((row) => !misplaced.has(row))));
   if (times.length < FEWEST - 1) return [];
   const reach = APART * widestGap(times);
   return [...misplaced].flatMap((row): Strays => {
@@ -65,10 +62,10 @@ function misplacedStrays(series: readonly (readonly Stamp[])[]): Strays {
  * than the whole rest is long, or fit its place with another year. At the file's edge, it may just follow an outage.
  */
 function loneStrays(series: readonly (readonly Stamp[])[], isDate: boolean): Strays {
-  const times = sortedTimes(series.flat());
+  const times = timesOf(series);
   if (times.length < FEWEST) return [];
   const last = times.length - 1;
-  const widest = widestGap(times.subarray(1, last));
+  const widest = widestGap(times.slice(1, last));
   return [0, last].flatMap((end): Strays => {
     const [time, next] = [times[end], times[end === 0 ? 1 : last - 1]];
     const gap = Math.abs(time - next);

@@ -121,10 +121,3 @@ export function columnsAhead(input: SeriesInput): string[] {
   });
   return [...new Set(future.flatMap(({ entries }) => entries.map(([name]) => name)))];
 }
-
-/** The different times of all the rows, rising. */
-export function timesOf(series: Iterable<readonly Stamp[]>): number[] {
-  const times = new Set<number>();
-  for (const rows of series) for (const { wall } of rows) times.add(wall);
-  return [...Float64Array.from(times).sort()];
-}

@@ -17,6 +17,13 @@ export interface Stamp {
   readonly offset: number | undefined;
 }
 
+/** The different times of all the rows, rising. */
+export function timesOf(series: Iterable<readonly Stamp[]>): number[] {
+  const times = new Set<number>();
+  for (const rows of series) for (const { wall } of rows) times.add(wall);
+  return [...Float64Array.from(times).sort()];
+}
+
 const NUMBER = /^[-+]?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?$/i;
 const UTC = /\d ?(?:Z|UTC|GMT)$/i;
 /** The end of a day, as meters write it. */
