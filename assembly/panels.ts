@@ -26,8 +26,37 @@ function measurePanel(u: usize, x: usize, xEnd: usize, f: usize): void {
   v128.store(f, sums(s2, s3), 16);
 }
 
-/** Bierman's update of one panel. Takes and returns a = 1 + h·Σ D·f² over the columns done so far. */
-function absorbPanel(u: usize, k: usize, kEnd: usize, d: usize, f: usize, h: f64, a: f64): f64 {
+/** The same for a last panel of which only two columns, and so only two rows of the last four, are in use. */
+function measureHalf(u: usize, x: usize, xLast: usize, f: usize): void {
+  let s0 = f64x2.splat(0);
+  let s1 = s0;
+  for (; x < xLast; u += 128, x += 32) {
+    const p = v128.load(x);
+    const q = v128.load(x, 16);
+    s0 = f64x2.add(s0, f64x2.add(f64x2.mul(v128.load(u), p), f64x2.mul(v128.load(u, 64), q)));
+    s1 = f64x2.add(s1, f64x2.add(f64x2.mul(v128.load(u, 16), p), f64x2.mul(v128.load(u, 80), q)));
+  }
+  const p = v128.load(x);
+  v128.store(f, sums(f64x2.add(s0, f64x2.mul(v128.load(u), p)), f64x2.add(s1, f64x2.mul(v128.load(u, 16), p))));
+}
+
+/** Updates two rows of a column, and returns their gain for the next column. */
+function turn(u: usize, gain: v128, l: v128, v: v128): v128 {
+  const old = v128.load(u);
+  v128.store(u, f64x2.sub(old, f64x2.mul(l, gain)));
+  return f64x2.add(gain, f64x2.mul(old, v));
+}
+
+/** The gain of the two rows on the diagonal after their own columns, of which the second stands at `u`. */
+function turnDiagonal(u: usize, v01: v128, l1: v128, v1: v128): v128 {
+  return inline.always(turn(u, v128.shuffle<f64>(v01, f64x2.splat(0), 0, 2), l1, v1));
+}
+
+/**
+ * Bierman's update of one panel. Takes and returns a = 1 + h·Σ D·f² over the columns done so far. To pass over the zeros
+ * below the diagonal is quicker for a small matrix, and takes more code.
+ */
+function absorbPanel(u: usize, k: usize, kEnd: usize, d: usize, f: usize, h: f64, a: f64, skipsZeros: bool): f64 {
   const hf01 = f64x2.mul(f64x2.splat(h), v128.load(f));
   const hf23 = f64x2.mul(f64x2.splat(h), v128.load(f, 16));
   const v01 = f64x2.mul(v128.load(d), v128.load(f));
@@ -53,6 +82,16 @@ function absorbPanel(u: usize, k: usize, kEnd: usize, d: usize, f: usize, h: f64
   const v1 = f64x2.splat(f64x2.extract_lane(v01, 1));
   const v2 = f64x2.splat(f64x2.extract_lane(v23, 0));
   const v3 = f64x2.splat(f64x2.extract_lane(v23, 1));
+  if (skipsZeros) {
+    for (; k < kEnd - 32; u += 64, k += 16) {
+      const gain = inline.always(turn(u + 16, inline.always(turn(u, v128.load(k), l0, v0)), l1, v1));
+      v128.store(k, inline.always(turn(u + 48, inline.always(turn(u + 32, gain, l2, v2)), l3, v3)));
+    }
+    const gain = inline.always(turnDiagonal(u + 16, v01, l1, v1));
+    v128.store(k, inline.always(turn(u + 48, inline.always(turn(u + 32, gain, l2, v2)), l3, v3)));
+    v128.store(k, inline.always(turnDiagonal(u + 112, v23, l3, v3)), 16);
+    return a4;
+  }
   // With k zero from the diagonal down, the loop keeps U's ones and zeros as they are and needs no edge case.
   v128.store(kEnd - 32, f64x2.splat(0));
   v128.store(kEnd - 16, f64x2.splat(0));
@@ -76,39 +115,69 @@ function absorbPanel(u: usize, k: usize, kEnd: usize, d: usize, f: usize, h: f64
   return a4;
 }
 
-/** Stores f = Uᵀx, and returns xᵀA⁻¹x = Σ D·f². */
-export function measurePanels(panels: usize, d: usize, f: usize, u: usize, x: usize): f64 {
+/** The same for a last panel of which only two columns are in use. */
+function absorbHalf(u: usize, k: usize, kLast: usize, d: usize, f: usize, h: f64, a: f64): f64 {
+  const hf01 = f64x2.mul(f64x2.splat(h), v128.load(f));
+  const v01 = f64x2.mul(v128.load(d), v128.load(f));
+  const rise01 = f64x2.mul(hf01, v01);
+  const a1 = a + f64x2.extract_lane(rise01, 0);
+  const a2 = a1 + f64x2.extract_lane(rise01, 1);
+  const before01 = f64x2(a, a1);
+  const l01 = f64x2.div(hf01, before01);
+  v128.store(d, f64x2.mul(v128.load(d), f64x2.div(before01, f64x2(a1, a2))));
+  const l0 = f64x2.splat(f64x2.extract_lane(l01, 0));
+  const l1 = f64x2.splat(f64x2.extract_lane(l01, 1));
+  const v0 = f64x2.splat(f64x2.extract_lane(v01, 0));
+  const v1 = f64x2.splat(f64x2.extract_lane(v01, 1));
+  for (; k < kLast; u += 64, k += 16) {
+    v128.store(k, inline.always(turn(u + 16, inline.always(turn(u, v128.load(k), l0, v0)), l1, v1)));
+  }
+  v128.store(k, inline.always(turnDiagonal(u + 16, v01, l1, v1)));
+  v128.store(k, f64x2.splat(0), 16);
+  return a2;
+}
+
+function weighed(d: usize, f: usize): v128 {
+  return f64x2.mul(f64x2.mul(v128.load(d), v128.load(f)), v128.load(f));
+}
+
+/** Stores f = Uᵀx over so many pairs of columns, and returns xᵀA⁻¹x = Σ D·f². */
+export function measurePairs(pairs: usize, d: usize, f: usize, u: usize, x: usize): f64 {
   let total = f64x2.splat(0);
-  for (let bytes: usize = 32; bytes <= panels << 5; bytes += 32) {
+  let bytes: usize = 32;
+  for (; bytes <= pairs << 4; bytes += 32) {
     inline.always(measurePanel(u, x, x + bytes, f));
-    const low = f64x2.mul(f64x2.mul(v128.load(d), v128.load(f)), v128.load(f));
-    const high = f64x2.mul(f64x2.mul(v128.load(d, 16), v128.load(f, 16)), v128.load(f, 16));
-    total = f64x2.add(total, f64x2.add(low, high));
+    total = f64x2.add(total, f64x2.add(inline.always(weighed(d, f)), inline.always(weighed(d + 16, f + 16))));
     u += bytes << 2;
     d += 32;
     f += 32;
+  }
+  if (pairs & 1) {
+    inline.always(measureHalf(u, x, x + bytes - 32, f));
+    total = f64x2.add(total, inline.always(weighed(d, f)));
   }
   return f64x2.extract_lane(total, 0) + f64x2.extract_lane(total, 1);
 }
 
 /** A += h·xxᵀ for the x last measured. Leaves the old A⁻¹x in k, and returns 1 + h·xᵀA⁻¹x. */
-export function absorbPanels(panels: usize, d: usize, f: usize, u: usize, k: usize, h: f64): f64 {
+export function absorbPairs(pairs: usize, d: usize, f: usize, u: usize, k: usize, h: f64): f64 {
   let a: f64 = 1;
-  for (let bytes: usize = 32; bytes <= panels << 5; bytes += 32) {
-    a = inline.always(absorbPanel(u, k, k + bytes, d, f, h, a));
+  let bytes: usize = 32;
+  for (; bytes <= pairs << 4; bytes += 32) {
+    a = inline.always(absorbPanel(u, k, k + bytes, d, f, h, a, true));
     u += bytes << 2;
     d += 32;
     f += 32;
   }
-  return a;
+  return pairs & 1 ? inline.always(absorbHalf(u, k, k + bytes - 32, d, f, h, a)) : a;
 }
 
-/** Both of the above, but for one whose `x` or `k` is 0. Each panel is updated while it is still in the cache. */
+/** Both of the above over whole panels, but for one whose `x` or `k` is 0. Each panel is updated while it is still in the cache. */
 export function updatePanels(panels: usize, d: usize, f: usize, u: usize, x: usize, k: usize, h: f64): f64 {
   let a: f64 = 1;
   for (let bytes: usize = 32; bytes <= panels << 5; bytes += 32) {
     if (x) inline.always(measurePanel(u, x, x + bytes, f));
-    if (k) a = inline.always(absorbPanel(u, k, k + bytes, d, f, h, a));
+    if (k) a = inline.always(absorbPanel(u, k, k + bytes, d, f, h, a, false));
     u += bytes << 2;
     d += 32;
     f += 32;

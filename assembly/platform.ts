@@ -1,5 +1,5 @@
 // What src/kernel/platform.ts stands for in WebAssembly. The build puts this file in its place.
-import { absorbPanels, measurePanels, updatePanels } from "./panels";
+import { absorbPairs, measurePairs, updatePanels } from "./panels";
 
 export type int = i32;
 
@@ -20,8 +20,14 @@ export class Memory {
   }
 }
 
+/**
+ * Where the build lets Binaryen fold constants into loads, a `Memory` is the address of the double before its first.
+ * Binaryen moves the field out of `m[at + FIELD]` only if the address has a second constant to add it to.
+ */
+const LEAD: usize = ASC_MEMORY_BASE > 0 ? 8 : 0;
+
 function address(m: Memory, at: i32): usize {
-  return changetype<usize>(m) + ((<usize>at) << 3);
+  return changetype<usize>(m) + ((<usize>at) << 3) + LEAD;
 }
 
 export function toInt(value: f64): i32 {
@@ -51,12 +57,12 @@ export function clear(m: Memory, at: i32, length: i32): void {
   memory.fill(address(m, at), 0, (<usize>length) << 3);
 }
 
-export function measure(m: Memory, panels: i32, d: i32, f: i32, u: i32, x: i32): f64 {
-  return measurePanels(panels, address(m, d), address(m, f), address(m, u), address(m, x));
+export function measure(m: Memory, size: i32, d: i32, f: i32, u: i32, x: i32): f64 {
+  return measurePairs((size + 1) >> 1, address(m, d), address(m, f), address(m, u), address(m, x));
 }
 
-export function absorb(m: Memory, panels: i32, d: i32, f: i32, u: i32, k: i32, h: f64): f64 {
-  return absorbPanels(panels, address(m, d), address(m, f), address(m, u), address(m, k), h);
+export function absorb(m: Memory, size: i32, d: i32, f: i32, u: i32, k: i32, h: f64): f64 {
+  return absorbPairs((size + 1) >> 1, address(m, d), address(m, f), address(m, u), address(m, k), h);
 }
 
 export function measureAndAbsorb(m: Memory, panels: i32, d: i32, f: i32, u: i32, x: i32, k: i32, h: f64): f64 {

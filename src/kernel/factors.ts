@@ -2,7 +2,7 @@
  * Portable. What a filter does to its covariance A⁻¹ = U D Uᵀ. The factors stand together from `at` on, with room for
  * `capacity` weights, a multiple of four: D, then f = Uᵀx for the x last measured, then U.
  */
-import { cell, panelsFor, triangleLength } from "./panels.js";
+import { cell, triangleLength } from "./panels.js";
 import { absorb, type int, type Memory, measure } from "./platform.js";
 
 export function factorsLength(capacity: int): int {
@@ -17,12 +17,12 @@ export function openWeight(m: Memory, at: int, capacity: int, j: int, variance: 
 
 /** xᵀA⁻¹x, for an x of `size` entries and then zeros up to a multiple of four. */
 export function varianceAlong(m: Memory, at: int, capacity: int, size: int, x: int): number {
-  return measure(m, panelsFor(size), at, at + capacity, at + 2 * capacity, x);
+  return measure(m, size, at, at + capacity, at + 2 * capacity, x);
 }
 
 /** A += curvature·xxᵀ for the x last measured. Leaves the old A⁻¹x at `k`, and returns 1 + curvature·xᵀA⁻¹x. */
 export function addCurvature(m: Memory, at: int, capacity: int, size: int, k: int, curvature: number): number {
-  return absorb(m, panelsFor(size), at, at + capacity, at + 2 * capacity, k, curvature);
+  return absorb(m, size, at, at + capacity, at + 2 * capacity, k, curvature);
 }
 
 /**

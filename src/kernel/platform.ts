@@ -47,11 +47,11 @@ export function clear(m: Memory, at: int, length: int): void {
 
 // The loops below run on vectors in WebAssembly, over `panels` groups of four. Every sum here keeps that order.
 
-/** Stores f = Uᵀx, and returns xᵀA⁻¹x = Σ D·f². */
-export function measure(m: Memory, panels: int, d: int, f: int, u: int, x: int): number {
+/** Stores f = Uᵀx for `size` weights, and returns xᵀA⁻¹x = Σ D·f². */
+export function measure(m: Memory, size: int, d: int, f: int, u: int, x: int): number {
   let even = 0;
   let odd = 0;
-  for (let rows = 4; rows <= 4 * panels; rows += 4) {
+  for (let rows = 4; rows < size + 4; rows += 4) {
     for (let column = 0; column < 4; column++) m[f + column] = columnDot(m, u + 2 * column, x, rows);
     even += m[d] * m[f] * m[f] + m[d + 2] * m[f + 2] * m[f + 2];
     odd += m[d + 1] * m[f + 1] * m[f + 1] + m[d + 3] * m[f + 3] * m[f + 3];
@@ -73,9 +73,9 @@ function columnDot(m: Memory, at: int, x: int, rows: int): number {
 }
 
 /** A += h·xxᵀ for the x last measured. Leaves the old A⁻¹x in k, and returns 1 + h·xᵀA⁻¹x. */
-export function absorb(m: Memory, panels: int, d: int, f: int, u: int, k: int, h: number): number {
+export function absorb(m: Memory, size: int, d: int, f: int, u: int, k: int, h: number): number {
   let a = 1;
-  for (let rows = 4; rows <= 4 * panels; rows += 4) {
+  for (let rows = 4; rows < size + 4; rows += 4) {
     for (let i = rows - 4; i < rows; i++) m[k + i] = 0;
     for (let column = 0; column < 4; column++, d++, f++) {
       const hf = h * m[f];
@@ -100,8 +100,8 @@ export function absorb(m: Memory, panels: int, d: int, f: int, u: int, k: int, h
 
 /** Both of the above, but for one whose `x` or `k` is 0. */
 export function measureAndAbsorb(m: Memory, panels: int, d: int, f: int, u: int, x: int, k: int, h: number): number {
-  if (x) measure(m, panels, d, f, u, x);
-  return k ? absorb(m, panels, d, f, u, k, h) : 1;
+  if (x) measure(m, 4 * panels, d, f, u, x);
+  return k ? absorb(m, 4 * panels, d, f, u, k, h) : 1;
 }
 
 export function dot(m: Memory, panels: int, first: int, second: int): number {

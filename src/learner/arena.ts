@@ -3,7 +3,7 @@ import { FAMILY } from "../step/layout.js";
 import * as twin from "../step/step.js";
 import { WASM_HEX } from "../step/wasm.generated.js";
 
-/** The entry points of step.ts in WebAssembly, where a `Memory` is an address in bytes. */
+/** The entry points of step.ts in WebAssembly, where a `Memory` is the address of the double before its first. */
 interface Compiled {
   read(m: number, rows: number, at: number): number;
   conclude(m: number): void;
@@ -14,6 +14,7 @@ interface Compiled {
 const PAGE = 65_536;
 // The memory, in doubles: a page for the kernel's own data, the rows on their way in, and then the arenas.
 const ROWS_AT = PAGE / 8;
+const ROWS_ADDRESS = 8 * (ROWS_AT - 1);
 const ROWS_LENGTH = 16_384;
 const START = ROWS_AT + ROWS_LENGTH;
 const FIRST_ROOM = 4 * 1024 * 1024;
@@ -101,7 +102,7 @@ let heap: Heap | undefined;
 
 /** All the numbers of one learner, in one array that the kernel can step. */
 export class Arena {
-  /** Where the array stands in the kernel's memory, in bytes, or 0 while it is outside. */
+  /** The array as a `Memory` of the kernel's, or 0 while it is outside. */
   private address = 0;
   private kernel: Compiled | null = null;
   private hasLeft = false;
@@ -120,7 +121,7 @@ export class Arena {
       room.set(this.m);
       this.outside = room.length > SMALL ? undefined : this.m;
       this.m = room;
-      this.address = room.byteOffset;
+      this.address = room.byteOffset - 8;
     }
     return heap.rows;
   }
@@ -144,7 +145,7 @@ export class Arena {
   }
 
   read(): void {
-    if (this.address > 0) this.kernel?.read(this.address, 8 * ROWS_AT, 0);
+    if (this.address > 0) this.kernel?.read(this.address, ROWS_ADDRESS, 0);
     else twin.read(this.m, (heap as Heap).rows, 0);
   }
 
@@ -159,7 +160,7 @@ export class Arena {
   }
 
   stepBlock(count: number, out: number): number {
-    if (this.address > 0) return (this.kernel as Compiled).stepBlock(this.address, 8 * ROWS_AT, count, out);
+    if (this.address > 0) return (this.kernel as Compiled).stepBlock(this.address, ROWS_ADDRESS, count, out);
     return twin.stepBlock(this.m, (heap as Heap).rows, count, out);
   }
 }

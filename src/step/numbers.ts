@@ -44,6 +44,7 @@ import {
   NEAR,
   NOTHING,
   observe,
+  observeUsual,
   openScale,
   SCALE,
 } from "./scales.js";
@@ -72,18 +73,23 @@ export function standardize(m: Memory): void {
 export function learnScales(m: Memory): void {
   const end = intAt(m, CELLS) + CELL * intAt(m, NUMBERS);
   for (let cell = intAt(m, CELLS), scale = intAt(m, SCALES); cell < end; cell += CELL, scale += SCALE) {
-    const value = m[cell + VALUE];
-    if (Number.isNaN(value)) continue;
-    const before = m[scale + CENTRE];
-    const factor = m[scale + FACTOR];
-    // A new scale would have the steps that wait be taken, so one that is merely due waits with them.
-    if (m[WAITING] > 0) m[scale + DUE] = Math.max(m[scale + DUE], m[scale + COUNT] + 2);
-    const found = observe(m, scale, value);
-    if (found === NOTHING) continue;
-    if (found === CODE) raise(m, FOUND_CODE);
-    else if (found === BELIED) restartNumber(m, cell, scale, value);
-    else follow(m, intAt(m, cell + SLOT), scale, (m[scale + CENTRE] - before) * factor, factor / m[scale + FACTOR]);
+    for (; cell < end; cell += CELL, scale += SCALE) if (!observeUsual(m, scale, m[cell + VALUE])) break;
+    if (cell < end) learnScale(m, cell, scale);
   }
+}
+
+function learnScale(m: Memory, cell: int, scale: int): void {
+  const value = m[cell + VALUE];
+  if (Number.isNaN(value)) return;
+  const before = m[scale + CENTRE];
+  const factor = m[scale + FACTOR];
+  // A new scale would have the steps that wait be taken, so one that is merely due waits with them.
+  if (m[WAITING] > 0) m[scale + DUE] = Math.max(m[scale + DUE], m[scale + COUNT] + 2);
+  const found = observe(m, scale, value);
+  if (found === NOTHING) return;
+  if (found === CODE) raise(m, FOUND_CODE);
+  else if (found === BELIED) restartNumber(m, cell, scale, value);
+  else follow(m, intAt(m, cell + SLOT), scale, (m[scale + CENTRE] - before) * factor, factor / m[scale + FACTOR]);
 }
 
 /**

@@ -56,6 +56,10 @@ export const HORIZON = 1e6;
 export const WARM_UP: number = 20;
 /** The statistics follow about this many values. */
 const MEMORY: number = 10_000;
+/** The centre and the factor catch up early if the variance has grown this many times. */
+const STALE = 1.2;
+/** After so many values, the next one adds less than one such part of its square to the variance. */
+const USUAL_COUNT: number = 128;
 /** A window holds half as many values as came before it, from `WARM_UP` up to this many. */
 const LONGEST_WINDOW: number = 256;
 /** Chance does not make a window this many times narrower than every earlier one. */
@@ -81,10 +85,19 @@ function inverseOf(deviation: number, mean: number): number {
   return deviation > ROUNDING * Math.abs(mean) && deviation > 1e-150 ? 1 / deviation : 0;
 }
 
+/** Whether the scale keeps its centre and factor from one value to the next. */
+export function isSettled(m: Memory, at: int): boolean {
+  return m[at + COUNT] >= WARM_UP && m[at + FACTOR] > 0;
+}
+
+export function settledDeviations(m: Memory, at: int, value: number): number {
+  return (value - m[at + CENTRE]) * m[at + FACTOR];
+}
+
 /** A value in deviations from the centre, before it is clipped. */
 export function deviations(m: Memory, at: int, value: number): number {
+  if (isSettled(m, at)) return settledDeviations(m, at, value);
   const count = m[at + COUNT];
-  if (count >= WARM_UP && m[at + FACTOR] > 0) return (value - m[at + CENTRE]) * m[at + FACTOR];
   const offset = value - m[at + MEAN];
   const others = count / (count + 1);
   const deviation = Math.sqrt(others * (m[at + VARIANCE] + (offset * offset) / (count + 1)));
@@ -113,21 +126,50 @@ export function observe(m: Memory, at: int, value: number): int {
   } else {
     m[at + RUN] = 0;
   }
-  // Welford's update.
-  const share = count < MEMORY ? 1 / count : 1 / MEMORY;
-  const offset = counted - m[at + MEAN];
-  const mean = m[at + MEAN] + share * offset;
-  const variance = m[at + VARIANCE] + share * (offset * (counted - mean) - m[at + VARIANCE]);
-  m[at + COUNT] = count;
-  m[at + MEAN] = mean;
-  m[at + VARIANCE] = variance;
+  include(m, at, counted);
   if (value < m[at + LOW]) m[at + LOW] = value;
   if (value > m[at + HIGH]) m[at + HIGH] = value;
   if ((value > m[at + TOP + RANKS - 1] || -value > m[at + BOTTOM + RANKS - 1]) && rank(m, at, value)) return CODE;
   if (count >= m[at + CLOSES] && closeWindow(m, at)) return BELIED;
-  if (count > WARM_UP && count < m[at + DUE] && factor > 0 && variance * factor * factor < 1.2) return NOTHING;
+  if (count > WARM_UP && count < m[at + DUE] && factor > 0 && m[at + VARIANCE] * factor * factor < STALE) {
+    return NOTHING;
+  }
   refresh(m, at);
   return count > WARM_UP && factor > 0 && m[at + FACTOR] > 0 ? RESCALED : NOTHING;
+}
+
+/** Welford's update. */
+function include(m: Memory, at: int, value: number): void {
+  const count = m[at + COUNT] + 1;
+  const share = count < MEMORY ? 1 / count : 1 / MEMORY;
+  const offset = value - m[at + MEAN];
+  const mean = m[at + MEAN] + share * offset;
+  m[at + VARIANCE] += share * (offset * (value - mean) - m[at + VARIANCE]);
+  m[at + COUNT] = count;
+  m[at + MEAN] = mean;
+}
+
+/**
+ * `observe` for the usual value, of which it can tell beforehand that nothing would be found. False, with nothing
+ * changed, for any other and for NaN. It calls nothing, so a loop of it stays in registers.
+ */
+export function observeUsual(m: Memory, at: int, value: number): boolean {
+  const factor = m[at + FACTOR];
+  const count = m[at + COUNT] + 1;
+  const drawn = (value - m[at + MEAN]) * factor;
+  if (!(Math.abs((value - m[at + CENTRE]) * factor) <= NEAR)) return false;
+  if (!(count < m[at + DUE])) return false;
+  if (!(count < m[at + CLOSES])) return false;
+  if (!(count > USUAL_COUNT)) return false;
+  if (!(factor > 0)) return false;
+  if (!(m[at + VARIANCE] * factor * factor + (drawn * drawn) / USUAL_COUNT < STALE)) return false;
+  if (value > m[at + TOP + RANKS - 1]) return false;
+  if (-value > m[at + BOTTOM + RANKS - 1]) return false;
+  m[at + RUN] = 0;
+  include(m, at, value);
+  if (value < m[at + LOW]) m[at + LOW] = value;
+  if (value > m[at + HIGH]) m[at + HIGH] = value;
+  return true;
 }
 
 /** Counts `times` sightings of a value in an extreme, and returns its place there, which may be past the last. */
