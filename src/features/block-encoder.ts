@@ -58,39 +58,47 @@ export class BlockEncoder {
   }
 
   /**
-   * Writes the row that starts at `from` in `values` to `rows`, as the kernel reads it, with each indicator at `amount`.
-   * Returns where it ends there, or -1 if the row has anything that is new, imputed or in the tail.
+   * Writes a block's first rows to `rows`, as the kernel reads them, each after a `gap`, and with each indicator at
+   * `amount`. It stops before a row with anything that is new, imputed or in the
+   * tail, and tells how many it wrote.
    */
-  pack(values: Float64Array, from: number, rows: Float64Array, start: number, amount: number): number {
+  pack(block: RowBlock, count: number, rows: Float64Array, gap: number, amount: number): number {
+    const { values, offset } = block;
     const { numberColumns, otherColumns, fields } = this;
     const { missingSlots, codes } = this.encoder.dense;
-    const pairs = start + numberColumns.length + 1;
-    let end = pairs;
-    for (let i = 0; i < otherColumns.length; i++) if (!Number.isNaN(values[from + otherColumns[i]])) return -1;
-    for (let i = 0; i < numberColumns.length; i++) {
-      const value = numberColumns[i] < 0 ? Number.NaN : values[from + numberColumns[i]];
-      rows[start + i] = value;
-      if (!Number.isNaN(value)) continue;
-      if (missingSlots[i] === 0) return -1;
-      rows[end] = missingSlots[i];
-      end += 2;
+    const width = this.layout.keys.length;
+    const numbers = numberColumns.length;
+    for (let row = 0, from = offset, end = 0; row < count; row++, from += width) {
+      const start = end + gap;
+      const pairs = start + numbers + 1;
+      end = pairs;
+      for (let i = 0; i < otherColumns.length; i++) if (!Number.isNaN(values[from + otherColumns[i]])) return row;
+      for (let i = 0; i < numbers; i++) {
+        const column = numberColumns[i];
+        const value = column < 0 ? Number.NaN : values[from + column];
+        rows[start + i] = value;
+        if (!Number.isNaN(value)) continue;
+        if (missingSlots[i] === 0) return row;
+        rows[end] = missingSlots[i];
+        end += 2;
+      }
+      for (let i = 0; i < codes.length; i++) {
+        if (rows[start + codes[i].index] !== codes[i].code) continue;
+        rows[start + codes[i].index] = Number.NaN;
+        rows[end] = codes[i].slot;
+        end += 2;
+      }
+      for (let i = 0; i < fields.length; i++, end += 2) {
+        const { column, categories, slots } = fields[i];
+        const code = column < 0 ? Number.NaN : values[from + column];
+        const slot = Number.isNaN(code) ? categories.flags[NO_CATEGORY] : this.slotOf(code | 0, categories, slots);
+        if (slot === 0) return row;
+        rows[end] = slot;
+      }
+      for (let pair = pairs; pair < end; pair += 2) rows[pair + 1] = amount;
+      rows[pairs - 1] = (end - pairs) >> 1;
     }
-    for (let i = 0; i < codes.length; i++) {
-      if (rows[start + codes[i].index] !== codes[i].code) continue;
-      rows[start + codes[i].index] = Number.NaN;
-      rows[end] = codes[i].slot;
-      end += 2;
-    }
-    for (let i = 0; i < fields.length; i++, end += 2) {
-      const { column, categories, slots } = fields[i];
-      const code = column < 0 ? Number.NaN : values[from + column];
-      const slot = Number.isNaN(code) ? categories.flags[NO_CATEGORY] : this.slotOf(code | 0, categories, slots);
-      if (slot === 0) return -1;
-      rows[end] = slot;
-    }
-    for (let pair = pairs; pair < end; pair += 2) rows[pair + 1] = amount;
-    rows[pairs - 1] = (end - pairs) >> 1;
-    return end;
+    return count;
   }
 
   /** `Encoder.learn` for the first `count` rows that were packed, each after `gap` other numbers. */

@@ -103,11 +103,10 @@ export class BlockReader implements Blocks {
       if (notes.list.length > this.told) this.tell();
       if (digest !== undefined) {
         input.hash(digest);
-        const { digests, count } = draft.block;
-        digests[2 * count] = digest.halves[0];
-        digests[2 * count + 1] = digest.halves[1];
+        digest.writeTo(draft.block.digests, draft.block.count);
       }
       draft.close(input.line());
+      if (going) input.readRun?.(digest);
     }
   }
 

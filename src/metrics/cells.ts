@@ -2,6 +2,12 @@ import { NEGATIVE, POSITIVE, SCORE, STRIDE } from "./points.js";
 
 const BUCKETS = 16_384;
 
+/** The cell of a score that lies at most two after `first`. */
+function nearby(ends: Float64Array, first: number, score: number): number {
+  const next = first + +(ends[first] < score);
+  return next + +(ends[next] < score);
+}
+
 /**
  * Merged points, in rising order of score, as the cells of a histogram. A new row joins the nearest one while that has
  * room for its class, so a steady stream is seldom sorted.
@@ -31,21 +37,39 @@ export class Cells {
     for (let bucket = 1; bucket < this.guide.length; bucket++) this.guide[bucket] += this.guide[bucket - 1];
   }
 
-  /** Adds a row whose `side` is 0 if it is negative and else 1. False if there is no room for it. */
-  take(points: Float64Array, score: number, side: number, weight: number): boolean {
-    const { ends, guide, room } = this;
-    const bucket = this.bucketOf(score);
-    let cell = guide[bucket];
-    // No branch here depends on the side that a score falls on, which would be mispredicted half of the time.
-    for (let left = guide[bucket + 1] - cell; left > 2; left >>= 1) {
-      cell += ((left + 1) >> 1) & -+(ends[cell + ((left - 1) >> 1)] < score);
+  cellOf(score: number): number {
+    return this.search(this.bucketOf(score), score);
+  }
+
+  /** `cellOf` for many scores. The tables are far larger than the nearest cache, so each loop reads one, and many rows wait together. */
+  locate(scores: Float64Array, cells: Int32Array, from: number, to: number): void {
+    const { guide, ends } = this;
+    for (let i = from; i < to; i++) {
+      const bucket = this.bucketOf(scores[i]);
+      cells[i] = guide[bucket + 1] - guide[bucket] > 2 ? ~bucket : guide[bucket];
     }
-    cell += +(ends[cell] < score);
-    cell += +(ends[cell] < score);
+    for (let i = from; i < to; i++) {
+      cells[i] = cells[i] < 0 ? this.search(~cells[i], scores[i]) : nearby(ends, cells[i], scores[i]);
+    }
+  }
+
+  /** Adds a row whose `side` is 0 if it is negative and else 1. False if there is no room for it. */
+  take(points: Float64Array, cell: number, side: number, weight: number): boolean {
+    const { room } = this;
     if (room[2 * cell + side] < weight) return false;
     room[2 * cell + side] -= weight;
     points[STRIDE * cell + NEGATIVE + side * (POSITIVE - NEGATIVE)] += weight;
     return true;
+  }
+
+  /** No branch here depends on the side that a score falls on, which would be mispredicted half of the time. */
+  private search(bucket: number, score: number): number {
+    const { ends, guide } = this;
+    let cell = guide[bucket];
+    for (let left = guide[bucket + 1] - cell; left > 2; left >>= 1) {
+      cell += ((left + 1) >> 1) & -+(ends[cell + ((left - 1) >> 1)] < score);
+    }
+    return nearby(ends, cell, score);
   }
 
   private bucketOf(score: number): number {

@@ -40,9 +40,15 @@ export abstract class RankingMetric extends Metric {
 
   /** @internal */
   override updateMany(outcomes: Outcomes): void {
-    const { count, cells, probabilities } = outcomes;
+    const { count, cells: sides, probabilities, spare } = outcomes;
     if (this.positive !== undefined) outcomes.replay(this);
-    else for (let i = 0; i < count; i++) this.append(probabilities[i], cells[i] >> 1, 1);
+    for (let i = 0; this.positive === undefined && i < count; ) {
+      const { cells } = this;
+      cells?.locate(probabilities, spare, i, count);
+      for (; i < count && cells === this.cells; i++) {
+        if (!cells?.take(this.points, spare[i], sides[i] >> 1, 1)) this.append(probabilities[i], sides[i] >> 1, 1);
+      }
+    }
   }
 
   /** @internal */
@@ -93,12 +99,13 @@ export abstract class RankingMetric extends Metric {
     if (typeof score !== "number" || !(Math.abs(score) <= MAX_MAGNITUDE)) {
       refuse("The prediction", score, "a score or a Map of probabilities");
     }
-    if (weight > 0) this.append(score, Number(positive), weight);
+    const { cells } = this;
+    const side = Number(positive);
+    if (weight > 0 && !cells?.take(this.points, cells.cellOf(score), side, weight)) this.append(score, side, weight);
   }
 
   /** `side` is 1 for a positive row, and else 0. */
   private append(score: number, side: number, weight: number): void {
-    if (this.cells?.take(this.points, score, side, weight)) return;
     if (this.length + (this.cells?.room.length ?? 0) >= STRIDE * CAPACITY) this.makeRoom();
     if (this.length + STRIDE > this.points.length) this.points = withRoom(this.points, this.length + STRIDE);
     this.points[this.length + SCORE] = score;

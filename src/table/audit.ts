@@ -24,7 +24,7 @@ const SCORED_ROWS = 1024;
 /** Older trials would have no say. */
 const TRIALS = 10;
 /** Keeps the sums finite when a model diverges. */
-const LARGEST_LOSS = 1e250;
+export const LARGEST_LOSS = 1e250;
 
 export type Keyed = KeyedClassifier | KeyedRegressor;
 
@@ -34,6 +34,13 @@ export function asKeyed(model: Model): Keyed | undefined {
 
 export function bounded(loss: number): number {
   return Number.isNaN(loss) ? LARGEST_LOSS : Math.min(loss, LARGEST_LOSS);
+}
+
+/** The first of the rows from `from` on that is in a copy's sample, or `count`. Row 0 came at `clock`. */
+function nextDrawn(clock: number, from: number, count: number, seed: number, rate: number): number {
+  let row = from;
+  while (row < count && mix(clock + row, seed) >= rate) row++;
+  return row;
 }
 
 /** Measures what a frozen model will lose, by freezing copies along the way and scoring them on the rows that follow. */
@@ -68,12 +75,15 @@ export class Audit {
   /** `before` and `after` for the first rows of a block, within the `slack`. */
   addBlock(block: RowBlock, count: number, losses: Float64Array, clock: number, learned: number): void {
     const { copies, trials } = this;
-    for (const [index, copy] of copies.entries()) {
+    for (let index = 0; index < copies.length; index++) {
+      const copy = copies[index];
       const trial = trials[trials.length - copies.length + index];
       const { model, rate, chance } = copy.meet("", this.live) as Part;
-      for (let i = 0; i < count; i++) {
-        if (mix(clock + i, copy.seed) >= rate) trial.add(losses[i], 0, 0);
-        else trial.add(losses[i], this.lossOf(model, block.read(i, this.scratch), block.label(i)), 1 / chance);
+      trial.addLive(losses, count);
+      for (let i = -1; ; ) {
+        i = nextDrawn(clock, i + 1, count, copy.seed, rate);
+        if (i === count) break;
+        trial.addStale(losses[i], this.lossOf(model, block.read(i, this.scratch), block.label(i)), 1 / chance);
       }
       copy.pass(count);
     }

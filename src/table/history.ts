@@ -4,7 +4,7 @@ import { Row } from "../core/row.js";
 import type { RowBlock } from "../core/row-block.js";
 import type { Snapshot, State } from "../core/state.js";
 import type { Schema } from "../io/schema.js";
-import { Audit, bounded } from "./audit.js";
+import { Audit, bounded, LARGEST_LOSS } from "./audit.js";
 import type { Outlook } from "./results.js";
 import { Scorecard } from "./scorecard.js";
 import { TableProfile } from "./table-profile.js";
@@ -40,10 +40,8 @@ export class History {
   addBlock(block: RowBlock, count: number, { losses, rows }: TableValidation, clock: number, schema: Schema): void {
     const { scorecard, audit, profile, held } = this;
     if (count === 0) return;
-    for (let i = 0; i < count; i++) {
-      losses[i] = bounded(losses[i]);
-      scorecard.add(block.label(i), losses[i], false);
-    }
+    for (let i = 0; i < count; i++) if (!(losses[i] <= LARGEST_LOSS)) losses[i] = LARGEST_LOSS;
+    scorecard.addBlock(block, count, losses);
     audit?.addBlock(block, count, losses, clock, rows);
     for (let i = profile?.pass(count) ?? count; profile && i < count; i += 1 + profile.pass(count - i - 1)) {
       profile.add(block.read(i, held), schema);

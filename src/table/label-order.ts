@@ -1,5 +1,6 @@
 import { COUNT } from "../core/check.js";
 import type { Label } from "../core/labels.js";
+import type { RowBlock } from "../core/row-block.js";
 import type { Snapshot, State } from "../core/state.js";
 
 /** Rows in random order must be expected to change their label this often, before few changes mean anything. */
@@ -50,6 +51,24 @@ export class LabelOrder {
       this.classRows.set(last, (this.classRows.get(last) ?? 0) + this.run);
     }
     this.run = 1;
+  }
+
+  /** `add` for a block's first rows. */
+  addBlock(block: RowBlock, count: number): void {
+    let added = 0;
+    do this.add(block.label(added++));
+    while (added < count && (this.numeric || this.changes <= MOST_COUNTED_CHANGES));
+    // Now only the changes count, which needs no branch that the labels decide.
+    const { targets, first } = block;
+    const last = first + count - 1;
+    let changes = 0;
+    for (let at = first + added; at <= last; at++) changes += +(targets[at] !== targets[at - 1]);
+    let run = 1;
+    while (changes > 0 && targets[last - run] === targets[last]) run++;
+    this.run = changes > 0 ? run : this.run + count - added;
+    this.changes += changes;
+    this.rows += count - added;
+    this.last = block.label(count - 1);
   }
 
   /** The share of rows whose label is the previous row's. */

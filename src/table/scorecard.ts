@@ -1,6 +1,7 @@
 import { withRoom } from "../core/arrays.js";
 import { COUNT } from "../core/check.js";
 import type { Label } from "../core/labels.js";
+import type { RowBlock } from "../core/row-block.js";
 import type { Snapshot, State } from "../core/state.js";
 import { LabelOrder } from "./label-order.js";
 
@@ -37,6 +38,21 @@ export class Scorecard {
     } else {
       this.informedLoss += loss;
     }
+  }
+
+  /** `add` for a block's first rows, of which none is blind. */
+  addBlock(block: RowBlock, count: number, losses: Float64Array): void {
+    this.latest = withRoom(this.latest, Math.min(this.rows + count, LATEST_ROWS));
+    const { latest } = this;
+    let sum = this.informedLoss;
+    for (let i = 0, at = (this.rows % LATEST_ROWS) | 0; i < count; i++, at = at + 1 < LATEST_ROWS ? at + 1 : 0) {
+      latest[at] = losses[i];
+      sum += losses[i];
+    }
+    this.rows += count;
+    this.informedLoss = sum;
+    this.order.addBlock(block, count);
+    this.inputOrder?.addBlock(block, count);
   }
 
   startInput(): void {

@@ -31,7 +31,18 @@ export class Trial {
   add(liveLoss: number, staleLoss: number, weight: number): void {
     this.rows++;
     this.liveLoss += liveLoss;
-    if (weight === 0) return;
+    if (weight > 0) this.addStale(liveLoss, staleLoss, weight);
+  }
+
+  /** Counts many rows, of which `addStale` is then told those that the copy was scored on. */
+  addLive(losses: Float64Array, count: number): void {
+    let sum = this.liveLoss;
+    for (let i = 0; i < count; i++) sum += losses[i];
+    this.rows += count;
+    this.liveLoss = sum;
+  }
+
+  addStale(liveLoss: number, staleLoss: number, weight: number): void {
     const excess = weight * (staleLoss - liveLoss);
     this.weight += weight;
     this.staleLoss += weight * staleLoss;

@@ -49,6 +49,25 @@ export class Draft {
     return count === labels.length || (count > 0 && this.start + this.count > this.values.length);
   }
 
+  /** How many records with the fixed features alone would fit, if the last good one was of that shape. */
+  get plainRoom(): number {
+    const { block, fixed } = this;
+    if (this.shapeSize !== fixed || fixed === 0) return 0;
+    return Math.min(block.labels.length - block.count, Math.floor((this.values.length - this.start) / fixed));
+  }
+
+  /** Adds so many good records of that shape, which weigh 1 and stand on the lines from `line` on. */
+  addPlain(values: Float64Array, labels: Float64Array, count: number, line: number): void {
+    const { block, fixed } = this;
+    const first = block.count;
+    this.values.set(values.subarray(0, count * fixed), this.start);
+    block.labels.set(labels.subarray(0, count), first);
+    block.weights.fill(1, first, first + count);
+    for (let i = 0; i < count; i++) block.lines[first + i] = line + i;
+    this.start += count * fixed;
+    block.count += count;
+  }
+
   /** Empties a block, and goes on in it. */
   open(block: Block): void {
     block.count = 0;

@@ -2,6 +2,8 @@ import type { Draft } from "../cells/draft.js";
 import type { Field } from "../cells/field.js";
 import { CellCache } from "../text/cell-cache.js";
 import type { Lines } from "../text/lines.js";
+import { NUMBER, SKIPPED, UNKNOWN, WORD } from "../text/scan-layout.js";
+import type { ScanPlan } from "../text/scanner.js";
 import type { Tokenizer } from "../text/tokenizer.js";
 
 const POINT = 46;
@@ -13,6 +15,9 @@ export class CsvCells {
   /** The same for the other columns that are read. The place is -1 where the field puts the value itself. */
   private readonly others: Int32Array;
   private readonly caches: CellCache[];
+  /** How a scanner is to take each column. */
+  readonly steps: ScanPlan["columns"][number][] = [];
+  readonly features: number;
 
   constructor(
     private readonly fields: readonly (Field | undefined)[],
@@ -21,13 +26,14 @@ export class CsvCells {
   ) {
     const [plain, others]: number[][] = [[], []];
     for (const [column, field] of fields.entries()) {
+      this.steps.push([SKIPPED, 0]);
       if (field === undefined) continue;
       const place = field.role === "feature" ? draft.fix(field.feature) : -1;
-      (place >= 0 && field.plain && field.codes.length === 0 && !field.doubtsPoints ? plain : others).push(
-        column,
-        place,
-      );
+      const isPlain = field.plain && field.codes.length === 0 && !field.doubtsPoints;
+      (place >= 0 && isPlain ? plain : others).push(column, place);
+      this.steps[column] = [isPlain ? NUMBER : WORD, place];
     }
+    this.features = fields.filter((field) => field?.role === "feature").length;
     this.plain = Int32Array.from(plain);
     this.others = Int32Array.from(others);
     this.caches = fields.map(() => new CellCache());
@@ -48,6 +54,13 @@ export class CsvCells {
       if (others[i + 1] >= 0) draft.values[start + others[i + 1]] = value;
       else (fields[others[i]] as Field).put(value);
     }
+  }
+
+  /** The lasting value of a cell that has been read before, or `UNKNOWN`. */
+  known({ view }: Lines, column: number, start: number, end: number): number {
+    const cache = this.caches[column];
+    const index = cache.find(view, start, end);
+    return index < 0 ? UNKNOWN : cache.values[index];
   }
 
   private value(lines: Lines, column: number): number {

@@ -9,16 +9,21 @@ import type { Notes } from "../notes.js";
 import type { TableOptions } from "../options.js";
 import { BadRow } from "../problems.js";
 import { CellCache } from "../text/cell-cache.js";
-import { isWordwise } from "../text/digest.js";
+import { type Digest, isWordwise } from "../text/digest.js";
 import type { Lines } from "../text/lines.js";
+import { EMPTY, FIRST_CELL, UNKNOWN } from "../text/scan-layout.js";
+import type { ScanPlan } from "../text/scanner.js";
 import { SPACES, Tokenizer } from "../text/tokenizer.js";
 import { CsvCells } from "./csv-cells.js";
 import { checkHeader, nameColumns, startsWithUnits } from "./csv-columns.js";
+import { CsvRuns } from "./csv-runs.js";
 import type { Header } from "./header.js";
 import { reach, startsAsComment } from "./header-row.js";
 import { Records } from "./records.js";
 
 const TOTALS = /^(?:(?:grand |sub)?totals?|sum):?$/i;
+/** How a cell starts that can be neither such a word, nor a comment, nor blank. */
+const ORDINARY_START = /[^\0-*/gst\x7f-\xff]/i;
 /** A cell of the line that Markdown and database shells draw under a header. */
 const RULE = /^(?:[-:]-+[-:]|={3,}|)$/;
 const SPACE = 32;
@@ -53,6 +58,7 @@ export class CsvRecords extends Records {
   private readonly countsEveryLine: boolean;
   /** The columns in which "Total" is a value like any other. */
   private readonly holdingTotals = new Set<number>();
+  private runs: CsvRuns | undefined = undefined;
 
   constructor(
     private readonly header: Header,
@@ -117,6 +123,9 @@ export class CsvRecords extends Records {
     const fields = this.names.map((name) => (name === undefined ? undefined : binder.field(name)));
     const cells = new CsvCells(fields, tokenizer, draft);
     const kept = binder.kept.map((name) => this.names.indexOf(name));
+    const plan = this.scanPlan(cells, lines);
+    const hasOnlyValues = fields.every((field) => !field || field.role === "feature" || field.role === "label");
+    if (plan && hasOnlyValues && kept.length === 0) this.runs = new CsvRuns(plan, lines, draft);
     return () => {
       if (tokenizer.flaw !== undefined) throw tokenizer.flaw;
       for (let i = 0; i < kept.length; i++) {
@@ -131,6 +140,30 @@ export class CsvRecords extends Records {
         const remedies = [...error.remedies, "remove the line if it is a row of units"];
         throw new BadRow(error.code, error.fault, remedies, error.place.field);
       }
+    };
+  }
+
+  override readRun(digest: Digest | undefined): void {
+    this.runs?.read(digest);
+  }
+
+  private scanPlan(cells: CsvCells, lines: Lines): ScanPlan | undefined {
+    const { header, headings, names, ordinary } = this;
+    const vacant = new Set(this.vacant);
+    if (!/^[\t,;|]$/.test(header.delimiter)) return undefined;
+    const isEmpty = (column: number): boolean => column >= names.length || vacant.has(column);
+    const startsOrdinary = (start: number, end: number): boolean =>
+      !startsAsComment({ bytes: lines.bytes, start }) && ordinary.find(lines.view, start, end) >= 0;
+    return {
+      delimiter: header.delimiter.charCodeAt(0),
+      quotes: this.options.quotes !== false,
+      columns: Array.from({ length: this.usualLength }, (_, i) => (isEmpty(i) ? [EMPTY, 0] : cells.steps[i])),
+      features: cells.features,
+      isDoubtful: (byte) => byte === headings[0].charCodeAt(0) || !ORDINARY_START.test(String.fromCharCode(byte)),
+      known(column, start, end) {
+        if (column !== FIRST_CELL) return cells.known(lines, column, start, end);
+        return startsOrdinary(start, end) ? 0 : UNKNOWN;
+      },
     };
   }
 

@@ -22,7 +22,7 @@ export function reach(cells: readonly string[]): number {
 }
 
 /** Whether the current line starts with #, % or //. */
-export function startsAsComment({ bytes, start }: Lines): boolean {
+export function startsAsComment({ bytes, start }: Pick<Lines, "bytes" | "start">): boolean {
   const first = bytes[start];
   return first === 35 || first === 37 || (first === 47 && bytes[start + 1] === 47);
 }

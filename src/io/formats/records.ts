@@ -14,6 +14,8 @@ export interface Input {
   /** Reads the current record into the binder's draft, or throws a `BadRow`. */
   read(): void;
   hash(digest: Digest): void;
+  /** Reads, hashes and closes as many of the next records as can be taken together. */
+  readRun?(digest: Digest | undefined): void;
   /** Waits for more input. False at its end. */
   fill(): Promise<boolean>;
 }
@@ -50,6 +52,9 @@ export abstract class Records {
   abstract sample(lines: Lines): Sample;
   /** Returns the function that reads the current record into the draft, or throws a `BadRow`. */
   abstract bind(binder: Binder, lines: Lines): () => void;
+
+  /** `Input.readRun`, once it is bound. */
+  readRun?(digest: Digest | undefined): void;
 
   /** The records that `parse` accepts. The others are met again, and reported, when their turn comes. */
   protected goodRecords<Parsed>(lines: Lines, parse: () => Parsed): Parsed[] {

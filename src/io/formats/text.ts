@@ -80,6 +80,7 @@ export async function surveyText(chunks: Chunks, given: TableOptions, notes: Not
       advance: () => records.advance(lines),
       read: records.bind(binder, lines),
       hash: (digest) => digest.addLine(lines),
+      readRun: (digest) => records.readRun?.(digest),
       fill: async () => !lines.complete && source.fill(),
     }),
   };

@@ -58,6 +58,12 @@ export class Digest {
     this.halves[1] = low;
   }
 
+  /** Notes the present value as that after one record of a block. */
+  writeTo(digests: Int32Array, record: number): void {
+    digests[2 * record] = this.halves[0];
+    digests[2 * record + 1] = this.halves[1];
+  }
+
   toString(): string {
     return digestText(this.wordwise, this.halves[0], this.halves[1]);
   }

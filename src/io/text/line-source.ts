@@ -76,6 +76,7 @@ export class LineSource {
     this.filled -= read;
     lines.limit -= read;
     lines.end = -1;
+    lines.moves++;
     const needed = this.filled + length + PADDING;
     if (needed <= lines.bytes.length) return;
     const larger = new Uint8Array(2 * needed);

@@ -39,6 +39,8 @@ export class Lines {
   limit = 0;
   /** No more lines will follow. */
   complete = false;
+  /** How often the bytes have moved or changed. */
+  moves = 0;
   bytes: Uint8Array;
   view: DataView;
 

@@ -16,7 +16,7 @@ export class LearnerBlocks implements BlockLearner {
   private encoder: BlockEncoder | undefined = undefined;
   private means: Float64Array = EMPTY;
   private scores = 1;
-  private labels: readonly Label[] = [];
+  private labels: readonly Label[] | undefined = undefined;
   /** For each of a block's `classes`, the index of the model's. */
   private classes: readonly Label[] | undefined = undefined;
   private indexes: number[] = [];
@@ -57,33 +57,40 @@ export class LearnerBlocks implements BlockLearner {
     else scores.setValue(this.means[index]);
   }
 
-  private pack(block: RowBlock, count: number, encoder: BlockEncoder, rows: Float64Array): number {
-    const { values, targets, weights, first, classes } = block;
-    const width = block.layout.keys.length;
+  private pack(block: RowBlock, wanted: number, encoder: BlockEncoder, rows: Float64Array): number {
+    const { targets, weights, first, classes } = block;
+    const numbers = this.learner.encoder.dense.numbers.size;
     if ((classes === undefined) !== (this.known === undefined)) return 0;
-    for (let row = 0, at = 0, from = block.offset; row < count; row++, from += width) {
+    if (classes !== this.classes || this.known?.labels !== this.labels) {
+      [this.classes, this.labels, this.indexes] = [classes, this.known?.labels, []];
+    }
+    const { indexes } = this;
+    const count = encoder.pack(block, wanted, rows, OUTCOME, INDICATOR);
+    for (
+      let row = 0, at = 0;
+      row < count;
+      row++, at += OUTCOME + numbers + 1 + 2 * (rows[at + OUTCOME + numbers] | 0)
+    ) {
       const weight = weights[first + row];
-      const target = classes === undefined ? targets[first + row] : this.indexOf(targets[first + row], classes);
+      let target = targets[first + row];
+      if (classes !== undefined) {
+        if (!(target >= 0)) return row;
+        const code = target | 0;
+        target = code < indexes.length && indexes[code] >= 0 ? indexes[code] : this.indexOf(code, classes);
+        if (target < 0) return row;
+      }
       if (!(Math.abs(target) <= MAX_MAGNITUDE && weight > 0 && weight <= MAX_MAGNITUDE)) return row;
       rows[at] = target;
       rows[at + 1] = weight;
-      at = encoder.pack(values, from, rows, at + OUTCOME, INDICATOR);
-      if (at < 0) return row;
     }
     return count;
   }
 
-  /** NaN for a label that is missing or new. */
+  /** -1 for a label that is new. */
   private indexOf(code: number, classes: readonly Label[]): number {
-    const known = this.known as Classes;
-    if (!(code >= 0)) return Number.NaN;
-    if (classes !== this.classes || known.labels !== this.labels) {
-      [this.classes, this.labels, this.indexes] = [classes, known.labels, []];
-    }
     const { indexes } = this;
-    const at = code | 0;
-    while (indexes.length <= at) indexes.push(-1);
-    if (indexes[at] < 0) indexes[at] = known.find(classes[at]);
-    return indexes[at] < 0 ? Number.NaN : indexes[at];
+    while (indexes.length <= code) indexes.push(-1);
+    indexes[code] = (this.known as Classes).find(classes[code]);
+    return indexes[code];
   }
 }
