@@ -26,7 +26,7 @@ export class Memory {
  */
 const LEAD: usize = ASC_MEMORY_BASE > 0 ? 8 : 0;
 
-function address(m: Memory, at: i32): usize {
+export function address(m: Memory, at: i32): usize {
   return changetype<usize>(m) + ((<usize>at) << 3) + LEAD;
 }
 

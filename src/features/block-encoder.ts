@@ -4,6 +4,9 @@ import { type Categories, NO_CATEGORY } from "./dense.js";
 import type { Encoder } from "./encoder.js";
 import { CATEGORY } from "./names.js";
 
+/** V8 would box the other number in a choice with `Number.NaN` that has never been taken. */
+const MISSING = Number.NaN;
+
 /** A field that has dense categories: its column or -1, and the slot of each code that has been met. */
 interface CodedField {
   readonly column: number;
@@ -75,7 +78,7 @@ export class BlockEncoder {
       for (let i = 0; i < otherColumns.length; i++) if (!Number.isNaN(values[from + otherColumns[i]])) return row;
       for (let i = 0; i < numbers; i++) {
         const column = numberColumns[i];
-        const value = column < 0 ? Number.NaN : values[from + column];
+        const value = column < 0 ? MISSING : values[from + column];
         rows[start + i] = value;
         if (!Number.isNaN(value)) continue;
         if (missingSlots[i] === 0) return row;
@@ -90,7 +93,7 @@ export class BlockEncoder {
       }
       for (let i = 0; i < fields.length; i++, end += 2) {
         const { column, categories, slots } = fields[i];
-        const code = column < 0 ? Number.NaN : values[from + column];
+        const code = column < 0 ? MISSING : values[from + column];
         const slot = Number.isNaN(code) ? categories.flags[NO_CATEGORY] : this.slotOf(code | 0, categories, slots);
         if (slot === 0) return row;
         rows[end] = slot;

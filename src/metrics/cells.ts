@@ -2,6 +2,16 @@ import { NEGATIVE, POSITIVE, SCORE, STRIDE } from "./points.js";
 
 const BUCKETS = 16_384;
 
+/** More rows than this read most of the tables. */
+const MANY_ROWS = 512;
+
+/** Reads a table into the processor's cache. In order that is far quicker than at the random places of a block's rows. */
+function preload(table: Float64Array): number {
+  let sum = 0;
+  for (let at = 0; at < table.length; at += 8) sum += table[at];
+  return sum;
+}
+
 /** The cell of a score that lies at most two after `first`. */
 function nearby(ends: Float64Array, first: number, score: number): number {
   const next = first + +(ends[first] < score);
@@ -19,6 +29,8 @@ export class Cells {
   private readonly guide = new Uint16Array(BUCKETS + 2);
   private readonly low: number;
   private readonly scale: number;
+  /** Only so that the compiler keeps the reads of `preload`. */
+  preloaded = 0;
 
   /** `room` has, for each of the first points, the weight of negative and of positive rows that it may still take. */
   constructor(
@@ -41,9 +53,11 @@ export class Cells {
     return this.search(this.bucketOf(score), score);
   }
 
-  /** `cellOf` for many scores. The tables are far larger than the nearest cache, so each loop reads one, and many rows wait together. */
-  locate(scores: Float64Array, cells: Int32Array, from: number, to: number): void {
-    const { guide, ends } = this;
+  /** `cellOf` for many scores, which are about to join `points`. */
+  locate(points: Float64Array, scores: Float64Array, cells: Int32Array, from: number, to: number): void {
+    const { guide, ends, room } = this;
+    if (to - from > MANY_ROWS)
+      this.preloaded = preload(points.subarray(0, STRIDE * ends.length)) + preload(room) + preload(ends);
     for (let i = from; i < to; i++) {
       const bucket = this.bucketOf(scores[i]);
       cells[i] = guide[bucket + 1] - guide[bucket] > 2 ? ~bucket : guide[bucket];

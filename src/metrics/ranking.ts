@@ -44,7 +44,7 @@ export abstract class RankingMetric extends Metric {
     if (this.positive !== undefined) outcomes.replay(this);
     for (let i = 0; this.positive === undefined && i < count; ) {
       const { cells } = this;
-      cells?.locate(probabilities, spare, i, count);
+      cells?.locate(this.points, probabilities, spare, i, count);
       for (; i < count && cells === this.cells; i++) {
         if (!cells?.take(this.points, spare[i], sides[i] >> 1, 1)) this.append(probabilities[i], sides[i] >> 1, 1);
       }

@@ -6,7 +6,7 @@ import type { Block } from "../io/block.js";
 import type { Blocks, Opening } from "../io/block-reader.js";
 import type { TableOptions } from "../io/options.js";
 import { fromRefusal, type Refusal } from "../io/problems.js";
-import { takeReader } from "./reader-pool.js";
+import { FREED_TOGETHER, takeReader } from "./reader-pool.js";
 
 export interface ReadJob {
   readonly path: string;
@@ -16,7 +16,7 @@ export interface ReadJob {
 
 /**
  * Given a job, the worker sends the opening, then blocks, and last an undefined block or a refusal. Any further message
- * to it frees a block.
+ * to it frees `FREED_TOGETHER` blocks.
  */
 export type Report =
   | { kind: "opening"; opening: Opening }
@@ -35,7 +35,7 @@ async function receive<Kind extends Report["kind"]>(reports: Reports): Promise<(
 /** The blocks that a worker thread fills. */
 class ThreadBlocks implements Blocks {
   share: number | undefined = 0;
-  private holdsBlock = false;
+  private taken = 0;
 
   constructor(
     readonly opening: Opening,
@@ -45,11 +45,11 @@ class ThreadBlocks implements Blocks {
   ) {}
 
   async next(): Promise<Block | undefined> {
-    if (this.holdsBlock) this.worker.postMessage(null);
+    if (this.taken > 0 && this.taken % FREED_TOGETHER === 0) this.worker.postMessage(null);
     // While the worker is ahead, nothing else here would give signals their turn.
     await setImmediate(undefined, { signal: this.signal });
     const report = await receive<"block">(this.reports);
-    this.holdsBlock = true;
+    this.taken++;
     this.share = report?.share;
     return report?.block;
   }

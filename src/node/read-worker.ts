@@ -8,9 +8,7 @@ import { openBlocks } from "../io/open.js";
 import { toRefusal } from "../io/problems.js";
 import { FileSource } from "./file-source.js";
 import type { ReadJob, Report } from "./read-thread.js";
-
-/** The blocks in shared memory that are filled in turn. They bound how far the reading runs ahead. */
-const RING = 16;
+import { FREED_TOGETHER, RING } from "./reader-pool.js";
 
 const port = parentPort as MessagePort;
 const send = (report: Report): void => port.postMessage(report);
@@ -23,7 +21,7 @@ async function serve(): Promise<void> {
   const ring: Block[] = [];
   for (let turn = 0; ; turn++) {
     if (turn < RING) ring.push(emptyBlock(SharedArrayBuffer));
-    else await messages.next();
+    else if (turn % FREED_TOGETHER === 0) await messages.next();
     const block = await reader.next(ring[turn % RING]);
     send({ kind: "block", block, share: reader.share });
     if (block === undefined) return;

@@ -7,6 +7,11 @@ import { Worker } from "node:worker_threads";
 const LARGE_FILE = 6_000_000;
 const LARGE_PACKED_FILE = 1_000_000;
 
+/** The blocks in shared memory that a thread fills in turn. They bound how far the reading runs ahead. */
+export const RING = 16;
+/** Waking a thread is slow, so it gets its blocks back so many at a time. */
+export const FREED_TOGETHER = 8;
+
 let spare: Worker | undefined;
 
 export function deservesThread(path: string, size: number): boolean {

@@ -12,6 +12,7 @@ import { GAIN, TAIL_VARIANCE, VARIANCE } from "../family/family.js";
 import { addCurvature, varianceAlong } from "../kernel/factors.js";
 import { cell, panelsFor } from "../kernel/panels.js";
 import { addScaled, clear, type int, type Memory } from "../kernel/platform.js";
+import { addOuterProduct, listEntries, quadraticForm, slotAt } from "../kernel/sparse.js";
 import {
   CAPACITY,
   FIRST_FILTER,
@@ -60,8 +61,8 @@ const NOISE_GRADIENT = 1;
 const RECENT_GRADIENT = 2;
 const RECENT_SQUARES = 3;
 export const SAVED_VECTORS = 4;
-const ENTRY_SLOTS = 4;
-const ENTRY_VALUES = 5;
+/** The row's entries take two. */
+const ENTRY_LIST = 4;
 const DIRECTION = 6;
 export const FIRST_OF_H = 7;
 
@@ -90,8 +91,9 @@ export function tryPostponing(m: Memory, forecast: int): void {
   // Before size² / 2 rows, the leverage would have it catch up too often to gain.
   if (size < LEAST_SIZE || m[SCORES] > 1 || m[HAS_TREES] > 0 || 2 * m[ROWS] < m[SIZE] * m[SIZE]) return;
   const family = familyOf(m);
-  listEntries(m, false);
-  m[TRIAL_ENTRIES] += m[ENTRIES];
+  let entries = 0;
+  for (let at = intAt(m, X), end = at + size; at < end; at++) entries += m[at] !== 0 ? 1 : 0;
+  m[TRIAL_ENTRIES] += entries;
   m[STEADY_LOSS] += m[WEIGHT] * family.loss(m, meansAt(m, forecast, STEADY_MEANS), m[TARGET]);
   m[OUTPUT_LOSS] += m[WEIGHT] * family.loss(m, meansAt(m, forecast, OUTPUT_MEANS), m[TARGET]);
   m[TRIAL_ROWS] += 1;
@@ -99,22 +101,6 @@ export function tryPostponing(m: Memory, forecast: int): void {
   const isSparse = SPARSITY * m[TRIAL_ENTRIES] <= TRIAL * m[SIZE];
   if (isSparse && m[OUTPUT_LOSS] >= (1 - WORTH_WAKING) * m[STEADY_LOSS]) raise(m, MAY_POSTPONE);
   for (let field = TRIAL_ROWS; field <= OUTPUT_LOSS; field++) m[field] = 0;
-}
-
-/** Counts the entries of x that are not 0, and may list them. */
-function listEntries(m: Memory, keep: boolean): void {
-  const x = intAt(m, X);
-  const slots = postponedVector(m, ENTRY_SLOTS);
-  const values = postponedVector(m, ENTRY_VALUES);
-  let count = 0;
-  for (let slot = 0, size = intAt(m, SIZE); slot < size; slot++) {
-    if (keep) {
-      m[slots + count] = slot;
-      m[values + count] = m[x + slot];
-    }
-    count += m[x + slot] !== 0 ? 1 : 0;
-  }
-  m[ENTRIES] = count;
 }
 
 /** P = U D Uᵀ. */
@@ -136,19 +122,11 @@ function multiplyFactors(m: Memory): void {
 /** xᵀPx. */
 export function sparseVariance(m: Memory): number {
   if (m[HAS_PRODUCT] === 0) multiplyFactors(m);
-  listEntries(m, true);
   const width = intAt(m, POSTPONED_WIDTH);
-  const product = postponedVector(m, FIRST_OF_H + width);
-  const slots = postponedVector(m, ENTRY_SLOTS);
-  const values = postponedVector(m, ENTRY_VALUES);
-  let variance: number = 0;
-  for (let j = 0, count = intAt(m, ENTRIES); j < count; j++) {
-    const slot = intAt(m, slots + j);
-    const row = product + slot * width;
-    let sum: number = 0;
-    for (let i = 0; i < j; i++) sum += m[row + intAt(m, slots + i)] * m[values + i];
-    variance += m[values + j] * (2 * sum + m[row + slot] * m[values + j]);
-  }
+  const entries = postponedVector(m, ENTRY_LIST);
+  const count = listEntries(m, intAt(m, X), intAt(m, SIZE), entries);
+  const variance = quadraticForm(m, postponedVector(m, FIRST_OF_H + width), width, entries, count);
+  m[ENTRIES] = count;
   return variance > 0 ? variance : 0;
 }
 
@@ -164,20 +142,17 @@ export function postponeStep(m: Memory, curvature: number, surprise: number, dis
   const square = gradient * gradient + dispersion * curvature;
   const width = intAt(m, POSTPONED_WIDTH);
   const start = intAt(m, POSTPONED);
-  const slots = start + ENTRY_SLOTS * width;
-  const values = start + ENTRY_VALUES * width;
+  const entries = start + ENTRY_LIST * width;
+  const count = intAt(m, ENTRIES);
   let isAlarmed = false;
-  for (let j = 0, count = intAt(m, ENTRIES); j < count; j++) {
-    const slot = intAt(m, slots + j);
-    const value = m[values + j];
-    const row = start + (FIRST_OF_H + slot) * width;
-    const scaled = curvature * value;
-    for (let i = 0; i <= j; i++) m[row + intAt(m, slots + i)] += scaled * m[values + i];
-    const at = start + slot;
+  addOuterProduct(m, start + FIRST_OF_H * width, width, entries, count, curvature);
+  for (let entry = entries; entry < entries + 2 * count; entry += 2) {
+    const value = m[entry + 1];
+    const at = start + slotAt(m, entry);
     const recent = FADING * m[at + RECENT_GRADIENT * width] + gradient * value;
     const squares = FADING * FADING * m[at + RECENT_SQUARES * width] + square * value * value;
     m[at + GRADIENT * width] += gradient * value;
-    m[at + NOISE_GRADIENT * width] += surprise * scaled;
+    if (familyOf(m).isQuantity()) m[at + NOISE_GRADIENT * width] += surprise * (curvature * value);
     m[at + RECENT_GRADIENT * width] = recent;
     m[at + RECENT_SQUARES * width] = squares;
     if (recent * recent > ALARM * squares) isAlarmed = true;
