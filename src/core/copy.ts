@@ -11,9 +11,9 @@ function detach(data: Data, classes: Set<Restorable>): unknown {
   }
   const { kind, state } = (data as Saveable).snapshot();
   const maker = data.constructor as Partial<Restorable>;
-  // A subclass that inherits its kind would come back as its parent.
+  // A subclass that inherits its kind would come back as its parent. `copyOf` catches this, so it needs no message.
   if (!Object.hasOwn(maker, "kind") || maker.kind !== kind || typeof maker.restore !== "function") {
-    throw new InputError("The class does not restore itself.", { code: "cannot-save" });
+    throw new InputError("", { code: "cannot-save" });
   }
   classes.add(maker as Restorable);
   return { kind, state: detach(state, classes) };

@@ -39,7 +39,8 @@ export class Row {
     this.layout = layout;
     if (this.values.length < layout.names.length) this.values = withRoom(this.values, layout.names.length);
     if (this.textCount > 0) {
-      this.texts.fill(undefined);
+      // `fill` is a call into the runtime.
+      for (let i = 0; i < this.texts.length; i++) this.texts[i] = undefined;
       this.textCount = 0;
     }
   }
@@ -165,7 +166,10 @@ export class Row {
     // A Promise, a Set or a Date has no keys, and would pass for an empty row.
     const tag = Object.prototype.toString.call(x).slice(8, -1);
     if (tag !== "Object") {
-      throw new InputError(`A row must be a record, a Map or an array, not this ${tag}.`, { code: "invalid-value" });
+      const advice = tag === "Row" ? " Pass an Arrow table whole." : "";
+      throw new InputError(`A row must be a record, a Map or an array, not this ${tag}.${advice}`, {
+        code: "invalid-value",
+      });
     }
     const keys = Object.keys(x);
     this.object = undefined;

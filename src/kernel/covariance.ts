@@ -2,8 +2,7 @@ import { marginal } from "./cholesky.js";
 import { FactoredInverse, type Factors, loadInput } from "./factored-inverse.js";
 import { decouple, diffuse, substitute } from "./factors.js";
 import type { Heap } from "./heap.js";
-import { SCALAR } from "./newton.js";
-import { panelsFor } from "./panels.js";
+import { panelsFor, SCALAR } from "./panels.js";
 
 export { type Factors, savedFactors } from "./factored-inverse.js";
 

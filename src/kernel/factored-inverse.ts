@@ -1,8 +1,7 @@
 import type { State } from "../core/state.js";
 import { Block } from "./block.js";
 import type { Heap } from "./heap.js";
-import { SCALAR } from "./newton.js";
-import { cell, panelsFor, triangleLength } from "./panels.js";
+import { cell, panelsFor, SCALAR, triangleLength } from "./panels.js";
 
 /** The bytes that a matrix of `size` features takes. */
 export function bytesFor(size: number): number {

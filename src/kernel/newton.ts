@@ -3,10 +3,8 @@
  * memory, because an engine may allocate to pass one.
  */
 import { MAX_MAGNITUDE } from "../core/magnitudes.js";
+import { SCALAR } from "./panels.js";
 import { addScaled, type int, type Memory, measureAndAbsorb } from "./platform.js";
-
-/** Where the one fraction that goes into or comes out of a routine stands. */
-export const SCALAR = 0;
 
 /**
  * Stores f = Uᵀx, unless `x` is 0. Then does A += h·xxᵀ for the x last measured, unless `k` is 0, with h in the scalar.

@@ -6,6 +6,9 @@
  */
 import type { int } from "./platform.js";
 
+/** Where the one fraction that goes into or comes out of one of Newton's routines stands. */
+export const SCALAR = 0;
+
 export function panelsFor(size: int): int {
   return (size + 3) >> 2;
 }

@@ -1,3 +1,4 @@
+import { preload } from "../core/preload.js";
 import { compile } from "../kernel/compile.js";
 import { FAMILY } from "../step/layout.js";
 import * as twin from "../step/step.js";
@@ -20,6 +21,8 @@ const START = ROWS_AT + ROWS_LENGTH;
 const FIRST_ROOM = 4 * 1024 * 1024;
 /** An arena longer than this keeps no second array while it is in the memory. */
 const SMALL = 65_536;
+/** Of an arena up to this length, a row reads nearly all. */
+const PRELOADED = 2048;
 
 /**
  * Engines allow few WebAssembly memories (Chromium about 120), so all arenas share one. When it is full, they all move
@@ -28,6 +31,7 @@ const SMALL = 65_536;
  */
 class Heap {
   rows: Float64Array;
+  last: Arena | undefined = undefined;
   private readonly memory: WebAssembly.Memory | undefined;
   /** By family. Null where WebAssembly is absent or forbidden. */
   private readonly kernels: (Compiled | null)[] = [];
@@ -114,6 +118,9 @@ export class Arena {
   /** Makes the arena ready to be stepped, and returns the array in which to put its rows. */
   open(): Float64Array {
     heap ??= new Heap();
+    // Among many small models, the next one is seldom in the cache.
+    if (heap.last !== this && this.m.length <= PRELOADED) preload(this.m, this.m.length);
+    heap.last = this;
     if (this.address > 0) return heap.rows;
     this.kernel = heap.kernelOf(this.m[FAMILY] | 0);
     const room = this.kernel === null ? undefined : heap.admit(this, this.m.length, this.hasLeft);

@@ -103,8 +103,12 @@ export class Learner implements Predictor {
     return this.means();
   }
 
-  /** Works out a row that is certain to be learned next, by `learnRead`. */
-  read(row: Row): void {
+  /** Works out a row that is certain to be learned next, by `learnRead`, unless it has just been predicted. */
+  prepare(row: Row): void {
+    if (reader !== this || !isSameRow(lastRow, row)) this.read(row);
+  }
+
+  private read(row: Row): void {
     const { arena, encoder, trees } = this;
     reader = undefined;
     encoder.encode(row, features);
@@ -162,7 +166,7 @@ export class Learner implements Predictor {
 
   /** Learns a row whose weight is above 0. `y` is a number, or the index of a class. */
   learn(row: Row, y: number, weight: number, memo?: Float64Array): void {
-    if (reader !== this || !isSameRow(lastRow, row)) this.read(row);
+    this.prepare(row);
     this.learnRead(row, y, weight, memo);
   }
 

@@ -1,16 +1,9 @@
+import { preload } from "../core/preload.js";
 import { NEGATIVE, POSITIVE, SCORE, STRIDE } from "./points.js";
 
 const BUCKETS = 16_384;
 
-/** More rows than this read most of the tables. */
-const MANY_ROWS = 512;
-
-/** Reads a table into the processor's cache. In order that is far quicker than at the random places of a block's rows. */
-function preload(table: Float64Array): number {
-  let sum = 0;
-  for (let at = 0; at < table.length; at += 8) sum += table[at];
-  return sum;
-}
+let located: Int32Array = /* @__PURE__ */ new Int32Array(0);
 
 /** The cell of a score that lies at most two after `first`. */
 function nearby(ends: Float64Array, first: number, score: number): number {
@@ -29,8 +22,6 @@ export class Cells {
   private readonly guide = new Uint16Array(BUCKETS + 2);
   private readonly low: number;
   private readonly scale: number;
-  /** Only so that the compiler keeps the reads of `preload`. */
-  preloaded = 0;
 
   /** `room` has, for each of the first points, the weight of negative and of positive rows that it may still take. */
   constructor(
@@ -53,11 +44,17 @@ export class Cells {
     return this.search(this.bucketOf(score), score);
   }
 
-  /** `cellOf` for many scores, which are about to join `points`. */
-  locate(points: Float64Array, scores: Float64Array, cells: Int32Array, from: number, to: number): void {
+  /** `cellOf` for many scores, which are about to join `points`. The next call overwrites them. */
+  locate(points: Float64Array, scores: Float64Array, from: number, to: number): Int32Array {
     const { guide, ends, room } = this;
-    if (to - from > MANY_ROWS)
-      this.preloaded = preload(points.subarray(0, STRIDE * ends.length)) + preload(room) + preload(ends);
+    if (located.length < to) located = new Int32Array(scores.length);
+    const cells = located;
+    if (to - from > ends.length / 8) {
+      preload(points, STRIDE * ends.length);
+      preload(room, room.length);
+      preload(ends, ends.length);
+    }
+    // Each loop reads one table, so that many rows wait for the memory together.
     for (let i = from; i < to; i++) {
       const bucket = this.bucketOf(scores[i]);
       cells[i] = guide[bucket + 1] - guide[bucket] > 2 ? ~bucket : guide[bucket];
@@ -65,6 +62,7 @@ export class Cells {
     for (let i = from; i < to; i++) {
       cells[i] = cells[i] < 0 ? this.search(~cells[i], scores[i]) : nearby(ends, cells[i], scores[i]);
     }
+    return cells;
   }
 
   /** Adds a row whose `side` is 0 if it is negative and else 1. False if there is no room for it. */

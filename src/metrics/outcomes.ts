@@ -27,8 +27,6 @@ export class Outcomes {
   readonly probabilities: Float64Array = new Float64Array(OUTCOMES);
   /** Each row's log loss. */
   readonly losses: Float64Array = new Float64Array(OUTCOMES);
-  /** A metric may use it for a number of its own on each row. */
-  readonly spare: Int32Array = new Int32Array(OUTCOMES);
 
   get isFull(): boolean {
     return this.count === OUTCOMES;

@@ -13,6 +13,8 @@ import { type BinaryOptions, positiveOption } from "./sums.js";
 const CAPACITY = 16_384;
 /** Merging leaves at most this many points. With their cells' room, they must leave space for many rows to come. */
 export const MOST_POINTS: number = CAPACITY / 2;
+/** Once there are cells, so many rows are held back, and then join them together. */
+const HELD = 2048;
 
 /** A metric of how scores rank positive rows above negative ones. It keeps the rows, and merges them when full. */
 export abstract class RankingMetric extends Metric {
@@ -22,6 +24,9 @@ export abstract class RankingMetric extends Metric {
   private points: Float64Array = EMPTY;
   private length = 0;
   private cells: Cells | undefined = undefined;
+  /** The rows that are held back, each of weight 1. A positive one's side is 2, as in `Outcomes`. */
+  private held: { readonly scores: Float64Array; readonly sides: Uint8Array } | undefined = undefined;
+  private heldCount = 0;
 
   constructor(owner: string, options: BinaryOptions) {
     super();
@@ -30,6 +35,7 @@ export abstract class RankingMetric extends Metric {
 
   reset(): void {
     this.length = 0;
+    this.heldCount = 0;
     this.cells = undefined;
   }
 
@@ -40,15 +46,13 @@ export abstract class RankingMetric extends Metric {
 
   /** @internal */
   override updateMany(outcomes: Outcomes): void {
-    const { count, cells: sides, probabilities, spare } = outcomes;
-    if (this.positive !== undefined) outcomes.replay(this);
-    for (let i = 0; this.positive === undefined && i < count; ) {
-      const { cells } = this;
-      cells?.locate(this.points, probabilities, spare, i, count);
-      for (; i < count && cells === this.cells; i++) {
-        if (!cells?.take(this.points, spare[i], sides[i] >> 1, 1)) this.append(probabilities[i], sides[i] >> 1, 1);
-      }
+    const { count, cells, probabilities } = outcomes;
+    if (this.positive !== undefined) {
+      outcomes.replay(this);
+      return;
     }
+    this.release();
+    this.appendAll(probabilities, cells, count);
   }
 
   /** @internal */
@@ -57,6 +61,7 @@ export abstract class RankingMetric extends Metric {
   }
 
   override snapshot(): Snapshot {
+    this.release();
     const points = this.points.subarray(0, this.length);
     return { kind: this.name, state: { positive: this.positive, points, room: this.cells?.room } };
   }
@@ -67,6 +72,7 @@ export abstract class RankingMetric extends Metric {
 
   /** @internal The points in rising order of score. */
   protected ranked(): Float64Array {
+    this.release();
     return sorted(this.points.subarray(0, this.length));
   }
 
@@ -99,9 +105,34 @@ export abstract class RankingMetric extends Metric {
     if (typeof score !== "number" || !(Math.abs(score) <= MAX_MAGNITUDE)) {
       refuse("The prediction", score, "a score or a Map of probabilities");
     }
-    const { cells } = this;
-    const side = Number(positive);
-    if (weight > 0 && !cells?.take(this.points, cells.cellOf(score), side, weight)) this.append(score, side, weight);
+    if (weight === 1 && this.cells !== undefined) {
+      this.held ??= { scores: new Float64Array(HELD), sides: new Uint8Array(HELD) };
+      this.held.scores[this.heldCount] = score;
+      this.held.sides[this.heldCount] = 2 * Number(positive);
+      if (++this.heldCount === HELD) this.release();
+    } else if (weight > 0) {
+      this.release();
+      const { cells } = this;
+      const side = Number(positive);
+      if (!cells?.take(this.points, cells.cellOf(score), side, weight)) this.append(score, side, weight);
+    }
+  }
+
+  private release(): void {
+    const { held, heldCount } = this;
+    this.heldCount = 0;
+    if (held !== undefined && heldCount > 0) this.appendAll(held.scores, held.sides, heldCount);
+  }
+
+  private appendAll(scores: Float64Array, sides: Uint8Array, count: number): void {
+    for (let i = 0; i < count; ) {
+      const { cells } = this;
+      const located = cells?.locate(this.points, scores, i, count);
+      for (; i < count && cells === this.cells; i++) {
+        const side = sides[i] >> 1;
+        if (!(located && cells?.take(this.points, located[i], side, 1))) this.append(scores[i], side, 1);
+      }
+    }
   }
 
   /** `side` is 1 for a positive row, and else 0. */

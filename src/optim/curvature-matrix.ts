@@ -3,7 +3,7 @@ import { InputError } from "../core/errors.js";
 import { positionalLayout } from "../core/layout.js";
 import type { Saveable, Snapshot, State } from "../core/state.js";
 import { loadInput } from "../kernel/factored-inverse.js";
-import { SCALAR } from "../kernel/newton.js";
+import { SCALAR } from "../kernel/panels.js";
 import { Curvature, DEFAULT_EPS, EPS, FEATURES } from "./curvature.js";
 import { Domain } from "./domains/domain.js";
 import { projectionOf } from "./domains/projection.js";

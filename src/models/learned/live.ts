@@ -52,13 +52,13 @@ export class LearnerEngine extends RuleEngine<Learner> {
   override scoreAndLearn(row: Row, y: Label, weight: number, scores: Scores): void {
     const { predictor, known } = this;
     const count = known?.scores;
-    predictor.read(row);
+    predictor.prepare(row);
     if (known) known.answer(predictor.means(), scores);
     else if (scores.level > 0) answerWith(predictor.distribution(passing), scores);
     else scores.setValue(predictor.means()[0]);
     if (weight === 0) return;
     const target = this.admit(y);
-    if (known?.scores !== count) predictor.read(row);
+    if (known?.scores !== count) predictor.prepare(row);
     predictor.learnRead(row, target, weight);
   }
 
