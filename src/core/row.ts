@@ -166,7 +166,7 @@ export class Row {
     // A Promise, a Set or a Date has no keys, and would pass for an empty row.
     const tag = Object.prototype.toString.call(x).slice(8, -1);
     if (tag !== "Object") {
-      const advice = tag === "Row" ? " Pass an Arrow table whole." : "";
+      const advice = tag === "Row" ? " Pass the Arrow table." : "";
       throw new InputError(`A row must be a record, a Map or an array, not this ${tag}.${advice}`, {
         code: "invalid-value",
       });

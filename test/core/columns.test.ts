@@ -48,7 +48,7 @@ test("an Arrow table is those records too, with its dates, decimals, 64-bit numb
 
 test("rows taken out of an Arrow table, which have lost its types, are refused with what to do", () => {
   const rows = arrow.tableFromArrays({ price: Float64Array.of(1, 2) }).toArray();
-  expect(() => new AdaptiveRegressor().learnMany(rows, [1, 2])).toThrow(/^Row 1: .* Pass an Arrow table whole/);
+  expect(() => new AdaptiveRegressor().learnMany(rows, [1, 2])).toThrow(/^Row 1: .* Pass the Arrow table/);
 });
 
 test("Arrow's dates, decimals and lists mean the same inside a struct, a list, a map or a dictionary", () => {

@@ -53,6 +53,20 @@ test("the kernel in WebAssembly and the same source in JavaScript leave the same
   expect(plain.map((state, i) => state === compiled[i])).toEqual([true, true, true, true]);
 });
 
+test("so do they on a wide and steady stream, whose steps are postponed", async () => {
+  const stateOn = (on) => {
+    const [model, random] = [new on.AdaptiveRegressor({ drift: false }), new Random(2)];
+    for (let i = 0; i < 5000; i++) {
+      const picks = [0, 1, 2, 3, 4].map(() => random.below(10));
+      const z = random.normal();
+      model.learnOne({ z, ...picks.map((pick) => `c${pick}`) }, z + picks[0] + random.normal());
+    }
+    expect(model.snapshot().state.postponed.curvature.some((sum) => sum > 0)).toBe(true);
+    return on.save(model);
+  };
+  expect(stateOn(await library(true)) === stateOn(await library(false))).toBe(true);
+});
+
 test("learners that do not all fit in the kernel's memory learn as one alone does", async () => {
   const on = await library(true);
   const random = new Random(1);

@@ -87,6 +87,18 @@ test.each(Object.entries(streams))("a long stream %s is within 0.001 of exact, i
   expect(save(metric).length).toBeLessThan(600_000);
 });
 
+test("rows of other weights among a long stream's count in their places, as if it were read after each", () => {
+  const rows = streamOf(streams["drifting upwards"])
+    .slice(0, 24_000)
+    .map(([y, score], i): Scored => [y, score, i % 700 === 0 ? 3 : 1]);
+  const read = new ROCAUC();
+  for (const row of rows) {
+    read.update(...row);
+    read.snapshot();
+  }
+  expect(save(scored(rows)) === save(read)).toBe(true);
+});
+
 test("reading, saving and loading in the middle of a long stream change no later result", () => {
   const rows = streamOf(streams["drifting upwards"]).slice(0, 50_000);
   const half = scored(rows.slice(0, 20_000));

@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
 import { Row } from "../../src/core/row.js";
+import { RowBlock } from "../../src/core/row-block.js";
 import { AdaptiveClassifier, AveragePrecision, F1, LogLoss, ROCAUC, save, TableModel } from "../../src/index.js";
 import { openTable } from "../../src/io/index.js";
 import { sorted } from "../../src/metrics/points.js";
 import { learnFile } from "../../src/node/index.js";
+import { LabelOrder } from "../../src/table/label-order.js";
 import { TableValidation } from "../../src/table/table-validation.js";
 import { csv, random, workspace } from "../cli/run.js";
 import { normal } from "./support.js";
@@ -55,6 +57,22 @@ test.each(["binary", "regression"])(
     await expectSameBits(rows, { weight: "w" });
   },
 );
+
+test("the order of labels is counted the same in blocks of any length, also once it counts only the changes", () => {
+  const next = random(3);
+  const targets = Float64Array.from({ length: 40_000 }, (_, i) => (i % 4000 < 300 ? 2 : Math.floor(3 * next())));
+  const block = Object.assign(new RowBlock(), { targets, classes: ["a", "b", "c"] });
+  const [together, single] = [new LabelOrder(false), new LabelOrder(false)];
+  for (
+    let count = 1;
+    block.first + count <= targets.length;
+    block.first += count, count = 1 + Math.floor(60 * next())
+  ) {
+    together.addBlock(block, count);
+    for (let i = 0; i < count; i++) single.add(block.label(i));
+    expect(JSON.stringify(together.state())).toBe(JSON.stringify(single.state()));
+  }
+});
 
 test("metrics with a positive class of their own, and rows of other classes, count the same in blocks", () => {
   const [plain, held] = [0, 1].map(() => {
