@@ -151,21 +151,24 @@ export class Processor<Inner extends Saveable, Held extends Saveable> {
   private answer(event: RowEvent, outcome: Outcome | undefined, vet?: (answer: Answer) => void): Answer {
     const { driver, now } = this;
     const { key, features } = event;
-    const id = outcome === undefined && event.id !== undefined ? String(event.id) : undefined;
+    const id = event.id === undefined ? undefined : String(event.id);
     const known = this.ledgers.get(key);
     if (id !== undefined && known === undefined) this.checkRoom(key, this.ledgers.size);
     // An ID's row is learned once. If the join has that row, this event only brings its label.
-    const status = outcome && event.id !== undefined ? known?.claim(String(event.id), now) : undefined;
+    const status = outcome && id !== undefined ? known?.claim(id, now) : undefined;
     try {
       // The ledger's `label` moves its clock too, and one event must move it once.
       if (status === undefined) known?.catchUp(now, () => driver.checkRow(this.modelOf(key), event));
-      const held = id === undefined ? undefined : this.asking(key, (model) => driver.hold(model, event));
+      const held = id === undefined || outcome ? undefined : this.asking(key, (model) => driver.hold(model, event));
       const verdict = held ? driver.verdictOf(held) : this.asking(key, (model) => driver.predict(model, event));
-      const answer = answerOf(verdict, id === undefined || !known?.wouldDrop(id), status);
+      const answer = answerOf(verdict, !(held && known?.wouldDrop(id as string)), status);
       vet?.(answer);
       if (held) (known ?? this.openLedger(key)).admit(id as string, held, now);
-      else if (status) known?.label(String(event.id), now, outcome as Outcome);
-      else if (outcome) this.learn(key, { outcome }, verdict, (model) => driver.learn?.(model, features, outcome));
+      else if (status) known?.label(id as string, now, outcome as Outcome);
+      else if (outcome) {
+        this.learn(key, { outcome }, verdict, (model) => driver.learn?.(model, features, outcome));
+        if (id !== undefined) (known ?? this.openLedger(key)).markLearned(id, now);
+      }
       const { monitor } = this.options;
       if (monitor === undefined) return answer;
       driver.read(this.modelOf(key), features, (row) => {

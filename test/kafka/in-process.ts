@@ -24,7 +24,10 @@ for (const { key, value, time } of events) {
     if (joinOptions.defaultLabel !== undefined) joins.get(key).advance(time);
     const said = label === undefined ? joins.get(key).predict(id, x, { time }) : model.predictPending(x);
     predictions.push({ key, id, prediction: said.prediction, probabilities: Object.fromEntries(said.probabilities) });
-    if (label !== undefined) model.learnOne(x, label);
+    if (label === undefined) continue;
+    model.learnOne(x, label);
+    // Its ID takes a place among the finished ones. `LabelJoin` has no call for that.
+    if (id !== undefined) joins.get(key).ledger.markLearned(id, time);
   }
 }
 

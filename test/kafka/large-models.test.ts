@@ -19,6 +19,7 @@ class Owner {
   constructor(
     private readonly room: number,
     private readonly make = create,
+    private readonly join = {},
   ) {}
 
   read() {
@@ -29,14 +30,15 @@ class Owner {
 
   async restore() {
     const sink = { name: "unused", id: "", partitions: 1, replicas: 1, room: this.room };
-    const settings = settle({ brokers: ["unused:0"], input: "in", output: "out", group: "group", create: this.make });
+    const names = { brokers: ["unused:0"], input: "in", output: "out", group: "group" };
+    const settings = settle({ ...names, create: this.make, ...this.join });
     this.shard = new Shard(settings, { input: sink, output: sink, state: sink, deadLetter: sink }, 0);
     await this.shard.restore(this.read(), new AbortController().signal);
   }
 
-  handle(key, event) {
+  handle(key, event, time = 0) {
     const value = Buffer.from(typeof event === "string" ? event : JSON.stringify(event));
-    this.shard.handle({ offset: 0n, time: 0, key: Buffer.from(key), value });
+    this.shard.handle({ offset: 0n, time, key: Buffer.from(key), value });
   }
 
   /** Gives the bytes of state that were written. */
@@ -119,4 +121,19 @@ test("a new owner reads the dates and labels of lessons as they were first read"
   expect([...owner.topic.keys()].filter((name) => name.startsWith('["lessons"'))).toHaveLength(5);
   const { model } = [...owner.read().drain([])].find((stored) => stored.model);
   expect(save(model) === save(direct)).toBe(true);
+});
+
+test.each([undefined, 0])("an ID that came with its label teaches a new owner no more (default %s)", async (given) => {
+  const owner = new Owner(32_000, create, { defaultLabel: given, maxAge: 10 });
+  const whole = { id: 1, features: { size: 2 }, label: 5 };
+  await owner.restore();
+  owner.handle("a", whole);
+  await owner.commit();
+  await owner.restore();
+  for (const event of [{ ...whole, label: null }, { id: 1, label: 5 }, whole]) owner.handle("a", event);
+  owner.handle("a", { id: 2, label: 5 }, 20);
+  await owner.commit();
+  const direct = create();
+  direct.learnOne(whole.features, whole.label);
+  expect([...owner.read().drain([])].map(({ model }) => save(model))).toEqual([save(direct)]);
 });

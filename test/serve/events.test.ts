@@ -208,6 +208,17 @@ describe("the clock", () => {
     expect([rows, waiting, counts.defaulted]).toEqual([3, 0, given === false ? 1 : undefined]);
   });
 
+  test.each([undefined, false])("learns an ID once if its bare row comes afterwards (default %s)", async (given) => {
+    const pass = useClock();
+    const first = await start({ task: "binary", defaultLabel: given, maxAge: 60_000 });
+    await first.post({ id: "a", features: { n: 1 }, label: true });
+    const { post, status } = await first.restart();
+    expect(await post({ id: "a", features: { n: 1 } })).toHaveProperty("probabilities");
+    expect(await post({ id: "a", label: true })).toEqual({ id: "a", status: "repeated" });
+    pass(70);
+    expect(await status()).toMatchObject({ rows: 1, waiting: 0, counts: { repeated: 2 } });
+  });
+
   test("drops old events and IDs from the folder", async () => {
     const pass = useClock();
     const { post, folder } = await start({ task: "binary", maxAge: 60_000, retention: 3_600_000 });

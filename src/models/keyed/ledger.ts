@@ -84,7 +84,8 @@ export interface LedgerOptions<Held extends Saveable> {
  * The join of rows and their late labels: the rows that wait, and the IDs that lately stopped waiting, each within the
  * limits. Only the times that it is given move it, never a clock, so the same events always give the same result.
  *
- * A row takes two calls: `catchUp`, then the caller's prediction, then `admit`.
+ * A row takes two calls: `catchUp`, then the caller's prediction, then `admit`, or `markLearned` if
+ * the caller has learned it.
  */
 export class Ledger<Held extends Saveable = Pending> {
   readonly limits: Limits;
@@ -184,6 +185,18 @@ export class Ledger<Held extends Saveable = Pending> {
     else this.counts[result === "dropped" ? "expired" : result]++;
     this.tick(time);
     return result;
+  }
+
+  /** Notes that a row came with its label and has been learned, so that no later event of its ID teaches again. */
+  markLearned(id: string, time: number): void {
+    if (!this.hasDefault) this.tick(time);
+    // An earlier row of this ID, which `claim` has given up.
+    const known = this.entry(id);
+    if (known?.waits) this.counts.dropped++;
+    if (known) this.remove(known);
+    else this.options.changed?.(id, false);
+    this.add(id, time, "repeated");
+    this.makeRoom(time);
   }
 
   /** Whether `advance` has something to do. */
