@@ -1,7 +1,6 @@
 /** Events, predictions and dead letters as Kafka's records. */
 import { isUtf8 } from "node:buffer";
 import { InputError, quote } from "../core/errors.js";
-import type { Key } from "../models/keyed/key.js";
 import { type Answer, type Event, malformed, readEvent } from "../processor/event.js";
 import { type Fetched, type Outgoing, recordBytes } from "./client/records.js";
 import type { Sink } from "./client/writer.js";
@@ -30,8 +29,8 @@ export function parseEvent(record: Fetched, fields: readonly string[]): Event {
   throw malformed(`The event's "key" is ${quote(event.key)}, and its record's is ${quote(key)}. They must be one.`);
 }
 
-export function predictionRecord(record: Fetched, id: Key | undefined, answer: Answer, sink: Sink): Outgoing {
-  const json = JSON.stringify({ id, offset: Number(record.offset), ...answer });
+export function predictionRecord(record: Fetched, answer: Answer, sink: Sink): Outgoing {
+  const json = JSON.stringify({ id: answer.id, offset: Number(record.offset), ...answer });
   const outgoing = { key: record.key ?? undefined, value: Buffer.from(json) };
   if (recordBytes(outgoing) <= sink.room) return outgoing;
   throw new InputError(`The prediction is too large for ${quote(sink.name)}. Raise that topic's max.message.bytes.`, {

@@ -132,7 +132,7 @@ export class Shard {
     let prediction: Outgoing | undefined;
     this.value = record.value;
     const result = this.processor.handle(event, record.time, (answer) => {
-      prediction = predictionRecord(record, event.id, answer, this.topics.output);
+      prediction = predictionRecord(record, answer, this.topics.output);
     });
     if (prediction) this.output.push(prediction);
     if (typeof result !== "string" || result === "learned") return;

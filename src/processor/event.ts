@@ -33,6 +33,7 @@ export type LabelStatus = "learned" | Miss;
 
 /** What a row is answered with, as JSON data. */
 export interface Answer extends Omit<Verdict, "probabilities"> {
+  readonly id?: Key;
   readonly probabilities?: Readonly<Record<string, number>>;
   /** There was no room for the row to wait, so its label will teach nothing. */
   readonly kept?: false;
@@ -99,19 +100,17 @@ export function readEvent(value: unknown, known: readonly string[], ownKey = "")
   return { key, id, features, actions, label, weight } as Event;
 }
 
-/** A model that learned elsewhere may have both 7 and "7" as classes. */
-function byText(probabilities: ReadonlyMap<Label, number>): Record<string, number> {
-  const sums = new Map<string, number>();
-  for (const [label, share] of probabilities) sums.set(String(label), (sums.get(String(label)) ?? 0) + share);
-  return Object.fromEntries(sums);
-}
-
-export function answerOf(verdict: Verdict, kept: boolean, status?: LabelStatus): Answer {
-  const { probabilities } = verdict;
-  return {
-    ...verdict,
-    probabilities: probabilities && byText(probabilities),
-    kept: kept ? undefined : false,
-    status,
-  };
+/** Every answer has every field, since spreading a verdict would cost as much as predicting it. */
+export function answerOf(id: Key | undefined, verdict: Verdict, kept: boolean, status?: LabelStatus): Answer {
+  const { prediction, interval, action, probability } = verdict;
+  let probabilities: Record<string, number> | undefined;
+  if (verdict.probabilities) {
+    // A class may be named "__proto__", and a loaded model may have both 7 and "7".
+    probabilities = Object.create(null) as Record<string, number>;
+    for (const [label, share] of verdict.probabilities) {
+      const name = String(label);
+      probabilities[name] = (probabilities[name] ?? 0) + share;
+    }
+  }
+  return { id, prediction, probabilities, interval, action, probability, kept: kept ? undefined : false, status };
 }

@@ -103,7 +103,7 @@ export class Processor<Inner extends Saveable, Held extends Saveable> {
   /** The answer to an event that asks for nothing to be kept, without even counting it. Other events get none. */
   peek(event: Event): Answer | undefined {
     if (this.driver.draws || event.id !== undefined || event.label !== undefined) return undefined;
-    return answerOf(this.driver.predict(this.modelOf(event.key), event as RowEvent), true);
+    return answerOf(undefined, this.driver.predict(this.modelOf(event.key), event as RowEvent), true);
   }
 
   /** Whether `advance` has something to do. */
@@ -161,7 +161,7 @@ export class Processor<Inner extends Saveable, Held extends Saveable> {
       if (status === undefined) known?.catchUp(now, () => driver.checkRow(this.modelOf(key), event));
       const held = id === undefined || outcome ? undefined : this.asking(key, (model) => driver.hold(model, event));
       const verdict = held ? driver.verdictOf(held) : this.asking(key, (model) => driver.predict(model, event));
-      const answer = answerOf(verdict, !(held && known?.wouldDrop(id as string)), status);
+      const answer = answerOf(event.id, verdict, !(held && known?.wouldDrop(id as string)), status);
       vet?.(answer);
       if (held) (known ?? this.openLedger(key)).admit(id as string, held, now);
       else if (status) known?.label(id as string, now, outcome as Outcome);
