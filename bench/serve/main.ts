@@ -2,7 +2,7 @@
  * The rate and latency of durable events, the memory of waiting rows, and the time to restart. It needs Linux, and puts
  * its folders in TMPDIR, which should be on a real disk.
  *
- *     npm run bench:serve -- [--events 100000] [--waiting 1000000] [--rounds 3]
+ *     npm run bench:serve -- [--events 100000] [--waiting 1000000] [--rounds 3] [--delay 5000]
  */
 import { randomUUID } from "node:crypto";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
@@ -16,12 +16,14 @@ import { post } from "./load.js";
 import { Server } from "./server.js";
 
 const CONNECTIONS = 64;
-/** A late label comes so many rows after its own, by when that row is on disk. */
-const DELAY = 5000;
 
 const count = (usual: number) => ({ type: "string", default: String(usual) }) as const;
-const { values } = parseArgs({ options: { events: count(100_000), waiting: count(1_000_000), rounds: count(3) } });
+const { values } = parseArgs({
+  options: { events: count(100_000), waiting: count(1_000_000), rounds: count(3), delay: count(5000) },
+});
 const [events, waiting, rounds] = [values.events, values.waiting, values.rounds].map(Number);
+/** A late label comes so many rows after its own. After 5,000 that row is on disk and in memory, and after 7,000 only on disk. */
+const delay: number = Number(values.delay);
 
 const scratch: string = mkdtempSync(join(tmpdir(), "bench-serve-"));
 const started: Server[] = [];
@@ -49,7 +51,7 @@ function late(): () => object {
   const labels: object[] = [];
   let [sent, taken] = [0, 0];
   return () => {
-    if (sent++ % 2 === 1 && labels.length - taken > DELAY) return labels[taken++];
+    if (sent++ % 2 === 1 && labels.length - taken > delay) return labels[taken++];
     const [id, { features, label }] = [randomUUID(), row()];
     labels.push({ id, label });
     return { id, features };

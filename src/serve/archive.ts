@@ -1,5 +1,6 @@
 import type { Event } from "../processor/event.js";
 import { type Database, stored, type Value } from "./database.js";
+import type { NewIds } from "./new-ids.js";
 
 /** An event's JSON, and its answer's. */
 export type Exchange = readonly [event: string, answer: string];
@@ -29,6 +30,7 @@ export class Archive {
 
   constructor(
     private readonly database: Database,
+    private readonly newIds: NewIds,
     private readonly retention: number,
   ) {}
 
@@ -36,7 +38,10 @@ export class Archive {
   first(event: Event): Exchange | undefined {
     if (event.id === undefined) return undefined;
     const [key, id, form] = [stored(event.key), stored(String(event.id)), formOf(event)];
-    return this.recent.get(`${form}\n${key}\n${id}`) ?? this.database.get<[string, string]>(FIRST, id, key, form);
+    const recent = this.recent.get(`${form}\n${key}\n${id}`);
+    const { unseen, unlabelled } = this.newIds;
+    if (recent !== undefined || (form === "label" ? unlabelled : unseen).has(String(event.id))) return recent;
+    return this.database.get<[string, string]>(FIRST, id, key, form);
   }
 
   addEvent(event: Event, exchange: Exchange, time: number): void {

@@ -24,13 +24,13 @@ const SCHEMA = `
     n INTEGER PRIMARY KEY, key TEXT NOT NULL, id TEXT NOT NULL, waits INTEGER NOT NULL, time INTEGER NOT NULL,
     holds TEXT NOT NULL, outcome TEXT, disputed INTEGER NOT NULL
   );
-  CREATE UNIQUE INDEX entries_by_id ON entries (key, id);
+  CREATE UNIQUE INDEX entries_by_id ON entries (id, key);
   CREATE INDEX entries_in_order ON entries (key, waits);
   CREATE TABLE events (
     n INTEGER PRIMARY KEY, time INTEGER NOT NULL, key TEXT NOT NULL, id TEXT, form TEXT NOT NULL,
     event TEXT NOT NULL, answer TEXT NOT NULL
   );
-  CREATE INDEX events_by_id ON events (id, key) WHERE id IS NOT NULL;
+  CREATE INDEX events_by_id ON events (id, form, key) WHERE id IS NOT NULL;
   CREATE TABLE decisions (n INTEGER PRIMARY KEY, time INTEGER NOT NULL, key TEXT NOT NULL, id TEXT NOT NULL, line TEXT NOT NULL);
   PRAGMA user_version = ${VERSION};`;
 
@@ -39,12 +39,15 @@ const PRAGMAS = `
   PRAGMA synchronous = FULL;
   PRAGMA fullfsync = ON;
   PRAGMA secure_delete = ON;
-  PRAGMA cache_size = -32000;
+  PRAGMA cache_size = -20000;
   PRAGMA wal_autocheckpoint = 8000;`;
+
+/** Printable ASCII, without the quote and the backslash. */
+const PLAIN = /^[ !#-[\]-~]*$/;
 
 /** A key or an ID as a column holds it: as between the quotes of JSON, since NUL and lone surrogates would not come back. */
 export function stored(name: string): string {
-  return JSON.stringify(name).slice(1, -1);
+  return PLAIN.test(name) ? name : JSON.stringify(name).slice(1, -1);
 }
 
 export function unstored(text: string): string {

@@ -1,11 +1,15 @@
-/** The join's entries in the database. What has changed since the last checkpoint is held in memory, in front of it. */
+/**
+ * The join's entries in the database. In front of it, memory holds what has changed since the last checkpoint, and the
+ * newest waiting rows.
+ */
 import { type Ending, JoinEntry, type Outcome } from "../models/keyed/entry.js";
 import type { Queues } from "../models/keyed/ledger.js";
 import { LinkedQueue, type Queue } from "../models/keyed/queue.js";
 import { load } from "../snapshot/load.js";
 import { save } from "../snapshot/save.js";
-import { type Database, stored, unstored, type Value } from "./database.js";
+import { type Database, stored, unstored } from "./database.js";
 import type { Held } from "./kinds.js";
+import type { NewIds } from "./new-ids.js";
 
 type Entry = JoinEntry<Held>;
 type Cells = [
@@ -17,10 +21,13 @@ type Cells = [
   outcome: string | null,
   disputed: number,
 ];
+type Row = [...Cells, key: string];
 
 const COLUMNS = "n, id, waits, time, holds, outcome, disputed";
 const BY_ID = `SELECT ${COLUMNS} FROM entries WHERE key = ? AND id = ?`;
 const NEXT = `SELECT ${COLUMNS} FROM entries WHERE key = ? AND waits = ? AND n > ? ORDER BY n LIMIT 1`;
+/** How many characters of saved rows stay in memory once written. As objects they take two or three bytes for each. */
+const ROOM = 4_000_000;
 
 /** JSON would write -0 as 0, though it reads it back. */
 function outcomeText(outcome: Outcome | undefined): string | null {
@@ -40,12 +47,12 @@ function entryOf([n, id, waits, time, holds, outcome, disputed]: Cells): Entry {
   );
 }
 
-/** One key's waiting rows, or its finished IDs. Those in the database come before all that are `fresh`. */
+/** One key's waiting rows, or its finished IDs. Those that only the database has come before all that are `held`. */
 class StoredQueue implements Queue<Entry> {
-  private fresh: LinkedQueue<Entry> = new LinkedQueue();
+  private readonly held: LinkedQueue<Entry> = new LinkedQueue();
   /** The stored entries that were replaced, or deleted. */
   private readonly edits: Map<string, Entry | undefined> = new Map();
-  /** The oldest stored entry once it has been read, and the `order` up to which all are known to be deleted. */
+  /** The oldest entry, if it had to be read, and the `order` up to which all are known to be deleted. */
   private head: Entry | undefined = undefined;
   private passed = -1;
 
@@ -53,12 +60,12 @@ class StoredQueue implements Queue<Entry> {
     private readonly entries: Entries,
     private readonly key: string,
     private readonly waits: 0 | 1,
-    /** How many stored entries have not been deleted. */
+    /** How many entries only the database has. */
     private kept: number,
   ) {}
 
   get size(): number {
-    return this.kept + this.fresh.size;
+    return this.kept + this.held.size;
   }
 
   get nextOrder(): number {
@@ -66,7 +73,7 @@ class StoredQueue implements Queue<Entry> {
   }
 
   get oldest(): Entry | undefined {
-    if (this.kept === 0) return this.fresh.oldest;
+    if (this.kept === 0) return this.held.oldest;
     while (this.head === undefined) {
       const cells = this.entries.database.get<Cells>(NEXT, this.key, this.waits, this.passed) as Cells;
       const id = unstored(cells[1]);
@@ -77,8 +84,8 @@ class StoredQueue implements Queue<Entry> {
   }
 
   get(id: string): Entry | undefined {
-    const fresh = this.fresh.get(id);
-    if (fresh !== undefined || this.kept === 0) return fresh;
+    const held = this.held.get(id);
+    if (held !== undefined || this.kept === 0) return held;
     if (this.head?.id === id) return this.head;
     if (this.edits.has(id)) return this.edits.get(id);
     const cells = this.entries.find(this.key, id);
@@ -86,26 +93,24 @@ class StoredQueue implements Queue<Entry> {
   }
 
   push(entry: Entry): void {
-    this.fresh.push(entry);
+    this.held.push(entry);
     this.entries.nextOrder = entry.order + 1;
     this.entries.touch(this.key);
   }
 
   replace(entry: Entry): void {
     this.entries.touch(this.key);
-    if (this.fresh.get(entry.id)) this.fresh.replace(entry);
-    else this.edits.set(entry.id, entry);
+    if (this.held.get(entry.id)) this.held.replace(entry);
+    if (entry.order < this.entries.firstFresh) this.edits.set(entry.id, entry);
     if (this.head?.id === entry.id) this.head = entry;
   }
 
   delete(id: string): void {
     this.entries.touch(this.key);
-    if (this.fresh.get(id)) {
-      this.fresh.delete(id);
-      return;
-    }
-    this.edits.set(id, undefined);
-    this.kept--;
+    const held = this.held.get(id);
+    if (held === undefined || held.order < this.entries.firstFresh) this.edits.set(id, undefined);
+    if (held) this.held.delete(id);
+    else this.kept--;
     if (this.head?.id === id) [this.passed, this.head] = [this.head.order, undefined];
   }
 
@@ -124,18 +129,26 @@ class StoredQueue implements Queue<Entry> {
     database.run(sql, this.key, JSON.stringify(deleted));
   }
 
-  freshRows(): Value[][] {
-    return this.fresh.items().map(({ order, id, time, holds, outcome, disputed }) => {
+  freshRows(): Row[] {
+    const fresh = this.held.items().filter(({ order }) => order >= this.entries.firstFresh);
+    return fresh.map(({ order, id, time, holds, outcome, disputed }) => {
       const text = typeof holds === "string" ? holds : save(holds);
       return [order, stored(id), this.waits, time, text, outcomeText(outcome), disputed ? 1 : 0, this.key];
     });
   }
 
-  /** The checkpoint has been committed. */
+  /** The checkpoint has been committed. A finished ID is seldom asked for again, so none stays in memory. */
   settle(): void {
-    this.kept += this.fresh.size;
-    this.fresh = new LinkedQueue();
     this.edits.clear();
+    if (!this.waits) this.release(Number.POSITIVE_INFINITY);
+  }
+
+  /** Leaves the entries up to this `order` to the database, which must have them as they are. */
+  release(order: number): void {
+    for (let entry = this.held.oldest; entry && entry.order <= order; entry = this.held.oldest) {
+      this.held.delete(entry.id);
+      this.kept++;
+    }
   }
 }
 
@@ -143,14 +156,26 @@ class StoredQueue implements Queue<Entry> {
 export class Entries {
   /** Entries are numbered across all queues, so the table grows at its end. */
   nextOrder: number;
+  /** The entries from this `order` on have not been written. */
+  firstFresh: number;
+  private readonly room: number = ROOM;
+  /** The newest waiting rows that were written, oldest first, whether or not they still wait. */
+  private readonly written: [queue: StoredQueue, order: number, size: number][] = [];
+  private writtenSize = 0;
+  /** What `write` has added, until it is committed. */
+  private added: Row[] = [];
   /** By the key as it is stored. */
   private readonly queues: Map<string, [waiting: StoredQueue, closed: StoredQueue]> = new Map();
   private readonly touched: Set<string> = new Set();
   /** An ID is looked for in both of its key's queues, which takes one query. */
   private last: { key: string; id: string; cells: Cells | undefined } | undefined = undefined;
 
-  constructor(readonly database: Database) {
+  constructor(
+    readonly database: Database,
+    private readonly newIds: NewIds,
+  ) {
     this.nextOrder = (database.get("SELECT coalesce(max(n) + 1, 0) FROM entries") as [number])[0];
+    this.firstFresh = this.nextOrder;
     for (const [key, waiting, closed] of database.scan<[string, number, number]>("ledgers", "key, waiting, closed")) {
       this.open(key, waiting, closed);
     }
@@ -170,6 +195,7 @@ export class Entries {
   }
 
   find(key: string, id: string): Cells | undefined {
+    if (this.newIds.unseen.has(id)) return undefined;
     if (this.last?.id !== id || this.last.key !== key) {
       this.last = { key, id, cells: this.database.get<Cells>(BY_ID, key, stored(id)) };
     }
@@ -186,16 +212,27 @@ export class Entries {
       database.run(sql, key, queues[0].size, queues[1].size);
       return queues.flatMap((queue) => queue.freshRows());
     });
-    database.insert(
-      `entries (${COLUMNS}, key)`,
-      rows.sort((a, b) => Number(a[0]) - Number(b[0])),
-    );
+    this.added = rows.sort((a, b) => a[0] - b[0]);
+    database.insert(`entries (${COLUMNS}, key)`, this.added);
   }
 
   settle(): void {
     for (const key of this.touched) for (const queue of this.queues.get(key) ?? []) queue.settle();
     this.touched.clear();
     this.last = undefined;
+    this.firstFresh = this.nextOrder;
+    for (const [order, id, waits, , holds, , , key] of this.added.splice(0)) {
+      if (!waits) continue;
+      this.written.push([(this.queues.get(key) as StoredQueue[])[0], order, id.length + holds.length]);
+      this.writtenSize += id.length + holds.length;
+    }
+    let count = 0;
+    while (this.writtenSize > this.room) {
+      const [queue, order, size] = this.written[count++];
+      queue.release(order);
+      this.writtenSize -= size;
+    }
+    this.written.splice(0, count);
   }
 
   private open(key: string, waiting: number, closed: number): [StoredQueue, StoredQueue] {

@@ -23,7 +23,7 @@ const GROUP = 2000;
  * A checkpoint is due after so many changes, unless saving the models would then take over a fifth of the time. It is
  * made regardless at the greater limits, which bound the memory and the work of a restart.
  */
-const USUAL_CHANGES = 2000;
+const USUAL_CHANGES = 4000;
 const MOST_CHANGES = 50_000;
 const MOST_BYTES = 32 * 2 ** 20;
 const TICK_MS = 1000;
@@ -137,7 +137,10 @@ export class Journal {
     this.queuedEvents -= events;
     this.queuedBytes -= requests.length - count - 1;
     this.busyAt = performance.now();
-    const replies = this.record(requests, (time) => group.map(({ value, text }) => state.take(value, text, time)));
+    const bodies = group.map(({ value }) => value);
+    const replies = this.record(requests, (time) =>
+      state.newIds.during(bodies, () => group.map(({ value, text }) => state.take(value, text, time))),
+    );
     for (const [i, { value, reply }] of group.entries()) {
       reply(replies?.[i] ?? state.peek(value) ?? failure(503, "cannot-write", this.fault as string));
     }

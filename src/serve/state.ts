@@ -15,6 +15,7 @@ import { Archive } from "./archive.js";
 import { type Database, isDatabaseError, stored, unstored } from "./database.js";
 import { Entries } from "./entries.js";
 import type { Held, Kind } from "./kinds.js";
+import { NewIds } from "./new-ids.js";
 import { type Reply, refusal } from "./replies.js";
 import type { Settings } from "./settings.js";
 
@@ -52,6 +53,7 @@ export class ServiceState {
   readonly processor: Processor<Saveable, Held>;
   readonly monitor: Monitor;
   readonly archive: Archive;
+  readonly newIds: NewIds;
   /** All events, and those among them that were refused or had come before. */
   readonly counts = { events: 0, refused: 0, resent: 0 };
   private readonly entries: Entries;
@@ -65,8 +67,9 @@ export class ServiceState {
     readonly kind: Kind,
   ) {
     const { maxKeys, maxWaiting, maxAge, defaultLabel } = settings;
-    this.archive = new Archive(database, settings.retention);
-    this.entries = new Entries(database);
+    this.newIds = new NewIds(database);
+    this.archive = new Archive(database, this.newIds, settings.retention);
+    this.entries = new Entries(database, this.newIds);
     this.monitor = new Monitor(MEASURES[settings.task], kind.newColumns());
     this.processor = new Processor({
       driver: kind.driver,
@@ -150,8 +153,7 @@ export class ServiceState {
         };
       }
       const result = this.processor.handle(event, time);
-      const { id } = event;
-      const body = JSON.stringify(typeof result === "string" ? { id, status: result } : { id, ...result });
+      const body = JSON.stringify(typeof result === "string" ? { id: event.id, status: result } : result);
       // A label that missed its row has changed nothing, and may be sent again once the row is there.
       if (typeof result !== "string" || result === "learned") {
         archive.addEvent(event, [text ?? JSON.stringify(value), body], time);

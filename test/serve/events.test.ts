@@ -1,5 +1,6 @@
 import { AdaptiveClassifier, AdaptiveRegressor, LabelJoin, load, save, TableModel } from "online-newton";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { answerOf } from "../../src/processor/event.js";
 import { start } from "./in-process.js";
 import { query, range, visit } from "./support.js";
 
@@ -68,6 +69,25 @@ describe("POST /events", () => {
       client = await client.restart();
     }
     expect(await client.status()).toMatchObject({ rows: 12, counts: { resent: 12 } });
+  });
+
+  test("knows an ID that JSON must escape, after a restart", async () => {
+    const first = await start({ task: "binary" });
+    const events = ['"', "\\", "\n", "\0", "\ud800", "é", 7].flatMap((id) => [
+      { id, features: {} },
+      { id, label: true },
+    ]);
+    const answers = await first.post(events);
+    const { post, status } = await first.restart();
+    expect(await post(events)).toEqual(answers);
+    expect((await status()).counts).toMatchObject({ learned: 7, resent: 14 });
+  });
+
+  test("names each class by its text, whatever that is", () => {
+    const probabilities = new Map([7, "__proto__", "7", "valueOf"].map((label) => [label, 0.25]));
+    expect(JSON.stringify(answerOf(1, { prediction: 7, probabilities }, true))).toBe(
+      '{"id":1,"prediction":7,"probabilities":{"7":0.5,"__proto__":0.25,"valueOf":0.25}}',
+    );
   });
 
   test("takes a label that came too early when it is sent again", async () => {

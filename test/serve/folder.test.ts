@@ -107,6 +107,34 @@ test("a full queue gets 503, and what it holds is all answered", () => {
   expect(statuses).toEqual([503, ...range(fitting, () => 200)]);
 });
 
+test("new events and prompt labels cost no query of their own, and only the newest rows stay in memory", () => {
+  const database = Database.open(newFolder());
+  onTestFinished(() => database.close());
+  const journal = parts(database, { task: "binary" });
+  journal.state.entries.room = 25_000;
+  const get = vi.spyOn(database, "get");
+  /** Commits the events, and counts the rows that were asked for by their ID or their place. */
+  function lookups(value) {
+    get.mockClear();
+    journal.submit({ value, text: JSON.stringify(value) }, ({ body }) => expect(body).not.toMatch(/error|unknown/));
+    journal.commit();
+    const count = get.mock.calls.filter(([sql]) => sql.includes("key = ?")).length;
+    expect(journal.checkpoint()).toBe(true);
+    return count;
+  }
+  const rows = (from) => range(10, (i) => ({ id: from + i, features: { note: "x".repeat(1000) } }));
+  const labels = (from) => range(10, (i) => ({ id: from + i, label: true }));
+  // From now on both queues' oldest entries are known.
+  for (const events of [[{ id: "first", features: {} }], rows(0), rows(10), rows(20), labels(0)]) lookups(events);
+  lookups([{ id: "whole", ...visit(0) }]);
+  expect(lookups(labels(20))).toBe(0);
+  expect([lookups(rows(30)), lookups(rows(40)), lookups(range(10, (i) => ({ id: 50 + i, ...visit(i) })))]).toEqual([
+    0, 0, 0,
+  ]);
+  expect([lookups(labels(40)), lookups(labels(10))]).toEqual([0, 10]);
+  expect(journal.state.processor.counts.learned).toBe(40);
+});
+
 test("a join on disk equals one in memory, wherever its checkpoints and restarts fall, and with wrong times", () => {
   const folder = newFolder();
   const database = Database.open(folder);
@@ -118,37 +146,45 @@ test("a join on disk equals one in memory, wherever its checkpoints and restarts
     error: fc.constantFrom(...range(20, () => 0), 1e6, -1e6, 50),
   });
   const limits = fc.record({ defaultLabel: fc.constantFrom(0, undefined), maxWaiting: fc.constantFrom(4, 100) });
-  const property = fc.property(fc.array(step, { minLength: 120, maxLength: 120 }), limits, (steps, options) => {
-    for (const table of ["meta", "models", "ledgers", "entries", "events"]) database.exec(`DELETE FROM ${table}`);
-    const inMemory = new LabelJoin({ model: new LinearRegression(), maxAge: 40, ...options });
-    const open = () => parts(database, { task: "regression", maxAge: 40, ...options }, new LinearRegression());
-    let journal = open();
-    for (const [n, { id, act, error }] of steps.entries()) {
-      const time = n + error;
-      const { processor } = journal.state;
-      if (act === "row") {
-        const features = { size: n / 100 };
-        expect(processor.handle({ key: "", id, features }, time).prediction).toBe(
-          inMemory.predict(id, features, { time }).prediction,
-        );
-      } else if (act === "label") {
-        expect(processor.handle({ key: "", id, label: n }, time)).toBe(inMemory.label(id, n, { time }).status);
-      } else if (act === "advance") {
-        processor.ledgers.get("")?.advance(time);
-        inMemory.advance(time);
-      } else {
-        expect(journal.checkpoint()).toBe(true);
-        if (act === "restart") journal = open();
+  // Memory has room for none of the written rows, for a few, or for all.
+  const rooms = fc.constantFrom(0, 700, 1e6);
+  const property = fc.property(
+    fc.array(step, { minLength: 120, maxLength: 120 }),
+    limits,
+    rooms,
+    (steps, options, room) => {
+      for (const table of ["meta", "models", "ledgers", "entries", "events"]) database.exec(`DELETE FROM ${table}`);
+      const inMemory = new LabelJoin({ model: new LinearRegression(), maxAge: 40, ...options });
+      const open = () => parts(database, { task: "regression", maxAge: 40, ...options }, new LinearRegression());
+      let journal = open();
+      for (const [n, { id, act, error }] of steps.entries()) {
+        const time = n + error;
+        const { processor, entries } = journal.state;
+        entries.room = room;
+        if (act === "row") {
+          const features = { size: n / 100 };
+          expect(processor.handle({ key: "", id, features }, time).prediction).toBe(
+            inMemory.predict(id, features, { time }).prediction,
+          );
+        } else if (act === "label") {
+          expect(processor.handle({ key: "", id, label: n }, time)).toBe(inMemory.label(id, n, { time }).status);
+        } else if (act === "advance") {
+          processor.ledgers.get("")?.advance(time);
+          inMemory.advance(time);
+        } else {
+          expect(journal.checkpoint()).toBe(true);
+          if (act === "restart") journal = open();
+        }
       }
-    }
-    journal.checkpoint();
-    expect([journal.state.processor.waiting, journal.state.processor.counts]).toEqual([
-      inMemory.waiting,
-      inMemory.counts,
-    ]);
-    expect(query(folder, "SELECT id, time FROM entries ORDER BY waits DESC, n")).toEqual(
-      inMemory.snapshot().state.entries.map(({ id, time }) => [id, time]),
-    );
-  });
+      journal.checkpoint();
+      expect([journal.state.processor.waiting, journal.state.processor.counts]).toEqual([
+        inMemory.waiting,
+        inMemory.counts,
+      ]);
+      expect(query(folder, "SELECT id, time FROM entries ORDER BY waits DESC, n")).toEqual(
+        inMemory.snapshot().state.entries.map(({ id, time }) => [id, time]),
+      );
+    },
+  );
   fc.assert(property, { seed: 1, numRuns: 15 });
 });
