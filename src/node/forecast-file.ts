@@ -8,6 +8,7 @@ import type { ForecasterOptions } from "../models/forecast/index.js";
 import { checkForecasterOptions } from "../models/forecast/options.js";
 import { checkQuestion, checkTotalSteps } from "../models/forecast/question.js";
 import { AGGREGATES, type Aggregate } from "../table/series/aggregate.js";
+import { checkAllAreOrders } from "../table/series/counted-rows.js";
 import { learnSeries } from "../table/series/learn-series.js";
 import { spelledOut } from "../table/series/periods.js";
 import { columnsAhead, readSeries } from "../table/series/read-series.js";
@@ -82,9 +83,11 @@ function namesIn({ schema }: Table, names: readonly string[]): string[] {
 }
 
 /** The reader is given the times, and what is counted, as columns to keep, which is not what the user called them. */
-function namingKept(error: unknown, counted: string | undefined): never {
+function namingKept(error: unknown, keep: readonly string[], counted: string | undefined): never {
   if (!(error instanceof InputError)) throw error;
-  const name = counted !== undefined && error.message.includes(`keep ${quote(counted)}`) ? "target" : "time";
+  // Each value is a part of its own, and the column at fault comes before any that are offered in its place.
+  const [absent] = error.phrase.flatMap((part) => keep.filter((column) => part === quote(column)));
+  const name = absent !== undefined && absent === counted ? "target" : "time";
   const words = error.phrase.map((part) => (typeof part !== "string" && part.option === "keep" ? setting(name) : part));
   throw new InputError(words, { code: error.code, place: error.place });
 }
@@ -126,7 +129,7 @@ async function run(
   const task = isCount ? { target: undefined } : { target, ...(loaded ? {} : { task: "regression" as const }) };
   const keep = counted === undefined ? column.columns : [...column.columns, counted];
   const opening = { ...reading, ...(loaded && { schema: loaded.schema }), ...task, keep };
-  const { table, share } = await openTableFile(path, opening).catch((error) => namingKept(error, counted));
+  const { table, share } = await openTableFile(path, opening).catch((error) => namingKept(error, keep, counted));
   const memory = new MemoryGuard();
   try {
     const declared = loaded ? [] : namesIn(table, knownAhead);
@@ -144,6 +147,7 @@ async function run(
     if (column.isDate && typeof step === "number") {
       throw conflict(phrase`The times are dates, so a step needs its unit, as in ${setting("step", "7 days")}.`);
     }
+    if (isCount && counted === undefined && !loaded) checkAllAreOrders(input, declared);
     const ahead = [...declared, ...columnsAhead(input)];
     const model =
       loaded ?? new TableForecaster({ ...settings, knownAhead: ahead }, table.schema, column, aggregate, counted);

@@ -266,6 +266,42 @@ describe("a list of orders", () => {
     expect([results.learned(), results.knownAhead]).toEqual([range(12, () => 3), ["price"]]);
   });
 
+  describe("a count with no target", () => {
+    const count = { aggregate: "count", target: undefined };
+    const sold = range(60, (i) => ({ t: day(Math.floor(i / 3)), id: `A${i}`, units: i % 3, price: 4 + (i % 2) }));
+    const future = range(2, (i) => ({ t: day(20 + i), id: "", units: "", price: 2 }));
+
+    test("refuses last rows that may be of the future, and each way on works", async () => {
+      const file = csv([...sold, ...future].map(({ units, ...rest }) => rest));
+      await expect(forecast(file, count)).rejects.toThrow(/"id" is blank in the last 2 rows.*target: "id".*drop/);
+      expect((await forecast(file, { ...count, target: "id" })).learned()).toHaveLength(20);
+      const all = await forecast(file, { ...count, drop: ["id"] });
+      expect([all.learned().length, all.notes.includes("all-counted")]).toEqual([22, true]);
+    });
+
+    test("refuses columns known ahead, whose future rows it could not tell", async () => {
+      await expect(forecast(csv(sold), { ...count, knownAhead: ["price"] })).rejects.toThrow(/counted as orders/);
+    });
+
+    test("takes last rows whose blanks are usual, or whose numbers are 0", async () => {
+      const rows = sold.map((row, i) => ({
+        ...row,
+        id: i % 2 === 0 && i < 57 ? row.id : "",
+        units: i < 50 ? 2 + i : 0,
+      }));
+      expect((await forecast(csv(rows), count)).learned()).toEqual(range(20, () => 3));
+    });
+  });
+
+  test.each([
+    ["t,x", /^target "id" is not/],
+    ["when,id", /^time "t" is not/],
+    ['when,keep "id"', /^time "t" is not/],
+  ])("a count names the setting whose column is not among %s", async (header, message) => {
+    const error = await forecast(`${header}\n${day(0)},1\n`, { aggregate: "count", target: "id" }).catch((e) => e);
+    expect(error.message.replace(/^.*in\.csv: /, "")).toMatch(message);
+  });
+
   test("too many steps are refused at once", async () => {
     const file = series(range(3, (i) => `202${i}-01-01 10:00:00`));
     await expect(forecast(file, { aggregate: "sum", step: "second" })).rejects.toThrow(/The limit is 1,000,000/);

@@ -28,7 +28,7 @@ const noteIf = (holds: boolean, code: string, words: Phrase): Note[] => (holds ?
 const isSerialDay = (time: number): boolean => time > 30_000 && time < 60_000;
 
 function columnNotes(
-  { options, time }: TableForecaster,
+  { options, time, aggregate, counted }: TableForecaster,
   input: SeriesInput,
   { used, offered, isShort }: Findings,
 ): Note[] {
@@ -41,9 +41,12 @@ function columnNotes(
   const noRoom = phrase`There was no room for ${list(crowdedOut)}. Leave others out with ${setting("drop")}.`;
   const areSerial = !time.isDate && [...input.values()].some((rows) => isSerialDay(rows[0].wall));
   const serial = "The times are read as plain numbers. If they are a spreadsheet's dates, save them as dates.";
+  const countsAll = aggregate === "count" && counted === undefined;
+  const allCounted = phrase`Every row was counted. If some only give future values, begin with a ${setting("target")} that those leave blank.`;
   return [
     noteIf(areSerial, "serial-days", [serial]),
     noteIf(soFar.length > 0, "known-so-far", [`Known only so far: ${list(soFar)}.`]),
+    noteIf(countsAll && soFar.length > 0, "all-counted", allCounted),
     noteIf(knownAhead.length > 0, "known-ahead", [`Known ahead: ${list(knownAhead)}.`]),
     noteIf(knownAhead.length > 0 && isShort, "short-future", [usual]),
     noteIf(late.length > 0, "not-known-ahead", [unused]),
