@@ -304,6 +304,51 @@ test.each([29, 30, 40, 54, 72, 134, 170, 293, 1064])(
   },
 );
 
+describe("after a shock", () => {
+  const SHAPE = [1, 1, 1, 1, 2, 3, 1.5];
+  const usual = (i) => 100 * SHAPE[i % 7];
+
+  /** The largest error of the next week's forecasts, as a share of the true value. */
+  function worstError(count, truth) {
+    const { normal } = random();
+    const steps = taught(days(count), (i) => truth(i) + normal(), { horizon: 7 }).forecast();
+    return Math.max(...steps.map(({ prediction }, i) => Math.abs(prediction / truth(count + i) - 1)));
+  }
+
+  test.each([
+    ["two like outliers in a row", 75, (i) => usual(i) * ({ 70: 10, 71: 10 }[i] ?? 1)],
+    ["a shift that multiplies, at a peak", 77, (i) => usual(i) * (i < 75 ? 1 : 1.8)],
+    ["a shift that multiplies, on level days", 75, (i) => usual(i) * (i < 70 ? 1 : 1.8)],
+    ["a shift that adds, at a peak", 77, (i) => usual(i) + (i < 75 ? 0 : 150)],
+  ])("the season is whole after %s", (_, count, truth) => {
+    expect(worstError(count, truth)).toBeLessThan(0.08);
+  });
+
+  test("two unlike outliers in a row are not expected a week later", () => {
+    expect(worstError(75, (i) => usual(i) * ({ 70: 3, 71: 10 }[i] ?? 1))).toBeLessThan(0.5);
+  });
+
+  test("an outlier among the first weeks is not expected a year later", () => {
+    const { normal } = random();
+    const weeks = range(108, (i) => new Date(START + 7 * i * DAY));
+    const value = (i) => (100 + 30 * Math.cos((2 * Math.PI * i) / 52.18) + 2 * normal()) * (i === 4 ? 3 : 1);
+    expect(taught(weeks, value).forecast()[0].prediction).toBeLessThan(140);
+  });
+
+  test("a usual value is not held back for differing from an outlier of the first cycle", () => {
+    const { times, values, horizon } = ordinarySeries(4234);
+    const [next] = taught(times.slice(0, 52), (i) => values[i], { horizon }).forecast();
+    expect(next.prediction / values[52]).toBeLessThan(2);
+  });
+
+  // In turn: a shift that the last value had happened to foresee, two in a second cycle, and a gap in a first one.
+  test.each([7158, 7156, 11181, 4292])("ordinary series %i stays near the naive forecasts", (seed) => {
+    const series = ordinarySeries(seed);
+    const early = { ...series, values: series.values.slice(0, 280) };
+    expect(worstStretch(early, new Forecaster({ horizon: series.horizon })).ratio).toBeLessThan(1.5);
+  });
+});
+
 test("a running total that has stood still does not fall back to its first value at its anniversary", () => {
   const { times, values, horizon } = ordinarySeries(4039);
   const forecaster = new Forecaster({ horizon });

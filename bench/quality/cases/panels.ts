@@ -63,8 +63,8 @@ export async function panels(folder: string): Promise<string> {
   ].join("\n");
 }
 
-/** The first 300 seeds guided the design, one from 4,000 on led to a mend, and those from 7,000 on guided nothing. */
-export const ordinary = async (): Promise<string> => [0, 4000, 7000].map(stretches).join("\n");
+/** The seeds below 20,000 guided the design, and the 900 from there on guided nothing. */
+export const ordinary = async (): Promise<string> => [0, 4000, 7000, 20_000, 20_300, 20_600].map(stretches).join("\n");
 
 function stretches(first: number): string {
   const all = Array.from({ length: 300 }, (_, i) => {

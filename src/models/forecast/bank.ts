@@ -1,6 +1,7 @@
 import { COUNT, type Range } from "../../core/check.js";
 import { type Fields, number, part, type Stored } from "../../core/fields.js";
 import { History } from "./history.js";
+import type { Rescaling } from "./shift-scale.js";
 import { MEDIUM, NAIVE, SLOW, SLOWEST, SMOOTHERS } from "./smoothers.js";
 import { View } from "./view.js";
 
@@ -123,10 +124,27 @@ export class Bank implements Stored {
     return then >= 0 ? this.plain.history.at(then) : this.latest;
   }
 
+  /** Whether the step one shortest season before a later one had a value. */
+  wasSeenSeasonAgo(step: number): boolean {
+    const then = step - this.lags[0];
+    return then >= 0 && then <= this.now && this.observed.at(then) === 1;
+  }
+
   /** Restates the past as if the level had always been what it has just shifted to. */
   rebase(from: number, to: number): void {
     this.plain.rebase(from, to);
     this.rooted.rebase(from, to);
+  }
+
+  rescale(rescaling: Rescaling): void {
+    this.plain.rescale(rescaling);
+    this.rooted.rescale(rescaling);
+  }
+
+  /** Gives the history the latest step's value, which had been held back. */
+  admit(value: number): void {
+    this.plain.replace(this.now, value);
+    this.rooted.replace(this.now, value);
   }
 
   amend(value: number): void {

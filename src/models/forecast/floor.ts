@@ -31,6 +31,8 @@ export class Floor implements Stored {
   /** The recent absolute errors of those and of ours. */
   recent: Float64Array = new Float64Array(3);
   count = 0;
+  /** The step of the last shift. Which of the forecasts made before it came closest is luck, so they are not scored. */
+  since = 0;
   /** The weighted errors of the step in hand, and the sum of their weights. */
   private readonly sums: Float64Array = new Float64Array(3);
   private weight = 0;
@@ -42,7 +44,14 @@ export class Floor implements Stored {
   }
 
   fields(): Fields<Floor> {
-    return { last: number(), byPhase: numbers(), excesses: numbers(), recent: numbers(), count: number(COUNT) };
+    return {
+      last: number(),
+      byPhase: numbers(),
+      excesses: numbers(),
+      recent: numbers(),
+      count: number(COUNT),
+      since: number(COUNT),
+    };
   }
 
   seasonal(step: number): number {

@@ -1,4 +1,5 @@
 import { type Fields, numbers, type Stored } from "../../core/fields.js";
+import { between } from "./ranges.js";
 
 /** The latest values of a series, by the number of their step. */
 export class History implements Stored {
@@ -23,6 +24,10 @@ export class History implements Stored {
 
   add(amount: number): void {
     for (let i = 0; i < this.capacity; i++) this.values[i] += amount;
+  }
+
+  stretch(pivot: number, factor: number): void {
+    for (let i = 0; i < this.capacity; i++) this.values[i] = between(pivot, this.values[i], factor);
   }
 
   sum(first: number, last: number): number {

@@ -118,7 +118,7 @@ export class Lead implements Stored {
     const scale = waiting[at + SCALE];
     const error = value - waiting[at + FINAL];
     this.errors.update(target, error, scale);
-    if (cleaned === value)
+    if (cleaned === value && target - ahead >= this.floor.since)
       this.floor.score(ahead, value - waiting[at + OWN], value - waiting[at + LAST], value - waiting[at + SEASONAL]);
     const unit = Math.max(this.size, Math.abs(cleaned - waiting[at + BY_SHARE]) / SURPRISE);
     this.blend.score(waiting, at + SIMPLE, bank.seenAt(target - ahead), cleaned, unit);

@@ -6,11 +6,18 @@ import { Indicators } from "./indicators.js";
 import { Lead } from "./lead.js";
 import { beyond, bracket } from "./lead-times.js";
 import { between, within } from "./ranges.js";
+import { ShiftScale } from "./shift-scale.js";
 import { plausibility } from "./shocks.js";
 import { trendReach } from "./smoothers.js";
 
 /** The regression's inputs are winsorized at this many expected errors. */
 const LARGEST_SIGNAL = 30;
+
+/** The first value of a shift, which was held back, and what had been expected of it. */
+export interface Held {
+  readonly value: number;
+  readonly forecast: number;
+}
 
 /** The median at every lead time: a blend of the bank's forecasts, corrected by regression, and held up by the floor. */
 export class Medians implements Stored {
@@ -18,6 +25,7 @@ export class Medians implements Stored {
   bank: Bank;
   floor: Floor;
   leads: Lead[];
+  scale: ShiftScale = new ShiftScale();
   /** The lowest value, if that is below 0. */
   lowest = 0;
   private readonly season: number;
@@ -46,7 +54,7 @@ export class Medians implements Stored {
   fields(): Fields<Medians> {
     const leads = parts<Lead>();
     return {
-      ...{ indicators: part(), bank: part(), floor: part(), lowest: number() },
+      ...{ indicators: part(), bank: part(), floor: part(), scale: part(), lowest: number() },
       // The indicators say how many weights each lead time has.
       leads: { ...leads, read: (state, name) => leads.read(state, name, this.makeRoom()) },
     };
@@ -81,19 +89,33 @@ export class Medians implements Stored {
   }
 
   /** Restates the past after a level shift. One that ends an outage has no first value that was `held` back. */
-  rebase(from: number, to: number, held: number | undefined): void {
+  rebase(from: number, to: number, held: Held | undefined): void {
     const { bank, floor, season } = this;
+    const isUndone = this.scale.isUndoneBy(bank.now, to - from);
+    this.scale.close();
     bank.rebase(Math.max(this.least, from), to);
-    if (held === undefined) {
-      // The days of an outage are nothing to repeat.
+    if (held === undefined || isUndone) {
+      // The days of an outage, or of a shift that did not last, are nothing to repeat.
       for (let step = bank.now + 1; step <= bank.now + season; step++) {
         floor.remember(step, step, Math.max(this.least, bank.seasonAgo(step)));
       }
-      return;
     }
-    floor.remember(bank.now, bank.now, held);
+    if (held === undefined) return;
+    floor.remember(bank.now, bank.now, held.value);
     // What the blends know of earlier outages is of use in this one.
-    if (plausibility(from, to) > 0) for (const lead of this.leads) lead.blend.loosen();
+    if (plausibility(from, to) === 0) return;
+    for (const lead of this.leads) lead.blend.loosen();
+    floor.since = bank.now + 1;
+    this.scale.open(from, to, bank.now + season);
+    this.chooseScale(bank.now, held.value, held.forecast + to - from);
+    bank.admit(held.value);
+  }
+
+  /** Lets a value tell whether a recent shift multiplied the seasons. True if that has restated the past. */
+  chooseScale(step: number, value: number, expected: number): boolean {
+    const rescaling = this.scale.choose(step, value, expected, this.leads[0].size);
+    if (rescaling !== undefined) this.bank.rescale(rescaling);
+    return rescaling !== undefined;
   }
 
   /** Scores the forecasts that were made of the step `now`. `cleaned` is the value with a shock held back. */

@@ -1,5 +1,6 @@
 import { type Fields, number, numbers, type Stored } from "../../core/fields.js";
 import type { History } from "./history.js";
+import { between } from "./ranges.js";
 
 /** Where a step stands in a season that is cut into `size` phases. The period need not be whole, as a year is not. */
 export function phaseOf(step: number, period: number, size: number): number {
@@ -89,6 +90,12 @@ export class Profile implements Stored {
     }
     this.total = total;
     if (this.width > 0) this.smooth();
+  }
+
+  /** Follows a history whose distances from `pivot` have been multiplied by `factor`. */
+  stretch(pivot: number, factor: number): void {
+    for (const shape of [this.settled, this.smoothed]) for (let i = 0; i < shape.length; i++) shape[i] *= factor;
+    this.total = between(this.size * pivot, this.total, factor);
   }
 
   /** The mean of one season up to `last`. An even season has no middle, so its two ends count half each. */

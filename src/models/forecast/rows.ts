@@ -19,7 +19,7 @@ const doubles = (mayLack: boolean): Field<number[]> => ({
 });
 
 /** A glitch lies outside the range of the other values by this many times its width. */
-const GLITCH = 100;
+const GLITCH = 4;
 
 /** The latest rows as they came. A missing value is NaN. */
 export class Rows implements Stored {

@@ -21,6 +21,10 @@ export interface Estimate {
 const MEMORY = 500;
 /** Among rare sales, a median below this share of one sale is 0. */
 const NEAR_ZERO = 0.25;
+/** For so many of its shortest cycles, a series' errors are swollen by those of the first. */
+const YOUNG_CYCLES = 3;
+/** A value is clearly nearer to the usual one than its forecast is, at this share of the distance. */
+const NEARER = 0.25;
 /** Errors below this share of the values are rounding. */
 const ROUNDING = 1e-9;
 
@@ -38,9 +42,11 @@ export class Series implements Stored {
   magnitude = 0;
   movement = 0;
   private readonly times: readonly number[];
+  private readonly youth: number;
 
   constructor(horizon: number, seasons: readonly number[], baseline?: Baseline) {
     this.times = leadTimes(horizon, Math.round(seasons[0] ?? 1));
+    this.youth = YOUNG_CYCLES * (seasons[0] ?? 0);
     this.medians = new Medians(this.times, seasons, baseline);
     this.totals = new Totals(this.times);
   }
@@ -61,13 +67,17 @@ export class Series implements Stored {
   learn(steps: number, raw: number, isZero: boolean, entries: Entries): void {
     const { medians, shocks } = this;
     const { bank, leads } = medians;
-    const [now, [first], held] = [bank.now + steps, leads, shocks.forecast + shocks.held];
+    const [now, [first]] = [bank.now + steps, leads];
+    const held = { value: shocks.forecast + shocks.held, forecast: shocks.forecast };
+    if (medians.chooseScale(now, raw, bank.seasonAgo(now))) medians.issue(this.magnitude, this.leastSize);
     const [median, factor] = [now === 0 ? raw : medians.at(steps), first.errors.factorAt(now)];
     const forecast = Math.abs(raw - median) < ROUNDING * Math.abs(raw) ? raw : median;
+    const isYoung = now < this.youth && bank.wasSeenSeasonAgo(now);
     const recurs = bank.recurs(now, raw - forecast);
-    const { shift, level, isBack, believed, cleaned } = this.screen(steps, raw, forecast, recurs);
+    const { shift, level, isBack, believed, cleaned } = this.screen(steps, raw, forecast, recurs, isYoung);
     const expected = forecast + shift;
     if (shift !== 0) medians.rebase(level - shift, level, isBack ? undefined : held);
+    if (isYoung) shocks.compare(cleaned - bank.seasonAgo(now));
     medians.settle(now, believed, cleaned);
     if (now > 0) this.mean.update(believed, isZero, expected, factor, first.size);
     this.totals.settle(now, believed);
@@ -116,18 +126,22 @@ export class Series implements Stored {
     return shares.map((share, k) => late * errors[k] + length * (shocks.offsetAt(share) - shocks.suspected));
   }
 
-  private screen(steps: number, value: number, forecast: number, recurs: boolean): Verdict {
+  private screen(steps: number, value: number, forecast: number, recurs: boolean, isYoung: boolean): Verdict {
     const { bank, leads } = this.medians;
     const [now, [{ errors, size }]] = [bank.now + steps, leads];
     if (now === 0) return { shift: 0, isBack: false, level: value, believed: value, cleaned: value };
     const seasonal = bank.seasonAgo(now);
     const isLikeLastSeason = !((value - seasonal) / (value - forecast) > 0.5);
+    // A young season may hold an outlier. Then it is the forecast that stands far from the other values.
+    const isNearer = isYoung && Math.abs(value - this.magnitude) < NEARER * Math.abs(forecast - this.magnitude);
     const hasErred = errors.usual > ROUNDING * Math.abs(forecast);
     return this.shocks.judge(value, {
       forecast,
-      size: hasErred ? Math.max(1, errors.factorAt(now)) * Math.sqrt(steps) * size : 0,
+      size: hasErred
+        ? Math.max(1, errors.factorAt(now)) * Math.sqrt(steps) * (isYoung ? this.shocks.expected(size) : size)
+        : 0,
       count: errors.count,
-      isOrdinary: isLikeLastSeason || this.mean.zeros > 0.5,
+      isOrdinary: isLikeLastSeason || isNearer || this.mean.zeros > 0.5,
       recurs,
     });
   }

@@ -60,11 +60,14 @@ export class Shocks implements Stored {
   /** While a wild shift lasts, as an outage does: the level before it, and its amount. */
   normal = 0;
   outage = 0;
+  /** The mean size of a young series' changes over one season, and how many it rests on. */
+  seasonal = 0;
+  seasonals = 0;
 
   fields(): Fields<Shocks> {
     return {
       ...{ outliers: part(), forecast: number(), held: number(), suspected: number(), lasting: number() },
-      ...{ normal: number(), outage: number() },
+      ...{ normal: number(), outage: number(), seasonal: number(), seasonals: number() },
     };
   }
 
@@ -76,11 +79,18 @@ export class Shocks implements Stored {
       !isOrdinary &&
       plausibility(this.normal, value) > 0.5 + plausibility(forecast, value);
     const shift = isBack ? -this.outage : this.confirm(value - forecast, forecast);
+    if (isBack) {
+      this.outage = this.held = this.suspected = 0;
+      return { shift, isBack, level: this.normal, believed: value, cleaned: value };
+    }
     if (shift !== 0) {
-      this.normal = isBack ? this.normal : value - shift;
-      this.outage = isBack || plausibility(this.normal, value) > 0 ? 0 : shift;
-      this.held = this.suspected = 0;
-      return { shift, isBack, level: isBack ? this.normal : value, believed: value, cleaned: value };
+      // A second value that goes far past the first confirms only the first. The rest is a shock of its own.
+      const rest = value - forecast - shift;
+      this.held = Math.abs(rest) > Math.max(FAR * size, Math.abs(shift)) ? rest : 0;
+      const level = this.held === 0 ? value : forecast + shift;
+      [this.forecast, this.normal, this.suspected] = [level, level - shift, 0];
+      this.outage = plausibility(this.normal, level) > 0 ? 0 : shift;
+      return { shift, isBack, level, believed: level, cleaned: level };
     }
     const error = value - forecast;
     const belief = this.outliers.believe(error, size, count);
@@ -90,6 +100,20 @@ export class Shocks implements Stored {
     this.held = isShock ? error : 0;
     this.suspected = recurs ? 0 : Math.min(1, HEDGE * this.lasting) * plausibility(forecast, value) * this.held;
     return { shift, isBack, level: value, believed, cleaned: isShock ? forecast + Math.sign(error) * size : believed };
+  }
+
+  /** Takes in how far a value is from that of one season before. */
+  compare(change: number): void {
+    this.seasonal += (Math.abs(change) - this.seasonal) / ++this.seasonals;
+  }
+
+  /**
+   * The size of error to judge a value by. A young series' errors are mostly those from before its season was known,
+   * which would hide a shift. Its changes over one season are free of them, and count as far as they are many.
+   */
+  expected(size: number): number {
+    const { seasonal, seasonals } = this;
+    return seasonal > 0 ? Math.min(size, seasonal * (1 + FEWEST / seasonals)) : size;
   }
 
   /** What a suspected shift adds to the quantile of a share. The quantiles on the old level's side stay there. */

@@ -1,5 +1,6 @@
 import { COUNT } from "../../core/check.js";
 import { type Fields, number, numbers, type Stored } from "../../core/fields.js";
+import { between } from "./ranges.js";
 
 /** Each smoother's α, β and φ, from the naive forecast to a long mean, and from a quick trend to a steady drift. */
 const RULES: readonly (readonly [level: number, trend: number, damping: number])[] = [
@@ -81,6 +82,13 @@ export class Smoothers implements Stored {
   /** Moves the levels by a shift. In an outage the slowest stays, as the level that the series will come back to. */
   rebase(shift: number, isOutage: boolean): void {
     for (let i = 0; i < SMOOTHERS; i++) if (i !== SLOWEST || !isOutage) this.levels[i] += shift;
+  }
+
+  stretch(pivot: number, factor: number): void {
+    for (let i = 0; i < SMOOTHERS; i++) {
+      this.levels[i] = between(pivot, this.levels[i], factor);
+      this.trends[i] *= factor;
+    }
   }
 
   /** Takes in a second value of the latest step, which moves the levels and lets no time pass. */

@@ -1,6 +1,7 @@
 import { type Fields, number, part, parts, type Stored } from "../../core/fields.js";
 import { History } from "./history.js";
 import { Profile } from "./profile.js";
+import type { Rescaling } from "./shift-scale.js";
 import { plausibility } from "./shocks.js";
 import { SMOOTHERS, Smoothers } from "./smoothers.js";
 
@@ -97,6 +98,20 @@ export class View implements Stored {
     this.history.add(shift);
     for (const profile of this.profiles) profile.total += profile.size * shift;
     for (const smoothers of this.smoothers) smoothers.rebase(shift, plausibility(from, to) === 0);
+  }
+
+  /** Gives the seasons the size that the last shift has turned out to leave them. */
+  rescale({ pivot, factor, assumed }: Rescaling): void {
+    // On the scale of the root, `rebase` multiplied them by the ratio over its root.
+    const rest = this.rooted ? (factor * this.scaled(assumed)) / assumed : factor;
+    for (const one of [this.history, ...this.profiles, ...this.smoothers]) one.stretch(this.scaled(pivot), rest);
+  }
+
+  /** Puts another value in the history for the latest step. */
+  replace(now: number, raw: number): void {
+    const change = this.scaled(raw) - this.history.at(now);
+    this.history.set(now, this.scaled(raw));
+    for (const profile of this.profiles) profile.total += change;
   }
 
   /** Takes in a second value of the latest step. */

@@ -6,6 +6,7 @@ import { ErrorScale } from "../../models/forecast/error-scale.js";
 import { Floor } from "../../models/forecast/floor.js";
 import { leadTimes } from "../../models/forecast/lead-times.js";
 import { Mean } from "../../models/forecast/mean.js";
+import { ShiftScale } from "../../models/forecast/shift-scale.js";
 import { Shocks } from "../../models/forecast/shocks.js";
 import { isAbbreviation } from "../../models/forecast/zone.js";
 import type { Fields } from "../migrate.js";
@@ -179,6 +180,7 @@ function modelOf(timeline: Fields, values: Float64Array, options: Fields, wasNeg
       ...series,
       medians: {
         lowest: series.lowest,
+        scale: stateOf(new ShiftScale()),
         floor: floorOf(panel, season, horizon),
         indicators: { ...indicators, covariates: covariatesOf(series.soFar, indicators.columns) },
         bank: { ...panel, plain: viewOf(panel.plain as Fields), rooted: viewOf(panel.rooted as Fields), shocks },
