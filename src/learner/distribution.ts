@@ -17,6 +17,11 @@ export interface Support {
 
 export const ANY_NUMBER: Support = { hasNegative: true, hasFraction: true, lower: -NO_LIMIT, upper: NO_LIMIT };
 
+/** The quantiles that trees may move. Those between two of them keep their place in proportion. */
+export const ANCHORS: readonly number[] = [0.05, 0.25, 0.5, 0.75, 0.95];
+
+const UNBENT: readonly number[] = [];
+
 /** The knots' span, in usual errors, below which the shape of all errors counts for more. */
 const NARROW_SPAN = 2;
 
@@ -73,6 +78,9 @@ export class ErrorDistribution implements Distribution {
   private readonly above = new Shape();
   /** How far the prediction stands from the knot below to the one above. */
   private between = 0;
+  /** The anchors' values before and after `bend`, or none. */
+  private from: readonly number[] = UNBENT;
+  private to: readonly number[] = UNBENT;
 
   /** Copies what it needs of the residuals that stand at `at`. */
   set(m: Float64Array, at: number, knots: number, mean: number, scale: number, support: Support): this {
@@ -82,6 +90,7 @@ export class ErrorDistribution implements Distribution {
     this.unknown = 1 / (m[at + ERRORS] + 2);
     this.support = support;
     this.between = 0;
+    this.from = UNBENT;
     below.set(m, at + POOLED, at + POOLED, 0);
     if (knots === 0) return this;
     const place = knotOf(m, at, knots, mean);
@@ -91,6 +100,19 @@ export class ErrorDistribution implements Distribution {
     above.set(m, own + BINS, at + POOLED, share);
     this.between = place - knot;
     return this;
+  }
+
+  /** The values of `ANCHORS`, unbent and not yet held to the support. */
+  anchors(): number[] {
+    return ANCHORS.map((share) => this.plainAt(share));
+  }
+
+  /** Moves each anchor by so many times the span of them all. Sorting keeps them from crossing (Chernozhukov et al., 2010). */
+  bend(moves: Float64Array): void {
+    const from = this.anchors();
+    const span = from[ANCHORS.length - 1] - from[0];
+    this.from = from;
+    this.to = from.map((value, i) => value + span * moves[i]).sort((a, b) => a - b);
   }
 
   quantile(p: number): number {
@@ -116,11 +138,27 @@ export class ErrorDistribution implements Distribution {
   }
 
   private valueAt(share: number): number {
-    const { between, mean } = this;
+    const { mean } = this;
     const { lower, upper } = this.support;
-    const below = this.below.at(Math.min(share, 1));
-    const scaled = between > 0 ? (1 - between) * below + between * this.above.at(Math.min(share, 1)) : below;
+    const value = this.bent(this.plainAt(Math.min(share, 1)));
     // A prediction past a limit may be of a new kind of row, so the limit gives way, and twice as far.
-    return clamp(mean + this.scale * scaled, Math.min(lower, 2 * mean - lower), Math.max(upper, 2 * mean - upper));
+    return clamp(value, Math.min(lower, 2 * mean - lower), Math.max(upper, 2 * mean - upper));
+  }
+
+  private plainAt(share: number): number {
+    const { between } = this;
+    const below = this.below.at(share);
+    return this.mean + this.scale * (between > 0 ? (1 - between) * below + between * this.above.at(share) : below);
+  }
+
+  /** A value past the outer anchors moves as the nearer one did. */
+  private bent(value: number): number {
+    const { from, to } = this;
+    if (from === UNBENT) return value;
+    let i = 0;
+    while (i < from.length && from[i] < value) i++;
+    if (i === 0) return to[0] + (value - from[0]);
+    if (i === from.length) return to[i - 1] + (value - from[i - 1]);
+    return Math.min(to[i - 1] + ((value - from[i - 1]) / (from[i] - from[i - 1])) * (to[i] - to[i - 1]), to[i]);
   }
 }

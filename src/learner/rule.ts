@@ -23,6 +23,8 @@ import { TailWeights } from "./tail-weights.js";
 /** Fixed trees, whose scores are added to a rule's. */
 export interface FrozenTrees {
   add(row: Row, encoder: Encoder, scores: Float64Array): void;
+  /** Fits the distribution of the row last added to that row. */
+  bend(distribution: ErrorDistribution): void;
   /** Adds to `parts` what each field of the row last added gives one score, times `sign`. */
   attribute(score: number, sign: number, parts: Map<string, number>): void;
   /** Ranks anew the columns of the linear part. */
@@ -71,7 +73,7 @@ export class CompactRule {
   }
 
   distribute(row: Row, out: ErrorDistribution): ErrorDistribution {
-    const { encoder, centres, factors, scores } = this.parts;
+    const { encoder, centres, factors, scores, trees } = this.parts;
     const errors = this.parts.errors as Errors;
     const [mean] = this.predict(row);
     const { size, numberSlots } = encoder.dense;
@@ -87,7 +89,9 @@ export class CompactRule {
       if (distance) variance += clippedVariance(scores[0].weights[slot], level / Math.sqrt(encoder.rows + 1), distance);
     }
     if (Number.isNaN(variance)) refuseDamaged();
-    return out.set(errors.residuals, 0, errors.knots, mean, Math.sqrt(variance), errors);
+    out.set(errors.residuals, 0, errors.knots, mean, Math.sqrt(variance), errors);
+    trees?.bend(out);
+    return out;
   }
 
   /** Leaves the row's scores in `means`. */

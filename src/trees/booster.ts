@@ -11,6 +11,7 @@ import { elapsed } from "../step/filters.js";
 import * as at from "../step/layout.js";
 import { errorUnit } from "../step/outliers.js";
 import { attribute } from "./attribution.js";
+import { bendsFor } from "./bends.js";
 import { ChangeTest } from "./change.js";
 import { Effort } from "./effort.js";
 import { Forest, STAGES } from "./forest.js";
@@ -159,18 +160,21 @@ export class Booster implements Trees {
   freeze(share: number, linear: RuleParts | undefined, regrow: boolean): FrozenTrees {
     const { grove } = this;
     const shares = this.frozen.stageShares().map((stage) => share * stage);
-    const fixed = (forests: readonly Forest[], strengths = new Map<string, number>()): FrozenForests =>
+    const fixed = (forests: readonly Forest[], strengths = new Map<string, number>(), bends?: Forest): FrozenForests =>
       new FrozenForests(
         forests.map(({ grown }) => new Forest(grown)),
         shares,
         strengths,
+        bends,
       );
     if (linear === undefined) return fixed(grove.asGrown);
     // The older forest has more rows that it never saw.
     const older = new Rule({ ...linear, trees: fixed(grove.asGrown.slice(0, 1)) });
     const strengths = permutationStrengths(older, grove.window, grove.unseenRows());
+    if (!regrow) return fixed(grove.asGrown, strengths);
     // The live forests may have missed more than half of the window's rows.
-    return fixed(regrow ? grove.regrown(linear.family, this.effort.trees) : grove.asGrown, strengths);
+    const forests = grove.regrown(linear.family, this.effort.trees);
+    return fixed(forests, strengths, bendsFor(new Rule({ ...linear, trees: fixed(forests) }), grove.window));
   }
 
   state(): Snapshot["state"] {

@@ -3,6 +3,7 @@ import type { Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
 import { Cells } from "../features/cells.js";
 import type { Encoder } from "../features/encoder.js";
+import { ANCHORS, type ErrorDistribution } from "../learner/distribution.js";
 import type { FrozenTrees } from "../learner/rule.js";
 import { attribute } from "./attribution.js";
 import { type Forest, STAGES } from "./forest.js";
@@ -18,6 +19,8 @@ export class FrozenForests implements FrozenTrees {
     private readonly shares: readonly number[],
     /** By column, from permuting it. Empty if there were too few rows to tell. */
     private readonly strengths: ReadonlyMap<string, number>,
+    /** For a quantity: how far to move each of `ANCHORS`. */
+    private readonly bends?: Forest,
   ) {}
 
   add(row: Row, encoder: Encoder, scores: Float64Array): void {
@@ -32,6 +35,13 @@ export class FrozenForests implements FrozenTrees {
     }
   }
 
+  bend(distribution: ErrorDistribution): void {
+    const { bends } = this;
+    if (bends === undefined) return;
+    bends.read(this.cells);
+    distribution.bend(bends.scores.subarray(-ANCHORS.length));
+  }
+
   attribute(score: number, sign: number, parts: Map<string, number>): void {
     const shares = this.shares.map((share) => (sign * share) / this.forests.length);
     for (const forest of this.forests) attribute(forest, forest.grown.values, score, shares, parts);
@@ -44,9 +54,14 @@ export class FrozenForests implements FrozenTrees {
   }
 
   state(): Snapshot["state"] {
-    const { forests, shares, strengths } = this;
+    const { forests, shares, strengths, bends } = this;
     const ranking = { columns: [...strengths.keys()], strengths: Float64Array.from(strengths.values()) };
-    return { forests: forests.map(forestState), shares: Float64Array.from(shares), ...ranking };
+    return {
+      forests: forests.map(forestState),
+      shares: Float64Array.from(shares),
+      ...ranking,
+      bends: bends && forestState(bends),
+    };
   }
 
   static restore(state: State, count: number): FrozenForests {
@@ -54,6 +69,7 @@ export class FrozenForests implements FrozenTrees {
     const columns = state.names("columns");
     const strengths = state.numbers("strengths", columns.length);
     const shares = [...state.numbers("shares", STAGES.length)];
-    return new FrozenForests(forests, shares, new Map(columns.map((column, i) => [column, strengths[i]])));
+    const bends = state.has("bends") ? restoreForest(state.part("bends"), ANCHORS.length) : undefined;
+    return new FrozenForests(forests, shares, new Map(columns.map((column, i) => [column, strengths[i]])), bends);
   }
 }

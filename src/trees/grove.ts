@@ -4,8 +4,9 @@ import type { Family } from "../family/family.js";
 import type { Cells } from "../features/cells.js";
 import type { Effort } from "./effort.js";
 import type { Forest } from "./forest.js";
-import { Grower, MOST_ROWS } from "./grower.js";
+import { Grower, MOST_ROWS, type Plan } from "./grower.js";
 import { LiveForest } from "./live-forest.js";
+import { Objective } from "./objective.js";
 import { Random } from "./random.js";
 import { liveForestState, restoreLiveForest, restorePlan } from "./saving.js";
 import { type Outcome, Window } from "./window.js";
@@ -84,9 +85,7 @@ export class Grove {
   regrown(family: Family, trees: number): Forest[] {
     return this.forests.map(({ forest, begun }, i) => {
       if (this.rows - begun < STALE * this.window.size) return forest;
-      const grower = this.begin(family, trees, this.rows + i);
-      while (!grower.isDone) grower.advance();
-      return grower.harvest()?.forest ?? forest;
+      return this.begin(family, trees, this.rows + i).finish() ?? forest;
     });
   }
 
@@ -127,7 +126,7 @@ export class Grove {
     this.keep(state.parts("forests").map((part) => restoreLiveForest(part, count)));
     if (!state.has("growing")) return;
     const growing = state.part("growing");
-    const grower = new Grower(window, restorePlan(growing, window), family);
+    const grower = this.growerOf(family, restorePlan(growing, window));
     const steps = growing.number("steps", COUNT);
     while (grower.steps < steps && !grower.isDone) grower.advance();
     growing.expect("steps", !grower.isDone, "fewer than the forest takes");
@@ -136,7 +135,12 @@ export class Grove {
 
   private begin(family: Family, trees: number, seed: number = this.rows): Grower {
     const { window } = this;
-    return new Grower(window, { seed, size: window.size, width: window.columns.length, trees }, family);
+    return this.growerOf(family, { seed, size: window.size, width: window.columns.length, trees });
+  }
+
+  private growerOf(family: Family, plan: Plan): Grower {
+    const { window } = this;
+    return new Grower(window, plan, () => new Objective(family, window, plan.size, window.starts.length));
   }
 
   /** @see Vitter (1985), Random Sampling with a Reservoir */

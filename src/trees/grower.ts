@@ -1,8 +1,7 @@
-import type { Family } from "../family/family.js";
 import { FlatTrees, NODE } from "../kernel/tree-kernel.js";
 import { Bins } from "./bins.js";
 import { type Field, Forest, STAGES } from "./forest.js";
-import { type Leaves, Objective } from "./objective.js";
+import type { Leaves, Loss } from "./objective.js";
 import { Random } from "./random.js";
 import { growTree, type Tree } from "./tree.js";
 import type { Window } from "./window.js";
@@ -38,12 +37,13 @@ export class Grower {
   private readonly varied: number[] = [];
   private readonly gains: Float64Array;
   private readonly trees: (Omit<Tree, "leafOf"> & Leaves)[] = [];
-  private objective: Objective | undefined = undefined;
+  private objective: Loss | undefined = undefined;
 
   constructor(
     private readonly window: Window,
     readonly plan: Plan,
-    private readonly family: Family,
+    /** Called once the fields are binned. */
+    private readonly lossOf: () => Loss,
   ) {
     this.random = new Random(plan.seed);
     this.table = new Uint8Array(plan.size * plan.width);
@@ -59,11 +59,17 @@ export class Grower {
   }
 
   advance(): void {
-    const { window, plan, objective } = this;
+    const { plan, objective } = this;
     if (this.steps < plan.width) this.binField(this.steps);
     else if (objective !== undefined) this.addTree(objective);
-    else this.objective = new Objective(this.family, window, plan.size, window.starts.length);
+    else this.objective = this.lossOf();
     this.steps++;
+  }
+
+  /** Takes all the steps that are left. */
+  finish(): Forest | undefined {
+    while (!this.isDone) this.advance();
+    return this.harvest()?.forest;
   }
 
   /** The trees in one array, over just the fields that they use. There are none if no field varies. */
@@ -117,7 +123,7 @@ export class Grower {
     if (!counts.includes(size)) this.varied.push(field);
   }
 
-  private addTree(objective: Objective): void {
+  private addTree(objective: Loss): void {
     const { table, bins, random, plan } = this;
     const rows = random.subset(plan.size, Math.min(ROW_SHARE, MOST_ROWS / plan.size));
     objective.aim(rows, random);

@@ -32,6 +32,9 @@ export interface Leaves {
   readonly covers: Float32Array;
 }
 
+/** What a forest is grown to lower. */
+export type Loss = Pick<Objective, "pairs" | "penalties" | "biases" | "unit" | "aim" | "step">;
+
 /**
  * Where the window's first `size` rows stand on a family's loss as trees are added. With many classes one tree serves
  * all: its splits follow the loss along a random vector of signs, and each leaf takes a step for every class.

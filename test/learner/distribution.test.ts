@@ -189,3 +189,39 @@ test("a frozen model does not carry a change in the noise on along a column that
   const frozen = taught(new AdaptiveRegressor(), rows(3000, row(0))).freeze();
   expect(Math.abs(coverage(frozen, rows(2000, row(4000), 2)) - 0.9)).toBeLessThan(0.05);
 });
+
+describe("a frozen boosted regressor's quantiles", () => {
+  const frozen = (stream, options) => load(save(taught(new BoostedRegressor(options), stream).freeze()));
+  const wait = (random) => -Math.log(1 - random.uniform());
+
+  test("follow a column that turns the skew round, and leaves the mean and the size of the errors", () => {
+    const draw = (random, _i, side = random.uniform() < 0.5 ? -1 : 1) => [{ side }, 10 + side * (wait(random) - 1)];
+    const model = frozen(rows(8000, draw));
+    for (const side of [-1, 1]) {
+      const distribution = model.predictDistribution({ side });
+      for (const p of [0.05, 0.25, 0.5, 0.75, 0.95]) {
+        const exact = 10 + side * (-Math.log(side > 0 ? 1 - p : p) - 1);
+        expect(Math.abs(distribution.quantile(p) - exact), `${side} at ${p}`).toBeLessThan(0.2);
+      }
+      for (const p of [0.001, 0.1, 0.6, 0.999]) expect(distribution.cdf(distribution.quantile(p))).toBeCloseTo(p, 9);
+    }
+  });
+
+  test("do not count twice what free text says, which the trees cannot see", () => {
+    const draw = (random, _i, kind = Number(random.uniform() < 0.5), isDear = random.uniform() < 0.1 + 0.8 * kind) => [
+      { kind, note: isDear ? "fine silk" : "plain wool" },
+      (isDear ? 20 : 10) + gauss(random),
+    ];
+    expect(coverage(frozen(rows(2000, draw), { text: ["note"] }), rows(1000, draw, 2))).toBeGreaterThan(0.85);
+  });
+
+  test("get no forest of their own from errors that come in long runs, or that have shrunk since", () => {
+    const partsWith = (error) => {
+      const stream = rows(1000, (random, i) => [{ a: gauss(random) }, error(i, gauss(random))]);
+      return Object.keys(JSON.parse(save(frozen(stream))).content.state.trees);
+    };
+    expect(partsWith((i, noise) => 3 * Math.sin(2 * i) + noise)).toContain("bends");
+    expect(partsWith((i, noise) => 3 * Math.sin(i / 50) + noise)).not.toContain("bends");
+    expect(partsWith((i, noise) => (i < 400 ? 10 : 1) * noise)).not.toContain("bends");
+  });
+});
