@@ -1,11 +1,20 @@
 import { chmodSync } from "node:fs";
 import { win32 } from "node:path";
-import { build } from "rolldown";
+import { build, type CodeSplittingGroup } from "rolldown";
 
 /** Rolldown also asks about paths that it has resolved. Windows' test of an absolute path covers POSIX's. */
 export function isPackage(id: string): boolean {
   return !id.startsWith(".") && !win32.isAbsolute(id);
 }
+
+/**
+ * What every command loads, and what `learn` does, is one file each. Shared piecemeal it would be thirty.
+ * The entry stays apart, as a chunk that imported it would wait for its `await`.
+ */
+const GROUPS: CodeSplittingGroup[] = [
+  { name: "common", tags: ["$initial"], test: (id) => !id.endsWith("main.ts"), priority: 2 },
+  { name: "learning", test: /run-learn\.ts$/, priority: 1 },
+];
 
 /**
  * Node takes longer to find and link a hundred modules than to learn a small file. So the command line is bundled,
@@ -15,7 +24,13 @@ export function isPackage(id: string): boolean {
 export async function buildCli(): Promise<void> {
   // A thread's entry is bundled apart, so that sharing code with it splits no chunk of a command.
   for (const input of ["src/cli/main.ts", "src/node/read-worker.ts", "src/serve/lead-worker.ts"]) {
-    await build({ input, platform: "node", external: isPackage, output: { dir: "dist/cli" } });
+    const groups = input.endsWith("main.ts") ? GROUPS : [];
+    await build({
+      input,
+      platform: "node",
+      external: isPackage,
+      output: { dir: "dist/cli", comments: false, codeSplitting: { groups } },
+    });
   }
   chmodSync("dist/cli/main.js", 0o755);
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import asc from "assemblyscript/asc";
 import binaryen from "assemblyscript/binaryen";
 import { FAMILIES } from "../src/family/families.js";
@@ -66,6 +66,18 @@ function alone(name: string): Sources {
   return { "src/family/families.ts": lines.join("\n") };
 }
 
+/**
+ * The step's sources with each plain loop over the scores as its body alone, for a family that has one score. Neither
+ * Binaryen nor V8 removes a loop of one turn. Such a loop must hold no `break` or `continue`.
+ */
+function withOneScore(): Sources {
+  const loop = /for \(let score = 0; score < (?:scores|scoresOf\(m\)); score\+\+\)/g;
+  const paths = readdirSync("src/step").map((name) => `src/step/${name}`);
+  return Object.fromEntries(
+    paths.map((path) => [path, `${readPortable(path)?.replace(loop, "if (true)")}\nconst score = 0;`]),
+  );
+}
+
 /** Hex gzips smaller than base64, which hides the repeats. */
 function writeHex(module: string, binary: Uint8Array): void {
   writeFileSync(module, `export const WASM_HEX: string = "${Buffer.from(binary).toString("hex")}";\n`);
@@ -82,7 +94,8 @@ export async function buildKernel(): Promise<void> {
   writeHex("src/io/text/wasm.generated.ts", await compile("assembly/scanner.ts", OPTIMIZED));
   const steps: string[] = [];
   for (const family of FAMILIES) {
-    const binary = optimized(await compile("src/step/step.ts", FOLDABLE, alone(family.constructor.name)), true);
+    const sources = { ...alone(family.constructor.name), ...(family.hasOneScore() && withOneScore()) };
+    const binary = optimized(await compile("src/step/step.ts", FOLDABLE, sources), true);
     steps.push(Buffer.from(binary).toString("hex"));
   }
   writeFileSync("src/step/wasm.generated.ts", `export const WASM_HEX: readonly string[] = ${JSON.stringify(steps)};\n`);
