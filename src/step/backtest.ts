@@ -83,7 +83,10 @@ function mixAt(candidate: int): number {
 
 /** Evenly up to 1. A classifier may be up to 3, as the steady filter is too timid where classes hardly overlap. */
 export function boldnessAt(candidate: int): number {
-  return candidate <= PLAIN ? toFloat(candidate) / toFloat(PLAIN) : exp(0.275 * toFloat(candidate - PLAIN));
+  if (candidate <= PLAIN) return toFloat(candidate) / toFloat(PLAIN);
+  // Steps of e^0.275, written out because a young model asks for each on every row.
+  if (candidate < PLAIN + 3) return candidate === PLAIN + 1 ? 1.3165306748676215 : 1.7332530178673953;
+  return candidate === PLAIN + 3 ? 2.2818807653293036 : 3.0041660239464334;
 }
 
 export function boldnessCount(m: Memory): int {
