@@ -23,7 +23,12 @@ const GROUPS: CodeSplittingGroup[] = [
  */
 export async function buildCli(): Promise<void> {
   // A thread's entry is bundled apart, so that sharing code with it splits no chunk of a command.
-  for (const input of ["src/cli/main.ts", "src/node/read-worker.ts", "src/serve/lead-worker.ts"]) {
+  for (const input of [
+    "src/cli/main.ts",
+    "src/node/read-worker.ts",
+    "src/serve/lead-worker.ts",
+    "src/serve/checkpoint-worker.ts",
+  ]) {
     const groups = input.endsWith("main.ts") ? GROUPS : [];
     await build({
       input,

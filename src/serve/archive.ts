@@ -1,5 +1,7 @@
 import type { Event } from "../processor/event.js";
-import { type Database, stored, type Value } from "./database.js";
+import type { Checkpoint } from "./checkpoint.js";
+import type { Value } from "./connection.js";
+import { type Database, stored } from "./database.js";
 import type { NewIds } from "./new-ids.js";
 
 /** An event's JSON, and its answer's. */
@@ -26,7 +28,9 @@ export class Archive {
   /** Those that the next checkpoint will write. */
   decisions: DecisionRow[] = [];
   private events: Value[][] = [];
-  private readonly recent: Map<string, Exchange> = new Map();
+  private recent: Map<string, Exchange> = new Map();
+  /** Those of the checkpoint that is being written. */
+  private sealed: Map<string, Exchange> | undefined = undefined;
 
   constructor(
     private readonly database: Database,
@@ -38,7 +42,8 @@ export class Archive {
   first(event: Event): Exchange | undefined {
     if (event.id === undefined) return undefined;
     const [key, id, form] = [stored(event.key), stored(String(event.id)), formOf(event)];
-    const recent = this.recent.get(`${form}\n${key}\n${id}`);
+    const name = `${form}\n${key}\n${id}`;
+    const recent = this.recent.get(name) ?? this.sealed?.get(name);
     const { unseen, unlabelled } = this.newIds;
     if (recent !== undefined || (form === "label" ? unlabelled : unseen).has(String(event.id))) return recent;
     return this.database.get<[string, string]>(FIRST, id, key, form);
@@ -63,23 +68,28 @@ export class Archive {
     return TABLES.some((table) => this.startsOverdue(table, time));
   }
 
-  /** Writes the new rows and deletes old ones, within the checkpoint's transaction. */
-  write(time: number): void {
-    const { database, events, decisions } = this;
-    database.insert("events (time, key, id, form, event, answer)", events);
-    database.insert("decisions (time, key, id, line)", decisions);
+  /** Puts the new rows in a checkpoint, which also deletes old ones. */
+  write(checkpoint: Checkpoint, time: number): void {
+    const { events, decisions } = this;
+    checkpoint.insert("events (time, key, id, form, event, answer)", events);
+    checkpoint.insert("decisions (time, key, id, line)", decisions);
     const most = Math.max(FEWEST_DELETED, 2 * events.length, 2 * decisions.length);
     for (const table of TABLES.filter((name) => this.startsOverdue(name, time))) {
       const sql = `DELETE FROM ${table} WHERE n < (SELECT min(n) FROM ${table}) + ? AND abs(time - ?) >= ?`;
-      database.run(sql, most, time, this.retention);
+      checkpoint.run(sql, most, time, this.retention);
     }
+  }
+
+  /** What comes from now on belongs to the next checkpoint. */
+  seal(): void {
+    this.events = [];
+    this.decisions = [];
+    [this.sealed, this.recent] = [this.recent, new Map()];
   }
 
   /** The checkpoint has been committed. */
   settle(): void {
-    this.events = [];
-    this.decisions = [];
-    this.recent.clear();
+    this.sealed = undefined;
   }
 
   /** A row far in the future, from a clock that was wrong, counts too, or it would keep all behind it. */

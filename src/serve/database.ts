@@ -1,23 +1,20 @@
-/** The folder of a service: one SQLite database, and the lock that keeps a second server out. */
+/** The folder of a service: the SQLite files of its tables and its journal, and the lock that keeps a second server out. */
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Libsql from "libsql";
 import { InputError, printable } from "../core/errors.js";
-
-export type Value = string | number | null;
+import { Connection, isDatabaseError, READING, WRITING } from "./connection.js";
 
 const FILE = "service.db";
+/** A file has one writer at a time, so requests can be written during a checkpoint only to another. */
+const JOURNAL_FILE = "journal.db";
 export const VERSION = 1;
-/** How many rows one statement inserts. Each call into SQLite costs as much as several rows. */
-const ROWS_AT_ONCE = 50;
 
-/**
- * Only `journal` is written before an answer. All other tables stand as of the last checkpoint, which empties it.
- * docs/serve.md describes them for users' queries.
- */
+const JOURNAL = "CREATE TABLE IF NOT EXISTS journal (n INTEGER PRIMARY KEY, time INTEGER NOT NULL, requests TEXT)";
+
+/** These stand as of the last checkpoint, whose line of the journal `meta` has. docs/serve.md describes them for users' queries. */
 const SCHEMA = `
   CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-  CREATE TABLE journal (n INTEGER PRIMARY KEY, time INTEGER NOT NULL, requests TEXT);
   CREATE TABLE models (key TEXT PRIMARY KEY, model TEXT NOT NULL);
   CREATE TABLE ledgers (key TEXT PRIMARY KEY, waiting INTEGER NOT NULL, closed INTEGER NOT NULL);
   CREATE TABLE entries (
@@ -34,14 +31,6 @@ const SCHEMA = `
   CREATE TABLE decisions (n INTEGER PRIMARY KEY, time INTEGER NOT NULL, key TEXT NOT NULL, id TEXT NOT NULL, line TEXT NOT NULL);
   PRAGMA user_version = ${VERSION};`;
 
-const PRAGMAS = `
-  PRAGMA journal_mode = WAL;
-  PRAGMA synchronous = FULL;
-  PRAGMA fullfsync = ON;
-  PRAGMA secure_delete = ON;
-  PRAGMA cache_size = -20000;
-  PRAGMA wal_autocheckpoint = 8000;`;
-
 /** Printable ASCII, without the quote and the backslash. */
 const PLAIN = /^[ !#-[\]-~]*$/;
 
@@ -52,10 +41,6 @@ export function stored(name: string): string {
 
 export function unstored(text: string): string {
   return JSON.parse(`"${text}"`);
-}
-
-export function isDatabaseError(error: unknown): error is Error & { code: string } {
-  return String((error as { code?: unknown } | undefined)?.code).startsWith("SQLITE_");
 }
 
 export function holdsService(folder: string): boolean {
@@ -76,85 +61,85 @@ function lock(folder: string): Libsql.Database {
   }
 }
 
-export class Database {
-  private readonly statements: Map<string, Libsql.Statement<[Value[]]>> = new Map();
+/** Only its owner may read a file that this makes. */
+function ownFile(path: string): string {
+  if (!existsSync(path)) writeFileSync(path, "", { mode: 0o600 });
+  return path;
+}
 
-  private constructor(
-    private readonly connection: Libsql.Database,
-    private readonly holder?: Libsql.Database,
-  ) {}
+/** Runs `prepare` on a new connection, which is closed if that fails. */
+function opened<Kind extends Connection>(path: string, make: () => Kind, prepare: (connection: Kind) => void): Kind {
+  let connection: Kind | undefined;
+  try {
+    connection = make();
+    prepare(connection);
+    return connection;
+  } catch (error) {
+    connection?.close();
+    if (!isDatabaseError(error)) throw error;
+    const message = `${printable(path)} cannot be opened: ${error.message}.`;
+    throw new InputError(message, { code: "cannot-read", cause: error });
+  }
+}
+
+/** The tables. */
+export class Database extends Connection {
+  /** The requests since the last checkpoint. Only they are written before an answer. */
+  journal!: Connection;
+  private holder: Libsql.Database | undefined = undefined;
 
   /** Opens a folder for its one server, and makes it if need be. Only its owner may read it. */
   static open(folder: string): Database {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const path = join(folder, FILE);
     const holder = lock(folder);
-    return Database.connect(folder, holder, (database) => {
-      const isNew = database.version(folder) === 0;
-      database.exec(PRAGMAS);
-      if (isNew) database.transaction(() => database.exec(SCHEMA));
-    });
+    try {
+      return opened(
+        path,
+        () => new Database(ownFile(path)),
+        (database) => {
+          const isNew = database.version(folder) === 0;
+          database.exec(WRITING);
+          database.openJournal(ownFile(join(folder, JOURNAL_FILE)), `${WRITING} ${JOURNAL}`);
+          if (isNew) database.create();
+          database.holder = holder;
+        },
+      );
+    } catch (error) {
+      holder.close();
+      throw error;
+    }
   }
 
-  /** Opens a folder to read it, whether or not a server is running on it. */
+  /** Opens a folder to read it as it is now, whether or not a server is running on it. */
   static read(folder: string): Database {
     if (!holdsService(folder)) {
       throw new InputError(`${printable(folder)} is not the folder of a service.`, { code: "not-a-service" });
     }
-    return Database.connect(folder, undefined, (database) => {
-      database.exec("PRAGMA busy_timeout = 5000; PRAGMA query_only = ON");
-      database.version(folder);
-    });
+    const [path, journal] = [join(folder, FILE), join(folder, JOURNAL_FILE)];
+    // A transaction sees a file as it was at its first read. The journal comes first, as it loses only lines that the tables have.
+    const begin = `${READING}; BEGIN; SELECT count(*) FROM sqlite_schema`;
+    return opened(
+      path,
+      () => new Database(path),
+      (database) => {
+        // A backup of the tables has no journal.
+        if (existsSync(journal)) database.openJournal(journal, begin);
+        else database.openJournal(":memory:", JOURNAL);
+        database.exec(begin);
+        database.version(folder);
+      },
+    );
   }
 
-  private static connect(
-    folder: string,
-    holder: Libsql.Database | undefined,
-    prepare: (database: Database) => void,
-  ): Database {
-    let database: Database | undefined;
-    try {
-      if (!holdsService(folder)) writeFileSync(join(folder, FILE), "", { mode: 0o600 });
-      database = new Database(new Libsql(join(folder, FILE)), holder);
-      prepare(database);
-      return database;
-    } catch (error) {
-      (database ?? holder)?.close();
-      if (!isDatabaseError(error)) throw error;
-      const message = `${printable(join(folder, FILE))} cannot be opened: ${error.message}.`;
-      throw new InputError(message, { code: "cannot-read", cause: error });
-    }
+  /** The last line of the journal that the tables hold. */
+  get line(): number {
+    return Number(this.meta("line") ?? 0);
   }
 
-  exec(sql: string): void {
-    this.connection.exec(sql);
-  }
-
-  run(sql: string, ...values: Value[]): void {
-    this.statement(sql).run(values);
-  }
-
-  /** The first row of a query, as a list. */
-  get<Row extends Value[]>(sql: string, ...values: Value[]): Row | undefined {
-    return this.statement(sql).get(values) as Row | undefined;
-  }
-
-  /** Every row of a table, one at a time. It holds no cursor, so the table may be read and written meanwhile. */
-  *scan<Row extends Value[]>(table: string, columns: string): Generator<Row> {
-    const sql = `SELECT rowid, ${columns} FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT 1`;
-    for (let row = this.get(sql, -1); row; row = this.get(sql, row[0])) yield row.slice(1) as Row;
-  }
-
-  /** `into` is a table and its columns, in the order of each row's values. */
-  insert(into: string, rows: readonly Value[][]): void {
-    if (rows.length === 0) return;
-    const one = `(${rows[0].map(() => "?")})`;
-    // Without a conflict clause SQLite would copy each page that a statement touches, to be able to undo it alone.
-    const many = `INSERT OR ROLLBACK INTO ${into} VALUES ${new Array(ROWS_AT_ONCE).fill(one)}`;
-    let at = 0;
-    for (; at + ROWS_AT_ONCE <= rows.length; at += ROWS_AT_ONCE) {
-      this.run(many, ...([] as Value[]).concat(...rows.slice(at, at + ROWS_AT_ONCE)));
-    }
-    for (; at < rows.length; at++) this.run(`INSERT INTO ${into} VALUES ${one}`, ...rows[at]);
+  /** Whether the journal has lines that the tables lack. */
+  get isBehind(): boolean {
+    return this.journal.get("SELECT n FROM journal WHERE n > ? LIMIT 1", this.line) !== undefined;
   }
 
   meta(name: string): string | undefined {
@@ -165,23 +150,24 @@ export class Database {
     this.run("REPLACE INTO meta VALUES (?, ?)", name, value);
   }
 
-  transaction<Result>(work: () => Result): Result {
-    this.exec("BEGIN");
-    try {
-      const result = work();
-      this.exec("COMMIT");
-      return result;
-    } catch (error) {
-      // After a failed write SQLite has rolled back by itself.
-      if (this.connection.inTransaction) this.exec("ROLLBACK");
-      throw error;
-    }
+  override close(): void {
+    super.close();
+    this.journal?.close();
+    this.holder?.close();
   }
 
-  close(): void {
-    this.statements.clear();
-    this.connection.close();
-    this.holder?.close();
+  private openJournal(path: string, sql: string): void {
+    this.journal = opened(
+      path,
+      () => new Connection(path),
+      (journal) => journal.exec(sql),
+    );
+  }
+
+  /** A journal whose tables were deleted is no part of the new service. */
+  private create(): void {
+    this.journal.exec("DELETE FROM journal");
+    this.transaction(() => this.exec(SCHEMA));
   }
 
   private version(folder: string): number {
@@ -189,14 +175,5 @@ export class Database {
     if (version <= VERSION) return version;
     const message = `${printable(folder)} has the newer version ${version}, and this release reads ${VERSION}. Upgrade online-newton.`;
     throw new InputError(message, { code: "newer-folder" });
-  }
-
-  private statement(sql: string): Libsql.Statement<[Value[]]> {
-    let statement = this.statements.get(sql);
-    if (statement === undefined) {
-      statement = this.connection.prepare<[Value[]]>(sql);
-      this.statements.set(sql, statement.reader ? statement.raw() : statement);
-    }
-    return statement;
   }
 }

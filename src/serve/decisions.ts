@@ -18,7 +18,7 @@ export interface ServedDecision extends LogLine {
 /** What has happened since the last checkpoint, which only the journal holds, and how many choices wait after that. */
 function latest(database: Database, settings: Settings): [rows: DecisionRow[], waiting: number] {
   // Replaying needs every key's model in memory.
-  if (database.get("SELECT n FROM journal LIMIT 1") === undefined) {
+  if (!database.isBehind) {
     return [[], database.get<[number]>("SELECT coalesce(sum(waiting), 0) FROM ledgers")?.[0] ?? 0];
   }
   const state = new ServiceState(database, settings, kindOf(settings, database.meta("start")));
@@ -34,20 +34,14 @@ function decisionOf([time, key, id, line]: DecisionRow): ServedDecision {
 export function* readLog(folder: string, heldBack?: (count: number) => void): Generator<ServedDecision> {
   const database = Database.read(folder);
   try {
-    // One snapshot, so that reading ends even while the server adds lines faster.
-    database.exec("BEGIN");
-    try {
-      const settings: Settings | null = JSON.parse(database.meta("settings") ?? "null");
-      if (settings?.task !== "bandit") {
-        throw new InputError(`${printable(folder)} is not the folder of a bandit.`, { code: "not-a-bandit" });
-      }
-      for (const row of database.scan<DecisionRow>("decisions", "time, key, id, line")) yield decisionOf(row);
-      const [rows, waiting] = latest(database, settings);
-      for (const row of rows) yield decisionOf(row);
-      if (settings.defaultLabel !== undefined) heldBack?.(waiting);
-    } finally {
-      database.exec("COMMIT");
+    const settings: Settings | null = JSON.parse(database.meta("settings") ?? "null");
+    if (settings?.task !== "bandit") {
+      throw new InputError(`${printable(folder)} is not the folder of a bandit.`, { code: "not-a-bandit" });
     }
+    for (const row of database.scan<DecisionRow>("decisions", "time, key, id, line")) yield decisionOf(row);
+    const [rows, waiting] = latest(database, settings);
+    for (const row of rows) yield decisionOf(row);
+    if (settings.defaultLabel !== undefined) heldBack?.(waiting);
   } finally {
     database.close();
   }

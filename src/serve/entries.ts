@@ -1,12 +1,13 @@
 /**
  * The join's entries in the database. In front of it, memory holds what has changed since the last checkpoint, and the
- * newest waiting rows.
+ * newest waiting rows. While a checkpoint is being written the database may show it or not, so memory holds its changes too.
  */
 import { type Ending, JoinEntry, type Outcome } from "../models/keyed/entry.js";
 import type { Queues } from "../models/keyed/ledger.js";
 import { LinkedQueue, type Queue } from "../models/keyed/queue.js";
 import { load } from "../snapshot/load.js";
 import { save } from "../snapshot/save.js";
+import type { Checkpoint } from "./checkpoint.js";
 import { type Database, stored, unstored } from "./database.js";
 import type { Held } from "./kinds.js";
 import type { NewIds } from "./new-ids.js";
@@ -21,6 +22,7 @@ type Cells = [
   outcome: string | null,
   disputed: number,
 ];
+type Edits = Map<string, Entry | undefined>;
 type Row = [...Cells, key: string];
 
 const COLUMNS = "n, id, waits, time, holds, outcome, disputed";
@@ -50,8 +52,9 @@ function entryOf([n, id, waits, time, holds, outcome, disputed]: Cells): Entry {
 /** One key's waiting rows, or its finished IDs. Those that only the database has come before all that are `held`. */
 class StoredQueue implements Queue<Entry> {
   private readonly held: LinkedQueue<Entry> = new LinkedQueue();
-  /** The stored entries that were replaced, or deleted. */
-  private readonly edits: Map<string, Entry | undefined> = new Map();
+  /** The stored entries that were replaced, or deleted: since the last checkpoint was sealed, and in it until it is committed. */
+  private edits: Edits = new Map();
+  private sealed: Edits | undefined = undefined;
   /** The oldest entry, if it had to be read, and the `order` up to which all are known to be deleted. */
   private head: Entry | undefined = undefined;
   private passed = -1;
@@ -77,8 +80,11 @@ class StoredQueue implements Queue<Entry> {
     while (this.head === undefined) {
       const cells = this.entries.database.get<Cells>(NEXT, this.key, this.waits, this.passed) as Cells;
       const id = unstored(cells[1]);
-      this.head = this.edits.has(id) ? this.edits.get(id) : entryOf(cells);
-      if (this.head === undefined) this.passed = cells[0];
+      const edits = this.editsOf(id);
+      const entry = edits ? edits.get(id) : entryOf(cells);
+      // A later entry may have the ID of one that was deleted.
+      if (entry?.order === cells[0]) this.head = entry;
+      else this.passed = cells[0];
     }
     return this.head;
   }
@@ -87,7 +93,8 @@ class StoredQueue implements Queue<Entry> {
     const held = this.held.get(id);
     if (held !== undefined || this.kept === 0) return held;
     if (this.head?.id === id) return this.head;
-    if (this.edits.has(id)) return this.edits.get(id);
+    const edits = this.editsOf(id);
+    if (edits) return edits.get(id);
     const cells = this.entries.find(this.key, id);
     return cells?.[2] === this.waits ? entryOf(cells) : undefined;
   }
@@ -114,19 +121,18 @@ class StoredQueue implements Queue<Entry> {
     if (this.head?.id === id) [this.passed, this.head] = [this.head.order, undefined];
   }
 
-  writeEdits(): void {
-    const { database } = this.entries;
+  writeEdits(checkpoint: Checkpoint): void {
     const deleted: string[] = [];
     for (const [id, entry] of this.edits) {
       if (entry === undefined) deleted.push(stored(id));
       else {
         const sql = "UPDATE entries SET outcome = ?, disputed = ? WHERE n = ?";
-        database.run(sql, outcomeText(entry.outcome), entry.disputed ? 1 : 0, entry.order);
+        checkpoint.run(sql, outcomeText(entry.outcome), entry.disputed ? 1 : 0, entry.order);
       }
     }
     if (deleted.length === 0) return;
     const sql = "DELETE FROM entries WHERE key = ? AND id IN (SELECT value FROM json_each(?))";
-    database.run(sql, this.key, JSON.stringify(deleted));
+    checkpoint.run(sql, this.key, JSON.stringify(deleted));
   }
 
   freshRows(): Row[] {
@@ -137,18 +143,26 @@ class StoredQueue implements Queue<Entry> {
     });
   }
 
-  /** The checkpoint has been committed. A finished ID is seldom asked for again, so none stays in memory. */
-  settle(): void {
-    this.edits.clear();
-    if (!this.waits) this.release(Number.POSITIVE_INFINITY);
+  seal(): void {
+    [this.sealed, this.edits] = [this.edits, new Map()];
   }
 
-  /** Leaves the entries up to this `order` to the database, which must have them as they are. */
+  /** The checkpoint has been committed. A finished ID is seldom asked for again, so none stays in memory. */
+  settle(): void {
+    this.sealed = undefined;
+    if (!this.waits) this.release(this.entries.firstFresh - 1);
+  }
+
+  /** Leaves the entries up to this `order` to the database, which must have them. */
   release(order: number): void {
     for (let entry = this.held.oldest; entry && entry.order <= order; entry = this.held.oldest) {
       this.held.delete(entry.id);
       this.kept++;
     }
+  }
+
+  private editsOf(id: string): Edits | undefined {
+    return this.edits.has(id) ? this.edits : this.sealed?.has(id) ? this.sealed : undefined;
   }
 }
 
@@ -156,7 +170,7 @@ class StoredQueue implements Queue<Entry> {
 export class Entries {
   /** Entries are numbered across all queues, so the table grows at its end. */
   nextOrder: number;
-  /** The entries from this `order` on have not been written. */
+  /** The entries from this `order` on are in no checkpoint. */
   firstFresh: number;
   private readonly room: number = ROOM;
   /** The newest waiting rows that were written, oldest first, whether or not they still wait. */
@@ -167,6 +181,7 @@ export class Entries {
   /** By the key as it is stored. */
   private readonly queues: Map<string, [waiting: StoredQueue, closed: StoredQueue]> = new Map();
   private readonly touched: Set<string> = new Set();
+  private sealed: StoredQueue[] = [];
   /** An ID is looked for in both of its key's queues, which takes one query. */
   private last: { key: string; id: string; cells: Cells | undefined } | undefined = undefined;
 
@@ -202,25 +217,30 @@ export class Entries {
     return this.last.cells;
   }
 
-  /** Writes the changes, within the checkpoint's transaction. Until `settle`, memory is as it was. */
-  write(): void {
-    const { database } = this;
+  /** Puts the changes in a checkpoint. Until `seal`, memory is as it was. */
+  write(checkpoint: Checkpoint): void {
     const rows = [...this.touched].flatMap((key) => {
       const queues = this.queues.get(key) as StoredQueue[];
-      for (const queue of queues) queue.writeEdits();
+      for (const queue of queues) queue.writeEdits(checkpoint);
       const sql = "INSERT INTO ledgers VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET (waiting, closed) = (?2, ?3)";
-      database.run(sql, key, queues[0].size, queues[1].size);
+      checkpoint.run(sql, key, queues[0].size, queues[1].size);
       return queues.flatMap((queue) => queue.freshRows());
     });
     this.added = rows.sort((a, b) => a[0] - b[0]);
-    database.insert(`entries (${COLUMNS}, key)`, this.added);
+    checkpoint.insert(`entries (${COLUMNS}, key)`, this.added);
+  }
+
+  /** What changes from now on belongs to the next checkpoint. */
+  seal(): void {
+    this.sealed = [...this.touched].flatMap((key) => this.queues.get(key) as StoredQueue[]);
+    for (const queue of this.sealed) queue.seal();
+    this.touched.clear();
+    this.firstFresh = this.nextOrder;
   }
 
   settle(): void {
-    for (const key of this.touched) for (const queue of this.queues.get(key) ?? []) queue.settle();
-    this.touched.clear();
+    for (const queue of this.sealed.splice(0)) queue.settle();
     this.last = undefined;
-    this.firstFresh = this.nextOrder;
     for (const [order, id, waits, , holds, , , key] of this.added.splice(0)) {
       if (!waits) continue;
       this.written.push([(this.queues.get(key) as StoredQueue[])[0], order, id.length + holds.length]);

@@ -1,5 +1,8 @@
 import { withThousands } from "../core/words.js";
-import { type Database, isDatabaseError } from "./database.js";
+import { Checkpoint } from "./checkpoint.js";
+import { CheckpointThread } from "./checkpoint-thread.js";
+import { isDatabaseError } from "./connection.js";
+import type { Database } from "./database.js";
 import { failure, type Reply } from "./replies.js";
 import type { ServiceState } from "./state.js";
 
@@ -23,7 +26,7 @@ const GROUP = 2000;
  * A checkpoint is due after so many changes, unless saving the models would then take over a fifth of the time. It is
  * made regardless at the greater limits, which bound the memory and the work of a restart.
  */
-const USUAL_CHANGES = 4000;
+const USUAL_CHANGES = 2000;
 const MOST_CHANGES = 50_000;
 const MOST_BYTES = 32 * 2 ** 20;
 const TICK_MS = 1000;
@@ -38,7 +41,11 @@ const CLOSED = failure(503, "closing", "The service is stopping. Send this again
 /** Leads a state from the last checkpoint through the journal, and writes nothing. Says how many lines that took. */
 export function replay(database: Database, state: ServiceState): number {
   let lines = 0;
-  for (const [time, requests] of database.scan<[number, string | null]>("journal", "time, requests")) {
+  for (const [time, requests] of database.journal.scan<[number, string | null]>(
+    "journal",
+    "time, requests",
+    database.line,
+  )) {
     lines++;
     if (requests === null) state.advance(time, GROUP);
     else for (const value of JSON.parse(requests)) state.take(value, undefined, time);
@@ -57,14 +64,21 @@ export class Journal {
   private queue: Waiter[] = [];
   private queuedEvents = 0;
   private queuedBytes = 0;
-  /** What has happened since the last checkpoint. */
+  /** The journal's last line. */
+  private line: number;
+  /** The checkpoint that has been made and not yet committed, and the thread's work on it. */
+  private sealed: Checkpoint | undefined = undefined;
+  private flight: Promise<void> | undefined = undefined;
+  /** Started once there is traffic enough to need it. */
+  private thread: CheckpointThread | undefined = undefined;
+  /** What has happened since the last checkpoint was made. */
   private changes = 0;
   private bytes = 0;
-  /** When the last checkpoint ended and the last request came, and how long the models took to save. */
+  /** When the last checkpoint was made and the last request came, and how long the models took to save. */
   private savedAt = 0;
   private busyAt = 0;
   private savingMs = 0;
-  /** Whether the write-ahead log may hold copies of deleted rows. */
+  /** Whether the write-ahead logs may hold copies of deleted rows. */
   private isLogUsed = false;
   /** False once memory may differ from what the journal leads to, which only a restart cures. */
   private isSound = true;
@@ -77,6 +91,7 @@ export class Journal {
     private readonly log: (message: string) => void,
   ) {
     this.changes = replay(database, state);
+    this.line = Math.max(database.line, database.journal.get<[number]>("SELECT max(n) FROM journal")?.[0] ?? 0);
   }
 
   /** Catches up with the time that passed while no server ran, and from then on follows the clock. */
@@ -98,36 +113,80 @@ export class Journal {
     if (this.queue.push({ value, text, events, reply }) === 1) setImmediate(() => this.commit());
   }
 
-  /** Brings the other tables up to date, and empties the journal. False if that could not be written. */
+  /** Brings the tables up to date on this thread, and empties the journal. False if that could not be written. */
   checkpoint(): boolean {
-    const { database, state } = this;
-    const isWritten = this.writing(() =>
-      database.transaction(() => {
-        const start = performance.now();
-        state.writeModels();
-        this.savingMs = performance.now() - start;
-        state.writeRows(Date.now());
-        database.exec("DELETE FROM journal");
-      }),
-    );
-    if (!isWritten) return false;
-    state.settle();
-    [this.changes, this.bytes, this.savedAt] = [0, 0, performance.now()];
+    if (this.flight !== undefined) return false;
+    const write = (): void => {
+      this.database.apply((this.sealed ?? this.seal()).statements);
+      this.settle();
+    };
+    // One that could not be written comes first.
+    if ((this.sealed !== undefined && !this.writing(write)) || !this.writing(write)) return false;
     if (this.fault !== undefined) this.log("The folder takes writes again.");
     this.fault = undefined;
     return true;
   }
 
   /** Answers what is queued, and leaves the journal empty if the disk allows. */
-  close(): void {
+  async close(): Promise<void> {
     this.isClosed = true;
     clearInterval(this.timer);
     while (this.queue.length > 0) this.commit();
-    if (this.checkpoint()) this.emptyLog();
+    await this.flight;
+    await this.thread?.close();
+    if (this.checkpoint()) this.emptyLogs();
+  }
+
+  private seal(): Checkpoint {
+    const { state } = this;
+    const [checkpoint, start] = [new Checkpoint(this.line), performance.now()];
+    state.writeModels(checkpoint);
+    this.savingMs = performance.now() - start;
+    state.writeRows(checkpoint, Date.now());
+    state.seal();
+    [this.sealed, this.changes, this.bytes, this.savedAt] = [checkpoint, 0, 0, performance.now()];
+    return checkpoint;
+  }
+
+  private settle(): void {
+    const { line } = this.sealed as Checkpoint;
+    this.sealed = undefined;
+    this.state.settle();
+    this.database.journal.run("DELETE FROM journal WHERE n <= ?", line);
+  }
+
+  /** Has the thread write a checkpoint, if it is ready. After a fault, only one on this thread shows that all is well. */
+  private startCheckpoint(): void {
+    const { thread } = this;
+    if (this.flight !== undefined || this.isClosed) return;
+    if (!thread?.isReady || this.fault !== undefined) this.checkpoint();
+    else {
+      this.writing(() => {
+        this.flight = this.fly(thread.write(this.seal()));
+      });
+    }
+  }
+
+  private async fly(written: ReturnType<CheckpointThread["write"]>): Promise<void> {
+    try {
+      const refusal = await written;
+      if (refusal) this.cannotWrite(refusal);
+      else this.writing(() => this.settle());
+    } catch (error) {
+      this.breakDown(error);
+    }
+    this.flight = undefined;
+    this.commit();
+  }
+
+  private get isFull(): boolean {
+    return this.changes >= MOST_CHANGES || this.bytes >= MOST_BYTES;
   }
 
   private commit(): void {
     const { queue, state } = this;
+    // Memory is bounded only if events wait for a checkpoint that has fallen far behind.
+    if (this.flight !== undefined && this.isFull && !this.isClosed) return;
     let [count, events] = [0, 0];
     while (count < queue.length && events < GROUP) events += queue[count++].events;
     if (count === 0) return;
@@ -149,7 +208,7 @@ export class Journal {
 
   /** Lets some rows and IDs expire. True if more may be due. */
   private expire(): boolean {
-    if (!this.state.processor.isDue(Date.now())) return false;
+    if (!this.state.processor.isDue(Date.now()) || (this.flight !== undefined && this.isFull)) return false;
     const count = this.record(null, (time) => this.state.advance(time, GROUP));
     if (count !== undefined) this.changed(count + 1, 0);
     return count === GROUP;
@@ -159,14 +218,15 @@ export class Journal {
   private record<Result>(requests: string | null, act: (time: number) => Result): Result | undefined {
     const { database } = this;
     const time = Date.now();
-    const write = (): void => database.run("INSERT INTO journal (time, requests) VALUES (?, ?)", time, requests);
+    const write = (): void =>
+      database.journal.run("INSERT INTO journal VALUES (?, ?, ?)", this.line + 1, time, requests);
     if (this.fault !== undefined || !this.writing(write)) return undefined;
+    this.line++;
     try {
       // One transaction for all its reads spares each a lock.
       return database.transaction(() => act(time));
     } catch (error) {
-      this.isSound = false;
-      this.fail(`The service has failed, and must be restarted: ${error}`);
+      this.breakDown(error);
       return undefined;
     }
   }
@@ -175,8 +235,9 @@ export class Journal {
     this.changes += count;
     this.bytes += bytes;
     const isCheap = performance.now() - this.savedAt >= 4 * this.savingMs;
-    const isDue = this.changes >= (isCheap ? USUAL_CHANGES : MOST_CHANGES) || this.bytes >= MOST_BYTES;
-    if (isDue) this.checkpoint();
+    if (!this.isFull && !(isCheap && this.changes >= USUAL_CHANGES)) return;
+    if (!this.isClosed) this.thread ??= new CheckpointThread(this.database.path);
+    this.startCheckpoint();
   }
 
   private tick(): void {
@@ -184,13 +245,15 @@ export class Journal {
     const now = performance.now();
     const hasMore = this.expire();
     const isStale = this.changes > 0 || this.fault !== undefined || this.state.archive.isOverdue(Date.now());
-    if (isStale && now - this.savedAt >= Math.max(TICK_MS / 2, 20 * this.savingMs)) this.checkpoint();
-    else if (!isStale && this.isLogUsed && now - this.busyAt > TICK_MS) this.emptyLog();
+    if (isStale && now - this.savedAt >= Math.max(TICK_MS / 2, 20 * this.savingMs)) this.startCheckpoint();
+    else if (!isStale && !this.flight && this.isLogUsed && now - this.busyAt > TICK_MS) this.emptyLogs();
     if (hasMore) setImmediate(() => this.tick());
   }
 
-  private emptyLog(): void {
-    this.writing(() => this.database.exec("PRAGMA wal_checkpoint(TRUNCATE)"));
+  private emptyLogs(): void {
+    for (const file of [this.database, this.database.journal]) {
+      this.writing(() => file.emptyLog());
+    }
     this.isLogUsed = false;
   }
 
@@ -202,10 +265,19 @@ export class Journal {
       write();
       return true;
     } catch (error) {
-      const advice = isDatabaseError(error) ? " If the disk is full, free some space." : "";
-      this.fail(`The folder cannot be written, so events are refused: ${(error as Error).message}.${advice}`);
+      this.cannotWrite(error as Error);
       return false;
     }
+  }
+
+  private cannotWrite(error: { message: string }): void {
+    const advice = isDatabaseError(error) ? " If the disk is full, free some space." : "";
+    this.fail(`The folder cannot be written, so events are refused: ${error.message}.${advice}`);
+  }
+
+  private breakDown(error: unknown): void {
+    this.isSound = false;
+    this.fail(`The service has failed, and must be restarted: ${error}`);
   }
 
   private fail(message: string): void {

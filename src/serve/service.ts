@@ -73,7 +73,7 @@ function resume(database: Database, options: ServiceOptions, log: Log): Journal 
     new Journal(database, new ServiceState(database, inForce, kindOf(inForce, start)), log);
   if (isDeepStrictEqual(settings, stored)) return open(settings);
   // The journal's events were answered under the old settings, so they are taken under those too.
-  if (stored && database.get("SELECT n FROM journal LIMIT 1")) {
+  if (stored && database.isBehind) {
     const earlier = open(stored);
     if (!earlier.checkpoint()) throw new InputError(earlier.fault, { code: "cannot-write" });
   }
@@ -122,7 +122,7 @@ export async function openService(folder: string, options: ServiceOptions = {}):
       const patience = setTimeout(() => app.server.closeAllConnections(), CLOSING_MS);
       await Promise.all([app.close(), lead?.close()]);
       clearTimeout(patience);
-      journal.close();
+      await journal.close();
       database.close();
     };
     return {

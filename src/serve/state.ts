@@ -12,7 +12,9 @@ import { Processor } from "../processor/processor.js";
 import { load } from "../snapshot/load.js";
 import { save } from "../snapshot/save.js";
 import { Archive } from "./archive.js";
-import { type Database, isDatabaseError, stored, unstored } from "./database.js";
+import type { Checkpoint } from "./checkpoint.js";
+import { isDatabaseError } from "./connection.js";
+import { type Database, stored, unstored } from "./database.js";
 import { Entries } from "./entries.js";
 import type { Held, Kind } from "./kinds.js";
 import { NewIds } from "./new-ids.js";
@@ -114,26 +116,32 @@ export class ServiceState {
   }
 
   /** Writes the models and totals, whose cost does not follow the number of events. */
-  writeModels(): void {
-    const { database, processor } = this;
+  writeModels(checkpoint: Checkpoint): void {
+    const { processor } = this;
     for (const key of this.changedKeys) {
       const sql = "INSERT INTO models VALUES (?, ?) ON CONFLICT DO UPDATE SET model = ?2";
-      database.run(sql, stored(key), save(processor.modelOf(key)));
+      checkpoint.run(sql, stored(key), save(processor.modelOf(key)));
     }
     const state = { ...this.counts, join: processor.counts, monitor: stateOf(this.monitor) };
-    database.setMeta("totals", save({ snapshot: () => ({ kind: TOTALS, state }) }));
+    checkpoint.setMeta("totals", save({ snapshot: () => ({ kind: TOTALS, state }) }));
   }
 
-  writeRows(time: number): void {
-    this.entries.write();
-    this.archive.write(time);
+  writeRows(checkpoint: Checkpoint, time: number): void {
+    this.entries.write(checkpoint);
+    this.archive.write(checkpoint, time);
   }
 
-  /** What was written has been committed. */
+  /** The checkpoint is whole. Events may be taken while it is written, and belong to the next. */
+  seal(): void {
+    this.entries.seal();
+    this.archive.seal();
+    this.changedKeys.clear();
+  }
+
+  /** The checkpoint has been committed. */
   settle(): void {
     this.entries.settle();
     this.archive.settle();
-    this.changedKeys.clear();
   }
 
   private takeOne(value: unknown, text: string | undefined, time: number): Reply {

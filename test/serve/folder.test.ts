@@ -19,7 +19,9 @@ test("a folder keeps its settings, lets its limits change, and refuses to change
   await expect(third.restart({ task: "binary" })).rejects.toThrow(/learn with task: "multiclass"/);
   await expect(third.restart({ defaultLabel: "d" })).rejects.toThrow(/^defaultLabel: .*not one of the classes/);
   expect((await (await third.restart()).status()).keys).toBe(2);
-  expect([first.folder, join(first.folder, "service.db")].map((path) => statSync(path).mode & 0o077)).toEqual([0, 0]);
+  expect(["", "service.db", "journal.db"].map((name) => statSync(join(first.folder, name)).mode & 0o077)).toEqual([
+    0, 0, 0,
+  ]);
 });
 
 test.each([
@@ -71,6 +73,19 @@ test("events that only the journal holds are taken under the settings that answe
   });
 });
 
+test("a backup of the tables alone opens, as of its checkpoint", async () => {
+  const first = await start({ task: "binary" });
+  await first.post(range(5, visit));
+  await first.service.close();
+  const backup = newFolder();
+  cpSync(join(first.folder, "service.db"), join(backup, "service.db"));
+  const second = await start({}, backup);
+  await second.post(visit(5));
+  const killed = newFolder();
+  cpSync(backup, killed, { recursive: true });
+  expect((await (await start({}, killed)).status()).rows).toBe(6);
+});
+
 test("a bandit's log has the rewards that only the journal holds, as after a kill", async () => {
   // With no timer, no checkpoint empties the journal.
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
@@ -94,7 +109,7 @@ test("a bandit's log has the rewards that only the journal holds, as after a kil
   expect(query(killed, "SELECT count(*) FROM decisions")).toEqual([[15]]);
 });
 
-test("a full queue gets 503, and what it holds is all answered", () => {
+test("a full queue gets 503, and what it holds is all answered", async () => {
   const database = Database.open(newFolder());
   onTestFinished(() => database.close());
   const journal = parts(database, { task: "binary" });
@@ -103,7 +118,7 @@ test("a full queue gets 503, and what it holds is all answered", () => {
   const fitting = Math.floor(QUEUE_EVENTS / 1000);
   journal.state.take = () => ({ status: 200 });
   for (let i = 0; i <= fitting; i++) journal.submit({ value, text: "[]" }, ({ status }) => statuses.push(status));
-  journal.close();
+  await journal.close();
   expect(statuses).toEqual([503, ...range(fitting, () => 200)]);
 });
 
@@ -141,8 +156,21 @@ test("a join on disk equals one in memory, wherever its checkpoints and restarts
   onTestFinished(() => database.close());
   database.exec("PRAGMA synchronous = OFF");
   const step = fc.record({
-    id: fc.nat(30),
-    act: fc.constantFrom("row", "row", "row", "row", "label", "label", "advance", "checkpoint", "restart"),
+    id: fc.oneof(fc.nat(30), fc.nat(4)),
+    act: fc.constantFrom(
+      "row",
+      "row",
+      "row",
+      "row",
+      "label",
+      "label",
+      "advance",
+      "checkpoint",
+      "restart",
+      "stage",
+      "stage",
+      "stage",
+    ),
     error: fc.constantFrom(...range(20, () => 0), 1e6, -1e6, 50),
   });
   const limits = fc.record({ defaultLabel: fc.constantFrom(0, undefined), maxWaiting: fc.constantFrom(4, 100) });
@@ -157,6 +185,19 @@ test("a join on disk equals one in memory, wherever its checkpoints and restarts
       const inMemory = new LabelJoin({ model: new LinearRegression(), maxAge: 40, ...options });
       const open = () => parts(database, { task: "regression", maxAge: 40, ...options }, new LinearRegression());
       let journal = open();
+      // A thread's checkpoint is sealed, committed and settled at three moments, with events in between.
+      let stage = 0;
+      const advanceStage = () => {
+        if (stage === 0) journal.seal();
+        else if (stage === 1) database.apply(journal.sealed.statements);
+        else journal.settle();
+        stage = (stage + 1) % 3;
+      };
+      const checkpoint = () => {
+        if (stage === 2) advanceStage();
+        stage = 0;
+        expect(journal.checkpoint()).toBe(true);
+      };
       for (const [n, { id, act, error }] of steps.entries()) {
         const time = n + error;
         const { processor, entries } = journal.state;
@@ -171,12 +212,14 @@ test("a join on disk equals one in memory, wherever its checkpoints and restarts
         } else if (act === "advance") {
           processor.ledgers.get("")?.advance(time);
           inMemory.advance(time);
+        } else if (act === "stage") {
+          advanceStage();
         } else {
-          expect(journal.checkpoint()).toBe(true);
+          checkpoint();
           if (act === "restart") journal = open();
         }
       }
-      journal.checkpoint();
+      checkpoint();
       expect([journal.state.processor.waiting, journal.state.processor.counts]).toEqual([
         inMemory.waiting,
         inMemory.counts,
@@ -186,5 +229,5 @@ test("a join on disk equals one in memory, wherever its checkpoints and restarts
       );
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 15 });
+  fc.assert(property, { seed: 1, numRuns: 20 });
 });

@@ -31,6 +31,7 @@ test.each(samples)("the folder %s opens whole, and goes on", async (name) => {
   const folder = newFolder();
   mkdirSync(folder);
   writeFileSync(join(folder, "service.db"), gunzipSync(readFileSync(join(HOME, `${name}.db.gz`))));
+  writeFileSync(join(folder, "journal.db"), gunzipSync(readFileSync(join(HOME, `${name}.journal.gz`))));
   const first = await start({}, folder);
   expect(await first.status()).toMatchObject(roughly(status));
   expect(await first.post(events)).toEqual(answers);

@@ -49,7 +49,10 @@ async function open(folder: string, options: ServiceOptions = {}) {
   return { ask, close: service.close };
 }
 
-async function record({ options, keys, label }: Sample, scratch: string): Promise<[database: Buffer, said: object]> {
+async function record(
+  { options, keys, label }: Sample,
+  scratch: string,
+): Promise<[tables: Buffer, journal: Buffer, said: object]> {
   const [folder, killed] = [join(scratch, "service"), join(scratch, "killed")];
   const rowOf = (i: number) => ({ key: keys[i % keys.length], id: i, features: featuresOf(i) });
   const labelOf = (i: number) => ({ key: keys[i % keys.length], id: i, label: label(i) });
@@ -72,10 +75,10 @@ async function record({ options, keys, label }: Sample, scratch: string): Promis
   await close();
 
   const database = Database.open(killed);
-  if (!database.get("SELECT n FROM journal")) throw new Error("The sample has nothing in its journal.");
-  database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+  if (!database.isBehind) throw new Error("The sample has nothing in its journal.");
+  for (const file of [database, database.journal]) file.emptyLog();
   database.close();
-  return [readFileSync(join(killed, "service.db")), said];
+  return [readFileSync(join(killed, "service.db")), readFileSync(join(killed, "journal.db")), said];
 }
 
 /** Writes the current version's missing folders, or with `force` all of them. Returns the names written. */
@@ -87,8 +90,11 @@ export async function writeFolders(force: boolean): Promise<string[]> {
   mock.timers.enable({ apis: ["Date", "setInterval"], now: Date.UTC(2025, 0, 1) });
   for (const name of names) {
     const scratch = mkdtempSync(join(tmpdir(), "serve-sample-"));
-    const [database, said] = await record(SAMPLES[name], scratch).finally(() => rmSync(scratch, { recursive: true }));
-    writeFileSync(join(home, `${name}.db.gz`), gzipSync(database));
+    const [tables, journal, said] = await record(SAMPLES[name], scratch).finally(() =>
+      rmSync(scratch, { recursive: true }),
+    );
+    writeFileSync(join(home, `${name}.db.gz`), gzipSync(tables));
+    writeFileSync(join(home, `${name}.journal.gz`), gzipSync(journal));
     writeFileSync(join(home, `${name}.json`), `${JSON.stringify(said)}\n`);
   }
   mock.timers.reset();

@@ -56,12 +56,14 @@ async function underFire(flags, keys, work) {
 const binary = { classes: [false, true], maxClasses: 2 };
 
 test.each([
-  ["--task binary", 8, () => new AdaptiveClassifier(binary), (label) => label],
-  ["--task regression", 8, () => new AdaptiveRegressor(), (label, i) => Number(label) + Math.sin(i)],
-  ["--task binary --model boosted", 2, () => new BoostedClassifier(binary), (label) => label],
+  ["--task binary", 8, 80, () => new AdaptiveClassifier(binary), (label) => label],
+  // Such lists keep the thread that writes checkpoints busy.
+  ["--task binary", 3, 600, () => new AdaptiveClassifier(binary), (label) => label],
+  ["--task regression", 8, 80, () => new AdaptiveRegressor(), (label, i) => Number(label) + Math.sin(i)],
+  ["--task binary --model boosted", 2, 80, () => new BoostedClassifier(binary), (label) => label],
 ])(
-  "with %s, killed under load, every answer and model is that of one unbroken run",
-  async (flags, keys, create, target) => {
+  "with %s, %i keys and lists of up to %i, killed under load, every answer and model is that of one unbroken run",
+  async (flags, keys, longest, create, target) => {
     const joins = Object.fromEntries(range(keys, (key) => [`shop-${key}`, new LabelJoin({ model: create() })]));
     let events = 0;
     const { models, counts } = await underFire(flags, Object.keys(joins), async (key, post, isOver) => {
@@ -79,7 +81,7 @@ test.each([
         return [{ id: `whole-${i}`, features, label: y }, expected];
       }
       for (let i = 0; !isOver(); ) {
-        const steps = range(random.uniform() < 0.5 ? 1 : 1 + random.below(80), () => next(i++));
+        const steps = range(random.uniform() < 0.5 ? 1 : 1 + random.below(longest), () => next(i++));
         const sent = steps.map(([event]) => ({ key, ...event }));
         const answers = [await post(sent.length === 1 ? sent[0] : sent)].flat();
         const gist = ({ status, prediction, probabilities }) => JSON.stringify([status, prediction, probabilities]);
