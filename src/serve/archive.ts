@@ -4,8 +4,8 @@ import type { Value } from "./connection.js";
 import { type Database, stored } from "./database.js";
 import type { NewIds } from "./new-ids.js";
 
-/** An event's JSON, and its answer's. */
-export type Exchange = readonly [event: string, answer: string];
+/** An event's JSON, its answer's, and when it was taken. */
+export type Exchange = readonly [event: string, answer: string, time: number];
 
 /** A row of the table `decisions`. */
 export type DecisionRow = [time: number, key: string, id: string, line: string];
@@ -15,7 +15,7 @@ function formOf({ features, label }: Event): string {
   return features === undefined ? "label" : label === undefined ? "row" : "both";
 }
 
-const FIRST = "SELECT event, answer FROM events WHERE id = ? AND key = ? AND form = ?";
+const FIRST = "SELECT event, answer, time FROM events WHERE id = ? AND key = ? AND form = ? ORDER BY n DESC";
 const TABLES = ["events", "decisions"];
 /** A checkpoint deletes at least this many old rows, and twice as many as it adds. */
 const FEWEST_DELETED = 5000;
@@ -38,24 +38,28 @@ export class Archive {
     private readonly retention: number,
   ) {}
 
-  /** The event of this key, ID and form that was taken earlier, if there was one. */
-  first(event: Event): Exchange | undefined {
+  /**
+   * The event of this key, ID and form that was taken within the retention, if there was one. It goes by the time, and
+   * not by whether a checkpoint has deleted it yet, so that a replay decides alike.
+   */
+  first(event: Event, time: number): Exchange | undefined {
     if (event.id === undefined) return undefined;
     const [key, id, form] = [stored(event.key), stored(String(event.id)), formOf(event)];
     const name = `${form}\n${key}\n${id}`;
     const recent = this.recent.get(name) ?? this.sealed?.get(name);
     const { unseen, unlabelled } = this.newIds;
-    if (recent !== undefined || (form === "label" ? unlabelled : unseen).has(String(event.id))) return recent;
-    return this.database.get<[string, string]>(FIRST, id, key, form);
+    const isNew = (form === "label" ? unlabelled : unseen).has(String(event.id));
+    const found = recent ?? (isNew ? undefined : this.database.get<[string, string, number]>(FIRST, id, key, form));
+    return found && time - found[2] < this.retention ? found : undefined;
   }
 
-  addEvent(event: Event, exchange: Exchange, time: number): void {
+  addEvent(event: Event, exchange: Exchange): void {
     const [key, id, form] = [
       stored(event.key),
       event.id === undefined ? null : stored(String(event.id)),
       formOf(event),
     ];
-    this.events.push([time, key, id, form, ...exchange]);
+    this.events.push([key, id, form, ...exchange]);
     if (id !== null) this.recent.set(`${form}\n${key}\n${id}`, exchange);
   }
 
@@ -71,7 +75,7 @@ export class Archive {
   /** Puts the new rows in a checkpoint, which also deletes old ones. */
   write(checkpoint: Checkpoint, time: number): void {
     const { events, decisions } = this;
-    checkpoint.insert("events (time, key, id, form, event, answer)", events);
+    checkpoint.insert("events (key, id, form, event, answer, time)", events);
     checkpoint.insert("decisions (time, key, id, line)", decisions);
     const most = Math.max(FEWEST_DELETED, 2 * events.length, 2 * decisions.length);
     for (const table of TABLES.filter((name) => this.startsOverdue(name, time))) {

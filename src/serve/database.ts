@@ -102,6 +102,7 @@ export class Database extends Connection {
           database.exec(WRITING);
           database.openJournal(ownFile(join(folder, JOURNAL_FILE)), `${WRITING} ${JOURNAL}`);
           if (isNew) database.create();
+          database.checkJournal(folder);
           database.holder = holder;
         },
       );
@@ -168,6 +169,13 @@ export class Database extends Connection {
   private create(): void {
     this.journal.exec("DELETE FROM journal");
     this.transaction(() => this.exec(SCHEMA));
+  }
+
+  private checkJournal(folder: string): void {
+    const first = this.journal.get<[number]>("SELECT n FROM journal ORDER BY n LIMIT 1")?.[0] ?? 0;
+    if (first <= this.line + 1) return;
+    const message = `In ${printable(folder)}, ${JOURNAL_FILE} belongs to a later ${FILE}. To restore a backup, put it in an empty folder.`;
+    throw new InputError(message, { code: "cannot-read" });
   }
 
   private version(folder: string): number {

@@ -149,7 +149,7 @@ export class ServiceState {
     counts.events++;
     try {
       const event = readEvent(value, this.kind.driver.fields);
-      const first = archive.first(event);
+      const first = archive.first(event, time);
       if (first) {
         this.processor.check(event);
         // Another event under the same ID gets the first answer too, but is told that it was not taken.
@@ -164,7 +164,7 @@ export class ServiceState {
       const body = JSON.stringify(typeof result === "string" ? { id: event.id, status: result } : result);
       // A label that missed its row has changed nothing, and may be sent again once the row is there.
       if (typeof result !== "string" || result === "learned") {
-        archive.addEvent(event, [text ?? JSON.stringify(value), body], time);
+        archive.addEvent(event, [text ?? JSON.stringify(value), body, time]);
       }
       return { status: 200, body };
     } catch (error) {

@@ -1,9 +1,10 @@
-import { cpSync, existsSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { AdaptiveClassifier, LabelJoin, LinearRegression } from "online-newton";
 import { openService, readDecisions } from "online-newton/serve";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { Connection } from "../../src/serve/connection.js";
 import { Database } from "../../src/serve/database.js";
 import { QUEUE_EVENTS } from "../../src/serve/journal.js";
 import { parts, start } from "./in-process.js";
@@ -73,12 +74,24 @@ test("events that only the journal holds are taken under the settings that answe
   });
 });
 
-test("a backup of the tables alone opens, as of its checkpoint", async () => {
+test("a backup of the tables alone opens, as of its checkpoint, but not beside a later journal", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
   const first = await start({ task: "binary" });
   await first.post(range(5, visit));
-  await first.service.close();
+  const running = await first.restart();
   const backup = newFolder();
-  cpSync(join(first.folder, "service.db"), join(backup, "service.db"));
+  mkdirSync(backup);
+  const user = new Connection(join(first.folder, "service.db"));
+  user.run("VACUUM INTO ?", join(backup, "service.db"));
+  user.close();
+  await running.post(visit(6));
+  const later = await running.restart();
+  await later.post(visit(7));
+  const mixed = newFolder();
+  cpSync(backup, mixed, { recursive: true });
+  for (const name of ["journal.db", "journal.db-wal"]) cpSync(join(first.folder, name), join(mixed, name));
+  await expect(openService(mixed)).rejects.toThrow(/belongs to a later service.db/);
   const second = await start({}, backup);
   await second.post(visit(5));
   const killed = newFolder();
@@ -107,6 +120,16 @@ test("a bandit's log has the rewards that only the journal holds, as after a kil
   expect(whole).toHaveLength(35);
   expect([live, [...readDecisions(killed)]]).toEqual([whole, whole]);
   expect(query(killed, "SELECT count(*) FROM decisions")).toEqual([[15]]);
+});
+
+test("an event counts as resent for just the retention, whether or not its first copy has been deleted", () => {
+  const database = Database.open(newFolder());
+  onTestFinished(() => database.close());
+  const journal = parts(database, { task: "binary", retention: 1e9 });
+  const [event, now] = [{ id: 1, ...visit(1) }, Date.now()];
+  const resentAfter = (time) => journal.state.take(event, undefined, now + time) && journal.state.counts.resent;
+  expect([resentAfter(0), resentAfter(1e9 - 1), journal.checkpoint(), resentAfter(1e9 - 1)]).toEqual([0, 1, true, 2]);
+  expect([resentAfter(1e9), resentAfter(1e9 + 1)]).toEqual([2, 3]);
 });
 
 test("a full queue gets 503, and what it holds is all answered", async () => {
