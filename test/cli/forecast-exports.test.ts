@@ -209,6 +209,32 @@ describe("a list of orders", () => {
     await expect(forecast(tens(29, 35), { load: "m.json" }, cwd)).rejects.toThrow(/left open/);
   });
 
+  test("a backdated order is not taken for the open step given again", async () => {
+    const { cwd } = workspace();
+    const orders = (i, hours) => hours.map((hour) => `${day(i)} ${hour}:30:00`);
+    const first = [...range(20, (i) => orders(i, [10, 12, 14, 16, 18])).flat(), ...orders(20, [11, 12])];
+    await forecast(series(first), { aggregate: "sum", step: "day", save: "m.json" }, cwd);
+    await expect(forecast(series(orders(20, [10, 16, 18])), { load: "m.json" }, cwd)).rejects.toThrow(/left open/);
+  });
+
+  test("a rare price that changes nothing does not raise slow sellers' sum, which is never negative", async () => {
+    const next = random(3);
+    const rows = range(362, (i) =>
+      range(12, (item) => ({
+        k: `i${item}`,
+        t: day(i),
+        y: i < 360 ? Number(next() < 0.2) : "",
+        price: i % 10 < 7 && i < 361 ? 2 : 1.5,
+      })),
+    );
+    const orders = rows.flat().filter(({ y }) => y !== 0);
+    const { sum: all } = await forecast(csv(orders), { by: "k", aggregate: "sum", sum: true, quantiles: [0.001] });
+    for (const { mean, quantiles } of all.forecast) {
+      expect(Math.abs(Math.log(mean / (12 * 0.2)))).toBeLessThan(Math.log(1.4));
+      expect(quantiles[0]).toBeGreaterThanOrEqual(0);
+    }
+  });
+
   test("a week of working days is whole on Friday, also in a file of its own", async () => {
     const { cwd } = workspace();
     const working = (from, to) => series(range(to - from, (i) => range(5, (d) => day(7 * (from + i) + d))).flat());

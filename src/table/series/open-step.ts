@@ -70,10 +70,10 @@ export class OpenStep implements Stored {
   reopen(input: SeriesInput, times: readonly number[]): [input: SeriesInput, times: readonly number[]] {
     const { span, subtotals } = this;
     [this.span, this.subtotals] = [EMPTY, []];
-    if (span.length === 0 || times[0] <= span[0]) return [input, times];
+    if (span.length === 0 || span.every((time) => times.includes(time))) return [input, times];
     if (times[0] <= span[span.length - 1]) {
-      const cure = "Give either all the rows of that step, or only those that are new.";
-      const message = `The file begins among the rows of the step that the saved model has left open. ${cure}`;
+      const cure = "Give either all the rows of that step, or only those after that one.";
+      const message = `The file begins before the last row of the step that the saved model has left open. ${cure}`;
       throw new InputError(message, { code: "repeated-time" });
     }
     const joined = new Map(input);

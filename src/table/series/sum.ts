@@ -32,6 +32,7 @@ export class Sum {
   private readonly ends: number[] = [];
   private first: Timeline | undefined;
   private latest: { readonly key: string; readonly end: number; readonly projection: Projection } | undefined;
+  private hasNegative = false;
   /** False once two series have had different steps. */
   hasOneStep = true;
 
@@ -47,7 +48,9 @@ export class Sum {
     this.hasOneStep &&= isSameGrid(step, timeline.step);
     if (!this.hasOneStep) return;
     const end = stepsBetween(step, latest, timeline.latest);
-    const steps = timeline.rows.steps(step, Rows.KEPT, knownAhead.length > 0 ? timeline.withoutEffects() : undefined);
+    const raw = timeline.rows.steps(step, Rows.KEPT);
+    const steps = knownAhead.length > 0 ? timeline.rows.steps(step, Rows.KEPT, timeline.withoutEffects()) : raw;
+    this.hasNegative ||= raw.some(([, value]) => value < 0);
     const past: Past = this.pasts.get(end) ?? new Map();
     this.pasts.set(end, past);
     let carried = 0;
@@ -78,7 +81,8 @@ export class Sum {
     const past = [...summed].filter(([at]) => at > end - Rows.KEPT).sort(([a], [b]) => a - b);
     for (const [, [time, sum]] of past) forecaster.learnAt(time, isDate, sum, NO_ENTRIES);
     const means = projection.steps.map((_, i) => this.means.get(end + 1 + i) as number);
-    const floor = past.some(([, [, sum]]) => sum < 0) || means.some((mean) => mean < 0) ? Number.NEGATIVE_INFINITY : 0;
+    const isSigned = this.hasNegative && past.some(([, [, sum]]) => sum < 0);
+    const floor = isSigned || means.some((mean) => mean < 0) ? Number.NEGATIVE_INFINITY : 0;
     const steps = forecaster
       .estimate(wanted, [])
       .map((step, i) => ({ ...movedTo(step, means[i], floor), time: projection.steps[i].time }));
