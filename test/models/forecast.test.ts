@@ -357,3 +357,29 @@ test("a running total that has stood still does not fall back to its first value
     if (week > 40) for (const { prediction } of forecaster.forecast()) expect(prediction).toBeCloseTo(values[week], 0);
   }
 });
+
+test.each([
+  ["a running total has more added on the first of the month", 20_727, 370],
+  ["a level shifts in its fifth cycle", 20_712, 90],
+  ["a running total takes one step after standing still", 20_783, 440],
+  ["two rare sales fall on one weekday", 20_606, 80],
+  ["the first value of a phase was held back", 10_930, 80],
+  ["the first value of a phase was an outlier", 4234, 100],
+  ["an outlier has been taken into the season", 20_800, 270],
+])("forecasts stay near the naive ones when %s", (_, seed, steps) => {
+  const series = ordinarySeries(seed);
+  const early = { ...series, values: series.values.slice(0, steps) };
+  expect(worstStretch(early, new Forecaster({ horizon: series.horizon })).ratio).toBeLessThan(1.5);
+});
+
+test("whole numbers that seldom change have whole medians, between their quantiles, and means that are not whole", () => {
+  const { uniform } = random();
+  let total = 0;
+  const forecaster = taught(days(200), () => (total += Number(uniform() < 0.3)), { horizon: 7 });
+  const steps = forecaster.forecast({ quantiles: [0.49, 0.5, 0.51] });
+  for (const { prediction, quantiles } of steps) {
+    expect(prediction % 1).toBe(0);
+    expect([quantiles[0] <= prediction, quantiles[1], quantiles[2] >= prediction]).toEqual([true, prediction, true]);
+  }
+  expect(steps[6].mean % 1).not.toBe(0);
+});

@@ -63,8 +63,9 @@ export async function panels(folder: string): Promise<string> {
   ].join("\n");
 }
 
-/** The seeds below 20,000 guided the design, and the 900 from there on guided nothing. */
-export const ordinary = async (): Promise<string> => [0, 4000, 7000, 20_000, 20_300, 20_600].map(stretches).join("\n");
+/** The seeds below 30,000 guided the design, and the 600 from there on guided nothing. */
+export const ordinary = async (): Promise<string> =>
+  [0, 4000, 7000, 20_000, 20_300, 20_600, 30_000, 30_300].map(stretches).join("\n");
 
 function stretches(first: number): string {
   const all = Array.from({ length: 300 }, (_, i) => {

@@ -130,6 +130,25 @@ export class Bank implements Stored {
     return then >= 0 && then <= this.now && this.observed.at(then) === 1;
   }
 
+  /** Whether all that is known of a later step's phase is a first value that was cut back, by more than `rounding`. */
+  isGuessed(step: number, rounding: number): boolean {
+    const then = step - this.lags[0];
+    if (!(then < this.lags[0] && this.wasSeenSeasonAgo(step))) return false;
+    return Math.abs(this.shocks.at(then) - this.surprises.at(then)) > rounding;
+  }
+
+  /** Whether a forecast repeats a surprise of one season before, while the value is within `near` of two seasons before. */
+  repeatsSurprise(step: number, value: number, forecast: number, near: number): boolean {
+    const [{ history }, [lag]] = [this.plain, this.lags];
+    return (
+      step > 2 * lag &&
+      this.wasSeenSeasonAgo(step) &&
+      Math.abs(history.at(step - 2 * lag) - value) < near &&
+      Math.abs(history.at(step - lag) - forecast) < near &&
+      Math.abs(this.shocks.at(step - lag)) > Math.abs(value - forecast) / 2
+    );
+  }
+
   /** Restates the past as if the level had always been what it has just shifted to. */
   rebase(from: number, to: number): void {
     this.plain.rebase(from, to);

@@ -1,5 +1,6 @@
 import { COUNT } from "../../core/check.js";
 import { type Fields, number, numbers, type Stored } from "../../core/fields.js";
+import type { Grain } from "./grain.js";
 import { between } from "./ranges.js";
 
 /** The CUSUM's allowance: our errors may be this many times a naive forecast's before the excess counts. */
@@ -38,7 +39,11 @@ export class Floor implements Stored {
   private weight = 0;
   private readonly limit: number;
 
-  constructor(season: number, horizon: number) {
+  constructor(
+    season: number,
+    horizon: number,
+    private readonly grain: Grain,
+  ) {
     this.byPhase = new Float64Array(season);
     this.limit = limitFor(horizon);
   }
@@ -81,7 +86,7 @@ export class Floor implements Stored {
     for (let i = 0; i <= OWN; i++) recent[i] += rate * (sums[i] / weight - recent[i]);
     for (let i = 0; i < OWN; i++) {
       const excess = excesses[i] + (sums[OWN] - ALLOWANCE * sums[i]) / weight;
-      excesses[i] = Math.max(0, Math.min(this.limit * recent[OWN], excess));
+      excesses[i] = Math.max(0, Math.min(this.limitOf(i), excess));
     }
     sums.fill(0);
     this.weight = 0;
@@ -93,9 +98,14 @@ export class Floor implements Stored {
     return last >= seasonal ? between(own, this.last, last) : between(own, this.seasonal(target), seasonal);
   }
 
+  /** Two rare sales fall on one phase by chance, so among whole numbers the season has to lead by several of them. */
+  private limitOf(naive: number): number {
+    return this.limit * Math.max(this.recent[OWN], naive === SEASONAL ? this.grain.size : 0);
+  }
+
   private shareOf(naive: number): number {
     const { excesses, recent } = this;
-    const alarm = (excesses[naive] / (this.limit * recent[OWN]) - DEAD_BAND) / (1 - DEAD_BAND);
+    const alarm = (excesses[naive] / this.limitOf(naive) - DEAD_BAND) / (1 - DEAD_BAND);
     // A forecast that is far behind another can still be lucky for a few steps, so its share is cut by as much.
     const rival = Math.min(2 * recent[OWN], recent[SEASONAL]);
     return alarm > 0 ? alarm * (recent[naive] > rival ? rival / recent[naive] : 1) : 0;

@@ -2,6 +2,7 @@ import { MAX_MAGNITUDE } from "../../core/check.js";
 import { type Fields, number, part, parts, type Stored } from "../../core/fields.js";
 import { Bank, type Baseline } from "./bank.js";
 import { Floor } from "./floor.js";
+import { Grain } from "./grain.js";
 import { Indicators } from "./indicators.js";
 import { Lead } from "./lead.js";
 import { beyond, bracket } from "./lead-times.js";
@@ -25,6 +26,7 @@ export class Medians implements Stored {
   bank: Bank;
   floor: Floor;
   leads: Lead[];
+  grain: Grain = new Grain();
   scale: ShiftScale = new ShiftScale();
   /** The lowest value, if that is below 0. */
   lowest = 0;
@@ -44,7 +46,7 @@ export class Medians implements Stored {
     this.season = Math.round(period);
     this.indicators = new Indicators(horizon);
     this.bank = new Bank(seasons, baseline);
-    this.floor = new Floor(this.season, horizon);
+    this.floor = new Floor(this.season, horizon, this.grain);
     this.leads = times.map((ahead) => new Lead(ahead, this.bank, this.floor, period));
     this.even = new Float64Array(this.bank.forecasts).fill(1);
     this.simple = new Float64Array(this.bank.forecasts);
@@ -54,7 +56,7 @@ export class Medians implements Stored {
   fields(): Fields<Medians> {
     const leads = parts<Lead>();
     return {
-      ...{ indicators: part(), bank: part(), floor: part(), scale: part(), lowest: number() },
+      ...{ indicators: part(), bank: part(), floor: part(), grain: part(), scale: part(), lowest: number() },
       // The indicators say how many weights each lead time has.
       leads: { ...leads, read: (state, name) => leads.read(state, name, this.makeRoom()) },
     };

@@ -82,9 +82,14 @@ function agreement(keys: readonly string[], values: readonly number[], far: numb
   return sum / Math.sqrt(squares * widening);
 }
 
+/** A running total keeps what a day adds, while the effect of a recurrence is gone the day after. */
+const neverFalls = (values: readonly number[]): boolean =>
+  values.filter(Number.isFinite).every((value, i, all) => i === 0 || value >= all[i - 1]);
+
 /** `known`, and whatever else has recurred in these steps of a daily or monthly series. */
 export function findRecurrences(known: readonly string[], step: Step, steps: readonly [number, number][]): string[] {
   const values = steps.map(([, value]) => value);
+  if (neverFalls(values)) return [...known];
   const near = neighbours(values, isDaily(step) ? step.open.length || 7 : 1);
   const departures = values.map((value, i) => value - (near[i][1] + near[i][2]) / 2);
   const excesses = values.map((value, i) => value - Math.max(near[i][0], Math.min(near[i][3], value)));

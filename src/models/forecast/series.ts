@@ -21,8 +21,12 @@ export interface Estimate {
 const MEMORY = 500;
 /** Among rare sales, a median below this share of one sale is 0. */
 const NEAR_ZERO = 0.25;
-/** For so many of its shortest cycles, a series' errors are swollen by those of the first. */
+/** For so many of its shortest cycles, a series' season may hold an outlier whole. */
 const YOUNG_CYCLES = 3;
+/** For so many, its errors are swollen by those of the first. */
+const SWOLLEN_CYCLES = 8;
+/** A value is judged by an error of at least this share of the least change that the series can make. */
+const LEAST_GRAIN = 0.25;
 /** A value is clearly nearer to the usual one than its forecast is, at this share of the distance. */
 const NEARER = 0.25;
 /** Errors below this share of the values are rounding. */
@@ -42,11 +46,11 @@ export class Series implements Stored {
   magnitude = 0;
   movement = 0;
   private readonly times: readonly number[];
-  private readonly youth: number;
+  private readonly cycle: number;
 
   constructor(horizon: number, seasons: readonly number[], baseline?: Baseline) {
     this.times = leadTimes(horizon, Math.round(seasons[0] ?? 1));
-    this.youth = YOUNG_CYCLES * (seasons[0] ?? 0);
+    this.cycle = seasons[0] ?? 0;
     this.medians = new Medians(this.times, seasons, baseline);
     this.totals = new Totals(this.times);
   }
@@ -72,12 +76,12 @@ export class Series implements Stored {
     if (medians.chooseScale(now, raw, bank.seasonAgo(now))) medians.issue(this.magnitude, this.leastSize);
     const [median, factor] = [now === 0 ? raw : medians.at(steps), first.errors.factorAt(now)];
     const forecast = Math.abs(raw - median) < ROUNDING * Math.abs(raw) ? raw : median;
-    const isYoung = now < this.youth && bank.wasSeenSeasonAgo(now);
+    medians.grain.update(raw);
     const recurs = bank.recurs(now, raw - forecast);
-    const { shift, level, isBack, believed, cleaned } = this.screen(steps, raw, forecast, recurs, isYoung);
+    const { shift, level, isBack, believed, cleaned } = this.screen(steps, raw, forecast, recurs);
     const expected = forecast + shift;
     if (shift !== 0) medians.rebase(level - shift, level, isBack ? undefined : held);
-    if (isYoung) shocks.compare(cleaned - bank.seasonAgo(now));
+    if (this.isInFirst(SWOLLEN_CYCLES, now)) shocks.compare(cleaned - bank.seasonAgo(now));
     medians.settle(now, believed, cleaned);
     if (now > 0) this.mean.update(believed, isZero, expected, factor, first.size);
     this.totals.settle(now, believed);
@@ -108,12 +112,14 @@ export class Series implements Stored {
       const [j, i, place] = bracket(this.times, ahead);
       const [median, widening] = [this.medianAt(ahead), beyond(ahead, this.times[i])];
       const [a, b] = [j, i].map((lead) => widening * medians.leads[lead].errors.factorAt(medians.bank.now + ahead));
+      const likely = medians.grain.round(median + shocks.suspected, this.movement, this.count);
       return {
-        median: median + shocks.suspected,
+        median: likely,
         mean: this.meanAt(ahead, median) + shocks.suspected,
-        quantiles: shares.map(
-          (share, k) => median + shocks.offsetAt(share) + between(a * offsets[j][k], b * offsets[i][k], place),
-        ),
+        quantiles: shares.map((share, k) => {
+          const quantile = median + shocks.offsetAt(share) + between(a * offsets[j][k], b * offsets[i][k], place);
+          return share === 0.5 ? likely : share < 0.5 ? Math.min(quantile, likely) : Math.max(quantile, likely);
+        }),
       };
     });
   }
@@ -126,24 +132,40 @@ export class Series implements Stored {
     return shares.map((share, k) => late * errors[k] + length * (shocks.offsetAt(share) - shocks.suspected));
   }
 
-  private screen(steps: number, value: number, forecast: number, recurs: boolean, isYoung: boolean): Verdict {
-    const { bank, leads } = this.medians;
+  private screen(steps: number, value: number, forecast: number, recurs: boolean): Verdict {
+    const { bank, leads, grain } = this.medians;
     const [now, [{ errors, size }]] = [bank.now + steps, leads];
     if (now === 0) return { shift: 0, isBack: false, level: value, believed: value, cleaned: value };
-    const seasonal = bank.seasonAgo(now);
-    const isLikeLastSeason = !((value - seasonal) / (value - forecast) > 0.5);
-    // A young season may hold an outlier. Then it is the forecast that stands far from the other values.
-    const isNearer = isYoung && Math.abs(value - this.magnitude) < NEARER * Math.abs(forecast - this.magnitude);
+    const isLikeLastSeason = !((value - bank.seasonAgo(now)) / (value - forecast) > 0.5);
+    const isDoubtful = this.isDoubtful(now, value, forecast);
+    const usual = this.isInFirst(SWOLLEN_CYCLES, now) ? this.shocks.expected(size) : size;
     const hasErred = errors.usual > ROUNDING * Math.abs(forecast);
+    const expected = hasErred ? Math.max(1, errors.factorAt(now)) * Math.sqrt(steps) * usual : 0;
     return this.shocks.judge(value, {
       forecast,
-      size: hasErred
-        ? Math.max(1, errors.factorAt(now)) * Math.sqrt(steps) * (isYoung ? this.shocks.expected(size) : size)
-        : 0,
+      size: Math.max(expected, LEAST_GRAIN * grain.size),
       count: errors.count,
-      isOrdinary: isLikeLastSeason || isNearer || this.mean.zeros > 0.5,
+      isOrdinary: isLikeLastSeason || isDoubtful || this.mean.zeros > 0.5,
+      isDoubtful,
       recurs,
     });
+  }
+
+  /** Whether a forecast rests on one odd value of its phase, which must not overrule the next. */
+  private isDoubtful(now: number, value: number, forecast: number): boolean {
+    const [{ bank }, { magnitude }] = [this.medians, this];
+    // A young season may hold an outlier. Then it is the forecast that stands far from the other values.
+    const isNearer = Math.abs(value - magnitude) < NEARER * Math.abs(forecast - magnitude);
+    return (
+      (isNearer && this.isInFirst(YOUNG_CYCLES, now)) ||
+      bank.isGuessed(now, ROUNDING * Math.abs(forecast)) ||
+      bank.repeatsSurprise(now, value, forecast, NEARER * Math.abs(value - forecast))
+    );
+  }
+
+  /** Whether a step is within the first `cycles`, and has a value one cycle before it to be compared with. */
+  private isInFirst(cycles: number, step: number): boolean {
+    return step < cycles * this.cycle && this.medians.bank.wasSeenSeasonAgo(step);
   }
 
   private sizeAt(ahead: number): number {

@@ -24,6 +24,8 @@ export interface Expectation {
   readonly count: number;
   /** Whether the value is of a kind that is never a shock. */
   readonly isOrdinary: boolean;
+  /** Whether it is the forecast that is in doubt. Then the value is no glitch either. */
+  readonly isDoubtful: boolean;
   /** Whether a like error came one season ago. */
   readonly recurs: boolean;
 }
@@ -71,7 +73,7 @@ export class Shocks implements Stored {
     };
   }
 
-  judge(value: number, { forecast, size, count, isOrdinary, recurs }: Expectation): Verdict {
+  judge(value: number, { forecast, size, count, isOrdinary, isDoubtful, recurs }: Expectation): Verdict {
     // The return from an outage needs no second value.
     const isBack =
       this.outage !== 0 &&
@@ -94,7 +96,8 @@ export class Shocks implements Stored {
     }
     const error = value - forecast;
     const belief = this.outliers.believe(error, size, count);
-    const believed = belief === 1 || recurs || Math.abs(this.outliers.run) > 1 ? value : forecast + belief * error;
+    const isBelieved = belief === 1 || isDoubtful || recurs || Math.abs(this.outliers.run) > 1;
+    const believed = isBelieved ? value : forecast + belief * error;
     const isShock = count >= FEWEST && Math.abs(error) > FAR * size && !isOrdinary;
     this.forecast = forecast;
     this.held = isShock ? error : 0;

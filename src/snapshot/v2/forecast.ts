@@ -4,6 +4,7 @@ import { MINUTE } from "../../models/forecast/calendar.js";
 import { Effects } from "../../models/forecast/effects.js";
 import { ErrorScale } from "../../models/forecast/error-scale.js";
 import { Floor } from "../../models/forecast/floor.js";
+import { Grain } from "../../models/forecast/grain.js";
 import { leadTimes } from "../../models/forecast/lead-times.js";
 import { Mean } from "../../models/forecast/mean.js";
 import { ShiftScale } from "../../models/forecast/shift-scale.js";
@@ -145,7 +146,7 @@ function leadOf(lead: Fields, ahead: number, seen: boolean[], hasBaseline: boole
 
 function floorOf({ now, plain }: Fields, season: number, horizon: number): Fields {
   const { values } = (plain as Fields).history as { values: Float64Array };
-  const floor = new Floor(season, horizon);
+  const floor = new Floor(season, horizon, new Grain());
   for (let step = Math.max(0, (now as number) - season + 1); step <= (now as number); step++) {
     floor.remember(step, step - 1, values[step % values.length]);
   }
@@ -180,6 +181,7 @@ function modelOf(timeline: Fields, values: Float64Array, options: Fields, wasNeg
       ...series,
       medians: {
         lowest: series.lowest,
+        grain: { isWhole: present.every(Number.isInteger) },
         scale: stateOf(new ShiftScale()),
         floor: floorOf(panel, season, horizon),
         indicators: { ...indicators, covariates: covariatesOf(series.soFar, indicators.columns) },
