@@ -18,6 +18,8 @@ function actions(text: string): unknown {
 }
 
 async function run(folder: string, { load, ...flags }: Flags): Promise<void> {
+  // By default V8 lets garbage grow to three times what is in use, and a busy service makes it at once.
+  (await import("node:v8")).setFlagsFromString("--heap-growing-percent=100");
   const { openService } = await import("../serve/index.js");
   const start = load === undefined ? undefined : (await import("../node/model-file.js")).loadFile(load);
   // From the environment, because every user of a machine can read a process's flags.

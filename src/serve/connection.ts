@@ -70,9 +70,14 @@ export class Connection {
 
   /** Empties the write-ahead log, unless a user's query needs it. To wait for that would hold up every request. */
   emptyLog(): void {
-    this.exec("PRAGMA busy_timeout = 0");
+    this.copyLog("TRUNCATE", 0);
+  }
+
+  /** Copies the write-ahead log to the file, if its readers let go within so many milliseconds. */
+  copyLog(mode: "FULL" | "TRUNCATE", patience: number): void {
+    this.exec(`PRAGMA busy_timeout = ${patience}`);
     try {
-      this.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+      this.exec(`PRAGMA wal_checkpoint(${mode})`);
     } finally {
       this.exec(PATIENT);
     }

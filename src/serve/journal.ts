@@ -176,17 +176,18 @@ export class Journal {
       this.breakDown(error);
     }
     this.flight = undefined;
+    if (this.fault === undefined) this.changed(0, 0);
     this.commit();
   }
 
-  private get isFull(): boolean {
-    return this.changes >= MOST_CHANGES || this.bytes >= MOST_BYTES;
+  /** Memory is bounded only if events wait for a checkpoint once the next one has as much to write. */
+  private get mustWait(): boolean {
+    return this.flight !== undefined && (this.changes >= USUAL_CHANGES || this.bytes >= MOST_BYTES);
   }
 
   private commit(): void {
     const { queue, state } = this;
-    // Memory is bounded only if events wait for a checkpoint that has fallen far behind.
-    if (this.flight !== undefined && this.isFull && !this.isClosed) return;
+    if (this.mustWait && !this.isClosed) return;
     let [count, events] = [0, 0];
     while (count < queue.length && events < GROUP) events += queue[count++].events;
     if (count === 0) return;
@@ -208,7 +209,7 @@ export class Journal {
 
   /** Lets some rows and IDs expire. True if more may be due. */
   private expire(): boolean {
-    if (!this.state.processor.isDue(Date.now()) || (this.flight !== undefined && this.isFull)) return false;
+    if (!this.state.processor.isDue(Date.now()) || this.mustWait) return false;
     const count = this.record(null, (time) => this.state.advance(time, GROUP));
     if (count !== undefined) this.changed(count + 1, 0);
     return count === GROUP;
@@ -235,7 +236,7 @@ export class Journal {
     this.changes += count;
     this.bytes += bytes;
     const isCheap = performance.now() - this.savedAt >= 4 * this.savingMs;
-    if (!this.isFull && !(isCheap && this.changes >= USUAL_CHANGES)) return;
+    if (this.changes < (isCheap ? USUAL_CHANGES : MOST_CHANGES) && this.bytes < MOST_BYTES) return;
     if (!this.isClosed) this.thread ??= new CheckpointThread(this.database.path);
     this.startCheckpoint();
   }

@@ -1,6 +1,8 @@
+import { statSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 // As built, since a thread cannot start from TypeScript.
 import { CheckpointThread } from "../../dist/serve/checkpoint-thread.js";
+import { Connection } from "../../src/serve/connection.js";
 import { Database } from "../../src/serve/database.js";
 import { parts } from "./in-process.js";
 import { newFolder, range, visit } from "./support.js";
@@ -36,6 +38,24 @@ test("events are answered while the thread writes a checkpoint, and the journal 
   expect(parts(database, { task: "binary" }).state.counts).toEqual({ events: 2008, refused: 0, resent: 3 });
 });
 
+test("the write-ahead log is used again, although the main thread reads during every commit", async () => {
+  const { database, journal, send } = await withThread();
+  const sizes = [];
+  for (let round = 0; round < 4; round++) {
+    journal.savingMs = 0;
+    send(events(2000 * round, 2000));
+    database.transaction(() => {
+      database.meta("line");
+      const observer = new Connection(database.path);
+      while (observer.get("SELECT count(*) FROM events")[0] === 2000 * round);
+      observer.close();
+    });
+    await journal.flight;
+    sizes.push(statSync(`${database.path}-wal`).size);
+  }
+  expect(sizes[3]).toBeLessThan(2 * sizes[0]);
+});
+
 test("a checkpoint that the thread cannot write stops events, and is written whole once it can be", async () => {
   const { database, journal, send, counts } = await withThread();
   database.exec("CREATE TRIGGER fault BEFORE INSERT ON events BEGIN SELECT raise(ROLLBACK, 'no room'); END");
@@ -49,11 +69,11 @@ test("a checkpoint that the thread cannot write stops events, and is written who
   expect(send(events(3000, 1)).status).toBe(200);
 });
 
-test("events wait for a checkpoint that has fallen far behind, and are then answered", async () => {
+test("events wait for a checkpoint once the next is due, and are then answered", async () => {
   const { journal, send } = await withThread();
   send(events(0, 2000));
-  journal.changes = 50_000;
-  expect(send(events(2000, 1))).toBeUndefined();
+  send(events(2000, 2000));
+  expect(send(events(4000, 1))).toBeUndefined();
   await journal.flight;
-  expect(journal.state.counts.events).toBe(2001);
+  expect(journal.state.counts.events).toBe(4001);
 });
