@@ -1,6 +1,6 @@
 /** Portable. What a quantity needs beyond a class: the size of its noise, and which of its targets to believe. */
 
-import { MEAN, TAIL_VARIANCE, VARIANCE } from "../family/family.js";
+import { MEAN, VARIANCE } from "../family/family.js";
 import { clamp } from "../kernel/elementary.js";
 import { panelsFor } from "../kernel/panels.js";
 import { dot, type int, type Memory } from "../kernel/platform.js";
@@ -93,9 +93,7 @@ const WIDEST_SPREAD = 1e12;
 const ROWS_FOR_A_WEIGHT: number = 5;
 /** To those weights, an error counts as at most so many times its expected size. */
 const GREATEST_SURPRISE: number = 10;
-/** An error counts by half where its prediction rests on so many rows like its own. */
-const LIKE_ROWS: number = 10;
-/** They compare each error with about so many errors before it. */
+/** They compare it with about so many errors before it. */
 const NEIGHBOURS: number = 300;
 /** The knots are doubled when each has had so many errors, up to a limit. */
 const ERRORS_FOR_A_KNOT: number = 128;
@@ -268,10 +266,8 @@ function surpriseOf(m: Memory, prediction: number, size: number): number {
   // A large error has more curvature than the weights allow for, and on a novel row its step would overshoot.
   const variance = m[readingAt(m, 0, 0) + VARIANCE];
   const damping = 1 + (Math.max(surprise, 0) * variance) / (1 + variance);
-  // The error of a row with few like it, as of the first in a month, tells of the mean's youth and will not recur.
-  const youth = 1 + LIKE_ROWS * (variance - m[readingAt(m, 0, 0) + TAIL_VARIANCE]);
   // Past the widest factor the errors no longer answer to the weights, which are drawn back instead.
-  return surprise / (damping * youth) + clamp(m[FORETOLD], -WIDEST_FACTOR, WIDEST_FACTOR) - m[FORETOLD];
+  return surprise / damping + clamp(m[FORETOLD], -WIDEST_FACTOR, WIDEST_FACTOR) - m[FORETOLD];
 }
 
 /**

@@ -190,17 +190,6 @@ test("a frozen model does not carry a change in the noise on along a column that
   expect(Math.abs(coverage(frozen, rows(2000, row(4000), 2)) - 0.9)).toBeLessThan(0.05);
 });
 
-test("dates that say nothing of the noise change a frozen model's widths little", () => {
-  const dated = (i) => ({ when: new Date(1.7e12 + 3_600_000 * i) });
-  const variances = [1, 2, 3, 4].map((seed) => {
-    const stream = rows(2000, (random, i) => [dated(i), Math.exp(0.7 * gauss(random))], seed);
-    const frozen = taught(new AdaptiveRegressor(), stream).freeze();
-    const widths = stream.map(([x]) => frozen.predictInterval(x)).map(([low, high]) => Math.log(high - low));
-    return mean(widths.map((width) => width ** 2)) - mean(widths) ** 2;
-  });
-  expect(Math.sqrt(mean(variances))).toBeLessThan(0.105);
-});
-
 describe("a frozen boosted regressor's quantiles", () => {
   const frozen = (stream, options) => load(save(taught(new BoostedRegressor(options), stream).freeze()));
   const wait = (random) => -Math.log(1 - random.uniform());
