@@ -13,8 +13,8 @@ test.each([
   [200_000, "freed"],
   [1_500_000, "freed"],
   // By now a thread writes the checkpoints.
-  [12_000_000, "freed"],
-  [12_000_000, "killed"],
+  [6_000_000, "freed"],
+  [6_000_000, "killed"],
   [200_000, "killed"],
   [1_500_000, "stopped"],
 ])("a disk that fills at %i bytes refuses writes, and nothing is harmed when it is %s", async (bytes, ending) => {
