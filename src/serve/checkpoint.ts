@@ -1,4 +1,5 @@
 import type { Statement, Value } from "./connection.js";
+import { SET_META } from "./database.js";
 
 /** How many rows one statement inserts. Each call into SQLite costs as much as several rows. */
 const ROWS_AT_ONCE = 50;
@@ -16,7 +17,7 @@ export class Checkpoint {
   }
 
   setMeta(name: string, value: string): void {
-    this.run("REPLACE INTO meta VALUES (?, ?)", name, value);
+    this.run(SET_META, name, value);
   }
 
   /** `into` is a table and its columns, in the order of each row's values. */

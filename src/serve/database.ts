@@ -10,6 +10,8 @@ const FILE = "service.db";
 const JOURNAL_FILE = "journal.db";
 export const VERSION = 1;
 
+export const SET_META = "REPLACE INTO meta VALUES (?, ?)";
+
 const JOURNAL = "CREATE TABLE IF NOT EXISTS journal (n INTEGER PRIMARY KEY, time INTEGER NOT NULL, requests TEXT)";
 
 /** These stand as of the last checkpoint, whose line of the journal `meta` has. docs/serve.md describes them for users' queries. */
@@ -148,7 +150,7 @@ export class Database extends Connection {
   }
 
   setMeta(name: string, value: string): void {
-    this.run("REPLACE INTO meta VALUES (?, ?)", name, value);
+    this.run(SET_META, name, value);
   }
 
   override close(): void {

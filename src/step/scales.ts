@@ -85,19 +85,10 @@ function inverseOf(deviation: number, mean: number): number {
   return deviation > ROUNDING * Math.abs(mean) && deviation > 1e-150 ? 1 / deviation : 0;
 }
 
-/** Whether the scale keeps its centre and factor from one value to the next. */
-export function isSettled(m: Memory, at: int): boolean {
-  return m[at + COUNT] >= WARM_UP && m[at + FACTOR] > 0;
-}
-
-export function settledDeviations(m: Memory, at: int, value: number): number {
-  return (value - m[at + CENTRE]) * m[at + FACTOR];
-}
-
 /** A value in deviations from the centre, before it is clipped. */
 export function deviations(m: Memory, at: int, value: number): number {
-  if (isSettled(m, at)) return settledDeviations(m, at, value);
   const count = m[at + COUNT];
+  if (count >= WARM_UP && m[at + FACTOR] > 0) return (value - m[at + CENTRE]) * m[at + FACTOR];
   const offset = value - m[at + MEAN];
   const others = count / (count + 1);
   const deviation = Math.sqrt(others * (m[at + VARIANCE] + (offset * offset) / (count + 1)));
