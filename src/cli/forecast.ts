@@ -36,6 +36,7 @@ export function addForecastCommand(program: Command): void {
     .optionsGroup("Keeping:")
     .option("--save <model>", "save what was learned")
     .option("--load <model>", "go on from a saved model, with later rows")
+    .addOption(choice("--overlap <how>", "with --aggregate, for rows that the model may have had", ["add", "replace"]))
     .optionsGroup("Output:")
     .option("--json", "print the forecasts and their past errors as JSON")
     .option("--report <html>", "write a page of charts that opens offline");

@@ -40,6 +40,7 @@ function asCsv({ by, time, series, sum, quantiles = [] }: ForecastResults, flags
 }
 
 function summary({ series, errors }: ForecastResults): string[] {
+  if (series.length === 0) return [];
   const rows = series.reduce((sum, one) => sum + one.rows, 0);
   const grids = [...new Set(series.map(gridOf))];
   const several = series.length > 1 ? ` of ${series.length.toLocaleString("en-US")} series` : "";
@@ -56,6 +57,7 @@ async function deliver(run: ForecastRun, path: string, flags: ForecastFlags): Pr
   await printed(flags.json ? JSON.stringify(results) : asCsv(results, flags));
   if (!flags.json) for (const line of summary(results)) remark(line);
   if (flags.report === undefined) return;
+  if (results.series.length === 0) return remark("With no forecast, there is no report.");
   const { renderForecastReport } = await import("../report/forecast-html.js");
   const title = path === STANDARD ? "Standard input" : basename(path);
   writeText(flags.report, renderForecastReport(model, forecasts, results, title, notes.map(worded)));

@@ -4,14 +4,16 @@ import { type Note, phrase, setting } from "../core/phrase.js";
 import { parseMoment } from "../io/cells/dates.js";
 import { list } from "../io/problems.js";
 import type { Table } from "../io/table.js";
+import { Clock } from "../models/forecast/clock.js";
 import type { ForecasterOptions } from "../models/forecast/index.js";
 import { checkForecasterOptions } from "../models/forecast/options.js";
 import { checkQuestion, checkTotalSteps } from "../models/forecast/question.js";
-import { AGGREGATES, type Aggregate } from "../table/series/aggregate.js";
+import { AGGREGATES, type Aggregate, addsUp } from "../table/series/aggregate.js";
 import { checkAllAreOrders } from "../table/series/counted-rows.js";
 import { learnSeries } from "../table/series/learn-series.js";
+import { OVERLAPS, type Overlap } from "../table/series/overlap.js";
 import { spelledOut } from "../table/series/periods.js";
-import { columnsAhead, readSeries } from "../table/series/read-series.js";
+import { columnsAhead, hasValue, readSeries, type SeriesInput } from "../table/series/read-series.js";
 import { type ForecastResults, type Forecasts, forecastResults, type Wanted } from "../table/series/results.js";
 import { TableForecaster } from "../table/series/table-forecaster.js";
 import { TimeColumn } from "../table/series/time-column.js";
@@ -27,6 +29,8 @@ export interface ForecastFileOptions extends Partial<ForecasterOptions>, ReadOpt
   time?: string;
   /** How the rows of one step become its value. */
   aggregate?: Aggregate;
+  /** What to do with rows that a saved model may have had, where they do not show it themselves. */
+  overlap?: Overlap;
   level?: number;
   quantiles?: readonly number[];
   /** The number of steps whose total is wanted. */
@@ -102,16 +106,38 @@ function wantedBy(options: Partial<Wanted>, horizon: number, by: string | undefi
   return { ...checkQuestion(options), total, sum };
 }
 
+/** The library would count a bare step, or a bare time, in milliseconds, which nobody means by 7 or 2024. */
+function checkStepFits(step: ForecasterOptions["step"], { isDate }: TimeColumn, input: SeriesInput): void {
+  if (isDate && typeof step === "number") {
+    throw conflict(phrase`The times are dates, so a step needs its unit, as in ${setting("step", "7 days")}.`);
+  }
+  const [rows] = input.values();
+  if (typeof step !== "string" || rows === undefined || new Clock(rows[0].wall, isDate, { horizon: 1 }).isClock) return;
+  throw conflict(phrase`The times are plain numbers, so a step is a number too, as in ${setting("step", "1")}.`);
+}
+
+/** With no series to forecast, a run is of use only if it saves rows for the next file to complete. */
+function checkWorthSaving({ open }: TableForecaster, table: Table, save: string | undefined): void {
+  if (![...open.rows.values()].some((rows) => rows.some(hasValue))) throw nothingLearned(table);
+  if (save !== undefined) return;
+  const message = phrase`There is nothing to learn: the rows cover no whole step. Give more rows, or a shorter ${setting("step")}.`;
+  throw new InputError(message, { code: "nothing-to-learn" });
+}
+
 async function run(
   path: string,
   options: ForecastFileOptions,
   onProgress: (p: Progress) => void,
 ): Promise<ForecastRun> {
   const { time, horizon, step, seasons, timeZone, knownAhead = [], aggregate, load, save, ...rest } = options;
-  const { level, quantiles, total, sum, ...reading } = rest;
+  const { level, quantiles, total, sum, overlap, ...reading } = rest;
   if (aggregate !== undefined && !AGGREGATES.includes(aggregate))
     refuse(setting("aggregate"), aggregate, "sum, mean or count");
   const loaded = load === undefined ? undefined : loadForecaster(load, options);
+  if (overlap !== undefined && !OVERLAPS.includes(overlap)) refuse(setting("overlap"), overlap, "add or replace");
+  if (overlap !== undefined && (loaded?.aggregate ?? aggregate) === undefined) {
+    throw conflict(phrase`${setting("overlap")} is for rows that are gathered with ${setting("aggregate")}.`);
+  }
   const column =
     loaded?.time ?? new TimeColumn([...new Set(timeColumns(required("time", time, "the column of times")))]);
   const target = loaded?.counted ?? loaded?.schema.target ?? reading.target;
@@ -135,6 +161,7 @@ async function run(
     const declared = loaded ? [] : namesIn(table, knownAhead);
     const input = await readSeries(table, column, {
       options: { ...reading, name: path === STANDARD ? "standard input" : path },
+      earlier: loaded?.recentTimes() ?? [],
       isWeekly: /week/i.test(String(step)),
       isCounted: counted !== undefined,
       onBatch(rows) {
@@ -143,24 +170,21 @@ async function run(
         onProgress({ rows, share: (share() ?? 0) / 10 });
       },
     });
-    // The library would count it in milliseconds, which nobody means by 1 or 7.
-    if (column.isDate && typeof step === "number") {
-      throw conflict(phrase`The times are dates, so a step needs its unit, as in ${setting("step", "7 days")}.`);
-    }
+    checkStepFits(step, column, input);
     if (isCount && counted === undefined && !loaded) checkAllAreOrders(input, declared);
-    const ahead = [...declared, ...columnsAhead(input)];
+    const ahead = [...declared, ...columnsAhead(input, addsUp(aggregate))];
     const model =
       loaded ?? new TableForecaster({ ...settings, knownAhead: ahead }, table.schema, column, aggregate, counted);
     model.schema = table.schema;
     const all = [...input.values()].reduce((count, rows) => count + rows.length, 0);
     const { projections, notes } = learnSeries(model, input, {
-      ...{ table, wanted, isKept: save !== undefined },
+      ...{ table, overlap, wanted, isKept: save !== undefined },
       onRows(rows) {
         memory.check();
         onProgress({ rows, share: 0.1 + (0.9 * rows) / all });
       },
     });
-    if (model.series.size === 0) throw nothingLearned(table);
+    if (model.series.size === 0) checkWorthSaving(model, table, save);
     // The reader would call the column of times left out. The forecast's own notes say which columns are used.
     notes.unshift(...table.codedNotes.filter(({ code }) => code !== "task" && code !== "column-types"));
     const forecasts = new Map([...projections.series].map(([key, projection]) => [key, projection.steps]));

@@ -1,28 +1,7 @@
-/** Files as they are exported. These call the command's function, which is quicker than starting it. */
-import { join } from "node:path";
+/** Files as they are exported. */
 import { describe, expect, test } from "vitest";
-import { forecastFile } from "../../src/node/forecast-file.js";
+import { day, forecast, HOUR, range, series, sum, timesOf } from "./forecasting.js";
 import { cells, csv, random, workspace } from "./run.js";
-
-const HOUR = 3_600_000;
-const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
-const sum = (values) => values.reduce((total, value) => total + value, 0);
-const day = (i) => new Date(Date.UTC(2024, 0, 1 + i)).toISOString().slice(0, 10);
-const series = (times, value = () => 10) => csv(times.map((t, i) => ({ t, y: value(i, t) })));
-const timesOf = ({ series }, i = 0) => series[i].forecast.map(({ time }) => time);
-
-async function forecast(file, options = {}, folder = workspace().cwd) {
-  const path = join(workspace({ "in.csv": file }).cwd, "in.csv");
-  const [load, save] = [options.load, options.save].map((name) => name && join(folder, name));
-  const defaults = load ? {} : { time: "t", target: "y", horizon: 2 };
-  const { results, notes, model } = await forecastFile(path, { ...defaults, ...options, load, save }, () => {});
-  const learned = (key = "") =>
-    model.series
-      .get(key)
-      .forecaster.recent(1000)
-      .map(({ value }) => value);
-  return { ...results, notes: notes.map(({ code }) => code), learned };
-}
 
 describe("the order of rows", () => {
   test("shuffled rows give what sorted ones give", async () => {
@@ -202,19 +181,60 @@ describe("a list of orders", () => {
     },
   );
 
-  test("an open week may be given again from its start, but not from its middle", async () => {
+  test("an open week may be given again, from its start or from its middle", async () => {
     const { cwd } = workspace();
-    await forecast(tens(0, 31), { ...weekly, save: "m.json" }, cwd);
-    expect((await forecast(tens(28, 35), { load: "m.json" }, cwd)).learned()).toEqual(range(5, () => 70));
-    await expect(forecast(tens(29, 35), { load: "m.json" }, cwd)).rejects.toThrow(/left open/);
+    await forecast(tens(0, 59), { ...weekly, save: "m.json" }, cwd);
+    for (const from of [56, 57]) {
+      expect((await forecast(tens(from, 63), { load: "m.json" }, cwd)).learned()).toEqual(range(9, () => 70));
+    }
   });
 
   test("a backdated order is not taken for the open step given again", async () => {
     const { cwd } = workspace();
     const orders = (i, hours) => hours.map((hour) => `${day(i)} ${hour}:30:00`);
-    const first = [...range(20, (i) => orders(i, [10, 12, 14, 16, 18])).flat(), ...orders(20, [11, 12])];
+    const first = [...range(40, (i) => orders(i, [10, 12, 14, 16, 18])).flat(), ...orders(40, [11, 12])];
     await forecast(series(first), { aggregate: "sum", step: "day", save: "m.json" }, cwd);
-    await expect(forecast(series(orders(20, [10, 16, 18])), { load: "m.json" }, cwd)).rejects.toThrow(/left open/);
+    const { learned } = await forecast(series(orders(40, [10, 16, 18])), { load: "m.json" }, cwd);
+    expect(learned()).toEqual(range(41, () => 50));
+  });
+
+  test.each([[undefined], ["day"]])("Unix times are gathered into days, with the step %s", async (step) => {
+    const times = range(30, (i) => Date.UTC(2024, 0, 1 + Math.floor(i / 3), 9 + 4 * (i % 3), i % 7) / 1000);
+    const results = await forecast(series(times), { aggregate: "sum", step });
+    expect([results.learned(), timesOf(results)[0]]).toEqual([range(10, () => 30), Date.UTC(2024, 0, 11) / 1000]);
+  });
+
+  test("plain numbers take no step with a unit", async () => {
+    await expect(forecast(series([2019, 2020, 2021]), { step: "year" })).rejects.toThrow(/a step is a number too/);
+  });
+
+  test("hours with no order are 0 after the offset from UTC has changed", async () => {
+    const times = ["30T22:10+01", "30T23:10+01", "31T05:10+02", "31T07:10+02"].map((time) => `2024-03-${time}:00`);
+    const results = await forecast(series(times), { aggregate: "sum", step: "hour" });
+    expect(results.learned()).toEqual([10, 10, 0, 0, 0, 0, 0, 10, 0, 10]);
+    expect(timesOf(results)[0]).toBe("2024-03-31T08:00+02:00");
+  });
+
+  test("a day with only a blank is 0 to a count, and is pointed out as missing from a sum", async () => {
+    const file = series(range(4, day), (i) => (i === 1 ? "" : 5));
+    expect((await forecast(file, { aggregate: "count" })).learned()).toEqual([1, 0, 1, 1]);
+    const { learned, notes } = await forecast(file, { aggregate: "sum" });
+    expect([learned(), notes]).toEqual([[5, Number.NaN, 5, 5], ["blank-steps"]]);
+  });
+
+  test("a blank in the last order of a discontinued item is no row of the future", async () => {
+    const rows = range(20, (i) => ({ t: day(i), k: i < 5 ? "old" : "new", y: i === 4 ? "" : 2, paid: 4 + i }));
+    expect((await forecast(csv(rows), { by: "k", aggregate: "sum" })).knownAhead).toEqual([]);
+  });
+
+  test("the mean of an item that seldom sells keeps the file's step, and every value", async () => {
+    const rare = [0, 7, 14, 21, 28, 35, 36];
+    const rows = [
+      ...range(40, (i) => ({ t: day(i), k: "a", y: 1 })),
+      ...rare.map((i) => ({ t: day(i), k: "b", y: i })),
+    ];
+    const { series, learned } = await forecast(csv(rows), { by: "k", aggregate: "mean" });
+    expect([series[1].step, learned("b").filter(Number.isFinite)]).toEqual(["1 day", rare]);
   });
 
   test("a rare price that changes nothing does not raise slow sellers' sum, which is never negative", async () => {

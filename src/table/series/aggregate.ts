@@ -2,186 +2,176 @@
 import { InputError } from "../../core/errors.js";
 import { phrase, setting } from "../../core/phrase.js";
 import { withThousands } from "../../core/words.js";
-import {
-  after,
-  DAY,
-  dateIn,
-  fixedStep,
-  MINUTE,
-  monthOf,
-  type Step,
-  stepsBetween,
-  WEEK,
-} from "../../models/forecast/calendar.js";
+import { after, DAY, stepsBetween } from "../../models/forecast/calendar.js";
 import { type Entries, NO_ENTRIES } from "../../models/forecast/covariates.js";
-import { inferStep } from "../../models/forecast/infer-step.js";
-import { parseStep } from "../../models/forecast/options.js";
-import type { Zone } from "../../models/forecast/zone.js";
+import { Rows } from "../../models/forecast/rows.js";
+import { FIRST_STEPS } from "./coverage.js";
 import { loneGap } from "./mistyped.js";
-import type { Margins, OpenStep } from "./open-step.js";
-import type { FileRow, SeriesInput } from "./read-series.js";
-import { timesOf } from "./time-column.js";
+import type { OpenSteps } from "./open-steps.js";
+import { type FileRow, hasValue, type SeriesInput } from "./read-series.js";
+import { type Grid, type Learned, lastStepOf, stepAt, stepOf, wallsOf } from "./step-grid.js";
 
 export const AGGREGATES = ["sum", "mean", "count"] as const;
 export type Aggregate = (typeof AGGREGATES)[number];
 
+/** Whether a step with no row is 0, so that every series runs to the file's end. */
+export const addsUp = (how: Aggregate | undefined): boolean => how === "sum" || how === "count";
+
 /** The most steps of one series, and of all together, once the zeros are in. */
 const MOST_STEPS = 1_000_000;
 const MOST_IN_ALL = 50_000_000;
-/** Weeks begin on a Monday, and day 4 was one. */
-const MONDAY = 4 * DAY;
-
-/** The start of the step in which a time lies. A day that the step leaves out counts towards the next. */
-function startOf(step: Step, time: number): number {
-  const { size, months, open } = step;
-  if (months > 0) return dateIn(step, months * Math.floor(monthOf(new Date(time)) / months), 1);
-  const origin = size % WEEK === 0 ? MONDAY : 0;
-  const start = origin + size * Math.floor((time - origin) / size + 1e-9);
-  return open.length > 0 ? after(step, start - size, 1) : start;
-}
-
-/** The step that the times stand on, if they are steps already: all are on its grid, and fill half of it. */
-export function ownStep(times: readonly number[], isDate: boolean): Step | undefined {
-  const step = inferStep(times.slice(-1000), isDate, undefined);
-  const isOnGrid = (time: number, i: number): boolean =>
-    i === 0 || Math.abs(after(step, times[i - 1], stepsBetween(step, times[i - 1], time)) - time) <= 1e-6 * step.size;
-  const isFull = stepsBetween(step, times[0], times[times.length - 1]) < 2 * times.length;
-  return times.every(isOnGrid) && (isFull || !isDate) ? step : undefined;
-}
-
-export const givenStep = (step: string | number): Step =>
-  typeof step === "string" ? parseStep(step) : fixedStep(step);
-
-const ordersIn = (rows: readonly FileRow[]): number => rows.reduce((sum, { orders = 1 }) => sum + orders, 0);
+/** More rows than this are not all kept open, once they have enough steps to show their length. */
+const MOST_OPEN = 20_000;
+const FEWEST_STEPS = 3;
 
 /** Numbers are averaged, and of categories the last one stands. */
 function merged(rows: readonly FileRow[]): Entries {
   if (rows.length === 1) return rows[0].entries;
   const cells = new Map<string, { sum: number; count: number; last: number | string }>();
-  for (const { entries, orders = 1 } of rows) {
+  for (const { entries } of rows) {
     for (const [name, last] of entries) {
       const { sum = 0, count = 0 } = cells.get(name) ?? {};
-      const weight = typeof last === "number" ? orders : 0;
-      cells.set(name, { sum: weight > 0 ? sum + weight * Number(last) : sum, count: count + weight, last });
+      cells.set(name, typeof last === "number" ? { sum: sum + last, count: count + 1, last } : { sum, count, last });
     }
   }
   return [...cells].map(([name, { sum, count, last }]) => [name, count > 0 ? sum / count : last]);
 }
 
-const hasValue = ({ value }: FileRow): boolean => !Number.isNaN(value);
-
-export interface Gathering {
+export interface Gathering extends Grid {
   readonly how: Aggregate;
-  readonly step: Step;
-  /** Whether the rows' times are the steps' own, and not anywhere within them. */
-  readonly isExact: boolean;
-  readonly zone: Zone | undefined;
 }
 
-/** The steps of one file, which all of its series share. */
+/** A series' rows, one for each step. */
+export interface Steps {
+  readonly rows: readonly FileRow[];
+  /** How many of them no later file can add to. */
+  readonly closed: number;
+}
+
+/** The steps of one file, which all of its series share. Their times are the file's, with no offset from UTC. */
 export class Aggregator {
-  /** The file's rows, with those that the saved model held. */
-  readonly input: SeriesInput;
   /** The first or last step, if the rows cover only a part of it, so that its sum would look like a slump. */
   readonly partial: readonly number[];
   /** The steps on either side of a long stretch of zeros, which may be a closure, a lost file or a mistyped date. */
   readonly silence: readonly number[];
-  /** The last step that has a value. */
+  /** Whether the steps are still too few to judge their length and the first one by, so that all stay open. */
+  readonly isYoung: boolean;
+  /** The offset from UTC of the latest row, unless the steps are whole days. */
+  readonly offset: number | undefined;
+  /** How many steps of a sum have had rows, but none with a value. */
+  blankSteps = 0;
+  /** The last step that has a row with a value, and the last that is to be learned. */
+  private readonly last: number;
   private readonly end: number;
+  private readonly leftOut: readonly number[];
 
+  /** `input` has the file's rows and those that were open. If it `isAll`, no step has been closed before. */
   constructor(
-    given: SeriesInput,
-    private readonly gathering: Gathering,
-    private readonly open: OpenStep,
+    readonly input: SeriesInput,
+    readonly gathering: Gathering,
+    private readonly open: OpenSteps,
+    isAll: boolean,
   ) {
-    const { how, isExact } = gathering;
-    const valued = [...given.values()].map((rows) => rows.filter(hasValue));
-    const own = timesOf(valued.map((rows) => rows.map((row) => ({ wall: this.wallOf(row), offset: undefined }))));
-    const [input, times] = open.reopen(given, own);
-    this.input = input;
-    this.partial = how === "mean" || isExact ? [] : this.partialSteps(times);
-    this.silence = (how !== "mean" && loneGap([...new Set(times.map((time) => this.stepOf(time)))])) || [];
-    const last = this.stepOf(times[times.length - 1]);
-    this.end = this.partial.includes(last) ? after(gathering.step, last, -1) : last;
-    if (how !== "mean") this.checkLength(input);
+    const { how, isExact, step, clock, zone } = gathering;
+    const { coverage } = open;
+    const valued = [...input.values()].flatMap((rows) => rows.filter(hasValue));
+    const times = wallsOf(valued, clock, zone);
+    const known = coverage.times.at(-1) ?? Number.NEGATIVE_INFINITY;
+    const starts = coverage.add(times, (time) => stepOf(gathering, time));
+    const isJudged = how !== "mean" && !isExact;
+    if (isJudged && isAll) coverage.judgeStart(step, times);
+    this.leftOut = isJudged ? coverage.partialSteps(step) : [];
+    this.last = starts[starts.length - 1];
+    this.end = this.leftOut.includes(this.last) ? after(step, this.last, -1) : this.last;
+    const gap = how === "mean" ? undefined : loneGap(starts);
+    this.silence = gap && gap[1] > known ? gap.map((start) => this.timeOf(start)) : [];
+    this.partial = this.leftOut.filter((start) => isAll || start === this.last).map((start) => this.timeOf(start));
+    this.isYoung = isAll && starts.length <= (valued.length > MOST_OPEN ? FEWEST_STEPS - 1 : FIRST_STEPS);
+    const latest = valued.reduce((most, row) => (row.wall > most.wall ? row : most), valued[0]);
+    this.offset = step.size >= DAY && !isExact ? undefined : latest?.offset;
+    if (how !== "mean" || isExact) this.checkLength(input);
   }
 
-  /** A row for each step. Where rows are added up, a step with none is 0, from `previous` or the first row to the file's end. */
-  gather(key: string, previous: number | undefined): FileRow[] {
-    const { how, step, zone } = this.gathering;
-    const rows = this.input.get(key) ?? [];
+  /** A row for each step since those that the series has learned. */
+  gather(key: string, series: Learned): Steps {
     const byStep = new Map<number, FileRow[]>();
-    for (const row of rows) {
-      const wall = this.stepOf(this.wallOf(row));
-      byStep.get(wall)?.push(row) ?? byStep.set(wall, [row]);
+    for (const row of (this.input.get(key) ?? []).toSorted((a, b) => a.wall - b.wall)) {
+      const start = stepAt(this.gathering, row);
+      byStep.get(start)?.push(row) ?? byStep.set(start, [row]);
     }
-    const first = previous ?? timesOf([[...byStep.keys()].map((wall) => ({ wall, offset: undefined }))])[0];
-    const openStep = this.open.span.length > 0 ? this.stepOf(this.open.span[0]) : undefined;
-    const gathered = [...byStep].map(([wall, own]): FileRow => {
-      const valued = own.filter(hasValue);
-      const sum = valued.reduce((total, { value }) => total + value, valued.length > 0 ? 0 : Number.NaN);
-      if (valued.length > 0 && wall === openStep) {
-        this.open.keep(key, { ...valued[0], value: sum, orders: ordersIn(valued), entries: merged(valued) });
-      }
-      const value = this.partial.includes(wall) ? Number.NaN : how === "mean" ? sum / valued.length : sum;
-      return { line: own[own.length - 1].line, wall, offset: this.offsetAt(wall, own[0]), value, entries: merged(own) };
+    const starts = [...byStep.keys()];
+    const first = series.rows > 0 ? lastStepOf(this.gathering, series) : starts[0];
+    const lastOrder = starts.findLast((start) => byStep.get(start)?.some(hasValue)) ?? first;
+    const steps = [...byStep].map(([wall, own]): FileRow => {
+      const value = this.valueOf(wall, own);
+      return { line: own[own.length - 1].line, wall, offset: undefined, value, entries: merged(own) };
     });
-    const taken = new Set([...byStep.keys(), ...this.partial].map((wall) => stepsBetween(step, first, wall)));
-    for (let count = how === "mean" ? 0 : stepsBetween(step, first, this.end); count > 0; count--) {
+    const all = [...steps, ...this.emptySteps(first, lastOrder, starts)].sort((a, b) => a.wall - b.wall);
+    const open = this.firstOpen(lastOrder);
+    const closed = all.filter(({ wall }) => wall < open).length;
+    return { rows: all.map((row) => ({ ...row, wall: this.timeOf(row.wall) })), closed };
+  }
+
+  /** Keeps the rows that the series has yet to learn for the next file, which gives its own rows of the future. */
+  keepOpen(key: string, series: Learned): void {
+    const closed = lastStepOf(this.gathering, series);
+    const rows = (this.input.get(key) ?? []).filter((row) => {
+      const start = stepAt(this.gathering, row);
+      return start > closed && (hasValue(row) || start < this.last);
+    });
+    if (rows.length > 0) this.open.rows.set(key, rows);
+    else this.open.rows.delete(key);
+  }
+
+  private valueOf(start: number, rows: readonly FileRow[]): number {
+    const { how } = this.gathering;
+    const valued = rows.filter(hasValue);
+    const sum = valued.reduce((total, { value }) => total + value, 0);
+    if (this.leftOut.includes(start) || start > this.last) return Number.NaN;
+    // To a count, a blank is no order. To a sum, it is an amount that is not known.
+    if (valued.length > 0 || how === "count") return how === "mean" ? sum / valued.length : sum;
+    if (how === "sum" && start < this.last) this.blankSteps++;
+    return Number.NaN;
+  }
+
+  /**
+   * The steps after `first` that have no row. A sum's are 0, to the file's end. A mean's have no value, and are only there
+   * so that a series with few rows does not seem to have a longer step than the file.
+   */
+  private emptySteps(first: number, lastOrder: number, starts: readonly number[]): FileRow[] {
+    const { how, step, isExact, zone } = this.gathering;
+    const [value, end] = how === "mean" ? [Number.NaN, isExact ? lastOrder : first] : [0, this.end];
+    const taken = new Set([...starts, ...this.leftOut].map((wall) => stepsBetween(step, first, wall)));
+    const steps: FileRow[] = [];
+    for (let count = stepsBetween(step, first, end); count > 0; count--) {
       const wall = after(step, first, count);
       const isSkipped = zone !== undefined && step.size < DAY && zone.wall(zone.instant(wall)) !== wall;
       if (taken.has(count) || isSkipped) continue;
-      gathered.push({ line: 0, wall, offset: this.offsetAt(wall, rows[0]), value: 0, orders: 0, entries: NO_ENTRIES });
+      steps.push({ line: 0, wall, offset: undefined, value, isQuiet: value === 0, entries: NO_ENTRIES });
     }
-    return gathered.sort((a, b) => a.wall - b.wall);
+    return steps;
   }
 
-  private stepOf(wall: number): number {
-    return this.gathering.isExact ? wall : startOf(this.gathering.step, wall);
+  /** The zeros after a series' last order stay open too, but not for ever, as each file would learn them all again. */
+  private firstOpen(lastOrder: number): number {
+    const { how, step } = this.gathering;
+    if (this.isYoung) return Number.NEGATIVE_INFINITY;
+    const isLongQuiet = how !== "mean" && stepsBetween(step, lastOrder, this.last) > Rows.KEPT;
+    return isLongQuiet ? this.last : lastOrder;
   }
 
-  /** Steps follow the zone's clock, whatever clock the file has. */
-  private wallOf({ wall, offset }: FileRow): number {
-    const { zone } = this.gathering;
-    return zone === undefined || offset === undefined ? wall : zone.wall(wall - offset * MINUTE);
-  }
-
-  private offsetAt(wall: number, like: FileRow | undefined): number | undefined {
-    const { zone, step, isExact } = this.gathering;
-    if (like?.offset === undefined || (step.size >= DAY && !isExact)) return undefined;
-    return zone === undefined ? like.offset : (wall - zone.instant(wall)) / MINUTE;
-  }
-
-  /** The first step is partial if its rows begin unusually late in it, and the last, which stays open, if they end early. */
-  private partialSteps(times: readonly number[]): number[] {
-    const { step } = this.gathering;
-    // In a week or a month, a day that has a row counts as covered.
-    const isLong = step.size > DAY;
-    const margins = new Map<number, Margins>();
-    for (const time of times) {
-      const start = this.stepOf(time);
-      const from = isLong ? DAY * Math.floor(time / DAY) : time;
-      margins.set(start, [margins.get(start)?.[0] ?? from - start, after(step, start, 1) - from - (isLong ? DAY : 0)]);
-    }
-    if (margins.size === 0) return [];
-    const [starts, all] = [[...margins.keys()], [...margins.values()]];
-    const [last, slack, usual] = [all.length - 1, step.size / 50, isLong ? 0 : Number.POSITIVE_INFINITY];
-    const isLate = this.open.isWide(0, all[0][0] - slack, all.slice(1), usual);
-    const isOpen = this.open.isWide(1, all[last][1] - slack, all.slice(0, last), usual);
-    const partial = starts.filter((_, i) => (i === 0 && isLate) || (i === last && isOpen));
-    this.open.remember(all.filter((_, i) => !partial.includes(starts[i])));
-    if (isOpen) {
-      const within = times.filter((time) => this.stepOf(time) === starts[last]);
-      this.open.span = Float64Array.of(within[0], within[within.length - 1]);
-    }
-    return partial;
+  private timeOf(start: number): number {
+    const { clock } = this.gathering;
+    return clock.isDate ? start : clock.instant(start);
   }
 
   private checkLength(input: SeriesInput): void {
-    const lengths = [...input.values()].map((rows) => {
-      const first = rows.reduce((least, { wall }) => Math.min(least, wall), Number.POSITIVE_INFINITY);
-      return stepsBetween(this.gathering.step, first, this.end);
-    });
+    const lengths = [...input.values()]
+      .filter(({ length }) => length > 0)
+      .map((rows) => {
+        const first = rows.reduce((least, { wall }) => Math.min(least, wall), Number.POSITIVE_INFINITY);
+        return stepsBetween(this.gathering.step, stepAt(this.gathering, { wall: first, offset: undefined }), this.end);
+      });
     const total = lengths.reduce((sum, length) => sum + length, 0);
     if (!(total > MOST_IN_ALL || lengths.some((length) => length > MOST_STEPS))) return;
     const limits = `${withThousands(MOST_STEPS)} for a series and ${withThousands(MOST_IN_ALL)} in all`;

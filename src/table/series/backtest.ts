@@ -97,6 +97,12 @@ export class Backtest implements Stored {
     return Object.assign(new Backtest(this.horizon), { season: this.season, sums: this.sums });
   }
 
+  /** A backtest that goes on apart from this one: from the same scores, and perhaps `withWaiting` forecasts. */
+  copy(withWaiting: boolean): Backtest {
+    const rest = withWaiting && { past: [...this.past], waiting: [...this.waiting], values: this.values };
+    return Object.assign(this.scores(), { sums: this.sums.slice() }, rest);
+  }
+
   fields(): Fields<Backtest> {
     return { season: number(SIZE), values: number(COUNT), past: savedPast(), sums: numbers(), waiting: savedWaiting() };
   }

@@ -1,18 +1,17 @@
 import { InputError, quote } from "../../core/errors.js";
 import { type Note, phrase, setting } from "../../core/phrase.js";
 import { withThousands } from "../../core/words.js";
-import type { Table } from "../../io/table.js";
-import { DAY, type Step } from "../../models/forecast/calendar.js";
-import { Aggregator, givenStep, ownStep } from "./aggregate.js";
+import type { Step } from "../../models/forecast/calendar.js";
+import type { Aggregator } from "./aggregate.js";
+import { joinFile, type Source } from "./join-file.js";
 import { type Findings, seriesNotes } from "./notes.js";
-import type { OneSeries, Outcome } from "./one-series.js";
+import type { Outcome } from "./one-series.js";
 import { fallsIn, inOrder, type SeriesRow } from "./order-rows.js";
 import { withQuietStepsFilled } from "./quiet-steps.js";
 import type { FileRow, SeriesInput } from "./read-series.js";
 import type { Projection, Projections, Wanted } from "./results.js";
 import { Sum } from "./sum.js";
 import type { TableForecaster } from "./table-forecaster.js";
-import { timesOf } from "./time-column.js";
 
 /** The most series times steps of the horizon in one run. */
 const MOST_FORECASTS = 1_000_000;
@@ -20,8 +19,7 @@ const MOST_FORECASTS = 1_000_000;
 const FEW_PASSED_OVER = 10;
 const ROWS_FOR_ONE_PASSED_OVER = 10;
 
-export interface Lesson {
-  readonly table: Table;
+export interface Lesson extends Source {
   readonly wanted: Wanted;
   /** Whether the model is to be saved. If not, each series is let go once it has been forecast. */
   readonly isKept: boolean;
@@ -64,41 +62,20 @@ function checkEvenness({ options }: TableForecaster, passedOver: number, rows: n
 /** The step of the longest series, which those with few rows take. */
 function usualStep(model: TableForecaster, input: SeriesInput): Step | undefined {
   const longest = [...input.values()].reduce((most, rows) => (rows.length > most.length ? rows : most), []);
-  const saved = [...model.series.values()].reduce<OneSeries | undefined>(
-    (most, one) => (most && most.rows >= one.rows ? most : one),
-    undefined,
-  );
+  const saved = model.longest;
   if (saved !== undefined && saved.rows >= longest.length) return saved.forecaster.timeline?.step;
   const rows = inOrder(longest, model.clocks, Number.NEGATIVE_INFINITY);
   return model.stepOf(rows.map(({ time }) => time));
 }
 
-function aggregatorFor(model: TableForecaster, input: SeriesInput): Aggregator | undefined {
-  const { aggregate: how, options, time, clocks } = model;
-  if (how === undefined) return undefined;
-  const zone = time.isDate ? clocks.zone : undefined;
-  if (options.step === undefined) {
-    const [saved] = model.series.size > 0 ? [usualStep(model, new Map())] : [];
-    const times = timesOf(input.values());
-    const step = saved ?? ownStep(times, time.isDate);
-    if (step !== undefined) return new Aggregator(input, { how, step, isExact: true, zone }, model.open);
-    if (!time.isDate) {
-      const message = phrase`The times are numbers at no even step. Give the length of a step with ${setting("step")}.`;
-      throw new InputError(message, { code: "missing-setting" });
-    }
-    options.step = "1 day";
-  }
-  const step = givenStep(options.step);
-  time.inDays = step.size >= DAY;
-  return new Aggregator(input, { how, step, isExact: false, zone }, model.open);
-}
-
+/** If the series is to be saved with only so many of the rows, that is `closed`. */
 function learnOne(
   model: TableForecaster,
   key: string,
   given: readonly FileRow[],
   lesson: Lesson,
   findings: Findings,
+  closed?: number,
 ): Projection {
   const { table, wanted } = lesson;
   const series = model.seriesOf(key);
@@ -108,6 +85,7 @@ function learnOne(
   while (past > 0 && Number.isNaN(rows[past - 1].value)) past--;
   series.wake(rows, wanted);
   for (let at = 0; at < past; at++) {
+    if (at === closed) series.close();
     const outcome = series.learn(rows, at, model.time.isDate, wanted);
     if (outcome === "same-step") findings.passedOver++;
     else if (outcome !== "learned") {
@@ -115,6 +93,7 @@ function learnOne(
     }
     if (at % 1024 === 1023) lesson.onRows(at / past);
   }
+  if (closed !== undefined && closed >= past) series.close();
   const future = series.future(rows, past);
   const steps = forecaster.estimate(wanted, future);
   findings.isShort ||= rows.length - past < forecaster.horizon;
@@ -126,16 +105,33 @@ function learnOne(
   };
 }
 
+function learnGathered(
+  model: TableForecaster,
+  key: string,
+  aggregator: Aggregator,
+  lesson: Lesson,
+  findings: Findings,
+): Projection {
+  const series = model.seriesOf(key);
+  const { rows, closed } = aggregator.gather(key, series);
+  const filled = withQuietStepsFilled(rows, series.forecaster);
+  const projection = learnOne(model, key, filled, lesson, findings, lesson.isKept ? closed : undefined);
+  series.offset = aggregator.offset;
+  if (series.closed) series.closed.offset = aggregator.offset;
+  aggregator.keepOpen(key, series.closed ?? series);
+  return projection;
+}
+
 /** Learns the rows, and forecasts every series that the model knows. A repeated time goes to the table to reject. */
 export function learnSeries(
   model: TableForecaster,
   input: SeriesInput,
   lesson: Lesson,
 ): { projections: Projections; notes: Note[] } {
-  const aggregator = aggregatorFor(model, input);
+  const { aggregator, overlap } = model.aggregate ? joinFile(model, model.aggregate, input, lesson) : {};
   const keys = new Set([...model.series.keys(), ...(aggregator?.input ?? input).keys()]);
   checkSize(keys.size, model.options.horizon);
-  const usual = keys.size > 1 ? usualStep(model, input) : undefined;
+  const usual = aggregator?.gathering.step ?? (keys.size > 1 ? usualStep(model, input) : undefined);
   const [series, sum] = [new Map<string, Projection>(), new Sum()];
   const findings: Findings = { passedOver: 0, isShort: false, isUnsorted: false, used: new Set(), offered: new Set() };
   let done = 0;
@@ -144,9 +140,9 @@ export function learnSeries(
     const onRows = (share: number): void => lesson.onRows(done + Math.round(share * given.length));
     findings.isUnsorted ||= aggregator === undefined && fallsIn(given) > 0;
     one.forecaster.usualStep = usual;
-    const steps = aggregator?.gather(key, one.forecaster.timeline?.latest);
-    const rows = steps ? withQuietStepsFilled(steps, one.forecaster.knownAhead) : given;
-    const projection = learnOne(model, key, rows, { ...lesson, onRows }, findings);
+    const projection = aggregator
+      ? learnGathered(model, key, aggregator, { ...lesson, onRows }, findings)
+      : learnOne(model, key, given, { ...lesson, onRows }, findings);
     series.set(key, projection);
     if (model.schema.by !== undefined) sum.add(key, one.forecaster, projection);
     one.rest(lesson.isKept);
@@ -159,6 +155,6 @@ export function learnSeries(
   const asked = lesson.wanted.sum || lesson.wanted.total !== undefined ? sum : undefined;
   return {
     projections,
-    notes: seriesNotes(model, input, projections, { ...findings, aggregator, sum: asked }),
+    notes: seriesNotes(model, input, projections, { ...findings, aggregator, overlap, sum: asked }),
   };
 }

@@ -2,7 +2,8 @@
 import { type Note, type Phrase, phrase, setting } from "../../core/phrase.js";
 import { plural } from "../../core/words.js";
 import { list } from "../../io/problems.js";
-import type { Aggregator } from "./aggregate.js";
+import { type Aggregator, addsUp } from "./aggregate.js";
+import type { Joined } from "./overlap.js";
 import { columnsAhead, type SeriesInput } from "./read-series.js";
 import type { Projections } from "./results.js";
 import type { Sum } from "./sum.js";
@@ -18,6 +19,7 @@ export interface Findings {
   readonly used: Set<string>;
   readonly offered: Set<string>;
   readonly aggregator?: Aggregator | undefined;
+  readonly overlap?: Joined["overlap"];
   /** Set if the sum is to be written. */
   readonly sum?: Sum | undefined;
 }
@@ -34,7 +36,7 @@ function columnNotes(
 ): Note[] {
   const { knownAhead = [] } = options;
   const soFar = [...used].filter((name) => !knownAhead.includes(name));
-  const late = columnsAhead(input).filter((name) => !knownAhead.includes(name));
+  const late = columnsAhead(input, addsUp(aggregate)).filter((name) => !knownAhead.includes(name));
   const crowdedOut = [...offered].filter((name) => !used.has(name));
   const usual = "Where the last rows do not reach to the horizon, those columns are taken to be as usual.";
   const unused = `The future values of ${list(late)} are not used: the model was not begun with them known ahead.`;
@@ -68,7 +70,7 @@ function lookAlikes(keys: readonly string[]): string[] {
 }
 
 function rowNotes(
-  { time }: TableForecaster,
+  { time, schema }: TableForecaster,
   { series }: Projections,
   { passedOver, isUnsorted, aggregator }: Findings,
 ): Note[] {
@@ -80,14 +82,26 @@ function rowNotes(
   const [partial, silence] = [written(aggregator?.partial), written(aggregator?.silence)];
   const parts = partial.join(" and of ");
   const zeros = `The file has no row between ${silence.join(" and ")}, so those steps count as 0. Check both dates.`;
+  const blanks = aggregator?.blankSteps ?? 0;
+  const blank = `Took ${plural(blanks, "step")} with only blank values as missing. Where nothing was sold, write 0.`;
+  const none = schema.by === undefined ? "yet" : `for ${list(empty)}, which had no value`;
   return [
     noteIf(alike.length > 0, "similar-keys", [`The keys ${list(alike)} look alike, but each is a series of its own.`]),
     noteIf(isUnsorted, "sorted", ["The rows did not stand oldest first, and were sorted by time."]),
     noteIf(passedOver > 0, "same-step", sameStep),
     noteIf(partial.length > 0, "partial-step", [`Left out the step of ${parts}, of which the file has only a part.`]),
     noteIf(silence.length > 0, "long-silence", [zeros]),
-    noteIf(empty.length > 0, "no-values", [`There is no forecast for ${list(empty)}, which had no value.`]),
+    noteIf(empty.length > 0, "no-values", [`There is no forecast ${none}.`]),
+    noteIf(blanks > 0, "blank-steps", [blank]),
   ].flat();
+}
+
+function overlapNotes({ overlap }: Findings): Note[] {
+  if (overlap === undefined) return [];
+  const rows = `The saved model has had rows at the times of ${plural(overlap.rows, "row")} in this file.`;
+  if (overlap.how === "replace") return [{ code: "rows-replaced", phrase: [`${rows} The file's took their place.`] }];
+  const added = phrase`${rows} The file's were added. If they correct the others, use ${setting("overlap", "replace")}.`;
+  return [{ code: "rows-added", phrase: added }];
 }
 
 function sumNotes(sum: Sum | undefined): Note[] {
@@ -103,5 +117,10 @@ export function seriesNotes(
   projections: Projections,
   findings: Findings,
 ): Note[] {
-  return [...columnNotes(model, input, findings), ...rowNotes(model, projections, findings), ...sumNotes(findings.sum)];
+  return [
+    ...columnNotes(model, input, findings),
+    ...rowNotes(model, projections, findings),
+    ...overlapNotes(findings),
+    ...sumNotes(findings.sum),
+  ];
 }

@@ -1,4 +1,5 @@
 import { COUNT } from "../../core/check.js";
+import { copyOf } from "../../core/copy.js";
 import { child, type Fields, number, optional, part, type Stored, stateOf } from "../../core/fields.js";
 import { HOUR } from "../../models/forecast/calendar.js";
 import type { Entries } from "../../models/forecast/covariates.js";
@@ -20,6 +21,8 @@ export class OneSeries implements Stored {
   last = 0;
   offset: number | undefined = undefined;
   instant = 0;
+  /** The series before the steps that a later file may add to, which is what is saved of it. */
+  closed: OneSeries | undefined = undefined;
 
   constructor(public forecaster: Forecaster) {
     this.backtest = new Backtest(forecaster.horizon);
@@ -39,9 +42,16 @@ export class OneSeries implements Stored {
     return this.forecaster.timeline?.isWhole ?? true;
   }
 
+  /** Sets a copy aside as `closed`. One that has every row holds only those, so it costs little. */
+  close(): void {
+    const { forecaster, backtest, rows, last, offset, instant } = this;
+    const copy = { backtest: backtest.copy(!this.isWhole), rows, last, offset, instant };
+    this.closed = Object.assign(new OneSeries(copyOf(forecaster)), copy);
+  }
+
   /** Frees all that `wake` can bring back or, unless the series `isKept`, all that its results do not need. */
   rest(isKept: boolean): void {
-    if (isKept && !this.isWhole) return;
+    if (isKept && !this.isWhole && this.closed === undefined) return;
     this.backtest = this.backtest.scores();
     if (this.forecaster.timeline) this.forecaster.timeline.learned = undefined;
   }

@@ -3,6 +3,7 @@
  * without one, and a slow seller's forecast would be several times too high.
  */
 import { type Entries, NO_ENTRIES } from "../../models/forecast/covariates.js";
+import type { Forecaster } from "../../models/forecast/index.js";
 import type { FileRow } from "./read-series.js";
 
 /** A setting's steps with a sale, the sum of one over their sales, those whose next step had a sale, and those where it lasted. */
@@ -26,10 +27,13 @@ function expectedStay(length: number, odds: number): number {
 
 /**
  * Gives each step that had no order the columns `knownAhead` of the steps with orders around it. Where those differ, the
- * change is put where it is to be expected.
+ * change is put where it is to be expected, going by these steps and those that the forecaster has learned.
  */
-export function withQuietStepsFilled(steps: readonly FileRow[], knownAhead: readonly string[]): readonly FileRow[] {
-  if (knownAhead.length === 0) return steps;
+export function withQuietStepsFilled(given: readonly FileRow[], forecaster: Forecaster): readonly FileRow[] {
+  const { knownAhead } = forecaster;
+  if (knownAhead.length === 0) return given;
+  const learned = forecaster.keptRows();
+  const steps: Pick<FileRow, "value" | "entries" | "isQuiet">[] = [...learned, ...given];
   const settings = steps.map(({ entries }): Entries => entries.filter(([name]) => knownAhead.includes(name)));
   const names = settings.map((setting) => JSON.stringify(setting));
   const tallies = new Map(names.map((name) => [name, { sales: 0, smallness: 0, followed: 0, kept: 0 }]));
@@ -43,14 +47,15 @@ export function withQuietStepsFilled(steps: readonly FileRow[], knownAhead: read
     tally.kept += Number(steps[i + 1]?.value > 0 && names[i + 1] === names[i]);
   }
   const likelihood = (i: number): number => (i in steps ? quietChance(tallyAt(i)) : 0);
-  let [before, after, change] = [-1, -1, 0];
-  return steps.map((step, i) => {
-    if (step.orders !== 0) {
+  let [before, after, change] = [learned.length - 1, -1, 0];
+  return given.map((step, at) => {
+    const i = learned.length + at;
+    if (!step.isQuiet) {
       before = i;
       return step;
     }
     if (after <= i) {
-      for (after = i; steps[after]?.orders === 0; ) after++;
+      for (after = i; steps[after]?.isQuiet; ) after++;
       change = i + Math.round(expectedStay(after - i, likelihood(before) / likelihood(after)));
     }
     return { ...step, entries: settings[i < change ? before : after] ?? NO_ENTRIES };

@@ -16,9 +16,13 @@ export interface FileRow extends Stamp {
   /** NaN if it is missing. */
   readonly value: number;
   readonly entries: Entries;
-  /** How many of a file's rows it stands for, where that is not one. */
-  readonly orders?: number;
+  /** The cell of the column that is counted, which may tell it from rows that are otherwise alike. */
+  readonly id?: string;
+  /** Whether it stands for a step that had no order. */
+  readonly isQuiet?: boolean;
 }
+
+export const hasValue = ({ value }: FileRow): boolean => !Number.isNaN(value);
 
 /** Each key's rows, in the file's order. */
 export type SeriesInput = ReadonlyMap<string, readonly FileRow[]>;
@@ -29,6 +33,8 @@ export interface SeriesReading {
   readonly isWeekly: boolean;
   /** Whether the last kept column is one that is only counted, where it is not blank. */
   readonly isCounted: boolean;
+  /** The latest times that a saved model has had, from which a short file's may stand apart. */
+  readonly earlier: readonly Stamp[];
   onBatch(rows: number): void;
 }
 
@@ -60,9 +66,11 @@ async function readRows(
       const rows = byKey.get(key) ?? [];
       byKey.set(key, rows);
       // With no target, it is the rows that are counted.
-      const isBlank = isCounted && missing.word(batch.kept[batch.kept.length - 1].trim());
+      const id = isCounted ? batch.kept[batch.kept.length - 1].trim() : undefined;
+      const isBlank = id !== undefined && missing.word(id);
       const value = target === undefined ? (isBlank ? Number.NaN : 1) : Number(batch.label);
-      rows.push({ line: batch.line, wall: cells.get(cell) as number, offset: undefined, value, entries });
+      const row = { line: batch.line, wall: cells.get(cell) as number, offset: undefined, value, entries };
+      rows.push(id === undefined ? row : { ...row, id });
     }
     onBatch(count);
   }
@@ -79,15 +87,18 @@ function attempt<Result>(action: () => Result): Result | InputError {
 }
 
 /** Rejects the rows that have a fault, in the file's order, and takes them out. */
-function rejectFaulty(
+export function rejectFaulty(
   table: Table,
-  byKey: Map<string, Draft[]>,
-  faultOf: (row: Draft) => InputError | undefined,
+  byKey: Map<string, readonly FileRow[]>,
+  faultOf: (row: FileRow, key: string) => InputError | undefined,
 ): void {
-  const faulty = [...byKey.values()].flatMap((rows) => rows.filter(faultOf)).sort((a, b) => a.line - b.line);
-  for (const row of faulty) table.rejectAt(faultOf(row), row.line, []);
+  const faulty = [...byKey].flatMap(([key, rows]) =>
+    rows.filter((row) => faultOf(row, key)).map((row) => ({ key, row })),
+  );
+  faulty.sort((a, b) => a.row.line - b.row.line);
+  for (const { key, row } of faulty) table.rejectAt(faultOf(row, key), row.line, []);
   for (const [key, rows] of faulty.length > 0 ? byKey : []) {
-    const good = rows.filter((row) => !faultOf(row));
+    const good = rows.filter((row) => !faultOf(row, key));
     if (good.length > 0) byKey.set(key, good);
     else byKey.delete(key);
   }
@@ -103,7 +114,7 @@ export async function readSeries(table: Table, time: TimeColumn, reading: Series
   const stamps = cells.map((cell) => attempt(() => time.read(cell, options)));
   rejectFaulty(table, byKey, ({ wall }) => (stamps[wall] instanceof InputError ? stamps[wall] : undefined));
   for (const rows of byKey.values()) for (const row of rows) Object.assign(row, stamps[row.wall]);
-  const mistyped = mistypedTimes([...byKey.values()], time);
+  const mistyped = mistypedTimes([...byKey.values(), reading.earlier], time);
   if (mistyped.size > 0) rejectFaulty(table, byKey, (row) => mistyped.get(row));
   return byKey;
 }
@@ -113,9 +124,9 @@ export function endOf(rows: readonly FileRow[]): number {
   return rows.reduce((end, { wall, value }) => (Number.isNaN(value) ? end : Math.max(end, wall)), -Infinity);
 }
 
-/** The columns that have a value in a row of the future. */
-export function columnsAhead(input: SeriesInput): string[] {
-  const future = [...input.values()].flatMap((rows) => {
+/** The columns that have a value in a row of the future. Series that `endTogether` have none before the file's end. */
+export function columnsAhead(input: SeriesInput, endTogether: boolean): string[] {
+  const future = (endTogether ? [[...input.values()].flat()] : [...input.values()]).flatMap((rows) => {
     const end = endOf(rows);
     return rows.filter(({ wall }) => wall > end);
   });

@@ -10,9 +10,9 @@ import { Rows } from "../../models/forecast/rows.js";
 import { Zone } from "../../models/forecast/zone.js";
 import { AGGREGATES, type Aggregate } from "./aggregate.js";
 import { OneSeries } from "./one-series.js";
-import { OpenStep } from "./open-step.js";
+import { OpenSteps } from "./open-steps.js";
 import type { Clocks } from "./order-rows.js";
-import { TimeColumn } from "./time-column.js";
+import { type Stamp, TimeColumn, timesOf } from "./time-column.js";
 
 /** What `online-newton forecast --save` writes: a forecaster for each series of a table, and how to read its rows. */
 export class TableForecaster {
@@ -20,7 +20,7 @@ export class TableForecaster {
   readonly options: ForecasterOptions;
   /** By key, in the order in which they came. A table with no key column has the one key "". */
   readonly series: Map<string, OneSeries> = new Map();
-  readonly open: OpenStep = new OpenStep();
+  readonly open: OpenSteps = new OpenSteps();
   private readonly zone: Zone | undefined;
 
   constructor(
@@ -43,6 +43,20 @@ export class TableForecaster {
     const series = this.series.get(key) ?? new OneSeries(new Forecaster(this.options));
     this.series.set(key, series);
     return series;
+  }
+
+  /** The series that has learned the most rows, if any has learned one. */
+  get longest(): OneSeries | undefined {
+    const all = [...this.series.values()];
+    return all.reduce<OneSeries | undefined>((most, one) => (one.rows > (most?.rows ?? 0) ? one : most), undefined);
+  }
+
+  /** Times that it has had, up to the latest. */
+  recentTimes(): Stamp[] {
+    const learned = this.longest?.forecaster.keptRows().map(({ time }) => time) ?? [];
+    const lasts = [...this.series.values()].flatMap(({ rows, last }) => (rows > 0 ? [last] : []));
+    const times = [...learned, ...lasts, ...timesOf(this.open.rows.values())];
+    return [...new Set(times)].sort((a, b) => a - b).map((wall) => ({ wall, offset: undefined }));
   }
 
   /** The step that a forecaster would find in these times. */
@@ -75,7 +89,7 @@ export class TableForecaster {
       counted: this.counted,
       open: this.aggregate && stateOf(this.open),
       keys: [...this.series.keys()],
-      series: [...this.series.values()].map(stateOf),
+      series: [...this.series.values()].map((one) => stateOf(one.closed ?? one)),
     };
     return { kind: TableForecaster.kind, state };
   }

@@ -1,0 +1,54 @@
+/**
+ * What one file of orders leaves to the next. No file shows that its last step is over, so a series is saved as it stood
+ * before its last step with an order, and the rows since are kept as they came, to be gathered with the next file's.
+ */
+import { COUNT } from "../../core/check.js";
+import { type Field, type Fields, flag, list, number, part, type Stored } from "../../core/fields.js";
+import type { Entries } from "../../models/forecast/covariates.js";
+import { isEntry } from "../../models/forecast/rows.js";
+import { Coverage } from "./coverage.js";
+import type { FileRow } from "./read-series.js";
+
+type SavedRow = [key: string, wall: number, offset: number | null, value: number | null, id: string, entries: Entries];
+
+function isSavedRow(row: unknown): row is SavedRow {
+  if (!Array.isArray(row)) return false;
+  const [key, wall, offset, value, id, entries] = row;
+  const areTexts = typeof key === "string" && typeof id === "string";
+  const areNumbers = [wall, offset ?? 0, value ?? 0].every(Number.isFinite);
+  return areTexts && areNumbers && Array.isArray(entries) && entries.every(isEntry);
+}
+
+function savedRows(): Field<Map<string, FileRow[]>> {
+  const saved = list(isSavedRow, "rows");
+  return {
+    write: (byKey) =>
+      [...byKey].flatMap(([key, rows]) =>
+        rows.map(({ wall, offset = null, value, id = "", entries }): SavedRow => {
+          return [key, wall, offset, Number.isNaN(value) ? null : value, id, entries];
+        }),
+      ),
+    read(state, name) {
+      const byKey = new Map<string, FileRow[]>();
+      for (const [key, wall, offset, value, id, entries] of saved.read(state, name, [])) {
+        const row = { line: 0, wall, offset: offset ?? undefined, value: value ?? Number.NaN, id, entries };
+        byKey.get(key)?.push(row) ?? byKey.set(key, [row]);
+      }
+      return byKey;
+    },
+  };
+}
+
+export class OpenSteps implements Stored {
+  rows: Map<string, FileRow[]> = new Map();
+  coverage: Coverage = new Coverage();
+  /** Whether the step was only guessed from a few rows, which are all still here. */
+  isStepGuessed = false;
+  /** How many rows the files have had, and how many had the key and time of an earlier row in their own file. */
+  seen = 0;
+  tied = 0;
+
+  fields(): Fields<OpenSteps> {
+    return { rows: savedRows(), coverage: part(), isStepGuessed: flag(), seen: number(COUNT), tied: number(COUNT) };
+  }
+}
