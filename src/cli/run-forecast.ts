@@ -39,7 +39,8 @@ function asCsv({ by, time, series, sum, quantiles = [] }: ForecastResults, flags
   return [head, ...lines].join("\n");
 }
 
-function summary({ series, errors }: ForecastResults): string[] {
+/** `unit` is what a series learns: a row, or what the rows of a step were gathered into. */
+function summary({ series, errors }: ForecastResults, unit: string): string[] {
   if (series.length === 0) return [];
   const rows = series.reduce((sum, one) => sum + one.rows, 0);
   const grids = [...new Set(series.map(gridOf))];
@@ -47,7 +48,7 @@ function summary({ series, errors }: ForecastResults): string[] {
   const grid = grids.length === 1 ? grids[0] : "steps or seasons that differ between them";
   const naive = naiveName(series);
   const table = errors.length > 0 ? aligned(errorTable(errors, naive), 0) : [];
-  return [`Learned ${plural(rows, "row")}${several} at ${grid}.`, forecastVerdict(errors, naive), ...table];
+  return [`Learned ${plural(rows, unit)}${several} at ${grid}.`, forecastVerdict(errors, naive), ...table];
 }
 
 async function deliver(run: ForecastRun, path: string, flags: ForecastFlags): Promise<void> {
@@ -55,7 +56,7 @@ async function deliver(run: ForecastRun, path: string, flags: ForecastFlags): Pr
   notes.forEach(remark);
   remarkOn(table, table.codedNotes.length);
   await printed(flags.json ? JSON.stringify(results) : asCsv(results, flags));
-  if (!flags.json) for (const line of summary(results)) remark(line);
+  if (!flags.json) for (const line of summary(results, model.aggregate ?? "row")) remark(line);
   if (flags.report === undefined) return;
   if (results.series.length === 0) return remark("With no forecast, there is no report.");
   const { renderForecastReport } = await import("../report/forecast-html.js");

@@ -204,6 +204,13 @@ describe("a list of orders", () => {
     expect([results.learned(), timesOf(results)[0]]).toEqual([range(10, () => 30), Date.UTC(2024, 0, 11) / 1000]);
   });
 
+  test("weeks that are gathered into months are written as dates, and counted as sums", () => {
+    const { ok } = workspace({ "in.csv": series(range(20, (i) => 202_301 + i)) });
+    const { stdout, stderr } = ok("forecast in.csv --time t --target y --aggregate sum --step month --horizon 2");
+    expect(cells(stdout).map(([time]) => time)).toEqual(["t", "2023-05-01", "2023-06-01"]);
+    expect(stderr).toContain("Learned 4 sums");
+  });
+
   test("plain numbers take no step with a unit", async () => {
     await expect(forecast(series([2019, 2020, 2021]), { step: "year" })).rejects.toThrow(/a step is a number too/);
   });

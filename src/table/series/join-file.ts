@@ -28,7 +28,7 @@ function gatheringOf(model: TableForecaster, how: Aggregate, rows: readonly File
     return { how, step: how === "mean" ? step : everyDay(step), isExact: true, clock, zone };
   }
   if (!clock.isClock) {
-    const message = phrase`The times are numbers at no even step. Give the length of a step with ${setting("step")}.`;
+    const message = phrase`The times are numbers at no even step. Give the length of a step with ${setting("step")}. If they are a spreadsheet's dates, save them as dates.`;
     throw new InputError(message, { code: "missing-setting" });
   }
   options.step = "1 day";
@@ -74,6 +74,7 @@ export function joinFile(
   const isStepSet = options.step !== undefined;
   const gathering = gatheringOf(model, how, [...open.rows.values(), ...given.values()].flat());
   time.inDays = !gathering.isExact && gathering.step.size >= DAY;
+  time.inMonths = gathering.step.months > 0;
   const timely = new Map(given);
   if (!isAll) rejectFaulty(source.table, timely, (row, key) => faultOf(model, gathering, row, key));
   const { input, overlap } = joined(open, timely, source.overlap, source.table, time);

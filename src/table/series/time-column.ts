@@ -55,6 +55,8 @@ export class TimeColumn implements Stored {
   shortHour = false;
   /** Whether the rows are gathered into whole days, so that no time of day is written. */
   inDays = false;
+  /** Whether they are gathered into months, which a week's number cannot name. */
+  inMonths = false;
   private isOrderShown = false;
 
   /** There are several `columns` if the time is spread over them. */
@@ -108,8 +110,10 @@ export class TimeColumn implements Stored {
   write({ wall, offset }: Stamp): string {
     const { order, hasWeeks, sample } = this;
     if (!this.isDate) return sample.includes(",") ? String(wall).replace(".", ",") : String(wall);
+    const week = writeWeek(sample, wall, hasWeeks);
+    if (week !== undefined && this.inMonths) return writeIso(wall, undefined).slice(0, 10);
     const form = this.inDays ? withoutClock(this) : this;
-    const text = writeWeek(sample, wall, hasWeeks) ?? writeLike(form, order, wall, offset ?? 0);
+    const text = week ?? writeLike(form, order, wall, offset ?? 0);
     const isExact = parseTime(spelledOut(text, hasWeeks), order) === Math.round(wall) - (offset ?? 0) * MINUTE;
     return isExact ? text : writeIso(wall, offset);
   }
