@@ -235,7 +235,7 @@ describe("a list of orders", () => {
   });
 
   test("the mean of an item that seldom sells keeps the file's step, and every value", async () => {
-    const rare = [0, 7, 14, 21, 28, 35, 36];
+    const rare = [...range(12, (i) => 3 * i), 34];
     const rows = [
       ...range(40, (i) => ({ t: day(i), k: "a", y: 1 })),
       ...rare.map((i) => ({ t: day(i), k: "b", y: i })),
