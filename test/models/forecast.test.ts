@@ -366,10 +366,22 @@ test.each([
   ["the first value of a phase was held back", 10_930, 80],
   ["the first value of a phase was an outlier", 4234, 100],
   ["an outlier has been taken into the season", 20_800, 270],
+  ["a spike of the first cycle is followed by a gap at its phase", 30_164, 115],
+  ["a shift in the second year went unseen", 30_040, 95],
+  ["a shift that went unseen has its anniversary", 20_019, 485],
+  ["the errors across a shift are far larger than those after it", 20_141, 605],
+  ["the level drifts on after a shift that adds", 20_803, 250],
+  ["a value is far from its forecast, and near that of the last season", 4601, 200],
 ])("forecasts stay near the naive ones when %s", (_, seed, steps) => {
   const series = ordinarySeries(seed);
   const early = { ...series, values: series.values.slice(0, steps) };
   expect(worstStretch(early, new Forecaster({ horizon: series.horizon })).ratio).toBeLessThan(1.5);
+});
+
+test("a year that has just been seen whole does not take over on one lucky forecast", () => {
+  const { times, values, horizon } = ordinarySeries(50_057);
+  const [next] = taught(times.slice(0, 366), (i) => values[i], { horizon }).forecast();
+  expect(next.prediction / values[366]).toBeLessThan(2);
 });
 
 test("whole numbers that seldom change have whole medians, between their quantiles, and means that are not whole", () => {

@@ -58,7 +58,11 @@ export class Blend implements Stored {
     const { losses, counts, rates } = this;
     const { tiers, overlap } = this.shape;
     for (let tier = 0; tier <= last; tier++) {
-      if (tier > 0 && counts[tier] === 0) counts[tier] = Math.min(counts[0] - 1, HANDICAP_WORTH * overlap);
+      if (tier > 0 && counts[tier] === 0) {
+        // The longer the others' record, the more sharply a lead is rewarded, so one lucky error must not give it.
+        const worth = Math.max(HANDICAP_WORTH * overlap, Math.min(counts[0], MEMORY * overlap) / PRIOR_WORTH);
+        counts[tier] = Math.min(counts[0] - 1, worth);
+      }
       rates[tier] = Math.max(1 / (MEMORY * overlap), FADING / (counts[tier]++ + FADING));
     }
     for (let i = 0; i < losses.length; i++) {

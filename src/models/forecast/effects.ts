@@ -13,6 +13,9 @@ const LIMITS = { room: 104, share: 32 };
 /** The gains of the filter that takes out level and season. */
 const LEVEL_GAIN = 0.06;
 const SEASON_GAIN = 0.1;
+/** How many errors show a trend, and the doubt that puts the bar at about three standard errors. */
+const TREND_MEMORY = 50;
+const TREND_DOUBT = 14;
 /** The prior variance of a standardized column's weight, over that of the series' innovations. */
 const PRIOR = 0.08;
 /** The share of what is known of the weights that is forgotten in a step. */
@@ -80,6 +83,9 @@ class ScaleModel implements Stored {
   loss = 0;
   /** The mean absolute innovation, effects and all. */
   spread = 0;
+  /** The mean of what the effects leave of the innovations, and how many it rests on. */
+  bias = 0;
+  count = 0;
 
   constructor(phases: number) {
     this.filter = new Prewhitener(phases);
@@ -87,7 +93,10 @@ class ScaleModel implements Stored {
   }
 
   fields(): Fields<ScaleModel> {
-    return { filter: part(), regression: part(), noise: number(), loss: number(), spread: number() };
+    return {
+      ...{ filter: part(), regression: part(), noise: number(), loss: number(), spread: number() },
+      ...{ bias: number(), count: number(COUNT) },
+    };
   }
 
   /** The share of the innovations' variance that is noise. */
@@ -95,19 +104,25 @@ class ScaleModel implements Stored {
     return Math.max(1e-3, Math.min(1, this.noise / this.spread || 1)) ** 2;
   }
 
+  /** How far the filter lags behind a trend: the bias, as far as it is more than chance (James and Stein, 1961). */
+  private get lag(): number {
+    const { bias, noise, count } = this;
+    return bias * Math.max(0, 1 - (TREND_DOUBT * (noise / bias) ** 2) / Math.min(count, TREND_MEMORY)) || 0;
+  }
+
   predict(phase: number, x: Float64Array): number {
-    return this.regression.predict(x) - this.filter.innovation(phase, 0);
+    return this.lag + this.regression.predict(x) - this.filter.innovation(phase, 0);
   }
 
   /** Learns from the columns' innovations `x`, and returns its error. `raised` is the position of a rare flag, or -1. */
   learn(phase: number, visits: number, rate: number, value: number, x: Float64Array, raised: number): number {
-    const { filter, regression } = this;
+    const { filter, regression, lag } = this;
     const innovation = filter.innovation(phase, value);
     if (visits === 1) {
       filter.update(phase, visits, innovation);
       return 0;
     }
-    const error = innovation - regression.predict(x);
+    const error = innovation - lag - regression.predict(x);
     const usual = Math.max(this.noise, 1e-3 * this.spread) || Math.abs(error) || 1;
     const noise = this.share;
     // A shock on the day of a rare flag is the flag's effect, however large, so a holiday is learned at once.
@@ -117,9 +132,10 @@ class ScaleModel implements Stored {
     // Huber's weight, for the part of the error that the weights' uncertainty does not explain.
     regression.update(error, noise * Math.max(1, Math.abs(error) / (doubt * usual)));
     regression.forget(FORGETTING);
-    const effect = regression.predict(x);
+    const effect = lag + regression.predict(x);
     const left = Math.max(-LARGEST_ERROR * usual, Math.min(LARGEST_ERROR * usual, innovation - effect));
     filter.update(phase, visits, effect + left);
+    this.bias += (lag + left - this.bias) / Math.min(++this.count, TREND_MEMORY);
     this.noise +=
       Math.max(rate, NOISE_GAIN) * (Math.min(Math.abs(error) / Math.sqrt(doubt), LARGEST_ERROR * usual) - this.noise);
     this.spread += rate * (Math.abs(effect + left) - this.spread);
@@ -148,6 +164,8 @@ export class Effects implements Stored {
   /** 1 for counts, and else a hundredth of the first value above 0. Until there is one it is 0. */
   offset = 0;
   wasNegative = false;
+  /** Set for rare sales. A logarithm of mostly zeros measures little but the offset. */
+  areAdditive = false;
   private x: Float64Array = new Float64Array(0);
 
   constructor(private readonly period: number) {
@@ -160,7 +178,7 @@ export class Effects implements Stored {
     return {
       covariates: parts((_, i) => this.makeRoom(i + 1, new Covariate())),
       ...{ filters: parts(), additive: part(), logarithmic: part(), visits: numbers(), units: numbers() },
-      ...{ rows: number(COUNT), compared: number(COUNT), offset: number(), wasNegative: flag() },
+      ...{ rows: number(COUNT), compared: number(COUNT), offset: number(), wasNegative: flag(), areAdditive: flag() },
     };
   }
 
@@ -232,7 +250,7 @@ export class Effects implements Stored {
 
   /** Each scale has the weight exp(−SHARPNESS·√n·(its loss ÷ the lower loss − 1)), after n errors, times its prior. */
   private get logShare(): number {
-    if (this.wasNegative) return 0;
+    if (this.wasNegative || this.areAdditive) return 0;
     const [plain, log] = [this.additive.loss, this.logarithmic.loss];
     const lead = (plain - log) / Math.min(plain, log) || 0;
     const odds = this.covariates.every(({ isFlag }) => isFlag) ? 0 : LOG_ODDS;

@@ -7,6 +7,7 @@ import { within } from "./ranges.js";
 /** Once so many errors are known, none counts for more than `LARGEST` expected ones. */
 const KNOWN = 10;
 const LARGEST = 20;
+const LARGEST_STALE = 2;
 const MOST_PHASES = 48;
 /** How many errors the recent size and the usual size remember, at least. */
 const QUICK = 20;
@@ -86,11 +87,15 @@ export class ErrorScale implements Stored {
     });
   }
 
-  /** Takes in an error at `step`, for which the size `expected` was foreseen, its phase's factor included. */
-  update(step: number, error: number, expected: number): void {
+  /**
+   * Takes in an error at `step`, for which the size `expected` was foreseen, its phase's factor included.
+   * One that `isStale` is of a forecast from before a level shift. It shapes the tails, but says little of the next errors.
+   */
+  update(step: number, error: number, expected: number, isStale = false): void {
+    const largest = isStale ? LARGEST_STALE : LARGEST;
     const { byPhase, seen } = this;
     const size =
-      seen > 0 && this.count > KNOWN ? Math.min(Math.abs(error), LARGEST * Math.max(expected, seen)) : Math.abs(error);
+      seen > 0 && this.count > KNOWN ? Math.min(Math.abs(error), largest * Math.max(expected, seen)) : Math.abs(error);
     // While a series stands still its errors have no scale, so neither they nor its first move say anything of their shape.
     if (seen > 0 && Math.abs(error) < UNFORESEEN * expected)
       this.residuals.add(0, within(error, -LARGEST * expected, LARGEST * expected), expected);

@@ -1,6 +1,5 @@
 import { COUNT } from "../../core/check.js";
 import { type Fields, number, numbers, type Stored } from "../../core/fields.js";
-import type { Grain } from "./grain.js";
 import { between } from "./ranges.js";
 
 /** The CUSUM's allowance: our errors may be this many times a naive forecast's before the excess counts. */
@@ -11,6 +10,8 @@ const limitFor = (horizon: number): number => Math.max(2.5, horizon / 2 - 1);
 const MEMORY = 8;
 /** The dead band: this share of the limit comes by chance, and moves nothing. */
 const DEAD_BAND = 0.2;
+/** An error that we share with the seasonal forecast counts as at most this many recent ones, or the last value's. */
+const LARGEST_SHARED = 2;
 
 const [LAST, SEASONAL, OWN] = [0, 1, 2];
 
@@ -34,16 +35,14 @@ export class Floor implements Stored {
   count = 0;
   /** The step of the last shift. Which of the forecasts made before it came closest is luck, so they are not scored. */
   since = 0;
+  /** The size of one sale, or the least change that the series can make. */
+  lump = 0;
   /** The weighted errors of the step in hand, and the sum of their weights. */
   private readonly sums: Float64Array = new Float64Array(3);
   private weight = 0;
   private readonly limit: number;
 
-  constructor(
-    season: number,
-    horizon: number,
-    private readonly grain: Grain,
-  ) {
+  constructor(season: number, horizon: number) {
     this.byPhase = new Float64Array(season);
     this.limit = limitFor(horizon);
   }
@@ -56,6 +55,7 @@ export class Floor implements Stored {
       recent: numbers(),
       count: number(COUNT),
       since: number(COUNT),
+      lump: number(),
     };
   }
 
@@ -82,6 +82,9 @@ export class Floor implements Stored {
   update(): void {
     const { sums, weight, excesses, recent } = this;
     if (weight === 0) return;
+    // When we and the season repeat a spike that does not come, the last value wins that one step by luck.
+    const shared = Math.min(sums[OWN], sums[SEASONAL]) - LARGEST_SHARED * Math.max(sums[LAST], weight * recent[OWN]);
+    if (shared > 0 && this.count > 0) for (const i of [OWN, SEASONAL]) sums[i] -= shared;
     const rate = 1 / Math.min(++this.count, MEMORY);
     for (let i = 0; i <= OWN; i++) recent[i] += rate * (sums[i] / weight - recent[i]);
     for (let i = 0; i < OWN; i++) {
@@ -98,9 +101,14 @@ export class Floor implements Stored {
     return last >= seasonal ? between(own, this.last, last) : between(own, this.seasonal(target), seasonal);
   }
 
-  /** Two rare sales fall on one phase by chance, so among whole numbers the season has to lead by several of them. */
+  /** How far the seasonal naive forecast has taken over. */
+  get seasonalShare(): number {
+    return this.shareOf(SEASONAL);
+  }
+
+  /** Two rare sales fall on one phase by chance, so the season has to lead by several of them. */
   private limitOf(naive: number): number {
-    return this.limit * Math.max(this.recent[OWN], naive === SEASONAL ? this.grain.size : 0);
+    return this.limit * Math.max(this.recent[OWN], naive === SEASONAL ? this.lump : 0);
   }
 
   private shareOf(naive: number): number {

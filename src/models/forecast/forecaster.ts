@@ -170,19 +170,19 @@ export class Forecaster<Time extends Date | number = Date | number> {
     const model = this.started?.timeline.model;
     if (model === undefined || model.series.length === 0) return [];
     const { times, aheads } = this.next();
-    const steps = model.forecast(aheads, this.columnsAt(times, future), sharesOf(question));
-    return steps.map((step, i) => ({ time: times[i], ...answer(step, question, this.wasNegative) }));
+    const steps = model.forecast(aheads, this.columnsAt(times, future), sharesOf(question), this.wasNegative);
+    return steps.map((step, i) => ({ time: times[i], ...answer(step, question) }));
   }
 
   /** @internal `total` for checked arguments, with times as numbers. */
   estimateTotal(count: number, question: Question, future: readonly Entries[]): ForecastTotal<number> | undefined {
-    const steps = this.estimate(question, future).slice(0, count);
-    if (this.started === undefined || steps.length === 0) return undefined;
-    const times = steps.map(({ time }) => time);
-    const mean = steps.reduce((sum, step) => sum + step.mean, 0);
-    const errors = this.started.timeline.model.totalErrors(this.columnsAt(times, future), [0.5, ...sharesOf(question)]);
-    const [median, ...quantiles] = errors.map((error) => mean + error);
-    return { from: times[0], to: times[count - 1], ...answer({ median, mean, quantiles }, question, this.wasNegative) };
+    const model = this.started?.timeline.model;
+    if (model === undefined || model.series.length === 0) return undefined;
+    const { times, aheads } = this.next();
+    const [columns, shares] = [this.columnsAt(times.slice(0, count), future), sharesOf(question)];
+    const steps = model.forecast(aheads.slice(0, count), columns, shares, this.wasNegative);
+    const total = model.total(steps, columns, shares, this.wasNegative);
+    return { from: times[0], to: times[count - 1], ...answer(total, question) };
   }
 
   snapshot(): Snapshot {

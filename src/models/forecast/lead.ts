@@ -117,8 +117,10 @@ export class Lead implements Stored {
     const at = (target % ahead) * this.width;
     const scale = waiting[at + SCALE];
     const error = value - waiting[at + FINAL];
-    this.errors.update(target, error, scale);
-    if (cleaned === value && target - ahead >= this.floor.since)
+    const isStale = target - ahead < this.floor.since;
+    // Shocks are judged by the one-step errors, which must grow at once if the shift was a false alarm.
+    this.errors.update(target, error, scale, isStale && ahead > 1);
+    if (cleaned === value && !isStale)
       this.floor.score(ahead, value - waiting[at + OWN], value - waiting[at + LAST], value - waiting[at + SEASONAL]);
     const unit = Math.max(this.size, Math.abs(cleaned - waiting[at + BY_SHARE]) / SURPRISE);
     this.blend.score(waiting, at + SIMPLE, bank.seenAt(target - ahead), cleaned, unit);

@@ -1,6 +1,7 @@
 import { COUNT } from "../../core/check.js";
 import { type Fields, number, numbers, type Stored } from "../../core/fields.js";
-import { within } from "./ranges.js";
+import type { Arrival } from "./arrival.js";
+import { between, within } from "./ranges.js";
 
 /** How many steps the sums remember, and how many steps' worth of doubt holds back what they show. */
 const MEMORY = 300;
@@ -13,6 +14,14 @@ const LARGEST_ERROR = 10;
 const ZEROS = 1 / 3;
 /** The same doubt for the phases, which rare sales show far more slowly. */
 const PHASE_DOUBT = 40;
+/** The gain of the level that a steady rate of sales settles on, and the doubt that the rate is steady. */
+const SLOW_GAIN = 0.02;
+const DRIFT_DOUBT = 8;
+/** Sales are rare from this share of zeros, while the smoothers have at most this many times the medians' squared error. */
+const RARE_ZEROS = 0.25;
+const RARE_LOSS = 1.1;
+/** A run of sales that is less likely than this shows that they are rare no more. */
+const RARE_RUN = 1e-4;
 
 /**
  * The mean of a series, from forecasts that aim at its median. With e for their one-step errors, it is
@@ -30,19 +39,32 @@ export class Mean implements Stored {
   skew = 0;
   squared = 0;
   zeros = 0;
+  /** How many values have come since the last 0. */
+  run = 0;
   levels: Float64Array = new Float64Array(GAINS.length);
   /** The smoothers' mean squared error. */
   smoothedLoss = 0;
   /** The moments of a regression of the smoothers' errors on what the phase would have added. */
   phaseCovariance = 0;
   phaseVariance = 0;
+  /** A slow level, and the moments of a regression of its errors on how far the smoothers are from it. */
+  slow = 0;
+  driftCovariance = 0;
+  driftVariance = 0;
 
   fields(): Fields<Mean> {
     return {
       ...{ count: number(COUNT), skew: number(), squared: number(), zeros: number() },
-      ...{ levels: numbers(), smoothedLoss: number() },
+      ...{ run: number(COUNT), levels: numbers(), smoothedLoss: number() },
       ...{ phaseCovariance: number(), phaseVariance: number() },
+      ...{ slow: number(), driftCovariance: number(), driftVariance: number() },
     };
+  }
+
+  /** Whether zeros are common and have not stopped, and the medians foresee them no better than the smoothers do. */
+  get isOfRareSales(): boolean {
+    const { zeros, run } = this;
+    return zeros > RARE_ZEROS && (1 - zeros) ** run > RARE_RUN && this.smoothedLoss <= RARE_LOSS * this.squared;
   }
 
   /** At a step whose errors are `factor` times the usual ones, while those are of the size `size`. */
@@ -55,21 +77,33 @@ export class Mean implements Stored {
     return skewed + share * (trust * this.rate(factor) - skewed);
   }
 
-  /** `isZero` is of the value as it came, before any effects were taken out. */
-  update(value: number, isZero: boolean, median: number, factor: number, size: number): void {
+  /** `value` is what is believed of the one that came. */
+  update(value: number, { isZero, hindsight }: Arrival, median: number, factor: number, size: number): void {
     const { levels, level } = this;
     const rate = 1 / Math.min(++this.count, MEMORY);
     const [error, miss] = [value - median, value - this.rate(factor)];
-    this.skew += rate * (within(error / (factor * size) || 0, -LARGEST_ERROR, LARGEST_ERROR) - this.skew);
+    this.skew += rate * (within((error + hindsight) / (factor * size) || 0, -LARGEST_ERROR, LARGEST_ERROR) - this.skew);
     this.squared += rate * (error * error - this.squared);
     this.zeros += rate * (Number(isZero) - this.zeros);
+    this.run = isZero ? 0 : this.run + 1;
     this.smoothedLoss += rate * (miss * miss - this.smoothedLoss);
     this.phaseCovariance += rate * ((value - level) * level * (factor - 1) - this.phaseCovariance);
     this.phaseVariance += rate * ((level * (factor - 1)) ** 2 - this.phaseVariance);
+    const drift = this.quick - this.slow;
+    this.driftCovariance += rate * ((value - this.slow) * drift - this.driftCovariance);
+    this.driftVariance += rate * (drift * drift - this.driftVariance);
+    this.slow += Math.max(SLOW_GAIN, rate) * (value - this.slow);
     for (let i = 0; i < levels.length; i++) levels[i] += Math.max(GAINS[i], rate) * (value - levels[i]);
   }
 
+  /** The smoothers are followed until their moves have shown themselves to be chance. */
   private get level(): number {
+    const noise = (DRIFT_DOUBT * this.smoothedLoss) / this.count;
+    const share = (this.driftCovariance + noise) / (this.driftVariance + noise);
+    return between(this.slow, this.quick, within(share || 0, 0, 1));
+  }
+
+  private get quick(): number {
     return (this.levels[0] + this.levels[1] + this.levels[2]) / GAINS.length;
   }
 

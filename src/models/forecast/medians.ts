@@ -46,7 +46,7 @@ export class Medians implements Stored {
     this.season = Math.round(period);
     this.indicators = new Indicators(horizon);
     this.bank = new Bank(seasons, baseline);
-    this.floor = new Floor(this.season, horizon, this.grain);
+    this.floor = new Floor(this.season, horizon);
     this.leads = times.map((ahead) => new Lead(ahead, this.bank, this.floor, period));
     this.even = new Float64Array(this.bank.forecasts).fill(1);
     this.simple = new Float64Array(this.bank.forecasts);

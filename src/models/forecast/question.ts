@@ -69,9 +69,8 @@ export const sharesOf = ({ level, quantiles = [] }: Question): number[] => [
 ];
 
 /** @internal An estimate at `sharesOf(question)`, as it is given out. */
-export function answer(estimate: Estimate, question: Question, mayBeNegative: boolean): ForecastValue {
-  const held = (value: number): number => (mayBeNegative ? value : Math.max(0, value));
-  const [lower, upper, ...quantiles] = estimate.quantiles.map(held);
-  const value = { prediction: held(estimate.median), lower, upper, mean: held(estimate.mean) };
+export function answer(estimate: Estimate, question: Question): ForecastValue {
+  const [lower, upper, ...quantiles] = estimate.quantiles;
+  const value = { prediction: estimate.median, lower, upper, mean: estimate.mean };
   return question.quantiles === undefined ? value : { ...value, quantiles };
 }

@@ -1,10 +1,15 @@
 import { COUNT } from "../../core/check.js";
 import { type Fields, number, part, type Stored } from "../../core/fields.js";
+import { overSteps, underMean } from "./coherence.js";
 import { type Entries, NO_ENTRIES } from "./covariates.js";
 import { type Effect, Effects, NO_EFFECT } from "./effects.js";
+import { Hurdle } from "./hurdle.js";
 import type { ForecasterOptions } from "./options.js";
 import { DERIVED } from "./recurrences.js";
 import { type Estimate, Series } from "./series.js";
+
+/** A mean is at least what this quantile shows it to be. Past that, it is the quantiles that give way. */
+const TAIL = 0.95;
 
 /** Effects that are not well known widen a forecast's errors. */
 const widening = ({ variance }: Effect): number => Math.sqrt(1 + variance);
@@ -13,6 +18,7 @@ const widening = ({ variance }: Effect): number => Math.sqrt(1 + variance);
 export class SeriesModel implements Stored {
   effects: Effects;
   series: Series;
+  hurdle: Hurdle = new Hurdle();
   /** How many steps have passed since the last value. */
   idle = 0;
   private readonly knownAhead: readonly string[];
@@ -28,7 +34,7 @@ export class SeriesModel implements Stored {
   }
 
   fields(): Fields<SeriesModel> {
-    return { effects: part(), series: part(), idle: number(COUNT) };
+    return { effects: part(), series: part(), hurdle: part(), idle: number(COUNT) };
   }
 
   /** The names of the other columns that it has found room for. */
@@ -55,18 +61,55 @@ export class SeriesModel implements Stored {
       series.amend(effects.without(value, ahead));
       return;
     }
+    this.hurdle.update(value);
     const hasEffects = this.knownAhead.length + ahead.length + effects.covariates.length > 0;
+    const { slope, shift } = effects.of(ahead);
+    effects.areAdditive = series.mean.isOfRareSales;
     const left = hasEffects ? effects.learn(series.length - 1 + passed, value, ahead) : value;
     series.learn(
       passed,
       left,
-      value === 0,
+      { isZero: value === 0, hindsight: (value - shift) / slope - left, slope },
       ahead.length === 0 ? entries : entries.filter(([name]) => !this.isAhead(name)),
     );
   }
 
   /** The forecasts of the steps that are `aheads` after the last row, given their columns known ahead. */
-  forecast(aheads: readonly number[], future: readonly Entries[], shares: readonly number[]): Estimate[] {
+  forecast(
+    aheads: readonly number[],
+    future: readonly Entries[],
+    shares: readonly number[],
+    mayBeNegative: boolean,
+  ): Estimate[] {
+    if (mayBeNegative) return this.withEffects(aheads, future, shares);
+    if (this.series.mean.isOfRareSales) {
+      return this.withEffects(aheads, future, []).map((step) => {
+        const mean = Math.max(0, step.mean);
+        const { none, quantiles } = this.hurdle.of(mean, [0.5, ...shares]);
+        return underMean({ median: quantiles[0], mean, quantiles: quantiles.slice(1), none }, shares);
+      });
+    }
+    return this.withEffects(aheads, future, [...shares, TAIL]).map(({ median, mean, quantiles, none }) => {
+      const least = Math.max(0, median / 2, (1 - TAIL) * quantiles[shares.length]);
+      return underMean({ median, mean: Math.max(mean, least), quantiles: quantiles.slice(0, -1), none }, shares);
+    });
+  }
+
+  /** The forecast of the sum of the next `steps`, which were forecast at the same `shares` from the columns `future`. */
+  total(
+    steps: readonly Estimate[],
+    future: readonly Entries[],
+    shares: readonly number[],
+    mayBeNegative: boolean,
+  ): Estimate {
+    if (steps.length === 1) return steps[0];
+    const mean = steps.reduce((sum, step) => sum + step.mean, 0);
+    const [median, ...quantiles] = this.totalErrors(future, [0.5, ...shares]).map((error) => mean + error);
+    const total = { median, mean, quantiles, none: 0 };
+    return mayBeNegative ? total : overSteps(total, steps, shares);
+  }
+
+  private withEffects(aheads: readonly number[], future: readonly Entries[], shares: readonly number[]): Estimate[] {
     const sinceValue = aheads.map((ahead) => ahead + this.idle);
     return this.series.forecast(sinceValue, shares).map((plain, i) => {
       const effect = this.effects.of(future[i] ?? NO_ENTRIES);
@@ -74,12 +117,12 @@ export class SeriesModel implements Stored {
       const { slope, shift } = effect;
       const median = slope * plain.median + shift;
       const quantiles = plain.quantiles.map((value) => median + slope * widening(effect) * (value - plain.median));
-      return { median, mean: slope * plain.mean + shift, quantiles };
+      return { median, mean: slope * plain.mean + shift, quantiles, none: 0 };
     });
   }
 
   /** The quantiles of the error of the sum of the next means, one mean for each of `future`. */
-  totalErrors(future: readonly Entries[], shares: readonly number[]): number[] {
+  private totalErrors(future: readonly Entries[], shares: readonly number[]): number[] {
     const squares = future.map((entries) => this.effects.of(entries)).map((one) => (one.slope * widening(one)) ** 2);
     const stretch = Math.sqrt(squares.reduce((sum, square) => sum + square) / squares.length);
     return this.series.totalErrors(future.length, this.idle, shares).map((error) => stretch * error);

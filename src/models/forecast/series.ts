@@ -1,5 +1,6 @@
 import { COUNT, MAX_MAGNITUDE } from "../../core/check.js";
 import { type Fields, number, part, type Stored } from "../../core/fields.js";
+import type { Arrival } from "./arrival.js";
 import type { Baseline } from "./bank.js";
 import type { Entries } from "./covariates.js";
 import { beyond, bracket, leadTimes } from "./lead-times.js";
@@ -15,6 +16,8 @@ export interface Estimate {
   readonly mean: number;
   /** One for each of the shares that were asked for. */
   readonly quantiles: number[];
+  /** The chance of exactly 0 among rare sales, and else 0. */
+  readonly none: number;
 }
 
 /** How many values the mean size of a value, and of a change, remember. */
@@ -29,6 +32,8 @@ const SWOLLEN_CYCLES = 8;
 const LEAST_GRAIN = 0.25;
 /** A value is clearly nearer to the usual one than its forecast is, at this share of the distance. */
 const NEARER = 0.25;
+/** The chance that a rare sale comes again a season later, once the floor has seen such sales recur. */
+const REPEATS = 0.8;
 /** Errors below this share of the values are rounding. */
 const ROUNDING = 1e-9;
 
@@ -68,7 +73,7 @@ export class Series implements Stored {
   }
 
   /** Learns a value that comes `steps` after the last one, with the columns known only so far. */
-  learn(steps: number, raw: number, isZero: boolean, entries: Entries): void {
+  learn(steps: number, raw: number, arrival: Arrival, entries: Entries): void {
     const { medians, shocks } = this;
     const { bank, leads } = medians;
     const [now, [first]] = [bank.now + steps, leads];
@@ -82,9 +87,11 @@ export class Series implements Stored {
     const expected = forecast + shift;
     if (shift !== 0) medians.rebase(level - shift, level, isBack ? undefined : held);
     if (this.isInFirst(SWOLLEN_CYCLES, now)) shocks.compare(cleaned - bank.seasonAgo(now));
+    const sale = this.mean.isOfRareSales ? this.magnitude / (1 - this.mean.zeros) || 0 : 0;
+    medians.floor.lump = Math.max(medians.grain.size, sale);
     medians.settle(now, believed, cleaned);
-    if (now > 0) this.mean.update(believed, isZero, expected, factor, first.size);
-    this.totals.settle(now, believed);
+    if (now > 0) this.mean.update(believed, arrival, expected, factor, first.size);
+    this.totals.settle(now, believed + arrival.hindsight, arrival.slope);
     const rate = 1 / Math.min(++this.count, MEMORY);
     this.magnitude += rate * (Math.abs(cleaned) - this.magnitude);
     if (now > 0) this.movement += rate * (Math.abs(cleaned - bank.latest) - this.movement);
@@ -115,6 +122,7 @@ export class Series implements Stored {
       const likely = medians.grain.round(median + shocks.suspected, this.movement, this.count);
       return {
         median: likely,
+        none: 0,
         mean: this.meanAt(ahead, median) + shocks.suspected,
         quantiles: shares.map((share, k) => {
           const quantile = median + shocks.offsetAt(share) + between(a * offsets[j][k], b * offsets[i][k], place);
@@ -151,13 +159,14 @@ export class Series implements Stored {
     });
   }
 
-  /** Whether a forecast rests on one odd value of its phase, which must not overrule the next. */
+  /** Whether a forecast is at odds with the last season, or rests on one odd value. It must not overrule the next. */
   private isDoubtful(now: number, value: number, forecast: number): boolean {
     const [{ bank }, { magnitude }] = [this.medians, this];
     // A young season may hold an outlier. Then it is the forecast that stands far from the other values.
     const isNearer = Math.abs(value - magnitude) < NEARER * Math.abs(forecast - magnitude);
     return (
-      (isNearer && this.isInFirst(YOUNG_CYCLES, now)) ||
+      (isNearer && now >= this.cycle && now < YOUNG_CYCLES * this.cycle) ||
+      Math.abs(value - bank.seasonAgo(now)) < NEARER * Math.abs(value - forecast) ||
       bank.isGuessed(now, ROUNDING * Math.abs(forecast)) ||
       bank.repeatsSurprise(now, value, forecast, NEARER * Math.abs(value - forecast))
     );
@@ -181,8 +190,12 @@ export class Series implements Stored {
   }
 
   private meanAt(ahead: number, median: number): number {
-    const { leads, bank, least } = this.medians;
-    return Math.max(least, this.mean.of(median, leads[0].errors.factorAt(bank.now + ahead), leads[0].size, least));
+    const { leads, bank, floor, least } = this.medians;
+    const mean = this.mean.of(median, leads[0].errors.factorAt(bank.now + ahead), leads[0].size, least);
+    // The quantiles of rare sales follow from their mean, so that is where the floor holds them up.
+    // Low alarms come often by chance among them, so its share counts squared.
+    const pull = this.mean.isOfRareSales ? REPEATS * floor.seasonalShare ** 2 : 0;
+    return Math.max(least, between(mean, floor.seasonal(bank.now + ahead), pull));
   }
 
   /**

@@ -1,5 +1,5 @@
 import { COUNT } from "../../core/check.js";
-import { type Fields, number, type Stored } from "../../core/fields.js";
+import { type Fields, flag, number, type Stored } from "../../core/fields.js";
 
 /** A value tells the two scales apart once their forecasts of it differ by this many expected errors. */
 const APART = 3;
@@ -14,7 +14,8 @@ export interface Rescaling {
 
 /**
  * Tells whether a level shift added to the series or multiplied it. The two agree at the phase where the shift was
- * measured, so it goes by the value from the farthest part of the season that it has yet seen.
+ * measured, and part with the season. So it fits a line to the next values, of their excess over the additive forecast
+ * against the gap between the two forecasts. The slope tells, and the intercept takes up any drift of the level.
  */
 export class ShiftScale implements Stored {
   /** The value at which the shift was measured, and its ratio to the one that was expected. */
@@ -22,16 +23,25 @@ export class ShiftScale implements Stored {
   ratio = 1;
   /** The step from which it takes no more values. */
   until = 0;
-  /** What the seasons have been multiplied by, and how far apart the two scales were at the value that chose it. */
+  /** What the seasons have been multiplied by, and whether any values have told yet. */
   factor = 1;
+  isChosen = false;
+  /** The line's points: their number, their means, and their centred sums of squared gaps and of products. */
+  count = 1;
   gap = 0;
+  excess = 0;
+  squares = 0;
+  products = 0;
 
   fields(): Fields<ShiftScale> {
-    return { pivot: number(), ratio: number(), until: number(COUNT), factor: number(), gap: number() };
+    return {
+      ...{ pivot: number(), ratio: number(), until: number(COUNT), factor: number(), isChosen: flag() },
+      ...{ count: number(COUNT), gap: number(), excess: number(), squares: number(), products: number() },
+    };
   }
 
   open(from: number, to: number, until: number): void {
-    [this.pivot, this.ratio, this.until, this.factor, this.gap] = [to, to / from, until, 1, 0];
+    Object.assign(this, new ShiftScale(), { pivot: to, ratio: to / from, until });
   }
 
   /** Whether a change of level at `step` goes back on a shift that has not lasted a season. */
@@ -48,12 +58,17 @@ export class ShiftScale implements Stored {
     if (step >= this.until) return undefined;
     const { pivot, ratio, factor } = this;
     const distance = (expected - pivot) / factor;
-    const gap = (ratio - 1) * distance;
-    // 0 if the shift added, and 1 if it multiplied. A value that is far from both says nothing of either.
-    const place = (value - pivot - distance) / gap;
-    if (!(Math.abs(gap) > Math.max(APART * size, this.gap) && Math.abs(place - 0.5) < 1)) return undefined;
-    const assumed = this.gap === 0 ? ratio : 1;
-    [this.factor, this.gap] = [place > 0.5 ? ratio : 1, Math.abs(gap)];
-    return { pivot, factor: this.factor / factor, assumed };
+    const [gap, excess] = [(ratio - 1) * distance, value - pivot - distance];
+    // The excess is 0 if the shift added, and the gap if it multiplied. A value that is far from both says nothing of either.
+    if (!(Math.abs(excess - gap / 2) < Math.max(Math.abs(gap), APART * size))) return undefined;
+    const [across, up] = [gap - this.gap, excess - this.excess];
+    this.gap += across / ++this.count;
+    this.excess += up / this.count;
+    this.squares += across * (gap - this.gap);
+    this.products += across * (excess - this.excess);
+    if (2 * this.squares <= (APART * size) ** 2) return undefined;
+    const assumed = this.isChosen ? 1 : ratio;
+    [this.factor, this.isChosen] = [this.products > this.squares / 2 ? ratio : 1, true];
+    return this.factor === factor && assumed === 1 ? undefined : { pivot, factor: this.factor / factor, assumed };
   }
 }

@@ -19,14 +19,15 @@ class Path implements Stored {
   means: Float64Array = new Float64Array(0);
   /** The size of error that was expected of each total. */
   scales: Float64Array = new Float64Array(0);
-  /** The sum of the errors so far, and how many steps had a value. */
+  /** The sum of the errors so far, that of their squared slopes, and how many steps had a value. */
   error = 0;
+  squares = 0;
   observed = 0;
 
   fields(): Fields<Path> {
     return {
       ...{ origin: number(COUNT), means: numbers("any"), scales: numbers("any") },
-      ...{ error: number(), observed: number(COUNT) },
+      ...{ error: number(), squares: number(), observed: number(COUNT) },
     };
   }
 }
@@ -66,15 +67,17 @@ export class Totals implements Stored {
     return shares.map((_, k) => between(sizes[j] * near[k], sizes[i] * far[k], share));
   }
 
-  settle(now: number, value: number): void {
+  /** Effects that multiplied the value by `slope` did so to its error, which may then outweigh all the others. */
+  settle(now: number, value: number, slope: number): void {
     for (const path of this.paths) {
       const length = now - path.origin;
       if (length > path.means.length) continue;
-      path.error += value - path.means[length - 1];
+      path.error += slope * (value - path.means[length - 1]);
+      path.squares += slope * slope;
       const i = this.lengths.indexOf(length);
       // The steps that had no value are taken to have erred as the others did.
       if (++path.observed > length / 2 && i >= 0) {
-        this.errors[i].update(now, (path.error * length) / path.observed, path.scales[i]);
+        this.errors[i].update(now, (path.error * length) / Math.sqrt(path.observed * path.squares), path.scales[i]);
       }
     }
     this.paths = this.paths.filter(({ origin, means }) => now < origin + means.length);

@@ -1,5 +1,6 @@
 import { type Fields, number, part, parts, type Stored } from "../../core/fields.js";
 import { History } from "./history.js";
+import { removeShifts } from "./old-shifts.js";
 import { Profile } from "./profile.js";
 import type { Rescaling } from "./shift-scale.js";
 import { plausibility } from "./shocks.js";
@@ -121,6 +122,7 @@ export class View implements Stored {
 
   /** Reads a young series again from its start, now that more is known of its seasons. */
   refit(now: number, observed: History): void {
+    removeShifts(this.history, now, this.profiles[0].size);
     for (const [set, profile] of this.profiles.entries()) {
       profile.refit(this.history, observed, now);
       const smoothers = this.smoothers[set];

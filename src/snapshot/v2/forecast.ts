@@ -4,7 +4,7 @@ import { MINUTE } from "../../models/forecast/calendar.js";
 import { Effects } from "../../models/forecast/effects.js";
 import { ErrorScale } from "../../models/forecast/error-scale.js";
 import { Floor } from "../../models/forecast/floor.js";
-import { Grain } from "../../models/forecast/grain.js";
+import { Hurdle } from "../../models/forecast/hurdle.js";
 import { leadTimes } from "../../models/forecast/lead-times.js";
 import { Mean } from "../../models/forecast/mean.js";
 import { ShiftScale } from "../../models/forecast/shift-scale.js";
@@ -74,14 +74,22 @@ function effectsOf(series: Fields, period: number, size: number, wasNegative: bo
   return {
     covariates: covariatesOf(series.ahead, columns),
     filters: (filters as Numbers[]).map((one, i) => ({ ...one, level: one.level + (columns as Numbers[])[i].first })),
-    additive: { filter: own, regression: regressionOf(ridge as Fields), noise: size, loss: size, spread: size },
+    additive: {
+      filter: own,
+      regression: regressionOf(ridge as Fields),
+      noise: size,
+      loss: size,
+      spread: size,
+      bias: 0,
+      count: 0,
+    },
     logarithmic: {
       filter: { level: 0, shape: shape.map((value) => Math.log1p(Math.max(0, level + value))) },
       regression: { weights: zeros(count), covariance: untaught },
-      ...{ noise: 0, loss: 2 * size, spread: 0 },
+      ...{ noise: 0, loss: 2 * size, spread: 0, bias: 0, count: 0 },
     },
     units: Float64Array.from(columns as Numbers[], ({ scale }) => scale),
-    ...{ visits, rows: series.count, compared: series.count, offset: 1, wasNegative },
+    ...{ visits, rows: series.count, compared: series.count, offset: 1, wasNegative, areAdditive: false },
   };
 }
 
@@ -146,7 +154,7 @@ function leadOf(lead: Fields, ahead: number, seen: boolean[], hasBaseline: boole
 
 function floorOf({ now, plain }: Fields, season: number, horizon: number): Fields {
   const { values } = (plain as Fields).history as { values: Float64Array };
-  const floor = new Floor(season, horizon, new Grain());
+  const floor = new Floor(season, horizon);
   for (let step = Math.max(0, (now as number) - season + 1); step <= (now as number); step++) {
     floor.remember(step, step - 1, values[step % values.length]);
   }
@@ -172,10 +180,14 @@ function modelOf(timeline: Fields, values: Float64Array, options: Fields, wasNeg
   const [mean, present] = [new Mean(), values.filter(Number.isFinite)];
   const median = present.slice().sort()[present.length >> 1];
   // Only rare sales take their mean from the values alone.
-  for (const value of median === 0 ? present : []) mean.update(value, value === 0, 0, 1, size);
+  for (const value of median === 0 ? present : [])
+    mean.update(value, { isZero: value === 0, hindsight: 0, slope: 1 }, 0, 1, size);
+  const hurdle = new Hurdle();
+  for (const value of present) hurdle.update(value);
   const shocks = { values: zeros(((panel.observed as Fields).values as Float64Array).length) };
   return {
     idle: timeline.idle,
+    hurdle: stateOf(hurdle),
     effects: effectsOf(series, seasons.filter(Number.isInteger).at(-1) ?? 1, size, wasNegative),
     series: {
       ...series,

@@ -1,0 +1,104 @@
+import { Forecaster, type ForecastStep, type ForecastTotal } from "online-newton";
+import { describe, expect, test } from "vitest";
+import { Random } from "../support/random.js";
+
+const dayOf = (day: number): Date => new Date(Date.UTC(2024, 0, 1 + day));
+const mean = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
+const SHARES = [0.25, 0.75, 0.9];
+
+interface Made {
+  readonly next: ForecastStep;
+  readonly total: ForecastTotal;
+  /** The values of the total's steps. */
+  readonly came: number[];
+}
+
+/** The forecasts of the next day, and of the total of `horizon` days, from each day from `first` on. */
+function backtest(values: readonly number[], first: number, horizon: number, prices?: readonly number[]): Made[] {
+  const forecaster = new Forecaster({ horizon, knownAhead: prices && ["price"] });
+  const rows = prices?.map((price) => ({ price }));
+  return values.slice(0, -horizon).flatMap((value, day) => {
+    forecaster.learnOne(dayOf(day), value, rows?.[day]);
+    if (day < first) return [];
+    const options = { quantiles: SHARES, future: rows?.slice(day + 1, day + 1 + horizon) };
+    const total = forecaster.total(horizon, options) as ForecastTotal;
+    return { next: forecaster.forecast(options)[0], total, came: values.slice(day + 1, day + 1 + horizon) };
+  });
+}
+
+function series(seed: number, length: number, make: (random: Random, day: number) => number): number[] {
+  const random = new Random(seed);
+  return Array.from({ length }, (_, day) => make(random, day));
+}
+
+function expectCoherent(made: readonly Made[]): void {
+  const breaksMarkov = ({ prediction, mean, quantiles = [] }: ForecastStep | ForecastTotal): boolean =>
+    prediction > 2 * mean || quantiles.some((quantile, k) => quantile > mean / (1 - SHARES[k]));
+  expect(made.filter(({ next, total }) => breaksMarkov(next) || breaksMarkov(total))).toEqual([]);
+  expect(made.filter(({ next, total }) => total.upper < next.upper || total.prediction < next.prediction)).toEqual([]);
+}
+
+describe("rare sales", () => {
+  test.each([
+    [0.05, 1, false],
+    [0.2, 1, false],
+    [0.2, 2.5, true],
+    [0.35, 12, true],
+  ])(
+    "on a share %f of days, of %f each, have a lower bound of 0 and a steady mean (prices: %s)",
+    (rate, size, priced) => {
+      const values = series(3, 300, (random) => size * Number(random.uniform() < rate));
+      const made = backtest(values, 100, 2, priced ? values.map((_, day) => (day % 10 < 7 ? 2 : 1.5)) : undefined);
+      expectCoherent(made);
+      expect(made.filter(({ next }) => next.lower > 0)).toEqual([]);
+      // Smoothers that follow every sale are off by this much.
+      const restless = Math.sqrt((rate * (1 - rate)) / 10);
+      expect(Math.sqrt(mean(made.map(({ next }) => (next.mean / size - rate) ** 2)))).toBeLessThan(0.85 * restless);
+    },
+  );
+
+  test("a steady seller that is out of stock on random days has the bounds 0 and about its usual sales", () => {
+    const values = series(1, 200, (random) => (random.uniform() < 0.35 ? 0 : 100 + 5 * random.normal()));
+    for (const { next } of backtest(values, 150, 2)) {
+      expect(next.lower).toBe(0);
+      expect(Math.abs(next.upper - 107)).toBeLessThan(10);
+    }
+  });
+
+  test("a product that has begun to sell every day soon has the median of its new sales", () => {
+    const values = series(1, 200, (random, day) => (day < 150 ? Number(random.uniform() < 0.1) : 5 + random.below(7)));
+    const errors = backtest(values, 160, 2).map(({ next }) => Math.abs(next.prediction - 8));
+    expect(mean(errors)).toBeLessThan(1.5);
+  });
+});
+
+test("the numbers of a forecast agree with each other through a closure", () => {
+  const values = series(1, 120, (random, day) => (day > 60 && day < 100 ? 0 : 100 + 20 * random.normal()));
+  expectCoherent(backtest(values, 10, 3));
+});
+
+describe("with a price", () => {
+  test("a steep trend is forecast with under twice the error of the noise", () => {
+    const prices = series(1, 200, (random) => 2 + random.uniform());
+    const values = series(2, 200, (random, day) => 200 + 4 * day - 40 * prices[day] + 2 * random.normal());
+    const errors = backtest(values, 100, 2, prices).map(({ next, came }) => Math.abs(next.prediction - came[0]));
+    // The noise alone gives 1.6.
+    expect(mean(errors)).toBeLessThan(3.2);
+  });
+
+  test("totals allow for deep cuts, whose effect differs from one to the next", () => {
+    const held = [1, 2, 3, 4, 5, 6].flatMap((seed) => {
+      const prices = series(seed, 120, (random) => (random.uniform() < 0.15 ? 1 + random.uniform() / 2 : 2));
+      const noise = (day: number): number => (prices[day] < 2 ? 0.5 : 0.1);
+      const values = series(
+        9 + seed,
+        120,
+        (random, day) => 800 * prices[day] ** -3 * Math.exp(noise(day) * random.normal()),
+      );
+      return backtest(values, 40, 6, prices).map(({ total, came }) =>
+        Number(6 * mean(came) <= (total.quantiles?.[2] ?? 0)),
+      );
+    });
+    expect(mean(held)).toBeGreaterThan(0.88);
+  });
+});
