@@ -17,7 +17,7 @@ type Sources = Readonly<Record<string, string>>;
 
 /** Portable source is TypeScript. AssemblyScript reads it with its own platform, and with imports spelt its way. */
 function readPortable(path: string): string | null {
-  const second = /^src\/kernel\/(platform|sparse|welford)\.ts$/.exec(path)?.[1];
+  const second = /^src\/\w+\/(platform|sparse|welford|pairs)\.ts$/.exec(path)?.[1];
   if (second) return `export * from "../../assembly/${second}";`;
   if (!existsSync(path)) return null;
   const imports = /^(?:import|export \{)[^;]+;/gm;

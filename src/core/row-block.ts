@@ -50,9 +50,9 @@ export class RowBlock {
   }
 }
 
-/** Learns the usual rows of a stream many at a time, with the very result of `scoreAndLearn` on each. */
+/** Learns a stream's rows many at a time, with the very result of `scoreAndLearn` on each. */
 export interface BlockLearner {
-  /** Takes up to `count` of the block's first rows, and tells how many. It stops before any row that is not usual. */
+  /** Takes up to `count` of the block's first rows, and tells how many. It stops before any row that needs more care. */
   learn(block: RowBlock, count: number): number;
   /** If the classes are false and true, the probability of true in each of the rows last taken. */
   readonly binary?: Float64Array | undefined;

@@ -61,17 +61,16 @@ export class BlockEncoder {
   }
 
   /**
-   * Writes a block's first rows to `rows`, as the kernel reads them, each after a `gap`, and with each indicator at
-   * `amount`. It stops before a row with anything that is new, imputed or in the
-   * tail, and tells how many it wrote.
+   * Writes a block's rows from `first` on to `rows`, as the kernel reads them, each after a `gap`, and with each indicator
+   * at `amount`. It stops before a row with anything that is new, imputed or in the tail, and tells how many it wrote.
    */
-  pack(block: RowBlock, count: number, rows: Float64Array, gap: number, amount: number): number {
+  pack(block: RowBlock, first: number, count: number, rows: Float64Array, gap: number, amount: number): number {
     const { values, offset } = block;
     const { numberColumns, otherColumns, fields } = this;
     const { missingSlots, codes } = this.encoder.dense;
     const width = this.layout.keys.length;
     const numbers = numberColumns.length;
-    for (let row = 0, from = offset, end = 0; row < count; row++, from += width) {
+    for (let row = 0, from = offset + first * width, end = 0; row < count; row++, from += width) {
       const start = end + gap;
       const pairs = start + numbers + 1;
       end = pairs;
@@ -82,14 +81,14 @@ export class BlockEncoder {
         rows[start + i] = value;
         if (!Number.isNaN(value)) continue;
         if (missingSlots[i] === 0) return row;
-        rows[end] = missingSlots[i];
-        end += 2;
+        rows[end++] = missingSlots[i];
+        rows[end++] = amount;
       }
       for (let i = 0; i < codes.length; i++) {
         if (rows[start + codes[i].index] !== codes[i].code) continue;
         rows[start + codes[i].index] = Number.NaN;
-        rows[end] = codes[i].slot;
-        end += 2;
+        rows[end++] = codes[i].slot;
+        rows[end++] = amount;
       }
       for (let i = 0; i < fields.length; i++, end += 2) {
         const { column, categories, slots } = fields[i];
@@ -97,8 +96,8 @@ export class BlockEncoder {
         const slot = Number.isNaN(code) ? categories.flags[NO_CATEGORY] : this.slotOf(code | 0, categories, slots);
         if (slot === 0) return row;
         rows[end] = slot;
+        rows[end + 1] = amount;
       }
-      for (let pair = pairs; pair < end; pair += 2) rows[pair + 1] = amount;
       rows[pairs - 1] = (end - pairs) >> 1;
     }
     return count;

@@ -12,7 +12,8 @@ import { Encoder } from "../features/encoder.js";
 import type { AdaptiveOptions } from "../features/options.js";
 import { FeatureVector } from "../features/vector.js";
 import * as at from "../step/layout.js";
-import { TRIAL_ROWS, WAITING, wake } from "../step/postponed.js";
+import { WAITING, wake } from "../step/postponed.js";
+import { TRIAL_ROWS } from "../step/trial.js";
 import { Arena } from "./arena.js";
 import type { ErrorDistribution } from "./distribution.js";
 import { ruleParts, supportOf } from "./freeze.js";
@@ -190,7 +191,7 @@ export class Learner implements Predictor {
   /** How many rows the kernel may take in one block. */
   get blockRoom(): number {
     const { rows } = this.encoder;
-    return this.order.isSelective ? 0 : nextMark(rows + 1) - rows;
+    return nextMark(rows + 1) - rows;
   }
 
   /** Predicts and learns rows that are packed in the open arena. The encoder is to count them, and then comes `finishRow`. */

@@ -27,12 +27,15 @@ export function restructure(learner: Parts, changes: Change[]): void {
   arena.m[at.EVENTS] = 0;
   if (events & at.INFLATED) tails.inflate(arena.m[at.INFLATED_BY]);
   if (events & at.FOUND_CODE) addCodes(learner, changes);
-  if (events & at.MAY_POSTPONE) arena.replace(postponing(arena.m));
-  if (encoder.dense.size > arena.m[at.SIZE]) {
+  const hasGrown = encoder.dense.size > arena.m[at.SIZE];
+  // A new feature is no sign of drift. Its leverage is high, and brings the next solve forward.
+  const postpones = (events & at.MAY_POSTPONE) > 0 || (hasGrown && arena.m[at.IS_POSTPONING] > 0);
+  if (hasGrown) {
     wake(arena.m);
     const grown = withFeatures(arena.m, encoder.dense);
     if (grown !== arena.m) arena.replace(grown);
   }
+  if (postpones) arena.replace(postponing(arena.m));
   const { m } = arena;
   tails.cover(m[at.SCORES], encoder.tail.size);
   for (const change of changes) {

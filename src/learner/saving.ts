@@ -8,10 +8,11 @@ import { SHARE_CURVATURE } from "../step/floor.js";
 import * as at from "../step/layout.js";
 import { HIGHEST } from "../step/noise.js";
 import { OUTLIER_RECORD } from "../step/outliers.js";
-import { FIRST_OF_H, LEVERAGE, postponedVector, SAVED_VECTORS, TRIAL_ROWS } from "../step/postponed.js";
+import { FIRST_OF_H, LEVERAGE, postponedVector, RUN_SUMS, RUNS, SAVED_VECTORS } from "../step/postponed.js";
 import { residualsLength } from "../step/residuals.js";
 import { SCALE } from "../step/scales.js";
 import { COEFFICIENTS, SIGNALS, STACKED_ROWS, stackerFactors } from "../step/stacker.js";
+import { TRIAL_ROWS } from "../step/trial.js";
 
 /** Some positions of an array, in order. */
 export interface Span {
@@ -102,7 +103,8 @@ export function postponedSpans(m: Float64Array): Spans {
       for (let j = 0; j < size; j++) for (let i = 0; i <= j; i++) visit(postponedVector(m, FIRST_OF_H + j) + i);
     },
   };
-  return { counts, gradients: runs(m[at.POSTPONED], size, SAVED_VECTORS, width), curvature };
+  const gradients = runs(m[at.POSTPONED], size, SAVED_VECTORS, width);
+  return { counts, gradients, runs: runs(postponedVector(m, RUNS), RUN_SUMS), curvature };
 }
 
 export function stateOfSpans(m: Float64Array, spans: Spans): Snapshot["state"] {

@@ -14,6 +14,7 @@ import { TAIL_MEAN } from "../family/family.js";
 import { exp } from "../kernel/elementary.js";
 import { panelsFor } from "../kernel/panels.js";
 import { dot, type int, type Memory, toFloat } from "../kernel/platform.js";
+import { readConstant } from "./blend.js";
 import {
   BACKTEST,
   CONSTANT_SCORES,
@@ -105,6 +106,7 @@ export function readCopies(m: Memory): void {
   const panels = panelsFor(intAt(m, SIZE));
   const x = intAt(m, X);
   const slow = slowMember(m);
+  readConstant(m);
   for (let score = 0; score < scoresOf(m); score++) {
     const steadyCopy = dot(m, panels, vectorAt(m, score, STEADY_COPY), x) + m[readingAt(m, score, 0) + TAIL_MEAN];
     const slowCopy = dot(m, panels, vectorAt(m, score, SLOW_COPY), x) + m[readingAt(m, score, slow) + TAIL_MEAN];

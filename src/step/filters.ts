@@ -43,7 +43,7 @@ import {
   WEIGHT,
   X,
 } from "./layout.js";
-import { postponeStep, sparseVariance, wake } from "./postponed.js";
+import { isSparse, postponeStep, sparseVariance, wake } from "./postponed.js";
 
 // A prior record, of variances in units of the noise's: of a weight and of the intercept before any data, and of their
 // change from one row to the next.
@@ -62,7 +62,7 @@ export function priorOf(m: Memory, member: int, field: int): number {
   return m[PRIORS + PRIOR * member + field];
 }
 
-/** Has each filter read x, and sets the members' moderated scores. */
+/** Has each filter read x, and sets the members' moderated scores and the steady one's means. */
 export function readFilters(m: Memory): void {
   const family = familyOf(m);
   const scores = scoresOf(m);
@@ -77,8 +77,8 @@ export function readFilters(m: Memory): void {
         m[reading + TAIL_VARIANCE] = 0;
       }
       const factors = factorsAt(m, score, member);
-      const variance =
-        m[IS_POSTPONING] > 0 ? sparseVariance(m) : varianceAlong(m, factors, intAt(m, CAPACITY), size, x);
+      const isListed = m[IS_POSTPONING] > 0 && isSparse(m);
+      const variance = isListed ? sparseVariance(m) : varianceAlong(m, factors, intAt(m, CAPACITY), size, x);
       m[reading + MEAN] =
         dot(m, panelsFor(size), vectorAt(m, score, FIRST_FILTER + member), x) + m[reading + TAIL_MEAN];
       m[reading + VARIANCE] = variance + m[reading + TAIL_VARIANCE];
@@ -90,6 +90,13 @@ export function readFilters(m: Memory): void {
       m[moderated + score] = moderation * m[readingAt(m, score, member) + MEAN];
   }
   for (let member = awake; member < intAt(m, MEMBERS); member++) echoSteady(m, member);
+  setMeans(m, 0);
+}
+
+export function setMeans(m: Memory, member: int): void {
+  const means = scratchAt(m, MEMBER_MEANS + member);
+  for (let score = 0; score < scoresOf(m); score++) m[means + score] = m[scratchAt(m, MEMBER_SCORES + member) + score];
+  familyOf(m).toMeans(m, means, scoresOf(m));
 }
 
 function awakeMembers(m: Memory): int {
@@ -128,11 +135,7 @@ export function stepFilters(m: Memory, belief: number, surprise: number, dispers
   const awake = awakeMembers(m);
   const share = m[ROWS] < USUAL_ROWS ? 1 / (m[ROWS] + 1) : 1 / USUAL_ROWS;
   // Each stage is a long chain of operations. In a loop of its own, the processor overlaps the members' chains.
-  for (let member = 0; member < awake; member++) {
-    const means = scratchAt(m, MEMBER_MEANS + member);
-    for (let score = 0; score < scores; score++) m[means + score] = m[scratchAt(m, MEMBER_SCORES + member) + score];
-    family.toMeans(m, means, scores);
-  }
+  for (let member = 1; member < awake; member++) setMeans(m, member);
   for (let member = 0; member < awake; member++) {
     family.step(m, readingAt(m, 0, member), scores, scratchAt(m, MEMBER_MEANS + member), m[TARGET], m[WEIGHT]);
     m[USUAL_MODERATIONS + member] += share * (m[MODERATIONS + member] - m[USUAL_MODERATIONS + member]);

@@ -13,6 +13,7 @@ import {
   FOUND_CODE,
   factorsAt,
   IS_CLIPPED,
+  IS_POSTPONING,
   intAt,
   K,
   MEMBERS,
@@ -29,6 +30,7 @@ import {
   X,
 } from "./layout.js";
 import { clipLimit, noiseUnit, priorVariance } from "./noise.js";
+import { observePairs, standardizePairs } from "./pairs.js";
 import { catchUp, WAITING, wake } from "./postponed.js";
 import {
   BELIED,
@@ -44,8 +46,8 @@ import {
   NEAR,
   NOTHING,
   observe,
-  observeUsual,
   openScale,
+  renew,
   SCALE,
 } from "./scales.js";
 
@@ -54,38 +56,55 @@ const REGROWTH: number = 2;
 
 /** Sets each number's entry of x. A missing one stands at its centre. */
 export function standardize(m: Memory): void {
-  const x = intAt(m, X);
-  const end = intAt(m, CELLS) + CELL * intAt(m, NUMBERS);
+  const numbers = intAt(m, NUMBERS);
   m[IS_CLIPPED] = 0;
-  for (let cell = intAt(m, CELLS), scale = intAt(m, SCALES); cell < end; cell += CELL, scale += SCALE) {
-    let z: number = Number.isNaN(m[cell + VALUE]) ? 0 : deviations(m, scale, m[cell + VALUE]);
-    m[cell + EXCESS] = 0;
-    if (Math.abs(z) > NEAR) {
-      m[IS_CLIPPED] = 1;
-      m[cell + EXCESS] = clamp(z, -HORIZON, HORIZON);
-      z = clamp(z, -clipLimit(m), clipLimit(m));
-    }
-    m[x + intAt(m, cell + SLOT)] = z;
+  for (let i = 0; i < numbers; i++) {
+    i += standardizePairs(m, cellAt(m, i), scaleAt(m, i), numbers - i, intAt(m, X));
+    if (i < numbers) standardizeNumber(m, cellAt(m, i), scaleAt(m, i));
   }
+}
+
+function cellAt(m: Memory, index: int): int {
+  return intAt(m, CELLS) + CELL * index;
+}
+
+function scaleAt(m: Memory, index: int): int {
+  return intAt(m, SCALES) + SCALE * index;
+}
+
+function standardizeNumber(m: Memory, cell: int, scale: int): void {
+  let z: number = Number.isNaN(m[cell + VALUE]) ? 0 : deviations(m, scale, m[cell + VALUE]);
+  m[cell + EXCESS] = 0;
+  if (Math.abs(z) > NEAR) {
+    m[IS_CLIPPED] = 1;
+    m[cell + EXCESS] = clamp(z, -HORIZON, HORIZON);
+    z = clamp(z, -clipLimit(m), clipLimit(m));
+  }
+  m[intAt(m, X) + intAt(m, cell + SLOT)] = z;
 }
 
 /** Takes the row's numbers into their scales, after the weights have learned it. It may spoil x. */
 export function learnScales(m: Memory): void {
-  const end = intAt(m, CELLS) + CELL * intAt(m, NUMBERS);
-  for (let cell = intAt(m, CELLS), scale = intAt(m, SCALES); cell < end; cell += CELL, scale += SCALE) {
-    for (; cell < end; cell += CELL, scale += SCALE) if (!observeUsual(m, scale, m[cell + VALUE])) break;
-    if (cell < end) learnScale(m, cell, scale);
+  const numbers = intAt(m, NUMBERS);
+  for (let i = 0; i < numbers; i++) {
+    i += observePairs(m, cellAt(m, i), scaleAt(m, i), numbers - i, m[WAITING] > 0);
+    if (i < numbers) learnScale(m, cellAt(m, i), scaleAt(m, i));
   }
 }
 
 function learnScale(m: Memory, cell: int, scale: int): void {
   const value = m[cell + VALUE];
-  if (Number.isNaN(value)) return;
   const before = m[scale + CENTRE];
   const factor = m[scale + FACTOR];
-  // A new scale would have the steps that wait be taken, so one that is merely due waits with them.
-  if (m[WAITING] > 0) m[scale + DUE] = Math.max(m[scale + DUE], m[scale + COUNT] + 2);
-  const found = observe(m, scale, value);
+  let found = NOTHING;
+  if (!Number.isNaN(value)) {
+    // A new scale would have the steps that wait be taken, so one that is merely due waits with them.
+    if (m[WAITING] > 0) m[scale + DUE] = Math.max(m[scale + DUE], m[scale + COUNT] + 2);
+    found = observe(m, scale, value);
+  } else if (m[IS_POSTPONING] > 0 && m[WAITING] === 0 && m[scale + COUNT] + 1 === m[scale + DUE]) {
+    // A number that most rows lack would else miss turn after turn.
+    found = renew(m, scale);
+  }
   if (found === NOTHING) return;
   if (found === CODE) raise(m, FOUND_CODE);
   else if (found === BELIED) restartNumber(m, cell, scale, value);

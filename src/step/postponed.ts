@@ -1,5 +1,5 @@
 /**
- * Portable. Late in a steady stream one row hardly moves the steady filter, and the drifting ones earn nothing. A wide
+ * Portable. Late in a steady stream one row hardly moves the steady filter, and the drifting ones earn nothing. The
  * model then lets those sleep, predicts with the weights and the covariance P as they stand, and only adds up
  *
  *     g += gradient·x,  H += curvature·xxᵀ,  leverage += curvature·xᵀPx
@@ -9,6 +9,7 @@
  * @see Doikov, Chayti and Jaggi (2023), Second-Order Optimization with Lazy Hessians
  */
 import { GAIN, TAIL_VARIANCE, VARIANCE } from "../family/family.js";
+import { clamp } from "../kernel/elementary.js";
 import { addCurvature, varianceAlong } from "../kernel/factors.js";
 import { cell, panelsFor } from "../kernel/panels.js";
 import { addScaled, clear, type int, type Memory } from "../kernel/platform.js";
@@ -18,40 +19,27 @@ import {
   FIRST_FILTER,
   factorsAt,
   familyOf,
-  HAS_TREES,
   IS_POSTPONING,
   intAt,
   K,
-  MAY_POSTPONE,
-  meansAt,
-  OUTPUT_MEANS,
+  NUMBERS,
   POSTPONED,
   POSTPONED_WIDTH,
   POSTPONEMENT,
-  ROWS,
-  raise,
   readingAt,
-  SCORES,
   SIZE,
-  STEADY_MEANS,
-  TARGET,
   VECTORS,
   vectorAt,
-  WEIGHT,
   X,
 } from "./layout.js";
+import { MAX_SCORE } from "./stacker.js";
 
-/** A trial of whether the drifting filters earn anything: its rows, their entries, and the losses without and with them. */
-export const TRIAL_ROWS = POSTPONEMENT;
-const TRIAL_ENTRIES = POSTPONEMENT + 1;
-const STEADY_LOSS = POSTPONEMENT + 2;
-const OUTPUT_LOSS = POSTPONEMENT + 3;
-/** The rows that wait, and their leverage. */
-export const WAITING = POSTPONEMENT + 4;
-export const LEVERAGE = POSTPONEMENT + 5;
+/** After the fields of trial.ts: the rows that wait, and their leverage. */
+export const WAITING = POSTPONEMENT + 3;
+export const LEVERAGE = POSTPONEMENT + 4;
 /** 1 while P is the factors' product, and how many entries the row in hand has. Neither is saved. */
-const HAS_PRODUCT = POSTPONEMENT + 6;
-const ENTRIES = POSTPONEMENT + 7;
+const HAS_PRODUCT = POSTPONEMENT + 5;
+const ENTRIES = POSTPONEMENT + 6;
 
 // The section is a list of vectors. Those of H come after these, and last those of P. Both keep their lower triangle.
 const GRADIENT = 0;
@@ -61,23 +49,24 @@ const NOISE_GRADIENT = 1;
 const RECENT_GRADIENT = 2;
 const RECENT_SQUARES = 3;
 export const SAVED_VECTORS = 4;
+/** For the alarm on errors that come in runs: the last gradient, and the sums of its products with the one before, and of their squares. */
+export const RUNS = 4;
+export const RUN_SUMS = 3;
 /** The row's entries take two. */
-const ENTRY_LIST = 4;
-const DIRECTION = 6;
-export const FIRST_OF_H = 7;
+const ENTRY_LIST = 5;
+const DIRECTION = 7;
+export const FIRST_OF_H = 8;
 
-/** Narrower models, and rows that set more than a third of the features, are as quick step by step. */
-const LEAST_SIZE = 48;
+/** Unless its numbers are this many times fewer than its weights, a row is quicker whole than by its entries. */
 const SPARSITY: number = 3;
-/** A trial's rows, and the share of the loss that the drifting filters must save in it to stay awake. */
-const TRIAL: number = 2048;
-const WORTH_WAKING = 0.002;
 /** It catches up at this leverage, or after so many rows. */
 const MOST_LEVERAGE: number = 4;
 const MOST_WAITING: number = 8192;
 /** What each of a feature's rows leaves of those sums, and the alarm's threshold, which is about five standard errors. */
 const FADING = 0.995;
 const ALARM: number = 12;
+/** Runs that are worth following can be faint, so their sums reach further back. */
+const RUN_FADING = 0.999;
 /** On a steady stream gᵀA⁻¹g is about the leverage. So many times that is drift. */
 const DRIFTING: number = 3;
 
@@ -85,22 +74,8 @@ export function postponedVector(m: Memory, which: int): int {
   return intAt(m, POSTPONED) + which * intAt(m, POSTPONED_WIDTH);
 }
 
-/** Counts a row that was learned at once, and tells the caller when a trial has shown that steps may be postponed. */
-export function tryPostponing(m: Memory, forecast: int): void {
-  const size = intAt(m, SIZE);
-  // Before size² / 2 rows, the leverage would have it catch up too often to gain.
-  if (size < LEAST_SIZE || m[SCORES] > 1 || m[HAS_TREES] > 0 || 2 * m[ROWS] < m[SIZE] * m[SIZE]) return;
-  const family = familyOf(m);
-  let entries = 0;
-  for (let at = intAt(m, X), end = at + size; at < end; at++) entries += m[at] !== 0 ? 1 : 0;
-  m[TRIAL_ENTRIES] += entries;
-  m[STEADY_LOSS] += m[WEIGHT] * family.loss(m, meansAt(m, forecast, STEADY_MEANS), m[TARGET]);
-  m[OUTPUT_LOSS] += m[WEIGHT] * family.loss(m, meansAt(m, forecast, OUTPUT_MEANS), m[TARGET]);
-  m[TRIAL_ROWS] += 1;
-  if (m[TRIAL_ROWS] < TRIAL) return;
-  const isSparse = SPARSITY * m[TRIAL_ENTRIES] <= TRIAL * m[SIZE];
-  if (isSparse && m[OUTPUT_LOSS] >= (1 - WORTH_WAKING) * m[STEADY_LOSS]) raise(m, MAY_POSTPONE);
-  for (let field = TRIAL_ROWS; field <= OUTPUT_LOSS; field++) m[field] = 0;
+export function isSparse(m: Memory): boolean {
+  return SPARSITY * m[NUMBERS] < m[SIZE];
 }
 
 /** P = U D Uᵀ. */
@@ -130,6 +105,15 @@ export function sparseVariance(m: Memory): number {
   return variance > 0 ? variance : 0;
 }
 
+/** Whether each error tells of the next, which the blend would make use of. */
+function findsRuns(m: Memory, at: int, gradient: number): boolean {
+  const product = clamp(gradient * m[at], -MAX_SCORE, MAX_SCORE);
+  m[at] = gradient;
+  m[at + 1] = RUN_FADING * m[at + 1] + product;
+  m[at + 2] = RUN_FADING * RUN_FADING * m[at + 2] + product * product;
+  return m[at + 1] * m[at + 1] > 2 * ALARM * m[at + 2];
+}
+
 /**
  * Adds up the step that the steady filter's reading asks for, with the `curvature` that is the matrix's share of it.
  * `dispersion` is the noise's variance, and `surprise` the step of the weights that foretell it.
@@ -143,9 +127,13 @@ export function postponeStep(m: Memory, curvature: number, surprise: number, dis
   const width = intAt(m, POSTPONED_WIDTH);
   const start = intAt(m, POSTPONED);
   const entries = start + ENTRY_LIST * width;
-  const count = intAt(m, ENTRIES);
-  let isAlarmed = false;
-  addOuterProduct(m, start + FIRST_OF_H * width, width, entries, count, curvature);
+  const h = start + FIRST_OF_H * width;
+  const x = intAt(m, X);
+  const size = intAt(m, SIZE);
+  const count: int = isSparse(m) ? intAt(m, ENTRIES) : listEntries(m, x, size, entries);
+  let isAlarmed = findsRuns(m, start + RUNS * width, gradient);
+  if (isSparse(m)) addOuterProduct(m, h, width, entries, count, curvature);
+  else for (let j = 0; j < size; j++) addScaled(m, panelsFor(j + 1), h + j * width, x, curvature * m[x + j]);
   for (let entry = entries; entry < entries + 2 * count; entry += 2) {
     const value = m[entry + 1];
     const at = start + slotAt(m, entry);

@@ -6,6 +6,7 @@
 import { ROUNDING } from "../core/magnitudes.js";
 import type { int, Memory } from "../kernel/platform.js";
 
+// assembly/pairs.ts loads these by twos: the centre and the factor, and from `COUNT`, `VARIANCE` and `LOW` on.
 export const CENTRE = 0;
 export const FACTOR = 1;
 export const COUNT = 2;
@@ -55,11 +56,9 @@ export const HORIZON = 1e6;
 /** For this many values, each is standardized with statistics that include it. Stale ones would be far off. */
 export const WARM_UP: number = 20;
 /** The statistics follow about this many values. */
-const MEMORY: number = 10_000;
+export const MEMORY: number = 10_000;
 /** The centre and the factor catch up early if the variance has grown this many times. */
-const STALE = 1.2;
-/** After so many values, the next one adds less than one such part of its square to the variance. */
-const USUAL_COUNT: number = 128;
+export const STALE = 1.2;
 /** A window holds half as many values as came before it, from `WARM_UP` up to this many. */
 const LONGEST_WINDOW: number = 256;
 /** Chance does not make a window this many times narrower than every earlier one. */
@@ -125,8 +124,14 @@ export function observe(m: Memory, at: int, value: number): int {
   if (count > WARM_UP && count < m[at + DUE] && factor > 0 && m[at + VARIANCE] * factor * factor < STALE) {
     return NOTHING;
   }
+  return renew(m, at);
+}
+
+/** `refresh`, and whether the weights must follow. */
+export function renew(m: Memory, at: int): int {
+  const hadScale = m[at + COUNT] > WARM_UP && m[at + FACTOR] > 0;
   refresh(m, at);
-  return count > WARM_UP && factor > 0 && m[at + FACTOR] > 0 ? RESCALED : NOTHING;
+  return hadScale && m[at + FACTOR] > 0 ? RESCALED : NOTHING;
 }
 
 /** Welford's update. */
@@ -138,29 +143,6 @@ function include(m: Memory, at: int, value: number): void {
   m[at + VARIANCE] += share * (offset * (value - mean) - m[at + VARIANCE]);
   m[at + COUNT] = count;
   m[at + MEAN] = mean;
-}
-
-/**
- * `observe` for the usual value, of which it can tell beforehand that nothing would be found. False, with nothing
- * changed, for any other and for NaN. It calls nothing, so a loop of it stays in registers.
- */
-export function observeUsual(m: Memory, at: int, value: number): boolean {
-  const factor = m[at + FACTOR];
-  const count = m[at + COUNT] + 1;
-  const drawn = (value - m[at + MEAN]) * factor;
-  if (!(Math.abs((value - m[at + CENTRE]) * factor) <= NEAR)) return false;
-  if (!(count < m[at + DUE])) return false;
-  if (!(count < m[at + CLOSES])) return false;
-  if (!(count > USUAL_COUNT)) return false;
-  if (!(factor > 0)) return false;
-  if (!(m[at + VARIANCE] * factor * factor + (drawn * drawn) / USUAL_COUNT < STALE)) return false;
-  if (value > m[at + TOP + RANKS - 1]) return false;
-  if (-value > m[at + BOTTOM + RANKS - 1]) return false;
-  m[at + RUN] = 0;
-  include(m, at, value);
-  if (value < m[at + LOW]) m[at + LOW] = value;
-  if (value > m[at + HIGH]) m[at + HIGH] = value;
-  return true;
 }
 
 /** Counts `times` sightings of a value in an extreme, and returns its place there, which may be past the last. */

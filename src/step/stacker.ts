@@ -48,6 +48,12 @@ export function combine(m: Memory, at: int, lines: int, count: int, out: int): v
   }
 }
 
+/** Writes to `out` the means of `count` lines. */
+export function predictStack(m: Memory, at: int, family: Family, lines: int, count: int, out: int): void {
+  combine(m, at, lines, count, out);
+  family.toMeans(m, out, count);
+}
+
 function newtonStep(m: Memory, at: int, direction: int, gain: number, curvature: number): void {
   const signals = wholeOf(m[at + SIGNALS]);
   const factors = stackerFactors(m, at);
@@ -57,7 +63,7 @@ function newtonStep(m: Memory, at: int, direction: int, gain: number, curvature:
 }
 
 /**
- * One Newton step on the loss of `count` lines. Leaves at `means` what they predicted before it. A quantity's errors
+ * One Newton step on the loss of `count` lines. What they predict stands at `means`. A quantity's errors
  * count in their recent size, or in `leastUnit` if that is larger.
  */
 export function learnStack(
@@ -75,8 +81,6 @@ export function learnStack(
   const direction = at + COEFFICIENTS + 2 * signals;
   const centre = direction + signals;
   const weight = atMost(sampleWeight, HEAVIEST);
-  combine(m, at, lines, count, means);
-  family.toMeans(m, means, count);
   m[at + STACKED_ROWS] += 1;
   if (count === 1) {
     const error = y - m[means];

@@ -7,14 +7,13 @@ import { clamp } from "../kernel/elementary.js";
 import { clear, type int, type Memory, wholeOf } from "../kernel/platform.js";
 import { readCopies, renewCopies, scoreCopies } from "./backtest.js";
 import { isBlending, learnBlend, readBlend } from "./blend.js";
-import { inflateFilters, readFilters, stepFilters } from "./filters.js";
+import { inflateFilters, readFilters, setMeans, stepFilters } from "./filters.js";
 import { learnFloor, readFloor } from "./floor.js";
 import {
   CELL,
   CELLS,
   CONSTANT,
   CONSTANT_MEANS,
-  CONSTANT_SCORES,
   CONSTANT_WEIGHT,
   EVENTS,
   FIRST_FILTER,
@@ -31,6 +30,7 @@ import {
   JUDGES_NOTHING,
   LIVE_MEANS,
   LIVE_SCORES,
+  MEMBER_MEANS,
   MEMBER_SCORES,
   MEMBERS,
   MEMO,
@@ -62,9 +62,9 @@ import {
   widenSupport,
 } from "./noise.js";
 import { learnScales, standardize } from "./numbers.js";
-import { tryPostponing } from "./postponed.js";
 import { addSampleWeight, WEIGHT_UNIT } from "./sample-weights.js";
 import { MAX_SCORE } from "./stacker.js";
+import { tryPostponing } from "./trial.js";
 
 /**
  * Predicts and learns up to `count` rows that have no tail, each with its target and its weight before it, and writes
@@ -92,7 +92,6 @@ export function stepBlock(m: Memory, rows: Memory, count: int, out: int): int {
  * then how many indicators it sets, and the slot and value of each.
  */
 export function read(m: Memory, rows: Memory, at: int): int {
-  const family = familyOf(m);
   const x = intAt(m, X);
   const numbers = intAt(m, NUMBERS);
   const cells = intAt(m, CELLS);
@@ -103,9 +102,6 @@ export function read(m: Memory, rows: Memory, at: int): int {
   for (let pair = at + numbers + 1; pair < end; pair += 2) m[x + wholeOf(rows[pair])] = rows[pair + 1];
   standardize(m);
   readFilters(m);
-  for (let score = 0; score < scoresOf(m); score++) {
-    m[scratchAt(m, CONSTANT_SCORES) + score] = family.link(m[intAt(m, CONSTANT) + score]);
-  }
   readBlend(m);
   if (m[HAS_TREES] > 0) readCopies(m);
   return end;
@@ -118,14 +114,14 @@ export function conclude(m: Memory): void {
   const forecast = intAt(m, FORECAST);
   const steady = meansAt(m, forecast, STEADY_MEANS);
   const live = meansAt(m, forecast, LIVE_MEANS);
+  const isSteady = !isBlending(m) && m[HAS_TREES] === 0;
   m[forecast + FORECAST_ROWS] = m[ROWS];
   for (let score = 0; score < scores; score++) {
     m[meansAt(m, forecast, CONSTANT_MEANS) + score] = m[intAt(m, CONSTANT) + score];
-    m[steady + score] = m[scratchAt(m, MEMBER_SCORES) + score];
-    m[live + score] = m[scratchAt(m, LIVE_SCORES) + score];
+    m[steady + score] = m[scratchAt(m, MEMBER_MEANS) + score];
+    m[live + score] = isSteady ? m[steady + score] : m[scratchAt(m, LIVE_SCORES) + score];
   }
-  family.toMeans(m, steady, scores);
-  family.toMeans(m, live, scores);
+  if (!isSteady) family.toMeans(m, live, scores);
   if (!family.isQuantity()) {
     readFloor(m, forecast);
     return;
@@ -202,4 +198,5 @@ function startAt(m: Memory, y: number): void {
     m[readingAt(m, 0, member) + MEAN] = score;
     m[scratchAt(m, MEMBER_SCORES + member)] = score;
   }
+  setMeans(m, 0);
 }

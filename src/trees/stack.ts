@@ -8,6 +8,7 @@ import {
   driftStack,
   learnStack,
   openStacker,
+  predictStack,
   STACKED_ERROR,
   stackerLength,
 } from "../step/stacker.js";
@@ -87,7 +88,9 @@ export class Stack {
 
   /** Learns the lines, and leaves in `answers` the means that they predicted. Then the coefficients drift by `variance`. */
   learn(family: Family, { target, weight, count }: Outcome, leastUnit: number, variance: number): void {
-    learnStack(this.m, 0, family, LINES, count, LINES + this.lines.length, target, weight, leastUnit);
+    const means = LINES + this.lines.length;
+    predictStack(this.m, 0, family, LINES, count, means);
+    learnStack(this.m, 0, family, LINES, count, means, target, weight, leastUnit);
     driftStack(this.m, 0, family, variance);
   }
 

@@ -67,6 +67,30 @@ test("so do they on a wide and steady stream, whose steps are postponed", async 
   expect(stateOn(await library(true)) === stateOn(await library(false))).toBe(true);
 });
 
+test("so do they on numbers of many kinds, which WebAssembly takes two at a time, before and while steps are postponed", async () => {
+  const statesOn = (on) => {
+    const [model, random] = [new on.AdaptiveClassifier(), new Random(5)];
+    const states = [];
+    for (let i = 1; i <= 38_000; i++) {
+      const x = {
+        steady: random.normal(),
+        heavy: random.normal() / random.normal(),
+        widening: random.normal() * (1 + (i % 3000) / 100),
+        whole: random.below(40),
+        jumping: random.normal() + 4 * (i >> 13),
+        late: i < 500 ? 7 : random.normal(),
+        gappy: i % 3 > 0 ? random.normal() : null,
+      };
+      model.learnOne(x, x.steady > random.normal());
+      if (i % 1000 === 0 || i < 50) states.push(on.save(model));
+    }
+    expect(model.snapshot().state.postponed.curvature.some((sum) => sum > 0)).toBe(true);
+    return states;
+  };
+  const [compiled, plain] = [statesOn(await library(true)), statesOn(await library(false))];
+  expect(plain.findIndex((state, i) => state !== compiled[i])).toBe(-1);
+});
+
 test("learners that do not all fit in the kernel's memory learn as one alone does", async () => {
   const on = await library(true);
   const random = new Random(1);

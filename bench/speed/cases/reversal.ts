@@ -2,7 +2,7 @@
 import { AdaptiveClassifier, load, save } from "../../../src/index.js";
 import type { LearnerEngine } from "../../../src/models/learned/live.js";
 import { IS_POSTPONING } from "../../../src/step/layout.js";
-import { TRIAL_ROWS } from "../../../src/step/postponed.js";
+import { TRIAL_ROWS } from "../../../src/step/trial.js";
 import { adultLines } from "../adult.js";
 import { uniform } from "../data.js";
 import type { Plan } from "../race.js";

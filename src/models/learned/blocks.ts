@@ -1,6 +1,7 @@
 import { EMPTY, withRoom } from "../../core/arrays.js";
 import { MAX_MAGNITUDE } from "../../core/check.js";
 import type { Label } from "../../core/labels.js";
+import { Row } from "../../core/row.js";
 import type { BlockLearner, RowBlock } from "../../core/row-block.js";
 import type { Scores } from "../../core/scores.js";
 import { BlockEncoder } from "../../features/block-encoder.js";
@@ -10,10 +11,14 @@ import type { Classes } from "./classes.js";
 
 /** A packed row begins with its target and its weight. */
 const OUTCOME = 2;
+/** The most rows of one block, which bounds the memory for their answers. */
+const MOST_ROWS = 2048;
 
-/** Hands a learner's kernel whole blocks of rows. */
+/** Hands a learner's kernel whole runs of usual rows, and the learner those between them one by one. */
 export class LearnerBlocks implements BlockLearner {
   private encoder: BlockEncoder | undefined = undefined;
+  private readonly row: Row = new Row();
+  private targets: Float64Array = EMPTY;
   private means: Float64Array = EMPTY;
   private scores = 1;
   private labels: readonly Label[] | undefined = undefined;
@@ -30,21 +35,12 @@ export class LearnerBlocks implements BlockLearner {
     const { learner, known } = this;
     // A new class changes the scores, so until there are two each row may.
     if (known && (known.labels.length < 2 || known.presumed >= 0)) return 0;
-    if (!this.encoder?.fits(block)) this.encoder = new BlockEncoder(learner.encoder, block);
-    const { encoder } = this;
-    const { scores } = learner;
-    const rows = learner.arena.open();
-    const room = Math.floor(rows.length / (OUTCOME + encoder.longestRow + scores));
-    const out = rows.length - room * scores;
-    const count = this.pack(block, Math.min(wanted, room, learner.blockRoom), encoder, rows);
-    if (count === 0) return 0;
-    const done = learner.stepBlock(count, out);
-    if (this.means.length < done * scores) this.means = withRoom(this.means, done * scores);
-    this.means.set(rows.subarray(out, out + done * scores));
-    this.scores = scores;
-    encoder.learn(rows, done, OUTCOME);
-    learner.finishRow();
-    return done;
+    if (learner.order.isSelective || (block.classes === undefined) !== (known === undefined)) return 0;
+    const count = this.readTargets(block, Math.min(wanted, MOST_ROWS));
+    this.scores = learner.scores;
+    this.means = withRoom(this.means, count * this.scores);
+    for (let done = 0; done < count; ) done = this.learnRun(block, done, count);
+    return count;
   }
 
   get binary(): Float64Array | undefined {
@@ -57,20 +53,14 @@ export class LearnerBlocks implements BlockLearner {
     else scores.setValue(this.means[index]);
   }
 
-  private pack(block: RowBlock, wanted: number, encoder: BlockEncoder, rows: Float64Array): number {
-    const { targets, weights, first, classes } = block;
-    const numbers = this.learner.encoder.dense.numbers.size;
-    if ((classes === undefined) !== (this.known === undefined)) return 0;
+  /** Sets the learner's targets, up to the first row whose label or weight needs more care, and tells how many. */
+  private readTargets({ targets, weights, first, classes }: RowBlock, count: number): number {
     if (classes !== this.classes || this.known?.labels !== this.labels) {
       [this.classes, this.labels, this.indexes] = [classes, this.known?.labels, []];
     }
-    const { indexes } = this;
-    const count = encoder.pack(block, wanted, rows, OUTCOME, INDICATOR);
-    for (
-      let row = 0, at = 0;
-      row < count;
-      row++, at += OUTCOME + numbers + 1 + 2 * (rows[at + OUTCOME + numbers] | 0)
-    ) {
+    this.targets = withRoom(this.targets, count);
+    const { indexes, targets: out } = this;
+    for (let row = 0; row < count; row++) {
       const weight = weights[first + row];
       let target = targets[first + row];
       if (classes !== undefined) {
@@ -80,10 +70,42 @@ export class LearnerBlocks implements BlockLearner {
         if (target < 0) return row;
       }
       if (!(Math.abs(target) <= MAX_MAGNITUDE && weight > 0 && weight <= MAX_MAGNITUDE)) return row;
-      rows[at] = target;
-      rows[at + 1] = weight;
+      out[row] = target;
     }
     return count;
+  }
+
+  /** Learns the usual rows from `from` on, and any other that ends their run. Returns the next row, which is at most `end`. */
+  private learnRun(block: RowBlock, from: number, end: number): number {
+    const { learner, scores, targets, means } = this;
+    if (!this.encoder?.fits(block)) this.encoder = new BlockEncoder(learner.encoder, block);
+    const { encoder } = this;
+    const rows = learner.arena.open();
+    const room = Math.floor(rows.length / (OUTCOME + encoder.longestRow + scores));
+    const wanted = Math.min(end - from, room, learner.blockRoom);
+    const count = encoder.pack(block, from, wanted, rows, OUTCOME, INDICATOR);
+    if (count === 0) return this.learnOther(block, from);
+    const { weights, first } = block;
+    const indicators = OUTCOME + learner.encoder.dense.numbers.size;
+    for (let row = from, at = 0; row < from + count; row++, at += indicators + 1 + 2 * (rows[at + indicators] | 0)) {
+      rows[at] = targets[row];
+      rows[at + 1] = weights[first + row];
+    }
+    const out = rows.length - room * scores;
+    const done = learner.stepBlock(count, out);
+    for (let i = 0; i < done * scores; i++) means[from * scores + i] = rows[out + i];
+    encoder.learn(rows, done, OUTCOME);
+    learner.finishRow();
+    return done === count && count < wanted ? this.learnOther(block, from + done) : from + done;
+  }
+
+  private learnOther(block: RowBlock, index: number): number {
+    const { learner, scores, row } = this;
+    learner.prepare(block.read(index, row));
+    const means = learner.means();
+    for (let score = 0; score < scores; score++) this.means[index * scores + score] = means[score];
+    learner.learnRead(row, this.targets[index], block.weights[block.first + index]);
+    return index + 1;
   }
 
   /** -1 for a label that is new. */
