@@ -1,5 +1,17 @@
-// What src/step/pairs.ts stands for in WebAssembly: the sums of scales.ts for a usual value, on two numbers at a time.
-import { CELL, EXCESS, SLOT, VALUE } from "../src/step/layout";
+// What src/step/pairs.ts stands for in WebAssembly: the sums of scales.ts and sums.ts, on two numbers at a time.
+import {
+  CELL,
+  EXCESS,
+  familyOf,
+  intAt,
+  POSTPONED,
+  POSTPONED_WIDTH,
+  ROWS,
+  SIZE,
+  SLOT,
+  VALUE,
+  X,
+} from "../src/step/layout";
 import {
   BOTTOM,
   CENTRE,
@@ -16,7 +28,11 @@ import {
   VARIANCE,
   WARM_UP,
 } from "../src/step/scales";
+import { ALARM, FADING, FIRST_OF_H, GRADIENT, NOISE_GRADIENT, RECENT_GRADIENT, RECENT_SQUARES } from "../src/step/sums";
 import { address, type Memory, wholeOf } from "./platform";
+
+/** Before so many rows, too few values are usual to try. */
+const YOUTH: f64 = 128;
 
 /** The doubles at two addresses. */
 function gather(a: usize, b: usize): v128 {
@@ -61,6 +77,7 @@ export function standardizePairs(m: Memory, cell: i32, scale: i32, left: i32, x:
 }
 
 export function observePairs(m: Memory, cell: i32, scale: i32, left: i32, isWaiting: bool): i32 {
+  if (m[ROWS] < YOUTH) return 0;
   const one = f64x2.splat(1);
   const waits = i64x2.splat(-(<i64>isWaiting));
   let done = 0;
@@ -105,4 +122,47 @@ export function observePairs(m: Memory, cell: i32, scale: i32, left: i32, isWait
     done += 2;
   }
   return left;
+}
+
+function addTo(at: usize, pair: v128): void {
+  v128.store(at, f64x2.add(v128.load(at), pair));
+}
+
+export function addPairs(m: Memory, gradient: f64, square: f64, curvature: f64, surprise: f64): bool {
+  const width = <usize>intAt(m, POSTPONED_WIDTH) * 8;
+  const start = address(m, intAt(m, POSTPONED));
+  const x = address(m, intAt(m, X));
+  const end = <usize>intAt(m, SIZE) * 8;
+  const fading = f64x2.splat(FADING);
+  let alarms = i64x2.splat(0);
+  for (let j: usize = 0, h = start + FIRST_OF_H * width; j < end; j += 16, h += 2 * width) {
+    const value = v128.load(x + j);
+    const step = f64x2.mul(f64x2.splat(gradient), value);
+    const scaled = f64x2.mul(f64x2.splat(curvature), value);
+    addTo(start + j + GRADIENT * width, step);
+    if (familyOf(m).isQuantity()) addTo(start + j + NOISE_GRADIENT * width, f64x2.mul(f64x2.splat(surprise), scaled));
+
+    // Only a row that sets a feature fades its sums.
+    const kept = v128.bitselect(fading, f64x2.splat(1), f64x2.ne(value, f64x2.splat(0)));
+    const sum = start + j + RECENT_GRADIENT * width;
+    const squares = start + j + RECENT_SQUARES * width;
+    const recent = f64x2.add(f64x2.mul(kept, v128.load(sum)), step);
+    const added = f64x2.mul(f64x2.mul(f64x2.splat(square), value), value);
+    const spread = f64x2.add(f64x2.mul(f64x2.mul(kept, kept), v128.load(squares)), added);
+    v128.store(sum, recent);
+    v128.store(squares, spread);
+    alarms = v128.or(alarms, f64x2.gt(f64x2.mul(recent, recent), f64x2.mul(f64x2.splat(ALARM), spread)));
+
+    // Two rows of H. The first gains one entry past the diagonal, which nothing reads.
+    const first = firsts(scaled, scaled);
+    const second = seconds(scaled, scaled);
+    let i: usize = 0;
+    do {
+      const other = v128.load(x + i);
+      addTo(h + i, f64x2.mul(first, other));
+      addTo(h + width + i, f64x2.mul(second, other));
+      i += 16;
+    } while (i <= j);
+  }
+  return v128.any_true(alarms);
 }

@@ -46,7 +46,8 @@ export class Encoder {
     const indexes = dense.numbers.locate(row.layout);
     const isAligned = indexes === row.layout.identity && indexes.length === dense.size - 1;
     if (isAligned && copyNumbers(row.values, out.numbers, indexes.length)) return;
-    out.numbers.fill(Number.NaN, 0, dense.numbers.size);
+    // `fill` is a call into the runtime.
+    for (let i = 0; i < dense.numbers.size; i++) out.numbers[i] = Number.NaN;
     for (let i = 0; i < dense.categorical.length; i++) out.held[i] = NO_CATEGORY;
     for (let i = 0; i < indexes.length; i++) {
       if (indexes[i] >= 0 && !Number.isNaN(row.values[i])) out.numbers[indexes[i]] = row.values[i];

@@ -25,18 +25,8 @@ interface Route {
   readonly names: readonly string[];
   readonly columns: readonly (string | undefined)[];
   readonly fields: readonly (Field | undefined)[];
-}
-
-/** A record's own cells, if it is a plain object of just these names with no object among its values. */
-function flatCells(record: object, { names }: Route): (string | number)[] | undefined {
-  if (Object.getPrototypeOf(record) !== Object.prototype) return undefined;
-  const cells: (string | number)[] = [];
-  for (const name in record) {
-    const value: unknown = record[name as keyof object];
-    if (name !== names[cells.length] || (typeof value === "object" && value !== null)) return undefined;
-    cells.push(cellOf(value));
-  }
-  return cells;
+  /** The target's place among them, or -1. */
+  readonly target: number;
 }
 
 /**
@@ -82,10 +72,11 @@ export class RecordReader {
     draft.clear();
     try {
       if (!this.follow(this.routes[+learning], record, y)) {
+        draft.clear();
         const whole = y === undefined ? record : withField(record, this.schema.target as string, y);
         this.readFields(this.flattener.flatten(whole), learning);
       }
-      if (!learning) draft.lessons.length = 0;
+      if (!learning && draft.lessons.length > 0) draft.lessons.length = 0;
       binder.finish();
       draft.close(0);
     } catch (error) {
@@ -99,18 +90,23 @@ export class RecordReader {
     return unpacker.row;
   }
 
-  /** Reads a record that is like the last one, with no look-up of its names. */
+  /** Reads a plain, flat record that is like the last one, with no look-up of its names. If not, the draft is left half done. */
   private follow(route: Route | undefined, record: object, y: Label | undefined): boolean {
-    const cells = route && flatCells(record, route);
-    if (route === undefined || cells === undefined || typeof y === "object") return false;
-    if (y !== undefined) {
-      const place = route.names.indexOf(this.schema.target as string);
-      if (place < 0 || place > cells.length) return false;
-      cells[place] = cellOf(y);
+    if (route === undefined || typeof y === "object" || Object.getPrototypeOf(record) !== Object.prototype)
+      return false;
+    const { names, fields, columns, target } = route;
+    if (y !== undefined && target < 0) return false;
+    let at = 0;
+    for (const name in record) {
+      const value: unknown = at === target && y !== undefined ? y : record[name as keyof object];
+      if (name !== names[at] || (typeof value === "object" && value !== null)) return false;
+      const field = fields[at];
+      if (typeof value === "number" && field?.takes(value)) field.put(value);
+      else this.readCell(field, columns[at], cellOf(value));
+      at++;
     }
-    if (cells.length !== route.names.length) return false;
-    for (let i = 0; i < cells.length; i++) this.readCell(route.fields[i], route.columns[i], cells[i]);
-    return true;
+    if (at === target && y !== undefined) this.readCell(fields[at], columns[at++], cellOf(y));
+    return at === names.length;
   }
 
   private readFields(record: Fields, learning: boolean): void {
@@ -135,8 +131,10 @@ export class RecordReader {
       this.readCell(fields.at(-1), known, value);
     }
     if (sparse) writeSparse?.(sparse);
-    else if (!learning || !columns.includes(undefined))
-      routes[+learning] = { names: [...record.keys()], columns, fields };
+    else if (!learning || !columns.includes(undefined)) {
+      const names = [...record.keys()];
+      routes[+learning] = { names, columns, fields, target: names.indexOf(schema.target as string) };
+    }
   }
 
   private readCell(field: Field | undefined, column: string | undefined, value: string | number): void {

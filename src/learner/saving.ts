@@ -8,10 +8,11 @@ import { SHARE_CURVATURE } from "../step/floor.js";
 import * as at from "../step/layout.js";
 import { HIGHEST } from "../step/noise.js";
 import { OUTLIER_RECORD } from "../step/outliers.js";
-import { FIRST_OF_H, LEVERAGE, postponedVector, RUN_SUMS, RUNS, SAVED_VECTORS } from "../step/postponed.js";
+import { LEVERAGE } from "../step/postponed.js";
 import { residualsLength } from "../step/residuals.js";
 import { SCALE } from "../step/scales.js";
 import { COEFFICIENTS, SIGNALS, STACKED_ROWS, stackerFactors } from "../step/stacker.js";
+import { DIRECTION_SUMS, DIRECTIONS, FIRST_OF_H, postponedVector, SAVED_VECTORS } from "../step/sums.js";
 import { TRIAL_ROWS } from "../step/trial.js";
 
 /** Some positions of an array, in order. */
@@ -104,7 +105,7 @@ export function postponedSpans(m: Float64Array): Spans {
     },
   };
   const gradients = runs(m[at.POSTPONED], size, SAVED_VECTORS, width);
-  return { counts, gradients, runs: runs(postponedVector(m, RUNS), RUN_SUMS), curvature };
+  return { counts, gradients, directions: runs(postponedVector(m, DIRECTIONS), DIRECTION_SUMS), curvature };
 }
 
 export function stateOfSpans(m: Float64Array, spans: Spans): Snapshot["state"] {

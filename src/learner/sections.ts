@@ -3,9 +3,9 @@ import { READING } from "../family/family.js";
 import { triangleLength } from "../kernel/panels.js";
 import { BLEND_SIGNALS } from "../step/blend.js";
 import * as at from "../step/layout.js";
-import { FIRST_OF_H } from "../step/postponed.js";
 import { residualsLength } from "../step/residuals.js";
 import { SCALE } from "../step/scales.js";
+import { FIRST_OF_H } from "../step/sums.js";
 
 /** The length of a forecast, which is also that of a late label's memo. */
 export function forecastLength(scores: number): number {

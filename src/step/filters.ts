@@ -150,6 +150,8 @@ export function stepFilters(m: Memory, belief: number, surprise: number, dispers
       const curvature = m[HAS_TAIL] === 0 ? whole : whole / (1 + whole * m[reading + TAIL_VARIANCE]);
       if (m[IS_POSTPONING] > 0) {
         postponeStep(m, curvature, surprise, dispersion);
+        // An outlier may be the first row of a new rule.
+        if (belief < 1) wake(m);
         return;
       }
       const doubt = addCurvature(m, factors, intAt(m, CAPACITY), size, k, curvature);

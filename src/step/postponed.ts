@@ -9,11 +9,10 @@
  * @see Doikov, Chayti and Jaggi (2023), Second-Order Optimization with Lazy Hessians
  */
 import { GAIN, TAIL_VARIANCE, VARIANCE } from "../family/family.js";
-import { clamp } from "../kernel/elementary.js";
 import { addCurvature, varianceAlong } from "../kernel/factors.js";
 import { cell, panelsFor } from "../kernel/panels.js";
 import { addScaled, clear, type int, type Memory } from "../kernel/platform.js";
-import { addOuterProduct, listEntries, quadraticForm, slotAt } from "../kernel/sparse.js";
+import { quadraticForm } from "../kernel/sparse.js";
 import {
   CAPACITY,
   FIRST_FILTER,
@@ -23,56 +22,39 @@ import {
   intAt,
   K,
   NUMBERS,
-  POSTPONED,
   POSTPONED_WIDTH,
   POSTPONEMENT,
   readingAt,
   SIZE,
   VECTORS,
   vectorAt,
-  X,
 } from "./layout.js";
-import { MAX_SCORE } from "./stacker.js";
+import { addPairs } from "./pairs.js";
+import {
+  addEntries,
+  ENTRY_LIST,
+  FIRST_OF_H,
+  GRADIENT,
+  listRow,
+  NOISE_GRADIENT,
+  postponedVector,
+  SPARE,
+  watchDirections,
+} from "./sums.js";
 
 /** After the fields of trial.ts: the rows that wait, and their leverage. */
 export const WAITING = POSTPONEMENT + 3;
 export const LEVERAGE = POSTPONEMENT + 4;
-/** 1 while P is the factors' product, and how many entries the row in hand has. Neither is saved. */
+/** 1 while P is the factors' product. It is not saved. */
 const HAS_PRODUCT = POSTPONEMENT + 5;
-const ENTRIES = POSTPONEMENT + 6;
-
-// The section is a list of vectors. Those of H come after these, and last those of P. Both keep their lower triangle.
-const GRADIENT = 0;
-/** The same for the weights that foretell the noise. */
-const NOISE_GRADIENT = 1;
-/** For the alarm: each weight's gradient over the latest rows that set it, and the sum of its squares, as seen and as expected. */
-const RECENT_GRADIENT = 2;
-const RECENT_SQUARES = 3;
-export const SAVED_VECTORS = 4;
-/** For the alarm on errors that come in runs: the last gradient, and the sums of its products with the one before, and of their squares. */
-export const RUNS = 4;
-export const RUN_SUMS = 3;
-/** The row's entries take two. */
-const ENTRY_LIST = 5;
-const DIRECTION = 7;
-export const FIRST_OF_H = 8;
 
 /** Unless its numbers are this many times fewer than its weights, a row is quicker whole than by its entries. */
 const SPARSITY: number = 3;
 /** It catches up at this leverage, or after so many rows. */
 const MOST_LEVERAGE: number = 4;
 const MOST_WAITING: number = 8192;
-/** What each of a feature's rows leaves of those sums, and the alarm's threshold, which is about five standard errors. */
-const FADING = 0.995;
-const ALARM: number = 12;
-/** Runs that are worth following can be faint, so their sums reach further back. */
-const RUN_FADING = 0.999;
 /** On a steady stream gᵀA⁻¹g is about the leverage. So many times that is drift. */
 const DRIFTING: number = 3;
-
-export function postponedVector(m: Memory, which: int): int {
-  return intAt(m, POSTPONED) + which * intAt(m, POSTPONED_WIDTH);
-}
 
 export function isSparse(m: Memory): boolean {
   return SPARSITY * m[NUMBERS] < m[SIZE];
@@ -83,7 +65,7 @@ function multiplyFactors(m: Memory): void {
   const width = intAt(m, POSTPONED_WIDTH);
   const factors = factorsAt(m, 0, 0);
   const u = factors + 2 * intAt(m, CAPACITY);
-  const column = postponedVector(m, DIRECTION);
+  const column = postponedVector(m, SPARE);
   const product = postponedVector(m, FIRST_OF_H + width);
   clear(m, product, width * width);
   for (let j = 0; j < intAt(m, SIZE); j++) {
@@ -98,20 +80,9 @@ function multiplyFactors(m: Memory): void {
 export function sparseVariance(m: Memory): number {
   if (m[HAS_PRODUCT] === 0) multiplyFactors(m);
   const width = intAt(m, POSTPONED_WIDTH);
-  const entries = postponedVector(m, ENTRY_LIST);
-  const count = listEntries(m, intAt(m, X), intAt(m, SIZE), entries);
-  const variance = quadraticForm(m, postponedVector(m, FIRST_OF_H + width), width, entries, count);
-  m[ENTRIES] = count;
+  const product = postponedVector(m, FIRST_OF_H + width);
+  const variance = quadraticForm(m, product, width, postponedVector(m, ENTRY_LIST), listRow(m));
   return variance > 0 ? variance : 0;
-}
-
-/** Whether each error tells of the next, which the blend would make use of. */
-function findsRuns(m: Memory, at: int, gradient: number): boolean {
-  const product = clamp(gradient * m[at], -MAX_SCORE, MAX_SCORE);
-  m[at] = gradient;
-  m[at + 1] = RUN_FADING * m[at + 1] + product;
-  m[at + 2] = RUN_FADING * RUN_FADING * m[at + 2] + product * product;
-  return m[at + 1] * m[at + 1] > 2 * ALARM * m[at + 2];
 }
 
 /**
@@ -124,30 +95,12 @@ export function postponeStep(m: Memory, curvature: number, surprise: number, dis
   // A gain goes with the covariance before its row, and a gradient with that after.
   const gradient = m[reading + GAIN] * (1 + leverage);
   const square = gradient * gradient + dispersion * curvature;
-  const width = intAt(m, POSTPONED_WIDTH);
-  const start = intAt(m, POSTPONED);
-  const entries = start + ENTRY_LIST * width;
-  const h = start + FIRST_OF_H * width;
-  const x = intAt(m, X);
-  const size = intAt(m, SIZE);
-  const count: int = isSparse(m) ? intAt(m, ENTRIES) : listEntries(m, x, size, entries);
-  let isAlarmed = findsRuns(m, start + RUNS * width, gradient);
-  if (isSparse(m)) addOuterProduct(m, h, width, entries, count, curvature);
-  else for (let j = 0; j < size; j++) addScaled(m, panelsFor(j + 1), h + j * width, x, curvature * m[x + j]);
-  for (let entry = entries; entry < entries + 2 * count; entry += 2) {
-    const value = m[entry + 1];
-    const at = start + slotAt(m, entry);
-    const recent = FADING * m[at + RECENT_GRADIENT * width] + gradient * value;
-    const squares = FADING * FADING * m[at + RECENT_SQUARES * width] + square * value * value;
-    m[at + GRADIENT * width] += gradient * value;
-    if (familyOf(m).isQuantity()) m[at + NOISE_GRADIENT * width] += surprise * (curvature * value);
-    m[at + RECENT_GRADIENT * width] = recent;
-    m[at + RECENT_SQUARES * width] = squares;
-    if (recent * recent > ALARM * squares) isAlarmed = true;
-  }
+  const isAlarmed = isSparse(m)
+    ? addEntries(m, gradient, square, curvature, surprise)
+    : addPairs(m, gradient, square, curvature, surprise);
   m[LEVERAGE] += leverage;
   m[WAITING] += 1;
-  if (isAlarmed) {
+  if (watchDirections(m, gradient, square) || isAlarmed) {
     wake(m);
   } else if (m[LEVERAGE] > MOST_LEVERAGE || m[WAITING] >= MOST_WAITING) {
     const isCostly = 2 * m[WAITING] < m[SIZE];
@@ -161,7 +114,7 @@ function absorbWaiting(m: Memory): void {
   const size = intAt(m, SIZE);
   const width = intAt(m, POSTPONED_WIDTH);
   const h = postponedVector(m, FIRST_OF_H);
-  const direction = postponedVector(m, DIRECTION);
+  const direction = postponedVector(m, SPARE);
   const factors = factorsAt(m, 0, 0);
   // A field's indicators add up to the intercept, so some pivots are only rounding.
   const least = 1e-10 * m[h];

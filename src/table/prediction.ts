@@ -8,6 +8,13 @@ export interface Forecast {
   readonly interval?: readonly [low: number, high: number];
 }
 
+/** A server that sends a forecast on would otherwise send the Map as {}. */
+const AS_JSON: PropertyDescriptor = {
+  value(this: Required<Forecast>): object {
+    return { prediction: this.prediction, probabilities: Object.fromEntries(this.probabilities) };
+  },
+};
+
 export function valueForecast({ value, low, high }: Scores): Forecast {
   return { prediction: value, interval: Number.isNaN(low) ? undefined : [low, high] };
 }
@@ -20,7 +27,5 @@ export function classForecast(scores: Scores, spell: (label: Label) => string): 
     const name = spell(scores.classes[i]);
     probabilities.set(name, (probabilities.get(name) ?? 0) + scores.probabilities[i]);
   }
-  // A server that sends this on would otherwise send the Map as {}.
-  const toJSON = (): object => ({ prediction, probabilities: Object.fromEntries(probabilities) });
-  return Object.defineProperty({ prediction, probabilities }, "toJSON", { value: toJSON });
+  return Object.defineProperty({ prediction, probabilities }, "toJSON", AS_JSON);
 }

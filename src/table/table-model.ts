@@ -69,6 +69,7 @@ export class TableModel implements Saveable {
   /** What stands for the metrics of a frozen model. */
   private results: FinalResults | undefined = undefined;
   private readonly scratch = new Row();
+  private readonly scores = new Scores();
   private reader: RecordReader | undefined = undefined;
   private labelReader: LabelReader | undefined = undefined;
 
@@ -238,7 +239,7 @@ export class TableModel implements Saveable {
   /** Predicts a row, with an interval at `level` where the model gives one. Changes neither the model nor the row. */
   predict(row: Row, level = 0.9): Forecast {
     if (!(row instanceof Row)) refuse("The row", row, "a table's row. For a raw record, call predictOne");
-    const scores = new Scores();
+    const { scores } = this;
     scores.level = checkNumber(setting("level"), level, FRACTION);
     this.score(row, scores);
     return this.task === "regression" ? valueForecast(scores) : classForecast(scores, (label) => this.spell(label));

@@ -151,3 +151,22 @@ test("while steps are postponed, the scale of a number that most rows lack still
   // The mean has moved by about 0.4 since steps were first postponed.
   expect(Math.abs(scales[at + CENTRE] - scales[at + MEAN])).toBeLessThan(0.2);
 });
+
+test("one target that is far out wakes the drifting filters", () => {
+  expect(isPostponing(taught(load(asleep), 1, () => 3))).toBe(true);
+  expect(isPostponing(taught(load(asleep), 1, () => 30))).toBe(false);
+});
+
+test("they wake when the effects of many rare IDs change, which no dense weight shows", () => {
+  const [model, random] = [new AdaptiveClassifier(), new Random(10)];
+  const effects = random.vector(1000);
+  const teach = (rows, sign) => {
+    for (let i = 0; i < rows; i++) {
+      const [id, z] = [random.below(1000), random.normal()];
+      model.learnOne({ z, user: `u${id}` }, asClass(2 * z + sign * effects[id], random));
+    }
+    return isPostponing(model);
+  };
+  expect(teach(45_000, 1)).toBe(true);
+  expect(teach(500, -1)).toBe(false);
+});

@@ -67,9 +67,12 @@ test("so do they on a wide and steady stream, whose steps are postponed", async 
   expect(stateOn(await library(true)) === stateOn(await library(false))).toBe(true);
 });
 
-test("so do they on numbers of many kinds, which WebAssembly takes two at a time, before and while steps are postponed", async () => {
+test.each([
+  ["AdaptiveClassifier", (y) => y > 0],
+  ["AdaptiveRegressor", (y) => y],
+])("so does an %s on numbers of many kinds, which WebAssembly takes by twos, awake and asleep", async (kind, label) => {
   const statesOn = (on) => {
-    const [model, random] = [new on.AdaptiveClassifier(), new Random(5)];
+    const [model, random] = [new on[kind](), new Random(5)];
     const states = [];
     for (let i = 1; i <= 38_000; i++) {
       const x = {
@@ -81,7 +84,7 @@ test("so do they on numbers of many kinds, which WebAssembly takes two at a time
         late: i < 500 ? 7 : random.normal(),
         gappy: i % 3 > 0 ? random.normal() : null,
       };
-      model.learnOne(x, x.steady > random.normal());
+      model.learnOne(x, label(x.steady + random.normal()));
       if (i % 1000 === 0 || i < 50) states.push(on.save(model));
     }
     expect(model.snapshot().state.postponed.curvature.some((sum) => sum > 0)).toBe(true);
