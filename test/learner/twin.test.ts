@@ -73,8 +73,8 @@ test.each([
 ])("so does an %s on numbers of many kinds, which WebAssembly takes by twos, awake and asleep", async (kind, label) => {
   const statesOn = (on) => {
     const [model, random] = [new on[kind](), new Random(5)];
-    const states = [];
-    for (let i = 1; i <= 38_000; i++) {
+    const [states, sleeps] = [[], []];
+    for (let i = 1; i <= 39_000; i++) {
       const x = {
         steady: random.normal(),
         heavy: random.normal() / random.normal(),
@@ -82,12 +82,15 @@ test.each([
         whole: random.below(40),
         jumping: random.normal() + 4 * (i >> 13),
         late: i < 500 ? 7 : random.normal(),
+        newcomer: i < 200 ? null : random.normal(),
         gappy: i % 3 > 0 ? random.normal() : null,
       };
-      model.learnOne(x, label(x.steady + random.normal()));
-      if (i % 1000 === 0 || i < 50) states.push(on.save(model));
+      model.learnOne(x, label(x.steady + random.normal() + (i > 38_000 ? x.late : 0)));
+      if (i % 1000 === 0) states.push(on.save(model));
+      if (i < 600) states.push(model.snapshot().state.scales.join());
+      if (i === 38_000 || i === 39_000) sleeps.push(model.snapshot().state.postponed?.curvature !== undefined);
     }
-    expect(model.snapshot().state.postponed.curvature.some((sum) => sum > 0)).toBe(true);
+    expect(sleeps).toEqual([true, false]);
     return states;
   };
   const [compiled, plain] = [statesOn(await library(true)), statesOn(await library(false))];
