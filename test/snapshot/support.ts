@@ -22,4 +22,5 @@ export function edited(text: string, change: (state) => unknown): string {
 }
 
 export const packed = (numbers) => ({ $f64: Buffer.from(Float64Array.from(numbers).buffer).toString("base64") });
-export const unpacked = ({ $f64 }) => new Float64Array(Uint8Array.from(Buffer.from($f64, "base64")).buffer);
+export const unpacked = ({ $f64 }) =>
+  new Float64Array(Uint8Array.from(Buffer.from([$f64].flat().join(""), "base64")).buffer);

@@ -3,9 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ReadOnlyClassifier, ReadOnlyRegressor } from "../../../src/core/model.js";
 import * as on from "../../../src/index.js";
-import { forecastFile } from "../../../src/node/forecast-file.js";
+import { type ForecastFileOptions, forecastFile } from "../../../src/node/forecast-file.js";
 import { type LearnOptions, learnFile } from "../../../src/node/index.js";
-import { ASKED, LEARNED } from "./rows.js";
+import { Random } from "../../support/random.js";
+import { ASKED, LEARNED, sampleRows } from "./rows.js";
 import { type Diet, teach } from "./use.js";
 
 export interface Sample {
@@ -28,6 +29,17 @@ function trained<Inner extends on.Model>(model: Inner, diet: Diet = {}): Inner {
   return model;
 }
 
+/** A regressor whose steps are postponed, after a long and steady stream. */
+function asleep(): on.AdaptiveRegressor {
+  const [model, random] = [new on.AdaptiveRegressor(), new Random(1)];
+  const rows = sampleRows(0, 1001).filter(({ x }) => "b" in x);
+  for (let i = 0; i < 40_000; i++) {
+    const { x } = rows[random.below(rows.length)];
+    model.learnOne(x, 2 * x.a - x.b + random.normal());
+  }
+  return model;
+}
+
 /** What `online-newton learn --save` writes. */
 async function fromTable(variant: string, diet: Diet, options: LearnOptions): Promise<Sample> {
   const folder = mkdtempSync(join(tmpdir(), "samples-"));
@@ -46,18 +58,32 @@ async function fromTable(variant: string, diet: Diet, options: LearnOptions): Pr
 }
 
 /** What `online-newton forecast --save` writes. */
-async function fromSeries(): Promise<Sample> {
+async function fromSeries(
+  variant: string,
+  lines: string[],
+  options: Partial<ForecastFileOptions> = {},
+): Promise<Sample> {
   const folder = mkdtempSync(join(tmpdir(), "samples-"));
-  const input = join(folder, "rows.csv");
-  const lines = LEARNED.map(({ x, amount }, i) => [`${2000 + i}-01-31`, "north", x.a, amount].join());
+  const [input, save] = [join(folder, "rows.csv"), join(folder, "model.json")];
   try {
-    writeFileSync(input, `day,shop,a,y\n${lines.join("\n")}\n`);
-    const { model } = await forecastFile(input, { time: "day", target: "y", by: "shop", horizon: 2 }, () => {});
-    return taught(model);
+    writeFileSync(input, `${lines.join("\n")}\n`);
+    await forecastFile(input, { time: "day", target: "y", by: "shop", horizon: 2, save, ...options }, () => {});
+    return { name: `TableForecaster${variant}`, text: readFileSync(save, "utf8"), diet: {} };
   } finally {
     rmSync(folder, { recursive: true });
   }
 }
+
+const YEARS = [
+  "day,shop,a,y",
+  ...LEARNED.map(({ x, amount }, i) => [`${2000 + i}-01-31`, "north", x.a, amount].join()),
+];
+const ORDERS = [
+  "day,shop,y",
+  ...sampleRows(0, 100).map(({ amount }, i) => {
+    return [new Date(Date.UTC(2000, 0, 1 + 11 * i)).toISOString().slice(0, 10), "north", Math.abs(amount)].join();
+  }),
+];
 
 /** The kinds that hold no model. Options are off their defaults, so that a loader which drops one is found out. */
 function parts(): on.Saveable[] {
@@ -121,6 +147,7 @@ export async function makeSamples(): Promise<Sample[]> {
     taught(classifier, WORDS),
     taught(new on.AdaptiveClassifier(), { sizes: true }, "-multiclass"),
     taught(new on.AdaptiveRegressor({ text: ["note"], categorical: ["shop"] }), WORDS),
+    taught(asleep(), {}, "-postponed"),
     taught(trained(new on.AdaptiveClassifier({ text: ["note"] }), SIZES).freeze(), SIZES),
     taught(trained(new on.AdaptiveRegressor({ text: ["note"], drift: false }), WORDS).freeze(), WORDS),
     taught(new on.BoostedClassifier({ text: ["note"], maxRows: 32, drift: false }), SIZES),
@@ -144,7 +171,8 @@ export async function makeSamples(): Promise<Sample[]> {
     await fromTable("", WORDS, { text: ["note"] }),
     await fromTable("-multiclass", SIZES, { drop: ["shop", "note"] }),
     table,
-    await fromSeries(),
+    await fromSeries("", YEARS),
+    await fromSeries("-orders", ORDERS, { step: "month", aggregate: "sum" }),
     // As a checkpoint is: with labels that are still out.
     taught(on.load(table.text, { as: on.TableModel }), WORDS, "-waiting"),
   ];
