@@ -1,6 +1,6 @@
 /** Portable. The entry point of the kernel that steps a scaler, a linear model and Newton's method. */
 import { panelsFor } from "./panels.js";
-import { addScaled, type int, type Memory, measureAndAbsorb } from "./platform.js";
+import { absorb, addScaled, type int, type Memory, measure } from "./platform.js";
 import { gradientOf } from "./scaled.js";
 import { OUTCOME, RATE, SCORE, TARGET, WEIGHT } from "./scaled-layout.js";
 
@@ -29,7 +29,8 @@ export function stepRows(
     m[TARGET] = m[row];
     m[WEIGHT] = m[row + count];
     if (!gradientOf(m, size, x, m, values, weights, statistics, staged)) break;
-    addScaled(m, panelsFor(size), w, k, -m[RATE] / measureAndAbsorb(m, panelsFor(size), d, f, u, x, k, 1));
+    measure(m, size, d, f, u, x);
+    addScaled(m, panelsFor(size), w, k, -m[RATE] / absorb(m, size, d, f, u, k, 1));
     m[row] = m[SCORE];
     const old = statistics;
     statistics = staged;
