@@ -14,6 +14,7 @@ import * as at from "../../src/step/layout.js";
 import { CENTRE, FACTOR, SCALE } from "../../src/step/scales.js";
 import { expectClose } from "../support/compare.js";
 import { solve } from "../support/direct.js";
+import { Random } from "../support/random.js";
 import { modelOf, rmseOn } from "../table/support.js";
 import { coin, leastLoss, mean, plane, rms, rows, sigmoid } from "./adaptive/streams.js";
 
@@ -304,4 +305,20 @@ test.each([
   [() => merge([once, new AdaptiveRegressor({ categorical: ["a"] })]), /"a" is a category to one and a number/],
 ])("what cannot be merged is refused with the reason (%#)", (attempt, reason) => {
   expect(attempt).toThrow(reason);
+});
+
+test.each([1, 2, 3, 4])("a column that one shard gained late keeps its weight, with seed %i", (seed) => {
+  const random = new Random(seed);
+  const teach = (model, count, withColumn) => {
+    for (let i = 0; i < count; i++) {
+      const x = i < count - withColumn ? { a: random.normal() } : { a: random.normal(), z: random.normal() };
+      model.learnOne(x, x.a + 2 * (x.z ?? 0) + random.normal());
+    }
+    return model;
+  };
+  const base = teach(new AdaptiveRegressor(), 20_000, 0);
+  const shards = [300, 0].map((withColumn) => teach(load(save(base)), 3000, withColumn));
+  const own = shards[0].freeze().weights.get("z");
+  expect(own).toBeGreaterThan(1.5);
+  expect(merge(shards, { base }).freeze().weights.get("z") / own).toBeGreaterThan(0.9);
 });

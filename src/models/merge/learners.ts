@@ -106,6 +106,14 @@ export function mergeLearners(learner: Learner, given: readonly Source[], base: 
     return Math.round(start + added * distinct);
   };
 
+  const all = base ? [...sources, base] : sources;
+  for (const source of sources) {
+    const isLacked = (field: string): boolean => all.some(({ encoder }) => encoder.dense.numbers.get(field) < 0);
+    source.late = source.encoder.dense.numbers.names.filter(
+      (field) => isLacked(field) && source.heldShare(field) < 0.5,
+    );
+  }
+
   const worded = sources.flatMap((source) => [...(source.encoder.worded ?? [])]);
   mergeDense(encoder.dense, sources, total);
   mergeTail(encoder, sources, total);

@@ -1,6 +1,6 @@
 /** Reads a source's filters as evidence, on its own features. */
 import * as at from "../../step/layout.js";
-import { Evidence } from "./evidence.js";
+import { Evidence, type Images } from "./evidence.js";
 import type { Source } from "./source.js";
 
 /** A filter: that of a score of the merged learner, and of a member. */
@@ -29,7 +29,22 @@ export function vectorsOf(source: Source, [score, member]: Filter): Float64Array
 /** A filter's weights, with the precision of `member`. */
 export function evidenceOf(source: Source, filter: Filter, member = filter[1]): Evidence {
   const factors = at.factorsAt(source.m, source.scores[filter[0]][0], source.member(member));
-  return Evidence.of(source.m, factors, vectorsOf(source, filter));
+  const evidence = Evidence.of(source.m, factors, vectorsOf(source, filter));
+  return source.late.length === 0 ? evidence : evidence.restated(recentred(source, filter[0]), evidence.size);
+}
+
+/**
+ * The rows from before a number came stand where its centre first was, and other sources' rows without it at the present
+ * centre. So many rows on two points would pass for proof that its weight is 0. These images bring them to one.
+ */
+function recentred(source: Source, score: number): Images {
+  const { m, encoder } = source;
+  const { precision, size } = Evidence.of(m, at.factorsAt(m, source.scores[score][0], 0), []);
+  const shifts = source.late.map((field) => {
+    const slot = encoder.dense.numberSlots[encoder.dense.numbers.get(field)];
+    return [slot, -precision[slot] / precision[0] / (1 - source.heldShare(field))] as const;
+  });
+  return Array.from({ length: size }, (_, slot) => [[slot, 1], ...(slot === 0 ? shifts : [])]);
 }
 
 /** As a precision. */

@@ -5,7 +5,7 @@ import type { Learner } from "../../learner/learner.js";
 import * as at from "../../step/layout.js";
 import { wake } from "../../step/postponed.js";
 import { WEIGHT_UNIT } from "../../step/sample-weights.js";
-import { CENTRE, FACTOR, SCALE } from "../../step/scales.js";
+import { CENTRE, COUNT, FACTOR, SCALE } from "../../step/scales.js";
 
 /** The same for a feature in every model. */
 export function idOf({ field, category, code, lacks }: DenseFeature): string {
@@ -27,6 +27,8 @@ export class Source {
   readonly slots: ReadonlyMap<string, number>;
   /** Its part in a mean over the sources: its share of the weight that they have learned since their base. */
   share = 1;
+  /** The dense numbers that most of its rows came before, and that another source or the base lacks. */
+  late: readonly string[] = [];
 
   /**
    * `scores` holds, for each score of the merged model, this one's own and the sign that it has there.
@@ -57,6 +59,11 @@ export class Source {
   /** Where a dense number's scale stands. */
   scaleAt(field: string): number {
     return this.m[at.SCALES] + SCALE * this.encoder.dense.numbers.get(field);
+  }
+
+  /** The share of its rows that a dense number's scale has seen. */
+  heldShare(field: string): number {
+    return this.m[this.scaleAt(field) + COUNT] / this.m[at.ROWS];
   }
 
   /** A value of a dense number, in deviations from its centre. */
