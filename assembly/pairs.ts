@@ -28,7 +28,7 @@ import {
   VARIANCE,
   WARM_UP,
 } from "../src/step/scales";
-import { ALARM, FADING, FIRST_OF_H, GRADIENT, NOISE_GRADIENT, RECENT_GRADIENT, RECENT_SQUARES } from "../src/step/sums";
+import { ALARM, FIRST_OF_H, GRADIENT, NOISE_GRADIENT, RECENT_GRADIENT, RECENT_SQUARES } from "../src/step/sums";
 import { address, type Memory, wholeOf } from "./platform";
 
 /** Before so many rows, too few values are usual to try. */
@@ -128,12 +128,11 @@ function addTo(at: usize, pair: v128): void {
   v128.store(at, f64x2.add(v128.load(at), pair));
 }
 
-export function addPairs(m: Memory, gradient: f64, square: f64, curvature: f64, surprise: f64): bool {
+export function addPairs(m: Memory, gradient: f64, square: f64, curvature: f64, surprise: f64, fading: f64): bool {
   const width = <usize>intAt(m, POSTPONED_WIDTH) * 8;
   const start = address(m, intAt(m, POSTPONED));
   const x = address(m, intAt(m, X));
   const end = <usize>intAt(m, SIZE) * 8;
-  const fading = f64x2.splat(FADING);
   let alarms = i64x2.splat(0);
   for (let j: usize = 0, h = start + FIRST_OF_H * width; j < end; j += 16, h += 2 * width) {
     const value = v128.load(x + j);
@@ -143,7 +142,7 @@ export function addPairs(m: Memory, gradient: f64, square: f64, curvature: f64, 
     if (familyOf(m).isQuantity()) addTo(start + j + NOISE_GRADIENT * width, f64x2.mul(f64x2.splat(surprise), scaled));
 
     // Only a row that sets a feature fades its sums.
-    const kept = v128.bitselect(fading, f64x2.splat(1), f64x2.ne(value, f64x2.splat(0)));
+    const kept = v128.bitselect(f64x2.splat(fading), f64x2.splat(1), f64x2.ne(value, f64x2.splat(0)));
     const sum = start + j + RECENT_GRADIENT * width;
     const squares = start + j + RECENT_SQUARES * width;
     const recent = f64x2.add(f64x2.mul(kept, v128.load(sum)), step);

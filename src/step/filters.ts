@@ -149,7 +149,7 @@ export function stepFilters(m: Memory, belief: number, surprise: number, dispers
       const whole = m[reading + CURVATURE];
       const curvature = m[HAS_TAIL] === 0 ? whole : whole / (1 + whole * m[reading + TAIL_VARIANCE]);
       if (m[IS_POSTPONING] > 0) {
-        postponeStep(m, curvature, surprise, dispersion);
+        postponeStep(m, curvature, surprise, dispersion, elapsed(m, 0));
         // An outlier may be the first row of a new rule.
         if (belief < 1) wake(m);
         return;

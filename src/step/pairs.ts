@@ -16,7 +16,14 @@ export function observePairs(_m: Memory, _cell: int, _scale: int, _left: int, _i
 }
 
 /** `addEntries` for a row that sets most of the features. */
-export function addPairs(m: Memory, gradient: number, square: number, curvature: number, surprise: number): boolean {
+export function addPairs(
+  m: Memory,
+  gradient: number,
+  square: number,
+  curvature: number,
+  surprise: number,
+  fading: number,
+): boolean {
   listRow(m);
-  return addEntries(m, gradient, square, curvature, surprise);
+  return addEntries(m, gradient, square, curvature, surprise, fading);
 }

@@ -34,6 +34,7 @@ import {
   addEntries,
   ENTRY_LIST,
   FIRST_OF_H,
+  FORGETTING,
   GRADIENT,
   listRow,
   NOISE_GRADIENT,
@@ -87,20 +88,22 @@ export function sparseVariance(m: Memory): number {
 
 /**
  * Adds up the step that the steady filter's reading asks for, with the `curvature` that is the matrix's share of it.
- * `dispersion` is the noise's variance, and `surprise` the step of the weights that foretell it.
+ * `dispersion` is the noise's variance, `surprise` the step of the weights that foretell it, and `time` how many rows
+ * this one counts as.
  */
-export function postponeStep(m: Memory, curvature: number, surprise: number, dispersion: number): void {
+export function postponeStep(m: Memory, curvature: number, surprise: number, dispersion: number, time: number): void {
   const reading = readingAt(m, 0, 0);
   const leverage = curvature * (m[reading + VARIANCE] - m[reading + TAIL_VARIANCE]);
   // A gain goes with the covariance before its row, and a gradient with that after.
   const gradient = m[reading + GAIN] * (1 + leverage);
   const square = gradient * gradient + dispersion * curvature;
+  const fading = 1 - time * FORGETTING;
   const isAlarmed = isSparse(m)
-    ? addEntries(m, gradient, square, curvature, surprise)
-    : addPairs(m, gradient, square, curvature, surprise);
+    ? addEntries(m, gradient, square, curvature, surprise, fading)
+    : addPairs(m, gradient, square, curvature, surprise, fading);
   m[LEVERAGE] += leverage;
   m[WAITING] += 1;
-  if (watchDirections(m, gradient, square) || isAlarmed) {
+  if (watchDirections(m, gradient, square, time) || isAlarmed) {
     wake(m);
   } else if (m[LEVERAGE] > MOST_LEVERAGE || m[WAITING] >= MOST_WAITING) {
     const isCostly = 2 * m[WAITING] < m[SIZE];

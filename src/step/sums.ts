@@ -41,12 +41,13 @@ export const ENTRY_LIST = 6;
 export const SPARE = 8;
 export const FIRST_OF_H = 9;
 
-/** What each of a feature's rows leaves of its sums, and the alarm's threshold, which is about five standard errors. */
-export const FADING = 0.995;
-export const ALARM: number = 12;
+/** The share of its sums that each of a feature's rows forgets. Rows count by their information, so a rare class's sums last longer. */
+export const FORGETTING = 0.005;
 /** A sudden change shows within a few rows, while runs that are worth following can be faint. */
-const QUICK_FADING = 0.98;
-const SLOW_FADING = 0.999;
+const QUICK_FORGETTING = 0.02;
+const SLOW_FORGETTING = 0.001;
+/** About five standard errors. */
+export const ALARM: number = 12;
 /** Keeps the sums of squares finite. */
 const LONGEST = 1e20;
 
@@ -82,7 +83,14 @@ function watch(
  * Adds up the row last listed. `square` is its gradient's square, as seen plus as expected, and `surprise` the step of the
  * weights that foretell the noise. True for an alarm.
  */
-export function addEntries(m: Memory, gradient: number, square: number, curvature: number, surprise: number): boolean {
+export function addEntries(
+  m: Memory,
+  gradient: number,
+  square: number,
+  curvature: number,
+  surprise: number,
+  fading: number,
+): boolean {
   const width = intAt(m, POSTPONED_WIDTH);
   const start = intAt(m, POSTPONED);
   const entries = start + ENTRY_LIST * width;
@@ -94,7 +102,7 @@ export function addEntries(m: Memory, gradient: number, square: number, curvatur
     const at = start + slotAt(m, entry);
     m[at + GRADIENT * width] += gradient * value;
     if (familyOf(m).isQuantity()) m[at + NOISE_GRADIENT * width] += surprise * (curvature * value);
-    if (watch(m, at + RECENT_GRADIENT * width, at + RECENT_SQUARES * width, FADING, gradient, square, value))
+    if (watch(m, at + RECENT_GRADIENT * width, at + RECENT_SQUARES * width, fading, gradient, square, value))
       isAlarmed = true;
   }
   return isAlarmed;
@@ -104,14 +112,14 @@ export function addEntries(m: Memory, gradient: number, square: number, curvatur
  * Watches what no one weight shows: the whole score, which a new rule belies at once; the tail's part of it; and the last
  * row's gradient, as errors may begin to come in runs. True for an alarm.
  */
-export function watchDirections(m: Memory, gradient: number, square: number): boolean {
+export function watchDirections(m: Memory, gradient: number, square: number, time: number): boolean {
   const at = postponedVector(m, DIRECTIONS);
   const reading = readingAt(m, 0, 0);
   const score = clamp(m[reading + MEAN] - m[vectorAt(m, 0, FIRST_FILTER)], -LONGEST, LONGEST);
-  let isAlarmed = watch(m, at, at + 1, QUICK_FADING, gradient, square, score);
-  if (watch(m, at + 2, at + 3, SLOW_FADING, gradient, square, m[at + 6])) isAlarmed = true;
+  let isAlarmed = watch(m, at, at + 1, 1 - time * QUICK_FORGETTING, gradient, square, score);
+  if (watch(m, at + 2, at + 3, 1 - time * SLOW_FORGETTING, gradient, square, m[at + 6])) isAlarmed = true;
   m[at + 6] = clamp(gradient, -LONGEST, LONGEST);
   if (m[HAS_TAIL] === 0) return isAlarmed;
   const tail = clamp(m[reading + TAIL_MEAN], -LONGEST, LONGEST);
-  return watch(m, at + 4, at + 5, FADING, gradient, square, tail) || isAlarmed;
+  return watch(m, at + 4, at + 5, 1 - time * FORGETTING, gradient, square, tail) || isAlarmed;
 }

@@ -1,5 +1,6 @@
 /** Portable. Finds out when the drifting filters earn nothing, so that they may sleep and steps be postponed. */
 import type { int, Memory } from "../kernel/platform.js";
+import { elapsed } from "./filters.js";
 import { STEADY_SHARE } from "./floor.js";
 import {
   familyOf,
@@ -18,7 +19,7 @@ import {
   WEIGHT,
 } from "./layout.js";
 
-/** A trial's rows, and the losses of the last of them without and with the drifting filters. */
+/** A trial's rows, counted by their information, and the losses of the last of them without and with the drifting filters. */
 export const TRIAL_ROWS = POSTPONEMENT;
 const STEADY_LOSS = POSTPONEMENT + 1;
 const OUTPUT_LOSS = POSTPONEMENT + 2;
@@ -41,7 +42,7 @@ export function tryPostponing(m: Memory, forecast: int): void {
     return;
   }
   const end: number = isWide ? TRIAL : LONG;
-  m[TRIAL_ROWS] += 1;
+  m[TRIAL_ROWS] += elapsed(m, 0);
   if (m[TRIAL_ROWS] <= end - TRIAL) return;
   const family = familyOf(m);
   m[STEADY_LOSS] += m[WEIGHT] * family.loss(m, meansAt(m, forecast, STEADY_MEANS), m[TARGET]);

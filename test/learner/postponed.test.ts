@@ -170,3 +170,15 @@ test("they wake when the effects of many rare IDs change, which no dense weight 
   expect(teach(45_000, 1)).toBe(true);
   expect(teach(500, -1)).toBe(false);
 });
+
+test("where a class is rare, the wait and the alarms go by its cases and not by the rows", () => {
+  const [model, random] = [new AdaptiveClassifier(), new Random(11)];
+  const narrow = new AdaptiveClassifier();
+  for (let i = 0; i < 45_000; i++) narrow.learnOne({ z: random.normal() }, random.uniform() < 0.01);
+  expect(isPostponing(narrow)).toBe(false);
+  const sleepsAfter = (rows, level) =>
+    isPostponing(trained(model, (score) => asClass(score / 2 + level, random), rows));
+  expect(sleepsAfter(70_000, -5)).toBe(true);
+  // About 75 cases, where 15 were expected.
+  expect(sleepsAfter(1500, -3.4)).toBe(false);
+});
