@@ -6,7 +6,7 @@ import type { Blocks } from "./block-reader.js";
 import { Extremes, targetSentinels } from "./infer/sentinels.js";
 import type { TableNote } from "./notes.js";
 import type { Position, TableOptions } from "./options.js";
-import { fromRefusal, locateRow } from "./problems.js";
+import { fromRefusal, locate, locateRow } from "./problems.js";
 import type { DateOrder, Schema } from "./schema.js";
 import { digestText, isWordwise } from "./text/digest.js";
 import { type TimeReader, timeReader } from "./time-reader.js";
@@ -67,6 +67,8 @@ export interface Table extends AsyncIterable<TableExample> {
   preview?(): Promise<Table>;
   /** @internal `Batch.reject`, for a row that was read earlier. */
   rejectAt(error: unknown, line: number, kept: readonly string[]): void;
+  /** @internal Throws with the place of a row, even if bad rows are skipped. */
+  refuseAt(error: InputError, line: number): never;
   /** @internal Reads the cells of the `keep` column at this index as moments. */
   timeReader(index: number, savedOrder?: DateOrder): TimeReader;
   /** Releases the source. A read that is waiting ends as if the input had. */
@@ -182,6 +184,10 @@ export class OpenTable implements Table, Batch {
     if (!(error instanceof InputError)) throw error;
     const { name = "input", onError } = this.options;
     this.skip(locateRow(error, { file: name, [this.blocks.opening.unit]: line }, onError === "skip"), line, kept);
+  }
+
+  refuseAt(error: InputError, line: number): never {
+    throw locate(error, { file: this.options.name ?? "input", [this.blocks.opening.unit]: line });
   }
 
   timeReader(index: number, savedOrder?: DateOrder): TimeReader {

@@ -1,8 +1,11 @@
+import { createHash } from "node:crypto";
 import { refuse } from "../core/check.js";
 import { InputError, printable, quote } from "../core/errors.js";
 import { type Note, phrase, setting } from "../core/phrase.js";
 import { parseMoment } from "../io/cells/dates.js";
+import { fold } from "../io/cells/spelling.js";
 import { list } from "../io/problems.js";
+import { textFields } from "../io/schema.js";
 import type { Table } from "../io/table.js";
 import { Clock } from "../models/forecast/clock.js";
 import type { ForecasterOptions } from "../models/forecast/index.js";
@@ -11,12 +14,14 @@ import { checkQuestion, checkTotalSteps } from "../models/forecast/question.js";
 import { AGGREGATES, type Aggregate, addsUp } from "../table/series/aggregate.js";
 import { checkAllAreOrders } from "../table/series/counted-rows.js";
 import { learnSeries } from "../table/series/learn-series.js";
+import { withheldNotes } from "../table/series/notes.js";
 import { OVERLAPS, type Overlap } from "../table/series/overlap.js";
 import { spelledOut } from "../table/series/periods.js";
 import { columnsAhead, hasValue, readSeries, type SeriesInput } from "../table/series/read-series.js";
 import { type ForecastResults, type Forecasts, forecastResults, type Wanted } from "../table/series/results.js";
 import { TableForecaster } from "../table/series/table-forecaster.js";
 import { TimeColumn } from "../table/series/time-column.js";
+import { inputWithout, Withheld } from "../table/series/withheld.js";
 import { conflict } from "../table/settings.js";
 import { inputSize, STANDARD } from "./files.js";
 import { MemoryGuard } from "./memory.js";
@@ -29,7 +34,7 @@ export interface ForecastFileOptions extends Partial<ForecasterOptions>, ReadOpt
   time?: string;
   /** How the rows of one step become its value. */
   aggregate?: Aggregate;
-  /** What to do with rows that a saved model may have had, where they do not show it themselves. */
+  /** What to do with rows that a saved model may have had. */
   overlap?: Overlap;
   level?: number;
   quantiles?: readonly number[];
@@ -124,6 +129,17 @@ function checkWorthSaving({ open }: TableForecaster, table: Table, save: string 
   throw new InputError(message, { code: "nothing-to-learn" });
 }
 
+/** The reader's advice on how to read a column, which is of no use for one that is left out. */
+const OF_TYPES = ["id-column", "numbers-as-categories"];
+
+const hash = (text: string): string => createHash("sha256").update(text).digest("base64url").slice(0, 16);
+
+/** The columns that the user has given a type, under the table's own names. */
+function typedIn({ schema }: Table, { categorical = [], numeric = [] }: ReadOptions): string[] {
+  const typed = new Set([...categorical, ...numeric].map(fold));
+  return schema.columns.map(({ name }) => name).filter((name) => typed.has(fold(name)));
+}
+
 async function run(
   path: string,
   options: ForecastFileOptions,
@@ -159,7 +175,7 @@ async function run(
   const memory = new MemoryGuard();
   try {
     const declared = loaded ? [] : namesIn(table, knownAhead);
-    const input = await readSeries(table, column, {
+    const whole = await readSeries(table, column, {
       options: { ...reading, name: path === STANDARD ? "standard input" : path },
       earlier: loaded?.recentTimes() ?? [],
       isWeekly: /week/i.test(String(step)),
@@ -170,11 +186,18 @@ async function run(
         onProgress({ rows, share: (share() ?? 0) / 10 });
       },
     });
-    checkStepFits(step, column, input);
-    if (isCount && counted === undefined && !loaded) checkAllAreOrders(input, declared);
-    const ahead = [...declared, ...columnsAhead(input, addsUp(aggregate))];
-    const model =
-      loaded ?? new TableForecaster({ ...settings, knownAhead: ahead }, table.schema, column, aggregate, counted);
+    checkStepFits(step, column, whole);
+    if (isCount && counted === undefined && !loaded) checkAllAreOrders(whole, declared);
+    const ahead = loaded?.options.knownAhead ?? [...declared, ...columnsAhead(whole, addsUp(aggregate))];
+    const [withheld, texts] = [loaded?.withheld ?? new Withheld(), textFields(table.schema)];
+    const areOrders = (loaded?.aggregate ?? aggregate) !== undefined;
+    const chosen = [...(loaded ? ahead : declared), ...typedIn(table, reading)];
+    const earlier = [...(loaded?.heldRows() ?? [])];
+    const leftOut = withheld.judge(whole, { earlier, texts, chosen, ahead, areOrders });
+    const input = inputWithout(areOrders ? withheld.identified(whole, texts, hash) : whole, leftOut);
+    const begun = { ...settings, knownAhead: ahead.filter((name) => !leftOut.has(name)) };
+    const model = loaded ?? new TableForecaster(begun, table.schema, column, aggregate, counted, withheld);
+    model.forget(leftOut);
     model.schema = table.schema;
     const all = [...input.values()].reduce((count, rows) => count + rows.length, 0);
     const { projections, notes } = learnSeries(model, input, {
@@ -186,7 +209,11 @@ async function run(
     });
     if (model.series.size === 0) checkWorthSaving(model, table, save);
     // The reader would call the column of times left out. The forecast's own notes say which columns are used.
-    notes.unshift(...table.codedNotes.filter(({ code }) => code !== "task" && code !== "column-types"));
+    const ofReader = table.codedNotes.filter(
+      ({ code, field = "" }) =>
+        code !== "task" && code !== "column-types" && !(leftOut.has(field) && OF_TYPES.includes(code)),
+    );
+    notes.unshift(...ofReader, ...withheldNotes(leftOut));
     const forecasts = new Map([...projections.series].map(([key, projection]) => [key, projection.steps]));
     return { model, table, forecasts, notes, results: forecastResults(model, projections, wanted) };
   } finally {

@@ -93,6 +93,10 @@ class ShuffledTable extends RowCodec implements Table, Batch {
     this.source.rejectAt(error, line, kept);
   }
 
+  refuseAt(...refusal: Parameters<Table["refuseAt"]>): never {
+    return this.source.refuseAt(...refusal);
+  }
+
   timeReader(...column: Parameters<Table["timeReader"]>): ReturnType<Table["timeReader"]> {
     return this.source.timeReader(...column);
   }

@@ -312,7 +312,7 @@ describe("a list of orders", () => {
   test("a count passes over the rows of the future, which leave the target blank", async () => {
     const { cwd } = workspace();
     const rows = (from, to) =>
-      range(3 * (to - from), (i) => ({ t: day(from + Math.floor(i / 3)), y: `A${i}`, price: 4 }));
+      range(3 * (to - from), (i) => ({ t: day(from + Math.floor(i / 3)), y: `A${3 * from + i}`, price: 4 }));
     const future = (i) => ({ t: day(i), y: "", price: 2 });
     await forecast(csv([...rows(0, 10), future(10)]), { aggregate: "count", save: "m.json" }, cwd);
     const results = await forecast(csv([...rows(10, 12), future(12)]), { load: "m.json" }, cwd);

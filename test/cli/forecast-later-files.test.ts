@@ -105,16 +105,25 @@ describe("rows at a time that the model has had", () => {
   test("are refused if they may be new or given again, and each way on works", async () => {
     const { tryNext } = await history();
     const file = csv(dated(39, [5, 2]));
-    await expect(tryNext(file)).rejects.toThrow(/line 3, column "t".*may be this one.*overlap/);
+    await expect(tryNext(file)).rejects.toThrow(/line 2, column "t".*may be this one.*overlap/);
     const lastWith = async (flags) => (await tryNext(file, flags)).learned().at(-1);
     expect(await lastWith({ overlap: "add" })).toBe(10);
     expect(await lastWith({ overlap: "replace" })).toBe(7);
-    expect(await lastWith({ onError: "skip" })).toBe(8);
+    await expect(lastWith({ onError: "skip" })).rejects.toThrow(/may be this one/);
   });
 
-  test("are added, with a note, if none is like an earlier one", async () => {
-    const { learned, notes } = await (await history()).tryNext(csv(dated(39, [5])));
-    expect([learned().at(-1), notes]).toEqual([8, ["rows-added"]]);
+  test("are refused though none is like an earlier one, as one may have been edited", async () => {
+    await expect((await history()).tryNext(csv(dated(39, [5])))).rejects.toThrow(/line 2.*overlap/);
+  });
+
+  test("are added if the user says so, however like the earlier ones they are", async () => {
+    const rows = (from) =>
+      csv(range(10 - from, (i) => range(8, (k) => ({ t: day(from + i), k: `i${k}`, y: 1 }))).flat());
+    const { tryNext } = await inTurn([rows(0)], { by: "k" });
+    for (const from of [8, 9]) {
+      const { learned, notes } = await tryNext(rows(from), { overlap: "add" });
+      expect([learned("i0").at(-1), notes]).toEqual([2, ["rows-added"]]);
+    }
   });
 
   test("are told apart by an ID, which also shows a whole day given again", async () => {
@@ -123,9 +132,46 @@ describe("rows at a time that the model has had", () => {
     for (const from of [780, 790]) expect((await tryNext(csv(rows.slice(from)))).learned().at(-1)).toBe(20);
   });
 
-  test("correct the earlier ones, where each time has only one row", async () => {
-    const { learned, notes } = await inTurn([series(range(60, day)), csv(dated(59, [12]))]);
+  test("are not taken for corrections unasked, though each time has had only one row", async () => {
+    const { tryNext } = await inTurn([series(range(60, day))]);
+    await expect(tryNext(csv(dated(59, [12])))).rejects.toThrow(/line 2.*overlap/);
+    const { learned, notes } = await tryNext(csv(dated(59, [12])), { overlap: "replace" });
     expect([learned().slice(-2), notes]).toEqual([[10, 12], ["rows-replaced"]]);
+  });
+
+  test("are not told apart by a number that begins again in each file", async () => {
+    const rows = (from) => csv(range(80 - from, (i) => ({ n: 1 + i, t: day((from + i) >> 1), y: 5 })));
+    await expect((await inTurn([rows(0)])).tryNext(rows(78))).rejects.toThrow(/line 2.*overlap/);
+  });
+
+  describe.each([
+    ["a code", (i) => `A${i}`],
+    ["a number", (i) => 1000 + i],
+  ])("with an order's ID that is %s", (_, idOf) => {
+    const order = (i, more) => ({ t: day(i >> 1), y: 5, order: idOf(i), status: "paid", ...more });
+    const begun = (more = () => ({})) => inTurn([csv(range(20, (i) => order(i, more(i))))]);
+
+    test("take the place of that order, whatever else has changed, and other orders are added", async () => {
+      const { tryNext } = await begun();
+      const lastOf = async (rows, flags) => (await tryNext(csv(rows), flags)).learned().at(-1);
+      expect(await lastOf([order(18, { status: "shipped" }), order(19, { status: "shipped" })])).toBe(10);
+      expect(await lastOf([order(19, { y: 7 }), order(20, { t: day(9) })])).toBe(17);
+      expect(await lastOf([order(19)], { overlap: "add" })).toBe(15);
+    });
+
+    test("are refused if the ID comes at another time, or twice", async () => {
+      const { tryNext } = await begun();
+      const moved = csv([order(19, { t: day(10) })]);
+      await expect(tryNext(moved)).rejects.toThrow(/line 2.*overlap/);
+      expect((await tryNext(moved, { overlap: "replace" })).learned().slice(-2)).toEqual([5, 5]);
+      await expect(tryNext(csv([order(19), order(19)]))).rejects.toThrow(/line 2.*overlap/);
+    });
+
+    test("are not doubled when another ID of the order is corrected", async () => {
+      const { tryNext } = await begun((i) => ({ email: `p${i}@example.com` }));
+      const file = csv([order(18, { email: "p18@example.com" }), order(19, { email: "q@example.com" })]);
+      await expect(tryNext(file)).rejects.toThrow(/line 3.*overlap/);
+    });
   });
 });
 

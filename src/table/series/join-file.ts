@@ -1,13 +1,12 @@
 /** Readies a file of orders to be gathered: finds its step, refuses the rows that come too late, and adds the open ones. */
 import { InputError, quote } from "../../core/errors.js";
 import { phrase, setting } from "../../core/phrase.js";
-import type { Table } from "../../io/table.js";
 import { DAY, fixedStep, type Step } from "../../models/forecast/calendar.js";
 import { Clock } from "../../models/forecast/clock.js";
 import { describeStep } from "../../models/forecast/options.js";
 import { type Aggregate, Aggregator, type Gathering } from "./aggregate.js";
 import { Coverage } from "./coverage.js";
-import { type Joined, joined, type Overlap } from "./overlap.js";
+import { type Joined, type Joining, joined } from "./overlap.js";
 import { type FileRow, rejectFaulty, type SeriesInput } from "./read-series.js";
 import { areSteps, areWholeStepsApart, lastStepOf, shownStep, stepAt, wallsOf } from "./step-grid.js";
 import type { TableForecaster } from "./table-forecaster.js";
@@ -35,12 +34,17 @@ function gatheringOf(model: TableForecaster, how: Aggregate, rows: readonly File
   return gatheringOf(model, how, rows);
 }
 
+function isClosed(model: TableForecaster, gathering: Gathering, row: FileRow, key: string): boolean {
+  const series = model.series.get(key);
+  return series !== undefined && stepAt(gathering, row) <= lastStepOf(gathering, series);
+}
+
 /** Why a saved model cannot take a row, if it cannot. */
 function faultOf(model: TableForecaster, gathering: Gathering, row: FileRow, key: string): InputError | undefined {
   const { time, open, schema } = model;
   const { step, isExact, clock } = gathering;
   const [start, series, place] = [stepAt(gathering, row), model.series.get(key), { field: time.name }];
-  if (series && start <= lastStepOf(gathering, series)) {
+  if (series && isClosed(model, gathering, row, key)) {
     const subject = `${time.write(row)}${schema.by === undefined ? "" : ` of ${quote(key)}`}`;
     const message = `The time ${subject} is in a step that is closed: the saved model has learned those up to ${model.writeTime(series, series.last)}. To add a late row, learn all the rows anew.`;
     return new InputError(message, { code: "earlier-time", place });
@@ -52,10 +56,7 @@ function faultOf(model: TableForecaster, gathering: Gathering, row: FileRow, key
   return new InputError(message, { code: "uneven-times", place });
 }
 
-export interface Source {
-  readonly table: Table;
-  readonly overlap: Overlap | undefined;
-}
+export type Source = Omit<Joining, "reachesBack">;
 
 export function joinFile(
   model: TableForecaster,
@@ -77,7 +78,8 @@ export function joinFile(
   time.inMonths = gathering.step.months > 0;
   const timely = new Map(given);
   if (!isAll) rejectFaulty(source.table, timely, (row, key) => faultOf(model, gathering, row, key));
-  const { input, overlap } = joined(open, timely, source.overlap, source.table, time);
+  const reachesBack = [...given].some(([key, rows]) => rows.some((row) => isClosed(model, gathering, row, key)));
+  const { input, overlap } = joined(model, timely, { ...source, reachesBack });
   const aggregator = new Aggregator(input, gathering, open, isAll);
   open.isStepGuessed = !isStepSet && aggregator.isYoung;
   return { aggregator, overlap };

@@ -96,9 +96,14 @@ function rowNotes(
   ].flat();
 }
 
+export function withheldNotes(columns: ReadonlySet<string>): Note[] {
+  const words = phrase`Not learned or saved, as they look like IDs or free text: ${list([...columns])}. To learn one, name it with ${setting("categorical")} or ${setting("numeric")}.`;
+  return noteIf(columns.size > 0, "withheld-columns", words);
+}
+
 function overlapNotes({ overlap }: Findings): Note[] {
   if (overlap === undefined) return [];
-  const rows = `The saved model has had rows at the times of ${plural(overlap.rows, "row")} in this file.`;
+  const rows = `The saved model has had rows with the time or ID of ${plural(overlap.rows, "row")} in this file.`;
   if (overlap.how === "replace") return [{ code: "rows-replaced", phrase: [`${rows} The file's took their place.`] }];
   const added = phrase`${rows} The file's were added. If they correct the others, use ${setting("overlap", "replace")}.`;
   return [{ code: "rows-added", phrase: added }];

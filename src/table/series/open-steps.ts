@@ -1,9 +1,8 @@
 /**
  * What one file of orders leaves to the next. No file shows that its last step is over, so a series is saved as it stood
- * before its last step with an order, and the rows since are kept as they came, to be gathered with the next file's.
+ * before its last step with an order, and the rows since are kept one by one, to be gathered with the next file's.
  */
-import { COUNT } from "../../core/check.js";
-import { type Field, type Fields, flag, list, number, part, type Stored } from "../../core/fields.js";
+import { type Field, type Fields, flag, list, part, type Stored } from "../../core/fields.js";
 import type { Entries } from "../../models/forecast/covariates.js";
 import { isEntry } from "../../models/forecast/rows.js";
 import { Coverage } from "./coverage.js";
@@ -31,8 +30,9 @@ function savedRows(): Field<Map<string, FileRow[]>> {
     read(state, name) {
       const byKey = new Map<string, FileRow[]>();
       for (const [key, wall, offset, value, id, entries] of saved.read(state, name, [])) {
-        const row = { line: 0, wall, offset: offset ?? undefined, value: value ?? Number.NaN, id, entries };
-        byKey.get(key)?.push(row) ?? byKey.set(key, [row]);
+        const row = { line: 0, wall, offset: offset ?? undefined, value: value ?? Number.NaN, entries };
+        const marked = id === "" ? row : { ...row, id };
+        byKey.get(key)?.push(marked) ?? byKey.set(key, [marked]);
       }
       return byKey;
     },
@@ -44,11 +44,8 @@ export class OpenSteps implements Stored {
   coverage: Coverage = new Coverage();
   /** Whether the step was only guessed from a few rows, which are all still here. */
   isStepGuessed = false;
-  /** How many rows the files have had, and how many had the key and time of an earlier row in their own file. */
-  seen = 0;
-  tied = 0;
 
   fields(): Fields<OpenSteps> {
-    return { rows: savedRows(), coverage: part(), isStepGuessed: flag(), seen: number(COUNT), tied: number(COUNT) };
+    return { rows: savedRows(), coverage: part(), isStepGuessed: flag() };
   }
 }

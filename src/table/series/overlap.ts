@@ -3,131 +3,109 @@ import { InputError } from "../../core/errors.js";
 import { phrase, setting } from "../../core/phrase.js";
 import type { Table } from "../../io/table.js";
 import { MINUTE } from "../../models/forecast/calendar.js";
-import type { OpenSteps } from "./open-steps.js";
-import { type FileRow, hasValue, rejectFaulty, type SeriesInput } from "./read-series.js";
-import type { TimeColumn } from "./time-column.js";
+import { type FileRow, hasValue, type SeriesInput } from "./read-series.js";
+import type { TableForecaster } from "./table-forecaster.js";
 
 /** What becomes of rows whose series has had rows at their very time: they are further ones, or take those rows' place. */
 export const OVERLAPS = ["add", "replace"] as const;
 export type Overlap = (typeof OVERLAPS)[number];
 
-/** Rows are taken to be given again if further orders would look so like the kept ones less often than this. */
-const UNLIKELY = 1e-6;
-/** After so many rows of which no two had one key and time, a row with those of a kept one is that row again. */
-const ENOUGH_UNTIED = 50;
-
-/** A series' kept rows at one instant, and the file's. */
+/** Kept rows of a series, and the file's that have the same instant or the same ID. */
 interface Meeting {
-  readonly key: string;
-  readonly instant: number;
   readonly kept: readonly FileRow[];
   readonly given: readonly FileRow[];
 }
 
 export interface Joined {
   readonly input: SeriesInput;
-  /** How many of the file's rows had the key and time of kept ones, and what was done with them. */
+  /** How many of the file's rows met kept ones, and what was done with them. */
   readonly overlap?: { readonly how: Overlap; readonly rows: number } | undefined;
+}
+
+export interface Joining {
+  /** What the user has said, which settles everything. */
+  readonly overlap: Overlap | undefined;
+  /** Whether the file also had rows in closed steps, as an export that overlaps the last one has. */
+  readonly reachesBack: boolean;
+  readonly table: Table;
 }
 
 const instantOf = ({ wall, offset = 0 }: FileRow): number => wall - offset * MINUTE;
 
-function byInstant(rows: readonly FileRow[] = []): Map<number, FileRow[]> {
-  const groups = new Map<number, FileRow[]>();
-  for (const row of rows.filter(hasValue)) groups.get(instantOf(row))?.push(row) ?? groups.set(instantOf(row), [row]);
-  return groups;
-}
-
-/** All that a row says but its time. */
-const contentOf = (key: string, { value, id = "", entries }: FileRow): string =>
-  JSON.stringify([key, value, id, entries.map(String).sort()]);
-
-const contentsOf = (key: string, rows: readonly FileRow[]): string[] => rows.map((row) => contentOf(key, row));
-
-function tally(contents: readonly string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const content of contents) counts.set(content, (counts.get(content) ?? 0) + 1);
-  return counts;
-}
-
-/** The file's rows that are each the same as one of the kept rows. */
-function twinsIn({ key, kept, given }: Meeting): FileRow[] {
-  const counts = tally(contentsOf(key, kept));
-  return given.filter((row) => {
-    const content = contentOf(key, row);
-    const left = counts.get(content) ?? 0;
-    counts.set(content, left - 1);
-    return left > 0;
-  });
-}
-
-/** The chance that further orders would repeat all the kept rows of the meetings, going by how common such rows are. */
-function chanceOfRepeats(meetings: readonly Meeting[], open: OpenSteps, input: SeriesInput): number {
-  const all = [...open.rows, ...input].flatMap(([key, rows]) => contentsOf(key, rows));
-  const counts = tally(all);
-  let chance = 1;
-  for (const meeting of meetings) {
-    const [kept, given] = [meeting.kept, meeting.given].map((rows) => contentsOf(meeting.key, rows));
-    const places = kept.every((content, i) => content === given[i]) ? 1 : given.length;
-    for (const content of kept) chance *= Math.min(1, (places * (counts.get(content) as number)) / all.length);
-    chance *= (open.tied + 1) / (open.seen + 1) / (kept.length === given.length ? kept.length + 1 : 1);
+function groups<Mark>(rows: readonly FileRow[], markOf: (row: FileRow) => Mark | undefined): Map<Mark, FileRow[]> {
+  const byMark = new Map<Mark, FileRow[]>();
+  for (const row of rows) {
+    const mark = markOf(row);
+    if (mark !== undefined) byMark.get(mark)?.push(row) ?? byMark.set(mark, [row]);
   }
-  return chance;
+  return byMark;
 }
 
-/** Whether the file plainly gives again every kept row from the first that it meets. */
-function isRepeat(meetings: readonly Meeting[], open: OpenSteps, input: SeriesInput): boolean {
-  const from = meetings.reduce(
-    (least, { instant, given }) => (given.length > 0 ? Math.min(least, instant) : least),
-    Infinity,
-  );
-  const since = meetings.filter(({ instant }) => instant >= from);
-  const areAllAgain = since.every((meeting) => twinsIn(meeting).length === meeting.kept.length);
-  return areAllAgain && chanceOfRepeats(since, open, input) < UNLIKELY;
-}
-
-function doubtOf(row: FileRow, time: TimeColumn): InputError {
-  const cause = `The saved model has had a row at ${time.write(row)} that may be this one.`;
-  const message = phrase`${cause} If the file has only further rows, use ${setting("overlap", "add")}. If it gives all the rows of that time again, use ${setting("overlap", "replace")}.`;
-  return new InputError(message, { code: "repeated-time", place: { field: time.name } });
-}
-
-/** Counts the file's rows and their ties, and sets each series' kept rows beside them. */
-function meet(open: OpenSteps, input: SeriesInput): Meeting[] {
-  return [...new Set([...open.rows.keys(), ...input.keys()])].flatMap((key) => {
-    const given = byInstant(input.get(key));
-    for (const { length } of given.values()) {
-      open.seen += length;
-      open.tied += length - 1;
-    }
-    return [...byInstant(open.rows.get(key))].map(([instant, kept]) => ({
-      key,
-      instant,
-      kept,
-      given: given.get(instant) ?? [],
-    }));
+/** A meeting for each mark that a series' kept rows have. */
+function meet<Mark>(open: SeriesInput, input: SeriesInput, markOf: (row: FileRow) => Mark | undefined): Meeting[] {
+  return [...open].flatMap(([key, rows]) => {
+    const given = groups(input.get(key) ?? [], markOf);
+    return [...groups(rows, markOf)].map(([mark, kept]) => ({ kept, given: given.get(mark) ?? [] }));
   });
 }
 
-/** Rows that may be new or given again are bad rows, unless the user has `said` which. A plain repeat needs no word. */
-export function joined(
-  open: OpenSteps,
-  input: SeriesInput,
-  said: Overlap | undefined,
-  table: Table,
-  time: TimeColumn,
-): Joined {
-  const meetings = meet(open, input);
-  const met = meetings.filter(({ given }) => given.length > 0);
-  const areTimesUnique = open.tied === 0 && open.seen >= ENOUGH_UNTIED;
-  const how =
-    met.length > 0 && isRepeat(meetings, open, input) ? "replace" : (said ?? (areTimesUnique ? "replace" : undefined));
-  const doubtful = new Set(how ? [] : met.flatMap((meeting) => (open.tied > 0 ? twinsIn(meeting) : meeting.given)));
-  const taken = new Map(input);
-  if (doubtful.size > 0) rejectFaulty(table, taken, (row) => (doubtful.has(row) ? doubtOf(row, time) : undefined));
+const isMet = ({ kept, given }: Meeting): boolean => kept.length > 0 && given.length > 0;
+const rowsOf = ({ kept, given }: Meeting): FileRow[] => [...kept, ...given];
+
+/** Whether each kept row has one of its own among the file's that says the same. */
+function areAllAgain({ kept, given }: Meeting): boolean {
+  const contentOf = ({ value, entries }: FileRow): string => JSON.stringify([value, entries.map(String).sort()]);
+  const again = groups(given, contentOf);
+  return [...groups(kept, contentOf)].every(([content, { length }]) => length <= (again.get(content)?.length ?? 0));
+}
+
+/**
+ * Whether the file gives again every kept row from the first instant that it meets. The parts of an export that was cut
+ * share one instant at most, so a repeat must show at more than one.
+ */
+function isRepeat(atTimes: readonly Meeting[], rest: (meeting: Meeting) => Meeting, reachesBack: boolean): boolean {
+  const instants = new Set(atTimes.filter(isMet).map(({ kept }) => instantOf(kept[0])));
+  const from = [...instants].reduce((least, instant) => Math.min(least, instant), Number.POSITIVE_INFINITY);
+  const since = atTimes.filter(({ kept }) => instantOf(kept[0]) >= from);
+  return (reachesBack || instants.size > 1) && since.map(rest).every(areAllAgain);
+}
+
+/** Ends the run even if bad rows are to be skipped, as that would lose the further orders among these. */
+function refuseFirst(doubtful: readonly Meeting[], { time }: TableForecaster, { table }: Joining): never {
+  const lineOf = ({ given }: Meeting): number => given[0].line;
+  const first = doubtful.reduce((least, meeting) => (lineOf(meeting) < lineOf(least) ? meeting : least));
+  const cause = `The saved model has had a row at ${time.write(first.kept[0])} that may be this one.`;
+  const message = phrase`${cause} If the file has only further rows, use ${setting("overlap", "add")}. If it gives all the rows of that time again, use ${setting("overlap", "replace")}.`;
+  return table.refuseAt(new InputError(message, { code: "repeated-time", place: { field: time.name } }), lineOf(first));
+}
+
+/** The meetings in which the file's rows plainly are the kept ones. If any other may be so too, the file is refused. */
+function repeats(byId: Meeting[], atTimes: Meeting[], model: TableForecaster, joining: Joining): Meeting[] {
+  // At another time, the ID may be that of a customer who has come back.
+  const moved = byId.filter(({ kept, given }) => kept.length > 1 || instantOf(kept[0]) !== instantOf(given[0]));
+  if (moved.length > 0) refuseFirst(moved, model, joining);
+  const matched = new Set(byId.flatMap(rowsOf));
+  const rest = ({ kept, given }: Meeting): Meeting => ({
+    kept: kept.filter((row) => !matched.has(row)),
+    given: given.filter((row) => !matched.has(row)),
+  });
+  // In a file that gives orders again, a new hash of several IDs may be an old order with one of them corrected.
+  const areNewIdsNew = byId.length === 0 || model.withheld.ids?.length === 1;
+  const areFurther = (meeting: Meeting): boolean => areNewIdsNew && rowsOf(meeting).every(({ id }) => id !== undefined);
+  const doubtful = atTimes.map(rest).filter((meeting) => isMet(meeting) && !areFurther(meeting));
+  if (doubtful.length > 0 && !isRepeat(atTimes, rest, joining.reachesBack)) refuseFirst(doubtful, model, joining);
+  return [...byId, ...doubtful];
+}
+
+export function joined(model: TableForecaster, input: SeriesInput, joining: Joining): Joined {
+  const [open, said] = [model.open.rows, joining.overlap];
+  const byId = meet(open, input, ({ id }) => id).filter(isMet);
+  const atTimes = meet(open, input, (row) => (hasValue(row) ? instantOf(row) : undefined));
+  const met = said ? [...byId, ...atTimes.filter(isMet)] : repeats(byId, atTimes, model, joining);
+  const how = said ?? "replace";
   const replaced = new Set(how === "replace" ? met.flatMap(({ kept }) => kept) : []);
-  const all = new Map([...open.rows].map(([key, rows]) => [key, rows.filter((row) => !replaced.has(row))]));
-  for (const [key, rows] of taken) all.set(key, [...(all.get(key) ?? []), ...rows]);
-  const rows = met.reduce((sum, { given }) => sum + given.length, 0) - doubtful.size;
-  return { input: all, overlap: rows > 0 ? { how: how ?? "add", rows } : undefined };
+  const all = new Map([...open].map(([key, rows]) => [key, rows.filter((row) => !replaced.has(row))]));
+  for (const [key, rows] of input) all.set(key, [...(all.get(key) ?? []), ...rows]);
+  const rows = new Set(met.flatMap(({ given }) => given)).size;
+  return { input: all, overlap: rows > 0 ? { how, rows } : undefined };
 }

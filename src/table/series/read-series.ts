@@ -16,7 +16,9 @@ export interface FileRow extends Stamp {
   /** NaN if it is missing. */
   readonly value: number;
   readonly entries: Entries;
-  /** The cell of the column that is counted, which may tell it from rows that are otherwise alike. */
+  /** The cell of the column that is counted, which may tell it from rows that are otherwise alike. It is never saved. */
+  readonly counted?: string;
+  /** A hash of the cells that identify an order. */
   readonly id?: string;
   /** Whether it stands for a step that had no order. */
   readonly isQuiet?: boolean;
@@ -66,11 +68,11 @@ async function readRows(
       const rows = byKey.get(key) ?? [];
       byKey.set(key, rows);
       // With no target, it is the rows that are counted.
-      const id = isCounted ? batch.kept[batch.kept.length - 1].trim() : undefined;
-      const isBlank = id !== undefined && missing.word(id);
+      const counted = isCounted ? batch.kept[batch.kept.length - 1].trim() : undefined;
+      const isBlank = counted !== undefined && missing.word(counted);
       const value = target === undefined ? (isBlank ? Number.NaN : 1) : Number(batch.label);
       const row = { line: batch.line, wall: cells.get(cell) as number, offset: undefined, value, entries };
-      rows.push(id === undefined ? row : { ...row, id });
+      rows.push(counted === undefined || isBlank ? row : { ...row, counted });
     }
     onBatch(count);
   }

@@ -12,7 +12,9 @@ import { AGGREGATES, type Aggregate } from "./aggregate.js";
 import { OneSeries } from "./one-series.js";
 import { OpenSteps } from "./open-steps.js";
 import type { Clocks } from "./order-rows.js";
+import type { FileRow } from "./read-series.js";
 import { type Stamp, TimeColumn, timesOf } from "./time-column.js";
+import { inputWithout, Withheld, without } from "./withheld.js";
 
 /** What `online-newton forecast --save` writes: a forecaster for each series of a table, and how to read its rows. */
 export class TableForecaster {
@@ -30,6 +32,7 @@ export class TableForecaster {
     readonly aggregate: Aggregate | undefined,
     /** The column that must be filled for a row to be counted. */
     readonly counted: string | undefined = undefined,
+    readonly withheld: Withheld = new Withheld(),
   ) {
     this.options = checkForecasterOptions(options);
     this.zone = options.timeZone === undefined ? undefined : Zone.named(options.timeZone);
@@ -57,6 +60,24 @@ export class TableForecaster {
     const lasts = [...this.series.values()].flatMap(({ rows, last }) => (rows > 0 ? [last] : []));
     const times = [...learned, ...lasts, ...timesOf(this.open.rows.values())];
     return [...new Set(times)].sort((a, b) => a - b).map((wall) => ({ wall, offset: undefined }));
+  }
+
+  /** The rows that would be saved, learned or open. */
+  *heldRows(): Generator<Pick<FileRow, "wall" | "entries">> {
+    for (const rows of this.open.rows.values()) yield* rows;
+    for (const { forecaster } of this.series.values()) {
+      const { times = [], entries = [] } = forecaster.timeline?.rows ?? {};
+      for (const [i, wall] of times.entries()) yield { wall, entries: entries[i] };
+    }
+  }
+
+  /** Takes the cells of these columns out of the rows that it holds. */
+  forget(columns: ReadonlySet<string>): void {
+    this.open.rows = inputWithout(this.open.rows, columns);
+    for (const { forecaster } of this.series.values()) {
+      const rows = forecaster.timeline?.rows;
+      if (rows) rows.entries = rows.entries.map((entries) => without(entries, columns));
+    }
   }
 
   /** The step that a forecaster would find in these times. */
@@ -87,6 +108,7 @@ export class TableForecaster {
       time: stateOf(this.time),
       aggregate: this.aggregate,
       counted: this.counted,
+      withheld: stateOf(this.withheld),
       open: this.aggregate && stateOf(this.open),
       keys: [...this.series.keys()],
       series: [...this.series.values()].map((one) => stateOf(one.closed ?? one)),
@@ -101,6 +123,7 @@ export class TableForecaster {
     const schema = parseSchema(state.raw("schema"));
     const counted = state.has("counted") ? state.string("counted") : undefined;
     const table = new TableForecaster(savedOptions(state.part("options")), schema, time, aggregate, counted);
+    if (state.has("withheld")) fill(table.withheld, state.part("withheld"));
     if (aggregate !== undefined) fill(table.open, state.part("open"));
     const [keys, series] = [state.names("keys"), state.parts("series")];
     state.expect("series", series.length === keys.length, "a series for each key");
