@@ -31,6 +31,12 @@ function series(seed: number, length: number, make: (random: Random, day: number
   return Array.from({ length }, (_, day) => make(random, day));
 }
 
+function poisson(random: Random, rate: number): number {
+  let count = 0;
+  for (let product = random.uniform(); product > Math.exp(-rate); product *= random.uniform()) count++;
+  return count;
+}
+
 function expectCoherent(made: readonly Made[]): void {
   const breaksMarkov = ({ prediction, mean, quantiles = [] }: ForecastStep | ForecastTotal): boolean =>
     prediction > 2 * mean || quantiles.some((quantile, k) => quantile > mean / (1 - SHARES[k]));
@@ -70,6 +76,37 @@ describe("rare sales", () => {
     const errors = backtest(values, 160, 2).map(({ next }) => Math.abs(next.prediction - 8));
     expect(mean(errors)).toBeLessThan(1.5);
   });
+
+  test("a product that has begun to sell every day is soon rid of the bounds of its rare sales", () => {
+    const values = series(1, 160, (random, day) => poisson(random, day < 100 ? 0.1 : 20));
+    const made = backtest(values, 110, 7);
+    // The true bounds are 28 and 160.
+    expect(mean(made.map(({ next }) => next.upper))).toBeLessThan(40);
+    expect(mean(made.map(({ total }) => total.upper))).toBeLessThan(220);
+  });
+
+  test("a slow seller is forecast to sell next to nothing on closed days, and the rest on the others", () => {
+    const values = series(1, 140, (random, day) => (day % 7 > 4 ? 0 : poisson(random, 1)));
+    const steps = backtest(values, 84, 2).map(({ next }) => next);
+    const isClosed = ({ time }: ForecastStep): boolean => new Date(time).getUTCDay() % 6 === 0;
+    expect(mean(steps.filter(isClosed).map((step) => step.mean))).toBeLessThan(0.2);
+    expect(mean(steps.filter((step) => !isClosed(step)).map((step) => step.mean))).toBeGreaterThan(0.8);
+  });
+
+  test("closed days do not make a young seller's sales rare", () => {
+    const medians = [1, 2, 3, 4].flatMap((seed) => {
+      const values = series(seed, 44, (random, day) => (day % 7 > 4 ? 0 : poisson(random, 3)));
+      return backtest(values, 20, 2).flatMap(({ next }, i) => (i % 7 > 4 ? [] : next.prediction));
+    });
+    expect(mean(medians)).toBeGreaterThan(2.4);
+  });
+
+  test("one return leaves the quantiles whole", () => {
+    const values = series(1, 150, (random, day) => (day === 10 ? -1 : Number(random.uniform() < 0.2)));
+    for (const { next } of backtest(values, 100, 2)) {
+      expect([next.lower, next.quantiles?.[0], next.upper]).toEqual([0, 0, 1]);
+    }
+  });
 });
 
 test("the numbers of a forecast agree with each other through a closure", () => {
@@ -78,6 +115,13 @@ test("the numbers of a forecast agree with each other through a closure", () => 
 });
 
 describe("with a price", () => {
+  test("a price cut adds nothing to a product that has long stopped selling", () => {
+    const prices = series(1, 152, (_, day) => (day === 150 || (day < 60 && day % 21 < 5) ? 2 : 3));
+    const values = series(1, 152, (random, day) => (day < 60 ? poisson(random, prices[day] < 3 ? 8 : 4) : 0));
+    const [{ next }] = backtest(values, 149, 2, prices);
+    expect(next.mean).toBeLessThan(0.05);
+  });
+
   test("a steep trend is forecast with under twice the error of the noise", () => {
     const prices = series(1, 200, (random) => 2 + random.uniform());
     const values = series(2, 200, (random, day) => 200 + 4 * day - 40 * prices[day] + 2 * random.normal());

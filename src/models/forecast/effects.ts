@@ -38,6 +38,8 @@ const SHARPNESS = 3;
 const LOG_ODDS = 3;
 /** An effect multiplies by no more than e to this power. */
 const LARGEST_LOG = 5;
+/** A run of zeros may be this many times the longest so far. Each further such length divides the effects by e. */
+const PATIENCE = 2;
 
 /** What the columns make of a value r that the series would have had at their usual values: slope·r + shift. */
 export interface Effect {
@@ -166,6 +168,9 @@ export class Effects implements Stored {
   wasNegative = false;
   /** Set for rare sales. A logarithm of mostly zeros measures little but the offset. */
   areAdditive = false;
+  /** How many zeros have come in a row, and the most that came before a sale. */
+  quiet = 0;
+  longestQuiet = 0;
   private x: Float64Array = new Float64Array(0);
 
   constructor(private readonly period: number) {
@@ -179,6 +184,7 @@ export class Effects implements Stored {
       covariates: parts((_, i) => this.makeRoom(i + 1, new Covariate())),
       ...{ filters: parts(), additive: part(), logarithmic: part(), visits: numbers(), units: numbers() },
       ...{ rows: number(COUNT), compared: number(COUNT), offset: number(), wasNegative: flag(), areAdditive: flag() },
+      ...{ quiet: number(COUNT), longestQuiet: number(COUNT) },
     };
   }
 
@@ -189,6 +195,8 @@ export class Effects implements Stored {
   /** Learns from a row, and returns the value that it would have had with the columns as usual. */
   learn(step: number, value: number, entries: Entries): number {
     const { covariates, additive, logarithmic } = this;
+    if (value !== 0) this.longestQuiet = Math.max(this.longestQuiet, this.quiet);
+    this.quiet = value === 0 ? this.quiet + 1 : 0;
     const columns = withInteractions(covariates, entries);
     for (const covariate of newCovariates(covariates, columns, this.rows++, LIMITS)) {
       covariates.push(this.makeRoom(covariates.length + 1, covariate));
@@ -229,7 +237,7 @@ export class Effects implements Stored {
     const growth = logShare * Math.expm1(Math.max(-LARGEST_LOG, Math.min(LARGEST_LOG, log)));
     return {
       slope: 1 + growth,
-      shift: (1 - logShare) * mean + growth * this.offset,
+      shift: this.presence * ((1 - logShare) * mean + growth * this.offset),
       variance: variance / this.additive.share,
     };
   }
@@ -246,6 +254,11 @@ export class Effects implements Stored {
     }
     const log = this.logarithmic.predict(phase, x);
     return (1 - logShare) * this.additive.predict(phase, x) + logShare * this.offset * Math.expm1(Math.min(log, 200));
+  }
+
+  /** How far the product still sells. No price cut adds to the sales of one that has been withdrawn. */
+  private get presence(): number {
+    return Math.exp(Math.min(0, PATIENCE - this.quiet / Math.max(this.period, this.longestQuiet)));
   }
 
   /** Each scale has the weight exp(−SHARPNESS·√n·(its loss ÷ the lower loss − 1)), after n errors, times its prior. */

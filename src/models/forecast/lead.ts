@@ -100,6 +100,13 @@ export class Lead implements Stored {
     for (let i = 0, next = at + SIMPLE + bank.forecasts; i < bank.signals; i++) waiting[next++] = x[i];
   }
 
+  /** For a series that has become another. The forecasts that wait were of the old one, and are not scored. */
+  startOver(): void {
+    this.errors.forgetShape();
+    this.blend.loosen();
+    this.waiting.fill(0);
+  }
+
   /** The forecast of `target` that has just been issued. */
   issued(target: number): number {
     return this.waiting[(target % this.ahead) * this.width + FINAL];

@@ -6,6 +6,7 @@ import { type Effect, Effects, NO_EFFECT } from "./effects.js";
 import { Hurdle } from "./hurdle.js";
 import type { ForecasterOptions } from "./options.js";
 import { DERIVED } from "./recurrences.js";
+import type { Phase } from "./rhythm.js";
 import { type Estimate, Series } from "./series.js";
 
 /** A mean is at least what this quantile shows it to be. Past that, it is the quantiles that give way. */
@@ -61,7 +62,7 @@ export class SeriesModel implements Stored {
       series.amend(effects.without(value, ahead));
       return;
     }
-    this.hurdle.update(value);
+    this.hurdle.update(value, series.phaseAt(passed));
     const hasEffects = this.knownAhead.length + ahead.length + effects.covariates.length > 0;
     const { slope, shift } = effects.of(ahead);
     effects.areAdditive = series.mean.isOfRareSales;
@@ -81,11 +82,16 @@ export class SeriesModel implements Stored {
     shares: readonly number[],
     mayBeNegative: boolean,
   ): Estimate[] {
-    if (mayBeNegative) return this.withEffects(aheads, future, shares);
-    if (this.series.mean.isOfRareSales) {
-      return this.withEffects(aheads, future, []).map((step) => {
+    const { isOfRareSales } = this.series.mean;
+    const phaseAt = (i: number): Phase => this.series.phaseAt(aheads[i] + this.idle);
+    if (mayBeNegative) {
+      const steps = this.withEffects(aheads, future, shares);
+      return isOfRareSales ? steps.map((step, i) => this.withReturns(step, phaseAt(i), shares)) : steps;
+    }
+    if (isOfRareSales) {
+      return this.withEffects(aheads, future, []).map((step, i) => {
         const mean = Math.max(0, step.mean);
-        const { none, quantiles } = this.hurdle.of(mean, [0.5, ...shares]);
+        const { none, quantiles } = this.hurdle.of(mean, phaseAt(i), [0.5, ...shares]);
         return underMean({ median: quantiles[0], mean, quantiles: quantiles.slice(1), none }, shares);
       });
     }
@@ -107,6 +113,19 @@ export class SeriesModel implements Stored {
     const [median, ...quantiles] = this.totalErrors(future, [0.5, ...shares]).map((error) => mean + error);
     const total = { median, mean, quantiles, none: 0 };
     return mayBeNegative ? total : overSteps(total, steps, shares);
+  }
+
+  /** Rare sales with returns among them. Only the quantiles within the chance of a return come from past errors. */
+  private withReturns(step: Estimate, phase: Phase, shares: readonly number[]): Estimate {
+    const { hurdle } = this;
+    const [all, plain] = [
+      [0.5, ...shares],
+      [step.median, ...step.quantiles],
+    ];
+    const [median, ...quantiles] = hurdle
+      .of(step.mean, phase, all)
+      .quantiles.map((sale, k) => (all[k] < hurdle.returning ? Math.min(0, plain[k]) : sale));
+    return { ...step, median, quantiles };
   }
 
   private withEffects(aheads: readonly number[], future: readonly Entries[], shares: readonly number[]): Estimate[] {

@@ -7,6 +7,7 @@ import { beyond, bracket, leadTimes } from "./lead-times.js";
 import { Mean } from "./mean.js";
 import { Medians } from "./medians.js";
 import { between, within } from "./ranges.js";
+import type { Phase } from "./rhythm.js";
 import { FAR, Shocks, type Verdict } from "./shocks.js";
 import { Totals } from "./totals.js";
 
@@ -44,7 +45,7 @@ const ROUNDING = 1e-9;
 export class Series implements Stored {
   medians: Medians;
   shocks: Shocks = new Shocks();
-  mean: Mean = new Mean();
+  mean: Mean;
   totals: Totals;
   count = 0;
   /** The mean absolute value, and the mean absolute change. */
@@ -57,6 +58,7 @@ export class Series implements Stored {
     this.times = leadTimes(horizon, Math.round(seasons[0] ?? 1));
     this.cycle = seasons[0] ?? 0;
     this.medians = new Medians(this.times, seasons, baseline);
+    this.mean = new Mean(Math.round(seasons[0] ?? 1));
     this.totals = new Totals(this.times);
   }
 
@@ -87,10 +89,11 @@ export class Series implements Stored {
     const expected = forecast + shift;
     if (shift !== 0) medians.rebase(level - shift, level, isBack ? undefined : held);
     if (this.isInFirst(SWOLLEN_CYCLES, now)) shocks.compare(cleaned - bank.seasonAgo(now));
-    const sale = this.mean.isOfRareSales ? this.magnitude / (1 - this.mean.zeros) || 0 : 0;
+    const sale = this.mean.isOfRareSales ? this.magnitude / (1 - this.mean.zeros.share) || 0 : 0;
     medians.floor.lump = Math.max(medians.grain.size, sale);
     medians.settle(now, believed, cleaned);
-    if (now > 0) this.mean.update(believed, arrival, expected, factor, first.size);
+    if (now > 0) this.mean.update(now, believed, arrival, expected, factor, first.size);
+    if (now > 0 && this.mean.zeros.update(now, arrival.isZero)) this.forgetRareSales();
     this.totals.settle(now, believed + arrival.hindsight, arrival.slope);
     const rate = 1 / Math.min(++this.count, MEMORY);
     this.magnitude += rate * (Math.abs(cleaned) - this.magnitude);
@@ -132,12 +135,23 @@ export class Series implements Stored {
     });
   }
 
+  /** How rare sales differ from the usual at the step that is `ahead` after the last value. */
+  phaseAt(ahead: number): Phase {
+    return this.mean.rhythm.at(this.medians.bank.now + ahead);
+  }
+
   /** The quantiles of the error of the sum of the means, over `length` steps that begin after `idle` without a value. */
   totalErrors(length: number, idle: number, shares: readonly number[]): number[] {
     const { shocks } = this;
     const late = this.magnitude === 0 ? 0 : this.sizeAt(idle + length) / this.sizeAt(length);
     const errors = this.totals.quantiles(length, shares, this.sizeAt(1), this.leastSize);
     return shares.map((share, k) => late * errors[k] + length * (shocks.offsetAt(share) - shocks.suspected));
+  }
+
+  /** The errors of rare sales are the sales themselves, and say nothing of those of a product that sells every day. */
+  private forgetRareSales(): void {
+    for (const lead of this.medians.leads) lead.startOver();
+    this.totals.startOver();
   }
 
   private screen(steps: number, value: number, forecast: number, recurs: boolean): Verdict {
@@ -153,7 +167,7 @@ export class Series implements Stored {
       forecast,
       size: Math.max(expected, LEAST_GRAIN * grain.size),
       count: errors.count,
-      isOrdinary: isLikeLastSeason || isDoubtful || this.mean.zeros > 0.5,
+      isOrdinary: isLikeLastSeason || isDoubtful || this.mean.zeros.share > 0.5,
       isDoubtful,
       recurs,
     });
@@ -184,14 +198,20 @@ export class Series implements Stored {
   }
 
   private medianAt(ahead: number): number {
-    const [median, { zeros }] = [this.medians.at(ahead), this.mean];
+    const [median, zeros] = [this.medians.at(ahead), this.mean.zeros.share];
     // Smoothers only ever come near the 0 at which rare sales rest.
     return zeros > 0.5 && Math.abs(median) < Math.min(1, this.magnitude / (1 - zeros)) * NEAR_ZERO ? 0 : median;
   }
 
   private meanAt(ahead: number, median: number): number {
     const { leads, bank, floor, least } = this.medians;
-    const mean = this.mean.of(median, leads[0].errors.factorAt(bank.now + ahead), leads[0].size, least);
+    const mean = this.mean.of(
+      bank.now + ahead,
+      median,
+      leads[0].errors.factorAt(bank.now + ahead),
+      leads[0].size,
+      least,
+    );
     // The quantiles of rare sales follow from their mean, so that is where the floor holds them up.
     // Low alarms come often by chance among them, so its share counts squared.
     const pull = this.mean.isOfRareSales ? REPEATS * floor.seasonalShare ** 2 : 0;

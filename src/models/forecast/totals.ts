@@ -13,6 +13,9 @@ const GROWTH = 0.75;
 /** Every so many steps a total of this length is tried. Powers of two make one path serve all that are due. */
 const strideOf = (length: number): number => 2 ** Math.max(0, Math.floor(Math.log2(length / TRIES)));
 
+const errorsFor = (lengths: readonly number[]): ErrorScale[] =>
+  lengths.map((length) => new ErrorScale(1, length / strideOf(length)));
+
 /** The means that were forecast at one step, as they meet their values. */
 class Path implements Stored {
   origin = 0;
@@ -38,7 +41,7 @@ export class Totals implements Stored {
   paths: Path[] = [];
 
   constructor(private readonly lengths: readonly number[]) {
-    this.errors = lengths.map((length) => new ErrorScale(1, length / strideOf(length)));
+    this.errors = errorsFor(lengths);
   }
 
   fields(): Fields<Totals> {
@@ -57,6 +60,12 @@ export class Totals implements Stored {
     while (due < lengths.length && origin % strideOf(lengths[due]) === 0) due++;
     const means = new Float64Array(lengths[due - 1]).map((_, i) => meanAt(i + 1));
     this.paths.push(Object.assign(new Path(), { origin, means, scales: this.sizes(due, first, least) }));
+  }
+
+  /** For a series that has become another. The totals under way were of the old one, and are not scored. */
+  startOver(): void {
+    this.errors = errorsFor(this.lengths);
+    this.paths = [];
   }
 
   /** The quantiles of the error of a total of any length. */

@@ -7,6 +7,7 @@ import { Floor } from "../../models/forecast/floor.js";
 import { Hurdle } from "../../models/forecast/hurdle.js";
 import { leadTimes } from "../../models/forecast/lead-times.js";
 import { Mean } from "../../models/forecast/mean.js";
+import { Rhythm, USUAL_PHASE } from "../../models/forecast/rhythm.js";
 import { ShiftScale } from "../../models/forecast/shift-scale.js";
 import { Shocks } from "../../models/forecast/shocks.js";
 import { isAbbreviation } from "../../models/forecast/zone.js";
@@ -89,7 +90,16 @@ function effectsOf(series: Fields, period: number, size: number, wasNegative: bo
       ...{ noise: 0, loss: 2 * size, spread: 0, bias: 0, count: 0 },
     },
     units: Float64Array.from(columns as Numbers[], ({ scale }) => scale),
-    ...{ visits, rows: series.count, compared: series.count, offset: 1, wasNegative, areAdditive: false },
+    ...{
+      visits,
+      rows: series.count,
+      compared: series.count,
+      offset: 1,
+      wasNegative,
+      areAdditive: false,
+      quiet: 0,
+      longestQuiet: 0,
+    },
   };
 }
 
@@ -177,13 +187,18 @@ function modelOf(timeline: Fields, values: Float64Array, options: Fields, wasNeg
   const hasBaseline = ((options.knownAhead ?? []) as string[]).length > 0;
   const seen = [0, ...seasons].map((period) => (panel.now as number) >= Math.round(period) - 1);
   const size = leads[0].size as number;
-  const [mean, present] = [new Mean(), values.filter(Number.isFinite)];
+  const [mean, present] = [new Mean(season), values.filter(Number.isFinite)];
   const median = present.slice().sort()[present.length >> 1];
   // Only rare sales take their mean from the values alone.
-  for (const value of median === 0 ? present : [])
-    mean.update(value, { isZero: value === 0, hindsight: 0, slope: 1 }, 0, 1, size);
+  for (const value of median === 0 ? present : []) {
+    mean.update(0, value, { isZero: value === 0, hindsight: 0, slope: 1 }, 0, 1, size);
+    mean.zeros.update(0, value === 0);
+  }
+  // The rows that were kept do not tell their phases, so those are learned anew.
+  mean.zeros.byPhase.fill(0);
+  mean.rhythm = new Rhythm(season);
   const hurdle = new Hurdle();
-  for (const value of present) hurdle.update(value);
+  for (const value of present) hurdle.update(value, USUAL_PHASE);
   const shocks = { values: zeros(((panel.observed as Fields).values as Float64Array).length) };
   return {
     idle: timeline.idle,

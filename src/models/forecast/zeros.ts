@@ -1,0 +1,80 @@
+import { COUNT } from "../../core/check.js";
+import { type Fields, number, numbers, type Stored } from "../../core/fields.js";
+import { within } from "./ranges.js";
+
+/** How many steps the shares remember. */
+const MEMORY = 300;
+/** Zeros are common from this share. */
+const COMMON = 0.25;
+/** A run of sales that is less likely than this shows that they are rare no more. */
+const RARE_RUN = 1e-4;
+/** So many changes between 0 and a sale are taken to have come as chance would have them. */
+const DOUBT = 2;
+/** Zeros are left to chance from the second share of the changes that chance would bring, and not at all under the first. */
+const [FORESEEN, UNFORESEEN] = [0.4, 0.6];
+
+/**
+ * Where a series' zeros fall. If by chance, a step differs in whether it sold from the one a season before as often as
+ * from the one just before. With closed days it does so far less often.
+ */
+export class Zeros implements Stored {
+  count = 0;
+  share = 0;
+  /** How many values have come since the last 0, and the most that came between two zeros. */
+  run = 0;
+  longest = 0;
+  /** For each phase, 1 if it was 0 last time, -1 if it sold, and 0 if it has had no value. */
+  byPhase: Float64Array;
+  /** The share of values that differed from the last at their phase and from the last, and how many were compared. */
+  changes = 0;
+  turns = 0;
+  compared = 0;
+
+  constructor(season: number) {
+    this.byPhase = new Float64Array(season);
+  }
+
+  fields(): Fields<Zeros> {
+    return {
+      ...{ count: number(COUNT), share: number(), run: number(COUNT), longest: number(COUNT) },
+      ...{ byPhase: numbers(), changes: number(), turns: number(), compared: number(COUNT) },
+    };
+  }
+
+  /** How far they fall by chance, from 1 down to 0 for zeros that the season foretells. */
+  get chance(): number {
+    const { changes, turns } = this;
+    const count = Math.min(this.compared, MEMORY);
+    const ratio = (count * changes + DOUBT) / (count * turns + DOUBT);
+    return within((ratio - FORESEEN) / (UNFORESEEN - FORESEEN), 0, 1);
+  }
+
+  get areCommon(): boolean {
+    return this.share > COMMON;
+  }
+
+  get haveStopped(): boolean {
+    return this.isUnlikely(this.run);
+  }
+
+  /** Takes in a value. True if zeros were common, and it makes the first run of sales that is too long to be chance. */
+  update(step: number, isZero: boolean): boolean {
+    const { byPhase } = this;
+    const [phase, sign] = [step % byPhase.length, isZero ? 1 : -1];
+    if (byPhase[phase] !== 0) {
+      const rate = 1 / Math.min(++this.compared, MEMORY);
+      this.changes += rate * (Number(byPhase[phase] !== sign) - this.changes);
+      this.turns += rate * (Number(isZero !== (this.run === 0)) - this.turns);
+    }
+    byPhase[phase] = sign;
+    const isFirst = !this.isUnlikely(Math.max(this.run, this.longest));
+    this.share += (Number(isZero) - this.share) / Math.min(++this.count, MEMORY);
+    if (isZero) this.longest = Math.max(this.longest, this.run);
+    this.run = isZero ? 0 : this.run + 1;
+    return isFirst && this.areCommon && this.haveStopped;
+  }
+
+  private isUnlikely(run: number): boolean {
+    return (1 - this.share) ** run <= RARE_RUN;
+  }
+}
