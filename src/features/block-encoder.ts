@@ -7,11 +7,13 @@ import { CATEGORY } from "./names.js";
 /** V8 would box the other number in a choice with `Number.NaN` that has never been taken. */
 const MISSING = Number.NaN;
 
+const NO_SLOTS: Int32Array = /* @__PURE__ */ new Int32Array(0);
+
 /** A field that has dense categories: its column or -1, and the slot of each code that has been met. */
 interface CodedField {
   readonly column: number;
   readonly categories: Categories;
-  readonly slots: number[];
+  slots: Int32Array;
 }
 
 /**
@@ -47,7 +49,7 @@ export class BlockEncoder {
     this.numberColumns = Int32Array.from(dense.numbers.names, (field) => columnOf(field, false));
     this.fields = dense.categorical.map((categories) => {
       const column = isCategorical(categories.field) ? columnOf(categories.field, true) : -1;
-      return { column, categories, slots: [] };
+      return { column, categories, slots: NO_SLOTS };
     });
     const known = new Set([...this.numberColumns, ...this.fields.map(({ column }) => column)]);
     this.otherColumns = layout.identity.filter((column) => !known.has(column));
@@ -91,9 +93,10 @@ export class BlockEncoder {
         rows[end++] = amount;
       }
       for (let i = 0; i < fields.length; i++, end += 2) {
-        const { column, categories, slots } = fields[i];
+        const { column, slots } = fields[i];
         const code = column < 0 ? MISSING : values[from + column];
-        const slot = Number.isNaN(code) ? categories.flags[NO_CATEGORY] : this.slotOf(code | 0, categories, slots);
+        let slot = code >= 0 && code < slots.length ? slots[code | 0] : 0;
+        if (slot === 0) slot = this.slotOf(code, fields[i]);
         if (slot === 0) return row;
         rows[end] = slot;
         rows[end + 1] = amount;
@@ -119,11 +122,16 @@ export class BlockEncoder {
   }
 
   /** 0 for a category that is not dense. */
-  private slotOf(code: number, categories: Categories, slots: number[]): number {
-    if (code >= 0 && code < slots.length && slots[code] > 0) return slots[code];
+  private slotOf(code: number, field: CodedField): number {
+    const { categories, slots } = field;
+    if (Number.isNaN(code)) return categories.flags[NO_CATEGORY];
     const slot = code < 0 ? 0 : (categories.slots.get(this.words[code]) ?? 0);
-    while (slot > 0 && slots.length <= code) slots.push(0);
-    if (slot > 0) slots[code] = slot;
+    if (slot === 0) return 0;
+    if (code >= slots.length) {
+      field.slots = new Int32Array(2 * code + 1);
+      field.slots.set(slots);
+    }
+    field.slots[code] = slot;
     return slot;
   }
 }

@@ -39,6 +39,8 @@ export interface Categories {
   readonly slots: Map<string, number>;
   /** Whether some of them are known only by a hash. */
   hasHashed?: boolean;
+  /** Whether the encoder has been seen to list the field as `worded`, which it does for good. */
+  isWorded: boolean;
   /** The rows that held one of them, or a set. */
   rows: number;
   /** By `LACKS`: the slot of the indicator, or 0, and until it has one the rows that would have set it. */
@@ -195,7 +197,15 @@ export class DenseFeatures {
   private categoriesFor(field: string): Categories {
     const known = this.categoriesOf(field);
     if (known) return known;
-    const added = { field, index: this.categorical.length, slots: new Map(), rows: 0, flags: [0, 0], lacked: [0, 0] };
+    const added = {
+      field,
+      index: this.categorical.length,
+      slots: new Map(),
+      isWorded: false,
+      rows: 0,
+      flags: [0, 0],
+      lacked: [0, 0],
+    };
     this.byField ??= new Map();
     this.byField.set(field, added);
     this.categorical = [...this.categorical, added];

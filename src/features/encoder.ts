@@ -104,6 +104,7 @@ export class Encoder {
   /** `index` is that of the field's dense number, or -1. */
   private encodeOther(row: Row, position: number, index: number, out: FeatureVector): void {
     const field = row.names[position];
+    if (index < 0 && this.encodeKnown(field, row.textAt(position), out)) return;
     const number = this.numberAt(row, position);
     if (!Number.isNaN(number)) {
       if (index >= 0) out.numbers[index] = number;
@@ -125,6 +126,18 @@ export class Encoder {
     } else {
       this.encodeCategory(field, text, out);
     }
+  }
+
+  /** The usual text, a dense category of a field that holds words, with the fewest look-ups. */
+  private encodeKnown(field: string, text: string | undefined, out: FeatureVector): boolean {
+    const categories = text === undefined || this.declared ? undefined : this.dense.categoriesOf(field);
+    const slot = categories?.slots.get(text as string);
+    if (categories === undefined || slot === undefined) return false;
+    categories.isWorded ||= this.worded?.has(field) === true;
+    if (!categories.isWorded) return false;
+    out.indicate(slot, 1);
+    out.held[categories.index] = DENSE_CATEGORY;
+    return true;
   }
 
   private encodeNumber(field: string, number: number, out: FeatureVector): void {
