@@ -10,6 +10,7 @@ import { cellOf, type Fields, Flattener, readValue } from "./formats/objects.js"
 import { Notes } from "./notes.js";
 import { BadRow, locate } from "./problems.js";
 import type { Schema } from "./schema.js";
+import { Shortcut } from "./shortcut.js";
 import type { TableLabel } from "./table.js";
 import { Unpacker } from "./unpacker.js";
 
@@ -27,6 +28,8 @@ interface Route {
   readonly fields: readonly (Field | undefined)[];
   /** The target's place among them, or -1. */
   readonly target: number;
+  /** Null once it is known that there can be none. */
+  shortcut?: Shortcut | null;
 }
 
 /**
@@ -68,10 +71,18 @@ export class RecordReader {
     }
     const { binder, block, unpacker } = this;
     const { draft } = binder;
+    const route = Object.getPrototypeOf(record) === Object.prototype ? this.routes[+learning] : undefined;
+    if (route?.shortcut?.read(record, y, unpacker.row)) {
+      block.labels[0] = route.shortcut.label;
+      block.weights[0] = 1;
+      return unpacker.row;
+    }
+    let isAlike = false;
     draft.open(block);
     draft.clear();
     try {
-      if (!this.follow(this.routes[+learning], record, y)) {
+      isAlike = this.follow(route, record, y);
+      if (!isAlike) {
         draft.clear();
         const whole = y === undefined ? record : withField(record, this.schema.target as string, y);
         this.readFields(this.flattener.flatten(whole), learning);
@@ -87,13 +98,18 @@ export class RecordReader {
     }
     for (const { change } of block.changes) if (change.kind === "shape") unpacker.reshape(change.names, change.texts);
     unpacker.next();
+    if (route !== undefined && isAlike) {
+      const isPlain = this.schema.weight === undefined && this.schema.by === undefined;
+      if (route.shortcut === undefined)
+        route.shortcut = (isPlain && Shortcut.of(route.names, route.fields, unpacker.row)) || null;
+      route.shortcut?.remember(record, y, unpacker.row, block.labels[0]);
+    }
     return unpacker.row;
   }
 
-  /** Reads a plain, flat record that is like the last one, with no look-up of its names. If not, the draft is left half done. */
+  /** Reads a flat record that is like the last one, with no look-up of its names. If not, the draft is left half done. */
   private follow(route: Route | undefined, record: object, y: Label | undefined): boolean {
-    if (route === undefined || typeof y === "object" || Object.getPrototypeOf(record) !== Object.prototype)
-      return false;
+    if (route === undefined || typeof y === "object") return false;
     const { names, fields, columns, target } = route;
     if (y !== undefined && target < 0) return false;
     let at = 0;
