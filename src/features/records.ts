@@ -62,12 +62,8 @@ class Flattener {
 
   private add(parent: string | undefined, key: unknown, given: unknown): void {
     const name = fieldName(parent, key);
+    const value = unwrapped(given);
     this.spend(name, 1);
-    if (typeof given !== "object" || given === null) this.set(name, given);
-    else this.addObject(name, unwrapped(given));
-  }
-
-  private addObject(name: string, value: unknown): void {
     if (typeof value !== "object" || value === null) this.set(name, value);
     else if (value instanceof Date) this.addDate(name, value);
     else if (value instanceof Set) this.addSet(name, value.size > MAX_FIELDS ? this.tooMany(name) : [...value]);
