@@ -91,3 +91,15 @@ test.each(["Y", "W", "K"])("a feature %s is not taken for the target, weight or 
   expect(model.predictOne({ [name]: 3, k: "Oslo" })).toEqual(plain.predictOne({ Z: 3, k: "Oslo" }));
   expect(() => save(model)).not.toThrow();
 });
+
+test.each([
+  [true, false, "true"],
+  [false, true, "true"],
+  ["Yes", "No", "Yes"],
+  [1, 0, "1"],
+  ["ham", "spam", "spam"],
+])("a schema that names no class, and meets %s before %s, takes %s as positive", (first, second, positive) => {
+  const model = new TableModel({ schema: { task: "binary", target: "y", columns: [{ name: "x", type: "number" }] } });
+  for (const y of [first, second]) model.learnOne({ x: 1, y });
+  expect(model.schema.positive).toBe(positive);
+});

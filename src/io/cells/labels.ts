@@ -12,6 +12,18 @@ import { fold, memoized, ownText } from "./spelling.js";
 
 export const MOST_CLASSES = 100;
 
+/** Negative and positive spellings. */
+export const PAIRS: readonly (readonly string[])[] = [
+  ["0", "1"],
+  ["-1", "1"],
+  ["false", "true"],
+  ["no", "yes"],
+  ["n", "y"],
+  ["f", "t"],
+  ["negative", "positive"],
+  ["failure", "success"],
+];
+
 /** A class's name. "1.0" and "+1" are "1", while "007" stays as it is. */
 export function className(cell: string): string {
   const value = /^0\d|\d{16}/.test(cell) ? Number.NaN : plainNumber(cell.replace(/,0{1,2}$/, ""));
@@ -49,7 +61,8 @@ function binaryReader({ schema, draft, options, notes }: Context, column: string
         column,
       );
     }
-    const side = negative === undefined ? "negative" : "positive";
+    const soundsPositive = positive === undefined && PAIRS.some(([, yes]) => yes === classKey(cell));
+    const side = negative !== undefined || soundsPositive ? "positive" : "negative";
     draft.lessons.push(() => {
       schema[side] = className(cell);
       draft.report({ kind: "class", side, name: className(cell) });

@@ -1,6 +1,6 @@
 import { quote } from "../../core/errors.js";
 import { phrase, setting } from "../../core/phrase.js";
-import { classKey, className, MOST_CLASSES } from "../cells/labels.js";
+import { classKey, className, MOST_CLASSES, PAIRS } from "../cells/labels.js";
 import { plainNumber, writtenNumber } from "../cells/numbers.js";
 import { fold, memoized, tally } from "../cells/spelling.js";
 import type { Notes } from "../notes.js";
@@ -9,17 +9,6 @@ import { list, ReadError } from "../problems.js";
 import type { Schema, Task } from "../schema.js";
 import { holdsNumbers } from "./column.js";
 
-/** Negative and positive spellings. */
-const PAIRS = [
-  ["0", "1"],
-  ["-1", "1"],
-  ["false", "true"],
-  ["no", "yes"],
-  ["n", "y"],
-  ["f", "t"],
-  ["negative", "positive"],
-  ["failure", "success"],
-];
 const NEGATION = /^(?:no|not|non|un)(?:[-_ ]|$)|^(?:normal|none|negative)$/;
 const CLASS_NAME = /(?:^|[^a-z])(?:class|category|species|digit)(?:[^a-z]|$)/i;
 const MOST_CODES = 30;
