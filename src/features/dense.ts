@@ -144,13 +144,17 @@ export class DenseFeatures {
     return Math.min(this.counts[slot] / total || 0, 1);
   }
 
+  /** A slot's feature as a frozen model knows it, which is by a hash if few of its `rows` held that category. */
+  frozenFeature(slot: number, rows: number): DenseFeature {
+    const feature = this.feature(slot);
+    const { field, category } = feature;
+    const hides = category !== undefined && !isHashed(category) && isRare(this.counts[slot], rows);
+    return hides ? { field, category: hashedCategory(field, category) } : feature;
+  }
+
   state(frozen: boolean, rows: number): Snapshot["state"] {
     return {
-      features: this.features.map((feature, i) => {
-        const { field, category } = feature;
-        const hides = frozen && category !== undefined && !isHashed(category) && isRare(this.counts[i + 1], rows);
-        return hides ? { field, category: hashedCategory(field, category) } : { ...feature };
-      }),
+      features: this.features.map((feature, i) => ({ ...(frozen ? this.frozenFeature(i + 1, rows) : feature) })),
       counts: this.counts.slice(1),
       absences: this.absences,
       categories: this.categorical.flatMap(({ rows, lacked }) => [rows, ...lacked]),

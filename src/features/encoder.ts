@@ -2,7 +2,7 @@ import { COUNT } from "../core/check.js";
 import { isNumeral, isQuantity } from "../core/numerals.js";
 import type { Row } from "../core/row.js";
 import { isSet, membersOf } from "../core/sets.js";
-import { type Snapshot, State } from "../core/state.js";
+import type { Snapshot, State } from "../core/state.js";
 import { DENSE_CATEGORY, DenseFeatures, NO_CATEGORY, RARE_CATEGORY } from "./dense.js";
 import { CATEGORY, columnOf, featureKey, featureName, hashedCategory, type Kind, NUMBER, WORD } from "./names.js";
 import type { AdaptiveOptions } from "./options.js";
@@ -79,11 +79,6 @@ export class Encoder {
     if (this.options.text.some((field) => name.startsWith(featureName(WORD, field, "")))) return name;
     const known = this.dense.categorical.find(({ field }) => name.startsWith(featureName(CATEGORY, field, "")));
     return known?.field ?? name.split("=")[0];
-  }
-
-  /** A copy that encodes as this one does, and is never to learn. */
-  frozenCopy(): Encoder {
-    return new Encoder(this.options).restore(new State(this.state(true), "Encoder", []));
   }
 
   /** A `frozen` state leaves out what only learning needs. The options are for the owner to save. */

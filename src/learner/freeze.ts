@@ -24,8 +24,18 @@ export function supportOf(m: Float64Array): Support {
   };
 }
 
-/** The weights of a mixture, on `copy` of the learner's `encoder`. For a passing look, the two may be the same. */
-export function ruleParts(m: Float64Array, encoder: Encoder, copy: Encoder, tails: Tails, mixture: Mixture): RuleParts {
+/**
+ * The weights of a mixture, on `copy` of the learner's `encoder`. For a passing look, the two may be the same. Without
+ * `rank`, no column has a cost.
+ */
+export function ruleParts(
+  m: Float64Array,
+  encoder: Encoder,
+  copy: Encoder,
+  tails: Tails,
+  mixture: Mixture,
+  rank: boolean,
+): RuleParts {
   const basis = basisOf(m, copy);
   const scores = Array.from({ length: m[at.SCORES] }, (_, score): RankedWeights => {
     const linear = linearScore(m, basis, tails, mixture, score, 1);
@@ -36,7 +46,8 @@ export function ruleParts(m: Float64Array, encoder: Encoder, copy: Encoder, tail
       const stretch = copy.tail.scale(entry) / encoder.tail.scale(entry);
       tail.set(entry, stretch * linear.tailWeight(entry), steady.variance(entry));
     }
-    return { weights: linear.dense, tail, costs: columnCosts(m, encoder, score, linear.dense) };
+    const costs = rank ? columnCosts(m, encoder, score, linear.dense) : new Float64Array(m[at.SIZE]);
+    return { weights: linear.dense, tail, costs };
   });
   const family = at.familyOf(m);
   return {

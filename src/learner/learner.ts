@@ -9,6 +9,7 @@ import { family } from "../family/families.js";
 import { learnFeatures } from "../features/admission.js";
 import type { Change } from "../features/changes.js";
 import { Encoder } from "../features/encoder.js";
+import { frozenCopy } from "../features/frozen-copy.js";
 import type { AdaptiveOptions } from "../features/options.js";
 import { FeatureVector } from "../features/vector.js";
 import * as at from "../step/layout.js";
@@ -244,9 +245,9 @@ export class Learner implements Predictor {
     return this.rule(this.encoder, { rank: true, regrow: false }).strongest(count, labels);
   }
 
-  /** A copy that is only to be scored need not be `finished`, by regrowing its trees and ranking their columns. */
+  /** A copy that is only to be scored need not be `finished`, by regrowing its trees and ranking its columns. */
   freeze(finished = true): Rule {
-    return this.rule(this.encoder.frozenCopy(), { rank: finished, regrow: finished });
+    return this.rule(frozenCopy(this.encoder), { rank: finished, regrow: finished });
   }
 
   state(): Snapshot["state"] {
@@ -301,7 +302,7 @@ export class Learner implements Predictor {
   private rule(encoder: Encoder, { rank, regrow }: Record<"rank" | "regrow", boolean>): Rule {
     const { trees } = this;
     const mixture = frozenMixture(this.arena.m, trees?.frozenShares ?? BASE_ALONE);
-    const parts = ruleParts(this.arena.m, this.encoder, encoder, this.tails, mixture);
+    const parts = ruleParts(this.arena.m, this.encoder, encoder, this.tails, mixture, rank);
     return new Rule({ ...parts, trees: trees?.freeze(mixture.trees, rank ? parts : undefined, regrow) });
   }
 

@@ -8,7 +8,6 @@ import type { Class, Snapshot, State } from "../core/state.js";
 import { logLossOf } from "../metrics/classification.js";
 import { KeyField } from "../models/keyed/key.js";
 import { KeyedClassifier, KeyedRegressor } from "../models/keyed/keyed.js";
-import { mix } from "./mix.js";
 import { type Part, StaleCopy } from "./stale-copy.js";
 import { type Staleness, stalenessOf, Trial } from "./trial.js";
 
@@ -19,8 +18,10 @@ const GROWTH = 1 / 8;
 const COPIES = 2;
 /** An endless stream still gets new copies. */
 const LONGEST_GAP = 2 ** 18;
-/** Each copy is scored on about this many rows of each gap. */
-const SCORED_ROWS = 1024;
+/** Each copy is scored on enough rows of each gap to tell its loss within this share, but on no fewer or more than these. */
+const PRECISION = 0.005;
+const FEWEST_SCORED = 128;
+const MOST_SCORED = 1024;
 /** Older trials would have no say. */
 const TRIALS = 10;
 /** Keeps the sums finite when a model diverges. */
@@ -34,13 +35,6 @@ export function asKeyed(model: Model): Keyed | undefined {
 
 export function bounded(loss: number): number {
   return Number.isNaN(loss) ? LARGEST_LOSS : Math.min(loss, LARGEST_LOSS);
-}
-
-/** The first of the rows from `from` on that is in a copy's sample, or `count`. Row 0 came at `clock`. */
-function nextDrawn(clock: number, from: number, count: number, seed: number, rate: number): number {
-  let row = from;
-  while (row < count && mix(clock + row, seed) >= rate) row++;
-  return row;
 }
 
 /** Measures what a frozen model will lose, by freezing copies along the way and scoring them on the rows that follow. */
@@ -78,12 +72,13 @@ export class Audit {
     for (let index = 0; index < copies.length; index++) {
       const copy = copies[index];
       const trial = trials[trials.length - copies.length + index];
-      const { model, rate, chance } = copy.meet("", this.live) as Part;
+      const part = copy.meet("", this.live) as Part;
       trial.addLive(losses, count);
       for (let i = -1; ; ) {
-        i = nextDrawn(clock, i + 1, count, copy.seed, rate);
-        if (i === count) break;
-        trial.addStale(losses[i], this.lossOf(model, block.read(i, this.scratch), block.label(i)), 1 / chance);
+        i = copy.nextDrawn(part, clock + i + 1) - clock;
+        if (i >= count) break;
+        const stale = this.lossOf(part.model, block.read(i, this.scratch), block.label(i));
+        trial.addStale(losses[i], stale, 1 / part.chance);
       }
       copy.pass(count);
     }
@@ -96,7 +91,7 @@ export class Audit {
       const copy = this.copies[i];
       const part = copy.meet(key, this.live);
       this.weights[i] = 0;
-      if (part === undefined || mix(clock, copy.seed) >= part.rate) continue;
+      if (part === undefined || copy.nextDrawn(part, clock) > clock) continue;
       this.weights[i] = 1 / part.chance;
       this.scratch.copy(row);
       this.losses[i] = this.lossOf(part.model, this.scratch, label);
@@ -127,8 +122,18 @@ export class Audit {
   private copy(learned: number): void {
     const gap = Math.min(Math.ceil(GROWTH * learned), LONGEST_GAP);
     this.nextCopy = learned + gap;
-    this.copies = [...this.copies, StaleCopy.at(learned, this.keyed?.size ?? 1, SCORED_ROWS / gap)].slice(-COPIES);
+    const copy = StaleCopy.at(learned, this.keyed?.size ?? 1, this.rowsToScore() / gap);
+    this.copies = [...this.copies, copy].slice(-COPIES);
     this.trials = [...this.trials, new Trial()].slice(-TRIALS);
+  }
+
+  /** On a steady stream a copy's losses are nearly the live model's, and a few rows show that. The oldest copy tells. */
+  private rowsToScore(): number {
+    const { copies, trials } = this;
+    const trial = trials[trials.length - COPIES];
+    if (trial === undefined) return MOST_SCORED;
+    const needed = (copies[0].rowRate * trial.rows * (trial.error / PRECISION) ** 2) / COPIES;
+    return needed < MOST_SCORED ? Math.max(needed, FEWEST_SCORED) : MOST_SCORED;
   }
 
   state(): Snapshot["state"] {

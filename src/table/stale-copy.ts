@@ -17,7 +17,7 @@ const RATE: Range = { holds: (rate) => rate > 0 && rate <= 1, words: "a number a
 export interface Part {
   readonly model: Model;
   readonly chance: number;
-  /** The share of its rows that are scored, now that it has been drawn. */
+  /** The share of its rows that are scored, now that it has been drawn: one in a whole number. */
   readonly rate: number;
 }
 
@@ -58,6 +58,18 @@ export class StaleCopy {
     return this.lastPart;
   }
 
+  /**
+   * The first row from `clock` on that is in a part's sample. The clock is cut into strides with one such row each, at
+   * a random place, so that the rows between them cost nothing.
+   */
+  nextDrawn({ rate }: Part, clock: number): number {
+    const stride = Math.round(1 / rate);
+    for (let stratum = Math.floor(clock / stride); ; stratum++) {
+      const drawn = stratum * stride + Math.floor(mix(stratum, this.seed) * stride);
+      if (drawn >= clock) return drawn;
+    }
+  }
+
   /** Keeps what `meet` copied, now that so many rows have proved good. */
   pass(rows: number): void {
     if (!this.isKept) this.parts.set(this.lastKey as string, this.lastPart as Part);
@@ -68,8 +80,8 @@ export class StaleCopy {
   private draw(key: string, live: (key: string) => Model): Part | undefined {
     const keyRate = this.rows < FIRST_ROWS ? 1 : this.keyRate;
     if (this.parts.size === MOST_KEYS || mix(hashText(key), this.seed) >= keyRate) return undefined;
-    const chance = Math.min(this.rowRate, keyRate);
-    return { model: live(key).freeze(false), chance, rate: chance / keyRate };
+    const rate = 1 / Math.max(1, Math.round(keyRate / this.rowRate));
+    return { model: live(key).freeze(false), chance: keyRate * rate, rate };
   }
 
   state(): Snapshot["state"] {

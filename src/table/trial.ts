@@ -58,6 +58,11 @@ export class Trial {
     return live > 0 ? Math.max(live + this.excess / this.weight, least) / live : 1;
   }
 
+  /** The standard error of `ratio`, or NaN if the copy has not been scored. */
+  get error(): number {
+    return Math.sqrt(this.squaredExcess) / this.weight / (this.liveLoss / this.rows);
+  }
+
   state(): Record<string, number> {
     return Object.fromEntries(SUMS.map((sum) => [sum, this[sum]]));
   }

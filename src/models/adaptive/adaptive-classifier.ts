@@ -51,9 +51,12 @@ export class AdaptiveClassifier<L extends Label = Label> extends LearnedClassifi
     return this.core.predictor.linear(...this.known.scoreOf(label)).intercept();
   }
 
-  override freeze(): FrozenAdaptiveClassifier<L> {
+  override freeze(): FrozenAdaptiveClassifier<L>;
+  /** @internal */
+  override freeze(finished: boolean): FrozenAdaptiveClassifier<L>;
+  override freeze(finished = true): FrozenAdaptiveClassifier<L> {
     if (this.engine !== this.core) return super.freeze() as FrozenAdaptiveClassifier<L>;
-    return new FrozenAdaptiveClassifier(this.core.freeze());
+    return new FrozenAdaptiveClassifier(this.core.freeze(finished));
   }
 
   override snapshot(): Snapshot {

@@ -34,9 +34,12 @@ export class AdaptiveRegressor extends LearnedRegressor<LearnerEngine> {
     return this.core.predictor.linear(0, 1).intercept();
   }
 
-  override freeze(): FrozenAdaptiveRegressor {
+  override freeze(): FrozenAdaptiveRegressor;
+  /** @internal */
+  override freeze(finished: boolean): FrozenAdaptiveRegressor;
+  override freeze(finished = true): FrozenAdaptiveRegressor {
     if (this.engine !== this.core) return super.freeze() as FrozenAdaptiveRegressor;
-    return new FrozenAdaptiveRegressor(this.core.freeze());
+    return new FrozenAdaptiveRegressor(this.core.freeze(finished));
   }
 
   override snapshot(): Snapshot {

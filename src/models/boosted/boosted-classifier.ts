@@ -41,7 +41,7 @@ export class BoostedClassifier<L extends Label = Label> extends LearnedClassifie
 
   override freeze(): FrozenBoostedClassifier<L>;
   /** @internal */
-  override freeze(rank: boolean): FrozenBoostedClassifier<L>;
+  override freeze(finished: boolean): FrozenBoostedClassifier<L>;
   override freeze(finished = true): FrozenBoostedClassifier<L> {
     if (this.engine !== this.core) return super.freeze() as FrozenBoostedClassifier<L>;
     return new FrozenBoostedClassifier(this.core.freeze(finished));

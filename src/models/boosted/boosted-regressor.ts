@@ -28,7 +28,7 @@ export class BoostedRegressor extends LearnedRegressor<LearnerEngine> {
 
   override freeze(): FrozenBoostedRegressor;
   /** @internal */
-  override freeze(rank: boolean): FrozenBoostedRegressor;
+  override freeze(finished: boolean): FrozenBoostedRegressor;
   override freeze(finished = true): FrozenBoostedRegressor {
     if (this.engine !== this.core) return super.freeze() as FrozenBoostedRegressor;
     return new FrozenBoostedRegressor(this.core.freeze(finished));
