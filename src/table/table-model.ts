@@ -127,7 +127,7 @@ export class TableModel implements Saveable {
 
   /** Predicts a raw record, such as a JSON or CSV parser gives, as the `predict` command would with this model. */
   predictOne(record: object, level = 0.9): Forecast {
-    return this.predict(this.records.features(record), level);
+    return this.forecast(this.records.features(record), level);
   }
 
   /** The whole distribution of a raw record's target, from a regression whose model can tell. Changes nothing. */
@@ -239,9 +239,15 @@ export class TableModel implements Saveable {
   /** Predicts a row, with an interval at `level` where the model gives one. Changes neither the model nor the row. */
   predict(row: Row, level = 0.9): Forecast {
     if (!(row instanceof Row)) refuse("The row", row, "a table's row. For a raw record, call predictOne");
+    this.scratch.copy(row);
+    return this.forecast(this.scratch, level);
+  }
+
+  /** `predict` for a row that the model may rewrite. */
+  private forecast(row: Row, level: number): Forecast {
     const { scores } = this;
     scores.level = checkNumber(setting("level"), level, FRACTION);
-    this.score(row, scores);
+    this.model.engine.score(row, scores);
     return this.task === "regression" ? valueForecast(scores) : classForecast(scores, (label) => this.spell(label));
   }
 
