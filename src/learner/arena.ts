@@ -1,3 +1,4 @@
+import { EMPTY } from "../core/arrays.js";
 import { preload } from "../core/preload.js";
 import { compile } from "../kernel/compile.js";
 import { FAMILY } from "../step/layout.js";
@@ -30,8 +31,11 @@ const PRELOADED = 2048;
  * Nobody has to dispose of a model, and the memory's pages count only once they are used.
  */
 class Heap {
-  rows: Float64Array;
-  last: Arena | undefined = undefined;
+  rows: Float64Array = EMPTY;
+  /** All of the memory. */
+  all: Float64Array = EMPTY;
+  /** The address of the arena last preloaded. */
+  preloaded = 0;
   private readonly memory: WebAssembly.Memory | undefined;
   /** By family. Null where WebAssembly is absent or forbidden. */
   private readonly kernels: (Compiled | null)[] = [];
@@ -43,7 +47,7 @@ class Heap {
   constructor() {
     try {
       this.memory = new WebAssembly.Memory({ initial: (8 * (START + FIRST_ROOM)) / PAGE });
-      this.rows = new Float64Array(this.memory.buffer, 8 * ROWS_AT, ROWS_LENGTH);
+      this.view(this.memory);
     } catch {
       this.rows = new Float64Array(ROWS_LENGTH);
     }
@@ -97,8 +101,13 @@ class Heap {
     } catch {
       return false;
     }
-    this.rows = new Float64Array(memory.buffer, 8 * ROWS_AT, ROWS_LENGTH);
+    this.view(memory);
     return true;
+  }
+
+  private view({ buffer }: WebAssembly.Memory): void {
+    this.all = new Float64Array(buffer);
+    this.rows = this.all.subarray(ROWS_AT, START);
   }
 }
 
@@ -108,6 +117,8 @@ let heap: Heap | undefined;
 export class Arena {
   /** The array as a `Memory` of the kernel's, or 0 while it is outside. */
   private address = 0;
+  /** How much of it to `preload`. */
+  private hotLength = 0;
   private kernel: Compiled | null = null;
   private hasLeft = false;
   private outside: Float64Array | undefined = undefined;
@@ -118,9 +129,6 @@ export class Arena {
   /** Makes the arena ready to be stepped, and returns the array in which to put its rows. */
   open(): Float64Array {
     heap ??= new Heap();
-    // Among many small models, the next one is seldom in the cache.
-    if (heap.last !== this && this.m.length <= PRELOADED) preload(this.m, this.m.length);
-    heap.last = this;
     if (this.address > 0) return heap.rows;
     this.kernel = heap.kernelOf(this.m[FAMILY] | 0);
     const room = this.kernel === null ? undefined : heap.admit(this, this.m.length, this.hasLeft);
@@ -129,8 +137,20 @@ export class Arena {
       this.outside = room.length > SMALL ? undefined : this.m;
       this.m = room;
       this.address = room.byteOffset - 8;
+      this.hotLength = room.length <= PRELOADED ? room.length : 0;
     }
     return heap.rows;
+  }
+
+  /** Whether it is in the memory, where another arena has been preloaded since it was. */
+  get isCold(): boolean {
+    return this.address > 0 && this.address !== (heap as Heap).preloaded;
+  }
+
+  /** Reads a cold arena by its address, which is known without waiting for `m`. */
+  preload(): void {
+    (heap as Heap).preloaded = this.address;
+    preload((heap as Heap).all, this.hotLength, (this.address >> 3) + 1);
   }
 
   leave(): void {

@@ -3,6 +3,7 @@ import { COUNT } from "../core/check.js";
 import { fill, stateOf } from "../core/fields.js";
 import type { Label } from "../core/labels.js";
 import type { Influence } from "../core/model.js";
+import { touch } from "../core/preload.js";
 import { isSameRow, Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
 import { family } from "../family/families.js";
@@ -112,6 +113,7 @@ export class Learner implements Predictor {
 
   private read(row: Row): void {
     const { arena, encoder, trees } = this;
+    if (arena.isCold) this.preload();
     reader = undefined;
     encoder.encode(row, features);
     const rows = arena.open();
@@ -127,6 +129,13 @@ export class Learner implements Predictor {
     arena.read();
     trees?.read(row, encoder, arena.m);
     arena.conclude();
+  }
+
+  /** Among many small models, the next one is seldom in the cache, and fetching its parts one by one takes longer than its step. */
+  private preload(): void {
+    const { arena, encoder, tails, order } = this;
+    touch(encoder.dense.numbers.size + arena.m.length + tails.weights.length + Number(order.isSelective));
+    arena.preload();
   }
 
   /** The means of the row last read. */

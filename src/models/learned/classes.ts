@@ -12,18 +12,20 @@ const LIMIT: Range = {
   words: "a whole number from 2 to 10000",
 };
 
-/** A first label that is one half of a usual pair, with its partner, the negative one first. */
-function usualPair(label: Label): Label[] | undefined {
-  const pairs: Label[][] = [
-    [false, true],
-    [0, 1],
-    [-1, 1],
-    ["no", "yes"],
-    ["No", "Yes"],
-    ["false", "true"],
-    ["0", "1"],
-  ];
-  return asBoolean(label) === undefined ? undefined : pairs.find((pair) => pair.includes(label));
+/** The negative one first. Models share these lists, which so stay in the cache. */
+const USUAL_PAIRS: readonly (readonly Label[])[] = [
+  [false, true],
+  [0, 1],
+  [-1, 1],
+  ["no", "yes"],
+  ["No", "Yes"],
+  ["false", "true"],
+  ["0", "1"],
+];
+
+/** A first label that is one half of a usual pair, with its partner. */
+function usualPair(label: Label): readonly Label[] | undefined {
+  return asBoolean(label) === undefined ? undefined : USUAL_PAIRS.find((pair) => pair.includes(label));
 }
 
 /** The labels that a classifier knows, in the order of their scores. */
@@ -135,7 +137,7 @@ export function admit(classes: Classes, label: Label): number {
   const known = classes.find(label);
   if (known >= 0 && known !== presumed) return known;
   if (presumed >= 0) {
-    classes.labels = labels.with(presumed, label);
+    if (label !== labels[presumed]) classes.labels = labels.with(presumed, label);
     classes.presumed = -1;
     return presumed;
   }
