@@ -5,6 +5,7 @@ import { phrase, setting } from "../core/phrase.js";
 import { type Column, parseSchema, type Schema } from "../io/schema.js";
 import { cannotMerge, learnedRows, mergeModels } from "../models/merge/index.js";
 import { TableModel } from "./table-model.js";
+import { TableProfile } from "./table-profile.js";
 
 function agreed<Field extends keyof Schema>(schemas: readonly Schema[], field: Field, what: string): Schema[Field] {
   const [first, other] = new Set(schemas.map((schema) => schema[field]).filter((value) => value !== undefined));
@@ -53,10 +54,25 @@ function mergeSchemas(schemas: readonly Schema[]): Schema {
 function mergeTables(tables: readonly TableModel[], base: TableModel | undefined): TableModel {
   const schema = mergeSchemas([...tables, ...(base ? [base] : [])].map((table) => table.schema));
   const models = tables.map((table) => table.model);
-  const merged = mergeModels(models, base?.model);
-  const added = (model: Model): number => learnedRows(model) - (base ? learnedRows(base.model) : 0);
-  const all = models.reduce((sum, model) => sum + added(model), 0);
-  return TableModel.merged(schema, merged, tables, base, all > 0 ? added(merged) / all : 1 / tables.length);
+  const model = mergeModels(models, base?.model);
+  const added = (each: Model): number => learnedRows(each) - (base ? learnedRows(base.model) : 0);
+  const all = models.reduce((sum, each) => sum + added(each), 0);
+  // Of the tables' rows beyond the base's, this share are no repeats.
+  const distinct = all > 0 ? added(model) / all : 1 / tables.length;
+  const total = (count: "rows" | "unlabelled" | "skipped"): number => {
+    const start = base?.[count] ?? 0;
+    return Math.round(tables.reduce((sum, table) => sum + distinct * Math.max(0, table[count] - start), start));
+  };
+  const [{ settings }] = tables;
+  const merged = Object.assign(new TableModel({ ...settings, schema, model }), { settings });
+  merged.mergedRows = total("rows");
+  merged.unlabelled = total("unlabelled");
+  merged.skipped = total("skipped");
+  merged.seen = new Set(tables.flatMap((table) => table.classes()));
+  merged.validation.rows = merged.mergedRows;
+  const profiles = tables.flatMap(({ history }) => history.profile?.settled() ?? []);
+  merged.history.profile = TableProfile.pooled(profiles, merged.mergedRows);
+  return merged;
 }
 
 /**

@@ -62,9 +62,10 @@ export class TableModel implements Saveable {
   readonly keyed: Keyed | undefined;
   /** @internal Is shown each row that has a label, before the model may rewrite it. */
   onRow: ((row: Row, label: Label) => void) | undefined = undefined;
+  /** @internal The classes of a multiclass target, as far as they are known. */
+  seen: Set<string>;
   /** The rows given so far, which is the clock of delayed labels. */
   private clock = 0;
-  private seen: Set<string>;
   private key = "";
   /** What stands for the metrics of a frozen model. */
   private results: FinalResults | undefined = undefined;
@@ -303,7 +304,7 @@ export class TableModel implements Saveable {
     Object.assign(this, { settings });
   }
 
-  /** @internal The classes of a multiclass target, as far as they are known. */
+  /** @internal */
   classes(): string[] {
     return [...this.seen];
   }
@@ -329,33 +330,6 @@ export class TableModel implements Saveable {
     const past = { history: this.history.state(), results: this.results?.state() };
     const state = { schema, settings, ...counts, bookmark, ...this.validation.state(), ...past };
     return { kind: TableModel.kind, state };
-  }
-
-  /** @internal What holds the merged `model` of these tables, of whose rows beyond the base's the share `distinct` are not repeats. */
-  static merged(
-    schema: Schema,
-    model: Model,
-    tables: readonly TableModel[],
-    base: TableModel | undefined,
-    distinct: number,
-  ): TableModel {
-    const [{ settings }] = tables;
-    const merged = new TableModel({ ...settings, schema, model });
-    const total = (count: "rows" | "unlabelled" | "skipped"): number =>
-      Math.round(
-        tables.reduce(
-          (sum, table) => sum + distinct * Math.max(0, table[count] - (base?.[count] ?? 0)),
-          base?.[count] ?? 0,
-        ),
-      );
-    const seen = new Set(tables.flatMap((table) => table.classes()));
-    const counts = { mergedRows: total("rows"), unlabelled: total("unlabelled"), skipped: total("skipped") };
-    merged.validation.rows = counts.mergedRows;
-    merged.history.profile = TableProfile.pooled(
-      tables.flatMap(({ history }) => history.profile?.settled() ?? []),
-      counts.mergedRows,
-    );
-    return Object.assign(merged, { settings, seen, ...counts });
   }
 
   static restore(state: State): TableModel {
