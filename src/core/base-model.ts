@@ -1,7 +1,9 @@
 import { checkNumber, checkOptions, checkWeight, FRACTION, refuse } from "./check.js";
+import { listOf } from "./columns.js";
 import { type Engine, type Influence, type RowCheck, refuseFrozen } from "./engine.js";
 import type { Label } from "./labels.js";
-import { checkLength, lists, ManyRows, type Rows } from "./many.js";
+import { checkLength, type Labels, lists, ManyRows, type Rows } from "./many.js";
+import { withoutBigInt } from "./numerals.js";
 import { Pending } from "./pending.js";
 import { borrowRow, type Flatten, type RawRow, type Row, returnRow, withRow } from "./row.js";
 import { type RunningScore, Scoreboard } from "./scoreboard.js";
@@ -53,36 +55,38 @@ export abstract class Model<Target extends Label = Label, Prediction extends Lab
    * Learns rows in order, with the very result of `learnOne` on each. Bad input is refused before any row is learned.
    * A fault that only learning reveals, such as divergence, leaves the rows before its `place.row` learned.
    */
-  learnMany(rows: Rows, labels: ArrayLike<Target>, options: LearnManyOptions = {}): void {
+  learnMany(rows: Rows, labels: Labels<Target>, options: LearnManyOptions = {}): void {
     const { weights, metrics = [] } = checkOptions("learnMany", options, ["weights", "metrics"]);
     const many = new ManyRows(this, rows);
     const board = new Scoreboard(
       Array.isArray(metrics) ? metrics : refuse("metrics", metrics, "a list"),
       this.classifies,
     );
-    checkLength("The labels", labels, many.count);
+    let targets = listOf(labels) as ArrayLike<Target>;
+    checkLength("The labels", targets, many.count);
+    if (typeof targets[0] === "bigint") targets = Array.from(targets, withoutBigInt) as Target[];
     if (weights !== undefined) checkLength("weights", weights, many.count);
     const check = checkerOf(this);
     const scores = new Scores();
     scores.wantsProbabilities = board.needsProbabilities;
-    const list = lists.learnerFor?.(this.engine, labels, board, scores);
+    const list = lists.learnerFor?.(this.engine, targets, board, scores);
     const weightOf = (i: number): number => (weights === undefined ? 1 : weights[i]);
     const verify = (row: Row, i: number): void => {
-      this.checkOutcome(labels[i]);
+      this.checkOutcome(targets[i]);
       checkWeight(weightOf(i));
-      check?.(row, labels[i]);
-      board.check(labels[i]);
+      check?.(row, targets[i]);
+      board.check(targets[i]);
     };
     if (list) list.gather(many, weights, verify);
     else many.forEach(verify);
     many.forEach((row, i) => {
       if (metrics.length === 0) {
-        this.engine.learn(row, labels[i], weightOf(i));
+        this.engine.learn(row, targets[i], weightOf(i));
         return;
       }
       board.foresee(this, row, scores);
-      this.engine.scoreAndLearn(row, labels[i], weightOf(i), scores);
-      board.add(labels[i], scores);
+      this.engine.scoreAndLearn(row, targets[i], weightOf(i), scores);
+      board.add(targets[i], scores);
     }, list);
   }
 

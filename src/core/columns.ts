@@ -1,7 +1,11 @@
-/** What is needed of an Apache Arrow table or record batch. */
+/** What is needed of an Apache Arrow table or record batch, and of one of its columns. */
 export interface ArrowTable {
-  readonly schema: { readonly fields: readonly { readonly name: string; readonly type: ArrowType }[] };
-  getChildAt(index: number): Iterable<unknown> | null;
+  readonly schema: { readonly fields: readonly { readonly name: string }[] };
+  getChildAt(index: number): ArrowVector | null;
+}
+
+export interface ArrowVector extends Iterable<unknown> {
+  readonly type: ArrowType;
 }
 
 interface ArrowType {
@@ -11,8 +15,8 @@ interface ArrowType {
   readonly children?: readonly { readonly type: ArrowType }[] | null;
 }
 
-/** An array or a typed array for each feature, or an Arrow table. */
-export type Columns = Readonly<Record<string, ArrayLike<unknown>>> | ArrowTable;
+/** An array, a typed array or an Arrow column for each feature, or an Arrow table. */
+export type Columns = Readonly<Record<string, ArrayLike<unknown> | ArrowVector>> | ArrowTable;
 
 // Numbers of the `Type` in Arrow's Schema.fbs.
 const DECIMAL = 7;
@@ -36,11 +40,15 @@ function fromArrow(value: unknown, type: ArrowType): unknown {
   return new Map((items as [unknown, unknown][]).map(([key, item], i) => [key, fromArrow(item, fieldAt(i).type)]));
 }
 
+/** An Arrow column as a list. Anything else is given back as it is. */
+export function listOf(column: unknown): ArrayLike<unknown> {
+  const type = (column as ArrowVector | undefined)?.type;
+  return type?.typeId ? Array.from(column as ArrowVector, (value) => fromArrow(value, type)) : (column as unknown[]);
+}
+
 export function columnsOf(columns: Columns): [name: string, values: ArrayLike<unknown>][] {
   const table = columns as ArrowTable;
-  if (typeof table.getChildAt !== "function") return Object.entries(columns);
-  return table.schema.fields.map(({ name, type }, i) => [
-    name,
-    Array.from(table.getChildAt(i) ?? [], (value) => fromArrow(value, type)),
-  ]);
+  return typeof table.getChildAt === "function"
+    ? table.schema.fields.map(({ name }, i) => [name, listOf(table.getChildAt(i))])
+    : Object.entries(columns).map(([name, column]) => [name, listOf(column)]);
 }

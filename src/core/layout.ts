@@ -42,7 +42,7 @@ export class Layout {
           place: { field },
         });
       }
-      names.push(keys[index]);
+      names.push(field);
       positions[index] = position;
       identity.push(position);
     }
@@ -52,16 +52,16 @@ export class Layout {
     this.identity = identity;
   }
 
-  /** The layout of the first `count` of `keys`. Streams that take turns between a few layouts get the same ones. */
-  static of(keys: readonly string[], count: number = keys.length): Layout {
+  /** Streams that take turns between a few layouts get the same ones. */
+  static of(keys: readonly string[]): Layout {
     for (let i = 0; i < recent.length; i++) {
       const known = recent[i].keys;
-      if (known.length !== count) continue;
+      if (known.length !== keys.length) continue;
       let same = 0;
-      while (same < count && known[same] === keys[same]) same++;
-      if (same === count) return recent[i];
+      while (same < keys.length && known[same] === keys[same]) same++;
+      if (same === keys.length) return recent[i];
     }
-    const layout = new Layout(keys.slice(0, count));
+    const layout = new Layout(keys.slice());
     recent[oldest] = layout;
     oldest = (oldest + 1) % RECENT_LAYOUTS;
     return layout;

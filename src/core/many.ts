@@ -1,5 +1,5 @@
 import { MAX_MAGNITUDE, refuse } from "./check.js";
-import { type Columns, columnsOf } from "./columns.js";
+import { type ArrowVector, type Columns, columnsOf } from "./columns.js";
 import type { Engine } from "./engine.js";
 import { InputError, located, quote } from "./errors.js";
 import type { Label } from "./labels.js";
@@ -16,6 +16,9 @@ export interface Matrix {
 
 /** Many rows, in any of the forms that programs have them in. */
 export type Rows = readonly RawRow[] | Matrix | Columns;
+
+/** A label for each row: an array, a typed array or an Arrow column. */
+export type Labels<Target> = ArrayLike<Target | bigint> | ArrowVector;
 
 /** Learns the usual rows of a list by the block, with the very result of `scoreAndLearn` on each. */
 export interface ListLearner {

@@ -12,3 +12,8 @@ export function isNumeral(text: string): boolean {
 export function isQuantity(text: string): boolean {
   return NUMERAL.test(text) && !CODE.test(text);
 }
+
+/** A BigInt as a number, or as its digits if they are too many for a quantity. Any other value stays as it is. */
+export function withoutBigInt(value: unknown): unknown {
+  return typeof value !== "bigint" ? value : isQuantity(`${value}`) ? Number(value) : `${value}`;
+}

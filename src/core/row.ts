@@ -4,7 +4,7 @@ import { MAX_MAGNITUDE, refuse } from "./check.js";
 import { InputError, quote } from "./errors.js";
 import type { Flatten, Flattens, RawRow, Value } from "./input.js";
 import { Layout, positionalLayout } from "./layout.js";
-import { isQuantity } from "./numerals.js";
+import { isQuantity, withoutBigInt } from "./numerals.js";
 import { isSet } from "./sets.js";
 
 export type { Features, Flatten, Flattens, RawRow, Value } from "./input.js";
@@ -60,7 +60,7 @@ export class Row {
       this.textCount--;
     }
     if (typeof value === "bigint") {
-      this.setAt(position, isQuantity(`${value}`) ? Number(value) : `${value}`);
+      this.setAt(position, withoutBigInt(value));
     } else if (typeof value === "string") {
       while (this.texts.length < position) this.texts.push(undefined);
       this.texts[position] = value;
@@ -105,8 +105,8 @@ export class Row {
   copy(other: Row): void {
     this.reset(other.layout);
     for (let i = 0; i < other.names.length; i++) this.values[i] = other.values[i];
-    if (other.textCount === 0) return;
-    for (let i = 0; i < other.names.length; i++) if (other.textAt(i) !== undefined) this.setAt(i, other.textAt(i));
+    for (let i = 0; this.textCount < other.textCount; i++)
+      if (other.texts[i] !== undefined) this.setAt(i, other.texts[i]);
   }
 
   /** For a stage that knows only numbers: reads numerals as numbers, and refuses any other text. */

@@ -5,7 +5,7 @@ import { cell, panelsFor, SCALAR, triangleLength } from "./panels.js";
 
 /** The bytes that a matrix of `size` features takes. */
 export function bytesFor(size: number): number {
-  return 8 * triangleLength(Math.ceil(size / 4));
+  return 8 * triangleLength(panelsFor(size));
 }
 
 /** A vector by its entries that may not be zero: the first `count` of `slots` and `values`. */
@@ -144,7 +144,7 @@ export class FactoredInverse {
 export function savedFactors(state: State, size: number): Factors {
   const diagonal = state.numbers("diagonal", size);
   state.expect("diagonal", !diagonal.some((entry) => entry < 0), "free of negative numbers");
-  return { diagonal, upper: state.numbers("upper", Math.abs(size * (size - 1)) / 2) };
+  return { diagonal, upper: state.numbers("upper", (size * (size - 1)) / 2) };
 }
 
 /** Opens the matrix with `x` as the input. */

@@ -70,9 +70,8 @@ abstract class ConfusionMetric extends SumsMetric {
   }
 
   /** @internal */
-  override updateMany(outcomes: Outcomes): void {
-    if (this.positive !== undefined) outcomes.replay(this);
-    else for (let cell = 0; cell < 4; cell++) this.sums[cell] += outcomes.totals[cell];
+  override updateMany({ totals }: Outcomes): void {
+    for (let cell = 0; cell < 4; cell++) this.sums[cell] += totals[cell];
   }
 
   /** @internal */

@@ -41,7 +41,7 @@ export abstract class Metric implements RunningScore, Saveable {
     updatePlainly(this, y, scores);
   }
 
-  /** @internal `updateFrom` for each row of a block. */
+  /** @internal `updateFrom` for each row of a block, if the metric names no positive class. */
   updateMany?(outcomes: Outcomes): void;
 
   /** @internal Refuses a valid label that this metric could not score. */

@@ -45,12 +45,7 @@ export abstract class RankingMetric extends Metric {
   }
 
   /** @internal */
-  override updateMany(outcomes: Outcomes): void {
-    const { count, cells, probabilities } = outcomes;
-    if (this.positive !== undefined) {
-      outcomes.replay(this);
-      return;
-    }
+  override updateMany({ count, cells, probabilities }: Outcomes): void {
     this.release();
     this.appendAll(probabilities, cells, count);
   }

@@ -165,7 +165,9 @@ export class TableValidation extends Validation {
     const { outcomes } = this;
     if (!outcomes?.count) return;
     for (const metric of this.metrics) {
-      if (metric.isBuiltIn && metric.updateMany) metric.updateMany(outcomes);
+      // Outcomes take true for the positive class.
+      const namesClass = "positive" in metric && metric.positive !== undefined;
+      if (metric.isBuiltIn && metric.updateMany && !namesClass) metric.updateMany(outcomes);
       else outcomes.replay(metric);
     }
     outcomes.clear();

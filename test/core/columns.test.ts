@@ -1,6 +1,6 @@
 import { DuckDBInstance } from "@duckdb/node-api";
 import * as arrow from "apache-arrow";
-import { AdaptiveRegressor, LinearRegression, save, TableModel } from "online-newton";
+import { AdaptiveClassifier, AdaptiveRegressor, LinearRegression, save, TableModel } from "online-newton";
 import { expect, test } from "vitest";
 
 const COUNT = 60;
@@ -130,4 +130,25 @@ test.each([
   const model = new LinearRegression();
   expect(() => model.learnMany(columns, [1, 2])).toThrow(message);
   expect(save(model)).toBe(save(new LinearRegression()));
+});
+
+test("an object may hold Arrow columns", () => {
+  const columns = Object.fromEntries(Object.keys(records[0]).map((name) => [name, column(name)]));
+  const day = arrow.vectorFromArray(columns.day, new arrow.DateDay());
+  expectSameAsRecords({ ...columns, day, town: arrow.vectorFromArray(columns.town) });
+});
+
+test.each([AdaptiveRegressor, AdaptiveClassifier])("labels may be an Arrow column or 64-bit integers: %o", (Kind) => {
+  const saved = (labels) => {
+    const model = new Kind();
+    model.learnMany(records, labels);
+    return save(model);
+  };
+  const labels = records.map((_, i) => i % 3);
+  const long = BigInt64Array.from(labels, BigInt);
+  for (const form of [long, [...long], arrow.makeVector(long), arrow.vectorFromArray(labels)]) {
+    expect(saved(form)).toBe(saved(labels));
+  }
+  const withGap = [...long].with(4, null);
+  for (const form of [withGap, arrow.vectorFromArray(withGap)]) expect(() => saved(form)).toThrow(/Row 5.*null/);
 });

@@ -5,7 +5,7 @@ import type { Row } from "../../core/row.js";
 import type { Scores } from "../../core/scores.js";
 import type { Snapshot, State } from "../../core/state.js";
 import { BERNOULLI, CATEGORICAL, family, GAUSSIAN } from "../../family/families.js";
-import { flattenAlike } from "../../features/shapes.js";
+import { flattenRecord } from "../../features/records.js";
 import { ErrorDistribution } from "../../learner/distribution.js";
 import type { Predictor } from "../../learner/predictor.js";
 import { type FrozenTrees, Rule, type RuleParts, restoreParts } from "../../learner/rule.js";
@@ -26,7 +26,7 @@ export function familyFor(known: Classes | undefined): number {
 
 /** A predictor that answers in the user's labels, or in numbers if it has no `known` classes. */
 export class RuleEngine<Own extends Predictor = Predictor> extends Engine {
-  override flatten = flattenAlike;
+  override flatten = flattenRecord;
 
   constructor(
     readonly predictor: Own,

@@ -5,6 +5,7 @@ import type { BlockLearner } from "../../core/row-block.js";
 import type { Scores } from "../../core/scores.js";
 import type { Snapshot, State } from "../../core/state.js";
 import { type AdaptiveOptions, savedOptions, withDefaults } from "../../features/options.js";
+import { flattenAlike } from "../../features/shapes.js";
 import { Learner, type Trees } from "../../learner/learner.js";
 import { LearnerBlocks } from "./blocks.js";
 import { admit, Classes } from "./classes.js";
@@ -31,6 +32,7 @@ export function savedClassifierOptions(state: State): AdaptiveClassifierOptions 
 /** A `Learner` that learns the user's labels, or numbers if it has no `known` classes. */
 export class LearnerEngine extends RuleEngine<Learner> {
   override isFrozen = false;
+  override flatten = flattenAlike;
 
   private constructor(options: AdaptiveOptions, known: Classes | undefined, treesOf: TreesOf | undefined) {
     const [settled, scores] = [withDefaults(options), known?.scores ?? 1];
