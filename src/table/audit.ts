@@ -22,6 +22,8 @@ const LONGEST_GAP = 2 ** 18;
 const PRECISION = 0.005;
 const FEWEST_SCORED = 128;
 const MOST_SCORED = 1024;
+/** A small sample would miss a rare class altogether, so a classifier's must hold this much log loss. */
+const FEWEST_NATS = 64;
 /** Older trials would have no say. */
 const TRIALS = 10;
 /** Keeps the sums finite when a model diverges. */
@@ -46,6 +48,7 @@ export class Audit {
   /** Each copy's loss on the row in hand, and its weight, which is 0 if the row is not in the copy's sample. */
   private readonly losses = new Float64Array(COPIES);
   private readonly weights = new Float64Array(COPIES);
+  private readonly classifies: boolean;
   private readonly keyed: Keyed | undefined;
   private readonly keyField: KeyField | undefined;
   private readonly live: (key: string) => Model;
@@ -54,6 +57,7 @@ export class Audit {
 
   constructor(model: Model) {
     const keyed = asKeyed(model);
+    this.classifies = model instanceof Classifier;
     this.keyed = keyed;
     this.keyField = keyed && new KeyField(keyed.by);
     this.live = keyed ? (key) => keyed.router.models.reading(key) : () => model;
@@ -116,7 +120,7 @@ export class Audit {
     const { scores } = this;
     this.keyField?.take(row);
     model.engine.score(row, scores);
-    return bounded(model instanceof Classifier ? logLossOf(label, scores) : (scores.value - (label as number)) ** 2);
+    return bounded(this.classifies ? logLossOf(label, scores) : (scores.value - (label as number)) ** 2);
   }
 
   private copy(learned: number): void {
@@ -132,8 +136,13 @@ export class Audit {
     const { copies, trials } = this;
     const trial = trials[trials.length - COPIES];
     if (trial === undefined) return MOST_SCORED;
-    const needed = (copies[0].rowRate * trial.rows * (trial.error / PRECISION) ** 2) / COPIES;
-    return needed < MOST_SCORED ? Math.max(needed, FEWEST_SCORED) : MOST_SCORED;
+    const forPrecision = (copies[0].rowRate * trial.rows * (trial.error / PRECISION) ** 2) / COPIES;
+    const needed = Math.max(
+      forPrecision,
+      FEWEST_SCORED,
+      this.classifies ? (FEWEST_NATS * trial.rows) / trial.liveLoss : 0,
+    );
+    return Math.min(needed, MOST_SCORED) || MOST_SCORED;
   }
 
   state(): Snapshot["state"] {

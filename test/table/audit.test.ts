@@ -18,14 +18,15 @@ test("a copy's sample has one row of each stride, and falls in step with no seas
 });
 
 test.each([
-  ["few rows while it agrees with the live model", 0, 128],
-  ["many rows once the level wanders", 0.3, 1024],
-])("a copy is scored on %s", (_, step, scored) => {
-  const [model, next] = [modelOf({ x: 0, y: 0 }), random(1)];
+  ["few rows while it agrees with the live model", 0, (score) => score, 128],
+  ["many rows once the level wanders", 0.3, (score) => score, 1024],
+  ["many rows if a class is rare", 0, (score) => score > 6, 1024],
+])("a copy is scored on %s", (_, step, targetOf, scored) => {
+  const [model, next] = [modelOf({ x: 0, y: targetOf(0) }), random(1)];
   for (let row = 0, level = 0; row < 20_000; row++) {
     level = 0.99 * level + step * normal(next);
     const x = normal(next);
-    model.learnOne({ x, y: 2 * x + level + normal(next) });
+    model.learnOne({ x, y: targetOf(2 * x + level + normal(next)) });
   }
   const { seed, rowRate } = model.history.audit.state().copies[1];
   expect(rowRate * Math.ceil(seed / 8)).toBeCloseTo(scored);
