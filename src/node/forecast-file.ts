@@ -5,7 +5,6 @@ import { type Note, phrase, setting } from "../core/phrase.js";
 import { parseMoment } from "../io/cells/dates.js";
 import { fold } from "../io/cells/spelling.js";
 import { list } from "../io/problems.js";
-import { textFields } from "../io/schema.js";
 import type { Table } from "../io/table.js";
 import { Clock } from "../models/forecast/clock.js";
 import type { ForecasterOptions } from "../models/forecast/index.js";
@@ -21,7 +20,7 @@ import { columnsAhead, hasValue, readSeries, type SeriesInput } from "../table/s
 import { type ForecastResults, type Forecasts, forecastResults, type Wanted } from "../table/series/results.js";
 import { TableForecaster } from "../table/series/table-forecaster.js";
 import { TimeColumn } from "../table/series/time-column.js";
-import { inputWithout, Withheld } from "../table/series/withheld.js";
+import { inputWithout, textColumns, Withheld } from "../table/series/withheld.js";
 import { conflict } from "../table/settings.js";
 import { inputSize, STANDARD } from "./files.js";
 import { MemoryGuard } from "./memory.js";
@@ -189,7 +188,7 @@ async function run(
     checkStepFits(step, column, whole);
     if (isCount && counted === undefined && !loaded) checkAllAreOrders(whole, declared);
     const ahead = loaded?.options.knownAhead ?? [...declared, ...columnsAhead(whole, addsUp(aggregate))];
-    const [withheld, texts] = [loaded?.withheld ?? new Withheld(), textFields(table.schema)];
+    const [withheld, texts] = [loaded?.withheld ?? new Withheld(), textColumns(table.schema, whole)];
     const areOrders = (loaded?.aggregate ?? aggregate) !== undefined;
     const chosen = [...(loaded ? ahead : declared), ...typedIn(table, reading)];
     const earlier = [...(loaded?.heldRows() ?? [])];

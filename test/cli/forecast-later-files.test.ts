@@ -171,6 +171,20 @@ describe("rows at a time that the model has had", () => {
       const { tryNext } = await begun((i) => ({ email: `p${i}@example.com` }));
       const file = csv([order(18, { email: "p18@example.com" }), order(19, { email: "q@example.com" })]);
       await expect(tryNext(file)).rejects.toThrow(/line 3.*overlap/);
+      await expect(tryNext(csv([order(19, { email: "q@example.com" })]))).rejects.toThrow(/line 2.*overlap/);
+    });
+
+    test("replace no other order of their time, even if the user says to replace", async () => {
+      const { tryNext } = await begun();
+      const lastOf = async (rows) => (await tryNext(csv(rows), { overlap: "replace" })).learned().slice(-2);
+      expect(await lastOf([order(19, { y: 7 })])).toEqual([10, 12]);
+      expect(await lastOf([order(19, { t: day(10) }), order(20, { t: day(9), y: 1 })])).toEqual([6, 5]);
+    });
+
+    test("are known though the moment of their last change, in seconds, is new", async () => {
+      const changed = (i) => ({ changed: Date.parse(day(i >> 1)) / 1000 + i });
+      const { tryNext } = await begun(changed);
+      expect((await tryNext(csv([order(19, { y: 7, ...changed(25) })]))).learned().at(-1)).toBe(12);
     });
   });
 });

@@ -38,6 +38,15 @@ test.each([
     { aggregate: "sum" },
   ],
   ["a plain series", range(40, (i) => ({ ...order(i, day(i)), phone: 447_700_900_000 + i })), {}],
+  ["a placeholder among numbers", range(40, (i) => ({ ...order(i, day(i)), phone: i % 2 && 447_700_900_000 + i })), {}],
+  [
+    "a last order that has no amount",
+    range(40, (i) => ({
+      ...{ ...order(i, day(i)), y: i < 39 ? 1 : "", phone: 447_700_900_000 + ((7 * i) % 40) },
+      note: i % 13 ? "" : `leave at door ${i}`,
+    })),
+    { aggregate: "sum" },
+  ],
   ["rows of the future", range(40, (i) => ({ ...order(i, day(i)), y: i < 38 ? 1 : "" })), {}],
 ])("IDs and free text are not saved, and categories are: %s", async (_, rows, options) => {
   const { saved, notes } = await saving().run(rows, options);
@@ -79,11 +88,43 @@ test("a column that the user names is learned, in later files too, and so are ra
 
 test("the IDs in the rows of an earlier release's model are gone once it is saved again", async () => {
   const { cwd, run } = saving();
-  const rows = range(21, (i) => order(i, day(i)));
-  await run(rows.slice(0, 20), { categorical: ["order", "email", "card", "note"] });
+  const rows = range(21, (i) => ({ ...order(i, day(i)), phone: 447_700_900_000 + i }));
+  await run(rows.slice(0, 20), { categorical: ["order", "email", "card", "note"], numeric: ["phone"] });
   const path = join(cwd, "m.json");
   const model = loadFile(path);
   model.withheld.chosen = [];
   saveFile(path, model);
   expect((await run(rows.slice(20), GO_ON)).saved).not.toMatch(PERSONAL);
+});
+
+test("free text is not saved though its column was blank in the first file, and a late category is", async () => {
+  const { run } = saving();
+  const row = (i, note, sky) => ({ t: day(i), y: 1, note, sky });
+  await run(range(20, (i) => row(i, "", "")));
+  const later = range(12, (i) => row(20 + i, i % 4 ? "" : `please call Mrs Okafor${i} first`, "light rain"));
+  const { saved } = await run(later, GO_ON);
+  expect(saved).not.toMatch(/okafor/i);
+  expect(saved).toContain("light rain");
+});
+
+test("an order's serial number is found out after first files that were too short to tell", async () => {
+  const { run } = saving();
+  const rows = (from, to) => range(to - from, (i) => ({ t: day(from + i), y: 1, n: 777_000 + from + i }));
+  await run(rows(0, 6), { aggregate: "sum" });
+  await run(rows(6, 12), GO_ON);
+  const { saved } = await run(rows(12, 60), GO_ON);
+  expect(saved).not.toMatch(/7770\d\d\b/);
+  expect(saved).toContain('"ids":["n"]');
+});
+
+test("a note says when a long series still holds what it learned of such a column", async () => {
+  const { cwd, run } = saving();
+  const rows = range(840, (i) => ({ t: day(i), y: 1 + (i % 3), email: `p${i % 40}@example.com` }));
+  await run(rows.slice(0, 800), { categorical: ["email"] });
+  const model = loadFile(join(cwd, "m.json"));
+  model.withheld.chosen = [];
+  saveFile(join(cwd, "m.json"), model);
+  const { saved, notes } = await run(rows.slice(800), GO_ON);
+  expect(saved).toMatch(PERSONAL);
+  expect(notes).toEqual(["withheld-columns", "learned-before"]);
 });

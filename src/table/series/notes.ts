@@ -30,12 +30,14 @@ const noteIf = (holds: boolean, code: string, words: Phrase): Note[] => (holds ?
 const isSerialDay = (time: number): boolean => time > 30_000 && time < 60_000;
 
 function columnNotes(
-  { options, time, aggregate, counted }: TableForecaster,
+  { options, time, aggregate, counted, withheld }: TableForecaster,
   input: SeriesInput,
   { used, offered, isShort }: Findings,
 ): Note[] {
   const { knownAhead = [] } = options;
-  const soFar = [...used].filter((name) => !knownAhead.includes(name));
+  const lingering = withheld.columns.filter((name) => used.has(name));
+  const soFar = [...used].filter((name) => !knownAhead.includes(name) && !lingering.includes(name));
+  const remains = `The saved model may still hold values of ${list(lingering)} that it learned before. To be rid of them, learn all the rows anew.`;
   const late = columnsAhead(input, addsUp(aggregate)).filter((name) => !knownAhead.includes(name));
   const crowdedOut = [...offered].filter((name) => !used.has(name));
   const usual = "Where the last rows do not reach to the horizon, those columns are taken to be as usual.";
@@ -52,6 +54,7 @@ function columnNotes(
     noteIf(knownAhead.length > 0, "known-ahead", [`Known ahead: ${list(knownAhead)}.`]),
     noteIf(knownAhead.length > 0 && isShort, "short-future", [usual]),
     noteIf(late.length > 0, "not-known-ahead", [unused]),
+    noteIf(lingering.length > 0, "learned-before", [remains]),
     noteIf(crowdedOut.length > 0, "too-many-columns", noRoom),
   ].flat();
 }
@@ -104,7 +107,8 @@ export function withheldNotes(columns: ReadonlySet<string>): Note[] {
 function overlapNotes({ overlap }: Findings): Note[] {
   if (overlap === undefined) return [];
   const rows = `The saved model has had rows with the time or ID of ${plural(overlap.rows, "row")} in this file.`;
-  if (overlap.how === "replace") return [{ code: "rows-replaced", phrase: [`${rows} The file's took their place.`] }];
+  const replaced = `${rows} The file's took the place of ${plural(overlap.replaced, "saved row")}.`;
+  if (overlap.how === "replace") return [{ code: "rows-replaced", phrase: [replaced] }];
   const added = phrase`${rows} The file's were added. If they correct the others, use ${setting("overlap", "replace")}.`;
   return [{ code: "rows-added", phrase: added }];
 }

@@ -18,8 +18,8 @@ interface Meeting {
 
 export interface Joined {
   readonly input: SeriesInput;
-  /** How many of the file's rows met kept ones, and what was done with them. */
-  readonly overlap?: { readonly how: Overlap; readonly rows: number } | undefined;
+  /** How many of the file's rows met kept ones, what was done with them, and how many kept ones made way. */
+  readonly overlap?: { readonly how: Overlap; readonly rows: number; readonly replaced: number } | undefined;
 }
 
 export interface Joining {
@@ -79,33 +79,35 @@ function refuseFirst(doubtful: readonly Meeting[], { time }: TableForecaster, { 
   return table.refuseAt(new InputError(message, { code: "repeated-time", place: { field: time.name } }), lineOf(first));
 }
 
-/** The meetings in which the file's rows plainly are the kept ones. If any other may be so too, the file is refused. */
+/** The meetings in which the file's rows are the kept ones. Unless the user has said so, any doubt refuses the file. */
 function repeats(byId: Meeting[], atTimes: Meeting[], model: TableForecaster, joining: Joining): Meeting[] {
-  // At another time, the ID may be that of a customer who has come back.
-  const moved = byId.filter(({ kept, given }) => kept.length > 1 || instantOf(kept[0]) !== instantOf(given[0]));
-  if (moved.length > 0) refuseFirst(moved, model, joining);
   const matched = new Set(byId.flatMap(rowsOf));
   const rest = ({ kept, given }: Meeting): Meeting => ({
     kept: kept.filter((row) => !matched.has(row)),
     given: given.filter((row) => !matched.has(row)),
   });
-  // In a file that gives orders again, a new hash of several IDs may be an old order with one of them corrected.
-  const areNewIdsNew = byId.length === 0 || model.withheld.ids?.length === 1;
-  const areFurther = (meeting: Meeting): boolean => areNewIdsNew && rowsOf(meeting).every(({ id }) => id !== undefined);
+  // A new hash of several IDs may be an old order with one of them corrected.
+  const areFurther = (meeting: Meeting): boolean =>
+    model.withheld.ids?.length === 1 && rowsOf(meeting).every(({ id }) => id !== undefined);
   const doubtful = atTimes.map(rest).filter((meeting) => isMet(meeting) && !areFurther(meeting));
-  if (doubtful.length > 0 && !isRepeat(atTimes, rest, joining.reachesBack)) refuseFirst(doubtful, model, joining);
+  if (joining.overlap === undefined) {
+    // At another time, the ID may be that of a customer who has come back.
+    const moved = byId.filter(({ kept, given }) => kept.length > 1 || instantOf(kept[0]) !== instantOf(given[0]));
+    if (moved.length > 0) refuseFirst(moved, model, joining);
+    if (doubtful.length > 0 && !isRepeat(atTimes, rest, joining.reachesBack)) refuseFirst(doubtful, model, joining);
+  }
   return [...byId, ...doubtful];
 }
 
 export function joined(model: TableForecaster, input: SeriesInput, joining: Joining): Joined {
-  const [open, said] = [model.open.rows, joining.overlap];
+  const open = model.open.rows;
   const byId = meet(open, input, ({ id }) => id).filter(isMet);
   const atTimes = meet(open, input, (row) => (hasValue(row) ? instantOf(row) : undefined));
-  const met = said ? [...byId, ...atTimes.filter(isMet)] : repeats(byId, atTimes, model, joining);
-  const how = said ?? "replace";
+  const met = repeats(byId, atTimes, model, joining);
+  const how = joining.overlap ?? "replace";
   const replaced = new Set(how === "replace" ? met.flatMap(({ kept }) => kept) : []);
   const all = new Map([...open].map(([key, rows]) => [key, rows.filter((row) => !replaced.has(row))]));
   for (const [key, rows] of input) all.set(key, [...(all.get(key) ?? []), ...rows]);
   const rows = new Set(met.flatMap(({ given }) => given)).size;
-  return { input: all, overlap: rows > 0 ? { how, rows } : undefined };
+  return { input: all, overlap: rows > 0 ? { how, rows, replaced: replaced.size } : undefined };
 }

@@ -1,6 +1,8 @@
 /** Keeps IDs and free text out of a forecaster. They tell it nothing, and it would save them with its rows. */
 import { type Fields, names, optional, type Stored } from "../../core/fields.js";
 import { isSet, membersOf } from "../../core/sets.js";
+import type { Schema } from "../../io/schema.js";
+import { DAY } from "../../models/forecast/calendar.js";
 import { type Entries, NO_ENTRIES } from "../../models/forecast/covariates.js";
 import { type FileRow, hasValue, type SeriesInput } from "./read-series.js";
 
@@ -12,6 +14,7 @@ const ENOUGH = 10;
 /** Whole numbers from these on are codes, such as a telephone's. A step's amounts run higher than an order's. */
 const LONG_IN_ORDERS = 1e8;
 const LONG_IN_STEPS = 1e9;
+const NEAR_MOMENT = 366 * DAY;
 
 type Row = Pick<FileRow, "wall" | "entries">;
 
@@ -58,20 +61,37 @@ function numbersOf(rows: readonly Row[]): Map<string, number[]> {
   return columns;
 }
 
-/** The columns of whole numbers that are all long, or that count orders up or down. One that is well begun stays. */
+/** Whether a column's different values are long, but for a few such as the 0 that stands for an unknown telephone. */
+function areLong(cells: readonly number[], least: number): boolean {
+  const values = [...new Set(cells)];
+  const short = values.filter((value) => value < least).length;
+  return short <= Math.max(1, values.length / ENOUGH) && 2 * short <= values.length;
+}
+
+function areSerial(cells: readonly number[]): boolean {
+  const rises = cells.filter((cell, i) => cell > cells[i - 1]).length;
+  const falls = cells.filter((cell, i) => cell < cells[i - 1]).length;
+  const [most, fewest] = [Math.max(rises, falls), Math.min(rises, falls)];
+  return most + 1 >= Math.max(ENOUGH, cells.length / ENOUGH) && fewest * ENOUGH <= most && new Set(cells).size > most;
+}
+
+/** The columns of whole numbers that are long, or that count orders up or down, in the held rows and the file's together. */
 function numberCodes(rows: readonly FileRow[], { earlier, areOrders }: Evidence): string[] {
-  const [columns, learned] = [numbersOf(rows.toSorted((a, b) => a.line - b.line)), numbersOf(earlier)];
-  const areCodes = (cells: readonly number[]): boolean => {
-    if (!cells.every(Number.isInteger)) return false;
-    if (cells.every((cell) => cell >= (areOrders ? LONG_IN_ORDERS : LONG_IN_STEPS))) return true;
-    const rises = cells.filter((cell, i) => cell > cells[i - 1]).length;
-    const falls = cells.filter((cell, i) => cell < cells[i - 1]).length;
-    const [most, fewest] = [Math.max(rises, falls), Math.min(rises, falls)];
-    const isSerial = most >= Math.max(ENOUGH, cells.length / ENOUGH) && fewest * ENOUGH <= most;
-    return areOrders && isSerial && new Set(cells).size > most;
-  };
-  const isNew = (name: string): boolean => (learned.get(name)?.length ?? 0) <= ENOUGH;
-  return [...columns].flatMap(([name, cells]) => (isNew(name) && areCodes(cells) ? [name] : []));
+  const all = [...earlier.toSorted((a, b) => a.wall - b.wall), ...rows.toSorted((a, b) => a.line - b.line)];
+  const areCodes = (cells: readonly number[]): boolean =>
+    areOrders ? areLong(cells, LONG_IN_ORDERS) || areSerial(cells) : areLong(cells, LONG_IN_STEPS);
+  return [...numbersOf(all)].flatMap(([name, cells]) =>
+    cells.every(Number.isInteger) && areCodes(cells) ? [name] : [],
+  );
+}
+
+/** The columns of free text. One whose first text came late is no text to the schema, and gives sets of words. */
+export function textColumns({ columns }: Schema, input: SeriesInput): string[] {
+  const holdsSet = (column: string): boolean =>
+    [...input.values()].some((rows) => rows.some((row) => membersIn(cellOf(row, column)) > 1));
+  return columns
+    .filter(({ name, type, words }) => type === "text" || (words && holdsSet(name)))
+    .map(({ name }) => name);
 }
 
 export function without(entries: Entries, columns: ReadonlySet<string>): Entries {
@@ -85,6 +105,17 @@ const COUNTED = "";
 
 const cellOf = ({ entries, counted }: FileRow, column: string): string | number | undefined =>
   column === COUNTED ? counted : entries.find(([name]) => name === column)?.[1];
+
+const membersIn = (cell: unknown): number => (typeof cell === "string" && isSet(cell) ? membersOf(cell).length : 0);
+
+/** Whether a number is a moment near the row's own, in seconds or milliseconds, as that of an order's last change is. */
+function isMoment(cell: unknown, { wall }: FileRow): boolean {
+  return (
+    typeof cell === "number" &&
+    cell >= LONG_IN_ORDERS &&
+    [1000 * cell, cell].some((moment) => Math.abs(moment - wall) < NEAR_MOMENT)
+  );
+}
 
 /** Whether no two rows of a series have the same mark, of those that have one. */
 function allDiffer(series: Iterable<readonly FileRow[]>, markOf: (row: FileRow) => unknown): boolean {
@@ -107,10 +138,11 @@ export class Withheld implements Stored {
 
   /** The columns to leave out of this file. Those with too few values to tell are left out, and judged again with the next. */
   judge(input: SeriesInput, evidence: Evidence): Set<string> {
-    const { earlier, texts, chosen, ahead } = evidence;
+    const { earlier, texts, chosen, ahead, areOrders } = evidence;
     const rows = [...input.values()].flat();
-    const codes = numberCodes(rows, evidence);
-    const sure = [...this.columns, ...[...texts, ...codes].filter((name) => !ahead.includes(name))];
+    // Among orders, what looks like a row of the future may be an order whose amount is blank.
+    const unforeseen = texts.filter((name) => areOrders || !ahead.includes(name));
+    const sure = [...this.columns, ...unforeseen, ...numberCodes(rows, evidence)];
     const unsure: string[] = [];
     const allTimes = ahead.length > 0 ? new Set(rows.map(({ wall }) => wall)).size : 0;
     for (const [name, categories] of timesOfCategories([earlier, rows])) {
@@ -150,7 +182,7 @@ export class Withheld implements Stored {
     const orders = series.flat();
     if (orders.length < ENOUGH) return undefined;
     return [COUNTED, ...this.columns].filter((name) => {
-      if (texts.includes(name)) return false;
+      if (texts.includes(name) || orders.every((row) => isMoment(cellOf(row, name), row))) return false;
       const cells = new Set(orders.map((row) => cellOf(row, name)));
       return !cells.has(undefined) && cells.size >= ENOUGH && allDiffer(series, (row) => cellOf(row, name));
     });
