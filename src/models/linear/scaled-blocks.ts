@@ -1,11 +1,9 @@
 import { EMPTY, withRoom } from "../../core/arrays.js";
 import type { Label } from "../../core/labels.js";
-import { preload, touch } from "../../core/preload.js";
 import type { Row } from "../../core/row.js";
 import type { BlockLearner, RowBlock } from "../../core/row-block.js";
 import type { Scores } from "../../core/scores.js";
 import type { Heap } from "../../kernel/heap.js";
-import { panelsFor, triangleLength } from "../../kernel/panels.js";
 import { OUTCOME, SCORE, TARGET, WEIGHT } from "../../kernel/scaled-layout.js";
 import { BinaryLoss } from "../../optim/losses.js";
 import { answer } from "./answers.js";
@@ -13,11 +11,7 @@ import { pairsOf } from "./binary-labels.js";
 import { Lodging } from "./lodging.js";
 import { ScaledNewton } from "./scaled-newton.js";
 
-/** A model of more features than this is not worth preloading. */
-const PRELOADED = 32;
-
 let shared: Lodging | undefined;
-let scored: KernelScaledNewton | undefined;
 
 function lodging(): Lodging {
   shared ??= new Lodging();
@@ -26,11 +20,6 @@ function lodging(): Lodging {
 
 /** `ScaledNewton` with its whole step in a kernel of its own, where a row is a block of one. */
 export class KernelScaledNewton extends ScaledNewton {
-  override score(row: Row, scores: Scores): void {
-    if (scored !== this) this.preload();
-    super.score(row, scores);
-  }
-
   override scoreAndLearn(row: Row, y: Label, weight: number, scores: Scores): void {
     if (this.tryRow(row, y, weight)) answer(this.model.linear.loss, this.inverse.open().data[SCORE], scores);
     else super.scoreAndLearn(row, y, weight, scores);
@@ -66,19 +55,6 @@ export class KernelScaledNewton extends ScaledNewton {
     data[rows + 1] = data[WEIGHT];
     for (let i = 0; i < inverse.size; i++) data[rows + OUTCOME + i] = values[i];
     return home.step(this.model.linear, this.scaler, inverse, 1) > 0;
-  }
-
-  /** Among many small models, the next one is seldom in the cache, and fetching its parts one by one takes longer than its step. */
-  private preload(): void {
-    const { scaler, inverse } = this;
-    const { weights, optimizer } = this.model.linear;
-    const { diagonal, size } = inverse;
-    scored = this;
-    touch(scaler.slots.size + optimizer.slots.size + weights.length);
-    if (size === 0 || size > PRELOADED || diagonal < 0) return;
-    preload(weights, size);
-    preload(scaler.statistics, scaler.statistics.length);
-    preload(lodging().heap.data, inverse.triangle - diagonal + triangleLength(panelsFor(size)), diagonal);
   }
 
   /** Puts up to `count` rows in the heap, and tells how many. */
