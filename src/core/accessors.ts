@@ -7,8 +7,11 @@ interface Overflow {
 export interface Accessors {
   /** False at the first value that is not an ordinary number. */
   read(record: object, values: Float64Array): boolean;
-  /** False unless the record's own keys are the layout's, in order. Hands `other` what is not an ordinary number. */
-  readExactly(record: object, values: Float64Array, other: Overflow): boolean;
+  /**
+   * Writes from position `at` on, and hands `other` what is not an ordinary number.
+   * False unless the record's own keys are the layout's, in order.
+   */
+  readExactly(record: object, values: Float64Array, other: Overflow, at?: number): boolean;
   write(record: object, values: Float64Array): void;
 }
 

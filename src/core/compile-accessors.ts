@@ -12,8 +12,8 @@ let serial = 0;
 export function compileAccessors(names: readonly string[], keys: readonly string[]): Accessors | undefined {
   if (!allowed || names.length === 0 || names.length >= WIDE_RECORD) return undefined;
   const each = (line: (i: number) => string): string => names.map((_, i) => line(i)).join("\n");
-  const load = (i: number, otherwise: string): string => `value = x[name${i}];
-    if (typeof value === "number" && Math.abs(value) <= ${MAX_MAGNITUDE}) out[${i}] = value;
+  const load = (i: number, otherwise: string, at = ""): string => `value = x[name${i}];
+    if (typeof value === "number" && Math.abs(value) <= ${MAX_MAGNITUDE}) out[${at}${i}] = value;
     else ${otherwise};`;
   // The serial keeps an engine from sharing what it has learned about other names with the same code.
   const source = `"use strict"; // ${serial++}
@@ -21,13 +21,13 @@ export function compileAccessors(names: readonly string[], keys: readonly string
     const hasOwn = Object.prototype.hasOwnProperty;
     return {
       read(x, out) { let value; ${each((i) => load(i, "return false"))} return true; },
-      readExactly(x, out, row) {
+      readExactly(x, out, row, at = 0) {
         let count = 0, value;
         for (const key in x) {
           if (count === ${keys.length} || key !== keys[count++] || !hasOwn.call(x, key)) return false;
         }
         if (count !== ${keys.length}) return false;
-        ${each((i) => load(i, `row.takeAt(${i}, value)`))}
+        ${each((i) => load(i, `row.takeAt(at + ${i}, value)`, "at + "))}
         return true;
       },
       write(x, out) { ${each((i) => `x[name${i}] = out[${i}];`)} },

@@ -3,7 +3,7 @@ import type { Engine } from "./engine.js";
 import type { Label } from "./labels.js";
 import { Layout } from "./layout.js";
 import { MAX_MAGNITUDE } from "./magnitudes.js";
-import type { ListLearner, ManyRows } from "./many.js";
+import { isList, type ListLearner, type ManyRows } from "./many.js";
 import type { Row } from "./row.js";
 import { type BlockLearner, RowBlock } from "./row-block.js";
 import type { Scoreboard } from "./scoreboard.js";
@@ -60,6 +60,7 @@ class ListBlocks implements ListLearner {
   /** The columns that have had no value yet. */
   private blank: readonly number[] = [];
   private memory: Float64Array = EMPTY;
+  private allNumbers = true;
 
   constructor(
     private readonly learner: BlockLearner,
@@ -69,15 +70,19 @@ class ListBlocks implements ListLearner {
   ) {}
 
   gather(many: ManyRows, weights: ArrayLike<number> | undefined, verify: (row: Row, index: number) => void): void {
-    const { values } = many;
-    const isMatrix = weights === undefined && values instanceof Float64Array;
+    const { values, records } = many;
+    const takeFrom = (first: number): number => {
+      if (weights !== undefined || !this.isPlain) return first;
+      if (records !== undefined) return this.putRecords(records, first);
+      return values instanceof Float64Array ? this.putMatrix(values, first) : first;
+    };
     many.forEach(
       (row, index) => {
         if (weights === undefined && this.putAlike(index, row)) return;
         verify(row, index);
         this.put(index, row, weights === undefined ? 1 : weights[index]);
       },
-      isMatrix ? { takeFrom: (first) => this.putMatrix(values, first) } : undefined,
+      { takeFrom },
     );
   }
 
@@ -105,9 +110,27 @@ class ListBlocks implements ListLearner {
     return true;
   }
 
+  /** Puts records of plain numbers from `first` on, and returns the first that needs a check. */
+  private putRecords(records: readonly object[], first: number): number {
+    const layout = this.layout as Layout;
+    const accessors = layout.accessors();
+    if (accessors === undefined) return first;
+    const { values } = this.block;
+    const size = layout.names.length;
+    for (; first < records.length && this.allNumbers && !isList(records[first]); first++) {
+      const isRead = accessors.readExactly(records[first], values, this, first * size);
+      if (!(isRead && this.allNumbers && this.putOutcome(first))) break;
+    }
+    return first;
+  }
+
+  /** A list that holds anything but numbers is read a row at a time from there on, so that none is read twice. */
+  takeAt(): void {
+    this.allNumbers = false;
+  }
+
   /** Puts a matrix's rows from `first` on, and returns the first that needs a check. */
   private putMatrix(from: Float64Array, first: number): number {
-    if (!this.isPlain) return first;
     const { positions } = this.layout as Layout;
     const size = positions.length;
     const to = this.block.values;

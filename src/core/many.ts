@@ -49,7 +49,7 @@ export function checkLength(name: string, list: unknown, count: number): void {
 /** Reads the rows of a `learnMany` or a `predictMany`, in any form. */
 export class ManyRows {
   readonly count: number;
-  private readonly records: readonly object[] | undefined = undefined;
+  readonly records: readonly object[] | undefined = undefined;
   /** A list for each column, or else the values of a matrix. */
   private readonly lists: readonly ArrayLike<unknown>[] | undefined = undefined;
   readonly values: ArrayLike<unknown> = [];

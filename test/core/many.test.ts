@@ -84,3 +84,30 @@ test("a list is learned by the block although its first row lacks a category", (
   expect(save(many)).toBe(save(each));
   expect(singly).toBeLessThan(100);
 });
+
+const numbered = (odd: object): object[] => {
+  const random = new Random(3);
+  return Array.from({ length: 3000 }, (_, i) => (i === 2500 ? odd : { size: random.normal(), age: random.normal() }));
+};
+
+test.each([
+  { size: null, age: 1 },
+  { size: true, age: Number.NaN },
+  { size: "large", age: 1 },
+  { age: 1, size: 2 },
+  { size: 1 },
+  { size: { low: 1 }, age: 1 },
+])("a long list of plain numbers with %o far into it is learned as its rows are", (odd) => {
+  const rows = numbered(odd);
+  const targets = rows.map((_, i) => i % 7);
+  const [many, each] = [new AdaptiveRegressor(), new AdaptiveRegressor()];
+  many.learnMany(rows, targets);
+  for (const [i, x] of rows.entries()) each.learnOne(x, targets[i]);
+  expect(save(many)).toBe(save(each));
+});
+
+test.each([{ size: 1e200, age: 1 }, null])("%o far into a long list is refused before any row is learned", (odd) => {
+  const model = new AdaptiveRegressor();
+  expect(() => model.learnMany(numbered(odd), new Float64Array(3000))).toThrow(/^Row 2501/);
+  expect(save(model)).toBe(save(new AdaptiveRegressor()));
+});
