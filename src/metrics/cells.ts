@@ -44,8 +44,8 @@ export class Cells {
     return this.search(this.bucketOf(score), score);
   }
 
-  /** `cellOf` for many scores, which are about to join `points`. The next call overwrites them. */
-  locate(points: Float64Array, scores: Float64Array, from: number, to: number): Int32Array {
+  /** `cellOf` for many scores, which `takeLocated` is about to add to `points`. */
+  locate(points: Float64Array, scores: Float64Array, from: number, to: number): void {
     const { guide, ends, room } = this;
     if (located.length < to) located = new Int32Array(scores.length);
     const cells = located;
@@ -62,7 +62,13 @@ export class Cells {
     for (let i = from; i < to; i++) {
       cells[i] = cells[i] < 0 ? this.search(~cells[i], scores[i]) : nearby(ends, cells[i], scores[i]);
     }
-    return cells;
+  }
+
+  /** Adds located rows of weight 1, and returns the first that has no room. A positive row's side is 2 or 3. */
+  takeLocated(points: Float64Array, sides: Uint8Array, from: number, to: number): number {
+    const cells = located;
+    while (from < to && this.take(points, cells[from], sides[from] >> 1, 1)) from++;
+    return from;
   }
 
   /** Adds a row whose `side` is 0 if it is negative and else 1. False if there is no room for it. */
@@ -79,7 +85,7 @@ export class Cells {
     const { ends, guide } = this;
     let cell = guide[bucket];
     for (let left = guide[bucket + 1] - cell; left > 2; left >>= 1) {
-      cell += ((left + 1) >> 1) & -+(ends[cell + ((left - 1) >> 1)] < score);
+      cell += ((left + 1) >> 1) * +(ends[cell + ((left - 1) >> 1)] < score);
     }
     return nearby(ends, cell, score);
   }

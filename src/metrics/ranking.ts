@@ -122,10 +122,10 @@ export abstract class RankingMetric extends Metric {
   private appendAll(scores: Float64Array, sides: Uint8Array, count: number): void {
     for (let i = 0; i < count; ) {
       const { cells } = this;
-      const located = cells?.locate(this.points, scores, i, count);
+      cells?.locate(this.points, scores, i, count);
       for (; i < count && cells === this.cells; i++) {
-        const side = sides[i] >> 1;
-        if (!(located && cells?.take(this.points, located[i], side, 1))) this.append(scores[i], side, 1);
+        if (cells !== undefined) i = cells.takeLocated(this.points, sides, i, count);
+        if (i < count) this.append(scores[i], sides[i] >> 1, 1);
       }
     }
   }
@@ -144,10 +144,14 @@ export abstract class RankingMetric extends Metric {
     const merged = this.merge(this.ranked());
     this.points.set(merged);
     this.length = merged.length;
-    const room = this.limits(merged);
-    for (let i = 0; i < room.length; i++) room[i] -= merged[STRIDE * (i >> 1) + (i & 1 ? POSITIVE : NEGATIVE)];
-    this.cells = new Cells(this.points, room);
+    this.cells = new Cells(this.points, roomWithin(this.limits(merged), merged));
   }
+}
+
+/** Turns the points' limits into the room that they have left. */
+function roomWithin(limits: Float64Array, points: Float64Array): Float64Array {
+  for (let i = 0; i < limits.length; i++) limits[i] -= points[STRIDE * (i >> 1) + (i & 1 ? POSITIVE : NEGATIVE)];
+  return limits;
 }
 
 /** Adds the point at `from` to the one at `to`, whose score becomes their weighted mean. */
