@@ -1,6 +1,7 @@
 /** Finds what comes back with the calendar and is no smooth season: the day of the month, and peaks on a yearly date. */
 import { after, DAY, dateOf, monthOf, type Step } from "./calendar.js";
 import type { Entries } from "./covariates.js";
+import { groups } from "./groups.js";
 
 /** Stands for every day of the month at once. Any other recurrence is one day of the month, or one date of the year. */
 export const MONTH_DAYS = "days";
@@ -44,19 +45,14 @@ function neighbours(values: readonly number[], lag: number): number[][] {
   });
 }
 
-function grouped(keys: readonly string[], values: readonly number[]): Map<string, number[]> {
-  const groups = new Map<string, number[]>();
-  for (const [i, key] of keys.entries()) {
-    if (!Number.isNaN(values[i])) groups.set(key, [...(groups.get(key) ?? []), values[i]]);
-  }
-  return groups;
-}
+const grouped = (keys: readonly string[], values: readonly number[]): Map<string, number[]> =>
+  groups(values, (value, i) => (Number.isNaN(value) ? undefined : keys[i]));
 
 /** The keys at which at least `least` values, and two in three of them all, were far out on the same side. */
-function peaksOf(groups: ReadonlyMap<string, number[]>, far: number, least: number): string[] {
+function peaksOf(byKey: ReadonlyMap<string, number[]>, far: number, least: number): string[] {
   const recurs = (values: number[], side: number): boolean =>
     values.filter((value) => side * value > far).length >= Math.max(least, (2 / 3) * values.length);
-  return [...groups].filter(([, values]) => recurs(values, 1) || recurs(values, -1)).map(([key]) => key);
+  return [...byKey].filter(([, values]) => recurs(values, 1) || recurs(values, -1)).map(([key]) => key);
 }
 
 /**

@@ -4,6 +4,7 @@ import { phrase, setting } from "../../core/phrase.js";
 import { withThousands } from "../../core/words.js";
 import { after, DAY, stepsBetween } from "../../models/forecast/calendar.js";
 import { type Entries, NO_ENTRIES } from "../../models/forecast/covariates.js";
+import { groups } from "../../models/forecast/groups.js";
 import { Rows } from "../../models/forecast/rows.js";
 import { FIRST_STEPS } from "./coverage.js";
 import { loneGap } from "./mistyped.js";
@@ -94,11 +95,8 @@ export class Aggregator {
 
   /** A row for each step since those that the series has learned. */
   gather(key: string, series: Learned): Steps {
-    const byStep = new Map<number, FileRow[]>();
-    for (const row of (this.input.get(key) ?? []).toSorted((a, b) => a.wall - b.wall)) {
-      const start = stepAt(this.gathering, row);
-      byStep.get(start)?.push(row) ?? byStep.set(start, [row]);
-    }
+    const inOrder = (this.input.get(key) ?? []).toSorted((a, b) => a.wall - b.wall);
+    const byStep = groups(inOrder, (row) => stepAt(this.gathering, row));
     const starts = [...byStep.keys()];
     const first = series.rows > 0 ? lastStepOf(this.gathering, series) : starts[0];
     const lastOrder = starts.findLast((start) => byStep.get(start)?.some(hasValue)) ?? first;

@@ -2,6 +2,7 @@
 import { type Note, type Phrase, phrase, setting } from "../../core/phrase.js";
 import { plural } from "../../core/words.js";
 import { list } from "../../io/problems.js";
+import { groups } from "../../models/forecast/groups.js";
 import { type Aggregator, addsUp } from "./aggregate.js";
 import type { Joined } from "./overlap.js";
 import { columnsAhead, type SeriesInput } from "./read-series.js";
@@ -61,14 +62,12 @@ function columnNotes(
 
 /** The keys that differ from another only in case, spaces or punctuation, as a slip of the hand would. */
 function lookAlikes(keys: readonly string[]): string[] {
-  const byLetters = new Map<string, string[]>();
-  for (const key of keys) {
-    const letters = key
+  const byLetters = groups(keys, (key) =>
+    key
       .normalize("NFKC")
       .toLowerCase()
-      .replace(/[\s\p{P}\p{C}](?!\d)/gu, "");
-    byLetters.set(letters, [...(byLetters.get(letters) ?? []), key]);
-  }
+      .replace(/[\s\p{P}\p{C}](?!\d)/gu, ""),
+  );
   return [...byLetters.values()].filter(({ length }) => length > 1).flat();
 }
 

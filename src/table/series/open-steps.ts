@@ -4,6 +4,7 @@
  */
 import { type Field, type Fields, flag, list, part, type Stored } from "../../core/fields.js";
 import type { Entries } from "../../models/forecast/covariates.js";
+import { groups } from "../../models/forecast/groups.js";
 import { isEntry } from "../../models/forecast/rows.js";
 import { Coverage } from "./coverage.js";
 import type { FileRow } from "./read-series.js";
@@ -18,6 +19,11 @@ function isSavedRow(row: unknown): row is SavedRow {
   return areTexts && areNumbers && Array.isArray(entries) && entries.every(isEntry);
 }
 
+function fileRow([, wall, offset, value, id, entries]: SavedRow): FileRow {
+  const row = { line: 0, wall, offset: offset ?? undefined, value: value ?? Number.NaN, entries };
+  return id === "" ? row : { ...row, id };
+}
+
 function savedRows(): Field<Map<string, FileRow[]>> {
   const saved = list(isSavedRow, "rows");
   return {
@@ -28,13 +34,8 @@ function savedRows(): Field<Map<string, FileRow[]>> {
         }),
       ),
     read(state, name) {
-      const byKey = new Map<string, FileRow[]>();
-      for (const [key, wall, offset, value, id, entries] of saved.read(state, name, [])) {
-        const row = { line: 0, wall, offset: offset ?? undefined, value: value ?? Number.NaN, entries };
-        const marked = id === "" ? row : { ...row, id };
-        byKey.get(key)?.push(marked) ?? byKey.set(key, [marked]);
-      }
-      return byKey;
+      const byKey = groups(saved.read(state, name, []), ([key]) => key);
+      return new Map([...byKey].map(([key, rows]) => [key, rows.map(fileRow)]));
     },
   };
 }

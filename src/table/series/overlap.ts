@@ -3,6 +3,7 @@ import { InputError } from "../../core/errors.js";
 import { phrase, setting } from "../../core/phrase.js";
 import type { Table } from "../../io/table.js";
 import { MINUTE } from "../../models/forecast/calendar.js";
+import { groups } from "../../models/forecast/groups.js";
 import { type FileRow, hasValue, type SeriesInput } from "./read-series.js";
 import type { TableForecaster } from "./table-forecaster.js";
 
@@ -31,15 +32,6 @@ export interface Joining {
 }
 
 const instantOf = ({ wall, offset = 0 }: FileRow): number => wall - offset * MINUTE;
-
-function groups<Mark>(rows: readonly FileRow[], markOf: (row: FileRow) => Mark | undefined): Map<Mark, FileRow[]> {
-  const byMark = new Map<Mark, FileRow[]>();
-  for (const row of rows) {
-    const mark = markOf(row);
-    if (mark !== undefined) byMark.get(mark)?.push(row) ?? byMark.set(mark, [row]);
-  }
-  return byMark;
-}
 
 /** A meeting for each mark that a series' kept rows have. */
 function meet<Mark>(open: SeriesInput, input: SeriesInput, markOf: (row: FileRow) => Mark | undefined): Meeting[] {
