@@ -35,23 +35,25 @@ export class Covariate implements Stored {
   recent = 0;
   count = 0;
   changes = 0;
+  /** How many of the rows have left its column blank. */
+  blanks = 0;
 
   fields(): Fields<Covariate> {
     return {
       ...{ name: text(), category: optional(text()), isMarker: flag(), isFlag: flag() },
       ...{ value: number(), mean: number(), scale: number(), variance: number(), recent: number() },
-      ...{ count: number(COUNT), changes: number(COUNT) },
+      ...{ count: number(COUNT), changes: number(COUNT), blanks: number(COUNT) },
     };
   }
 
-  /** A covariate that is first seen after `rows` rows. A marker was 0 in those. */
-  static of(name: string, first: number | string, rows: number): Covariate {
+  /** A covariate that is first seen after `rows` rows, of which `blanks` lacked its column. A marker was 0 in those. */
+  static of(name: string, first: number | string, rows: number, blanks: number): Covariate {
     const covariate = new Covariate();
     covariate.name = name;
     if (typeof first === "string") covariate.category = first;
     const value = typeof first === "string" ? 1 : first;
     covariate.isMarker = value === 1;
-    if (covariate.isMarker && rows > 0) covariate.count = rows;
+    if (covariate.isMarker && rows > 0) [covariate.count, covariate.blanks] = [rows, blanks];
     else covariate.value = covariate.mean = covariate.recent = value;
     return covariate;
   }
@@ -59,8 +61,9 @@ export class Covariate implements Stored {
   /** Its value in a row, or its usual one if the row does not tell. */
   read(cells: Cells): number {
     const cell = cells.get(this.name);
-    if (this.category !== undefined) return typeof cell === "object" ? Number(cell.includes(this.category)) : this.mean;
-    if (typeof cell !== "number") return this.isMarker ? this.mean : this.recent;
+    if (this.category !== undefined)
+      return typeof cell === "object" ? Number(cell.includes(this.category)) : this.usual;
+    if (typeof cell !== "number") return this.usual;
     const reach = this.changes < FARTHEST ? Number.POSITIVE_INFINITY : FARTHEST * this.scale;
     return Math.max(this.mean - reach, Math.min(this.mean + reach, cell));
   }
@@ -71,6 +74,7 @@ export class Covariate implements Stored {
       this.isMarker = false;
       this.isFlag &&= cell === 0;
     }
+    if (cell === undefined) this.blanks++;
     const value = this.read(cells);
     if (cell !== undefined && value !== this.value) {
       this.scale += (Math.abs(value - this.mean) - this.scale) / Math.min(++this.changes, MEMORY);
@@ -88,6 +92,12 @@ export class Covariate implements Stored {
     return (
       this.isFlag && this.changes <= FARTHEST && Math.abs(this.value - this.mean) > RARE * Math.sqrt(this.variance)
     );
+  }
+
+  /** Where a marker's column is mostly blank, blank is its usual value, and means that it is not raised. */
+  private get usual(): number {
+    if (!this.isMarker) return this.recent;
+    return 2 * this.blanks > this.count ? 0 : this.mean;
   }
 
   inScales(difference: number): number {
@@ -127,7 +137,8 @@ export function newCovariates(
     for (const first of [meaning(known, name, value)].flat()) {
       const category = typeof first === "string" ? first : undefined;
       if (all.length >= room || all.some((one) => one.name === name && one.category === category)) continue;
-      if (all.filter((one) => one.name === name).length < share) all.push(Covariate.of(name, first, rows));
+      const siblings = all.filter((one) => one.name === name);
+      if (siblings.length < share) all.push(Covariate.of(name, first, rows, siblings[0]?.blanks ?? rows));
     }
   }
   return all.slice(known.length);

@@ -5,31 +5,15 @@ import type { State } from "../../core/state.js";
 import { Covariate, cellsOf, type Entries, newCovariates } from "./covariates.js";
 import { leastUnit, withInteractions } from "./interactions.js";
 import { phaseOf } from "./profile.js";
-import { Regression } from "./regression.js";
+import { Prewhitener, ScaleModel } from "./scale-model.js";
 
 /** Room for 72 numbers or categories, and for the days of the month. */
 const LIMITS = { room: 104, share: 32 };
 
-/** The gains of the filter that takes out level and season. */
-const LEVEL_GAIN = 0.06;
-const SEASON_GAIN = 0.1;
-/** How many errors show a trend, and the doubt that puts the bar at about three standard errors. */
-const TREND_MEMORY = 50;
-const TREND_DOUBT = 14;
-/** The prior variance of a standardized column's weight, over that of the series' innovations. */
-const PRIOR = 0.08;
-/** The share of what is known of the weights that is forgotten in a step. */
-const FORGETTING = 1e-3;
-/** The noise shrinks as the effects are learned, so its size is followed closely. */
-const NOISE_GAIN = 0.1;
 /** A column takes a new unit when its deviation has grown by this factor, so that the weights are seldom restated. */
 const OUTGROWN = 1.25;
-/** The largest error that the level takes in whole, in usual errors, as in robust exponential smoothing. */
-const LARGEST_ERROR = 2.5;
 /** In comparing the scales, no error counts as more than this many usual ones. */
 const GLITCH = 20;
-/** An error is a shock from this many usual ones. */
-const SHOCK = 20;
 /** How many errors are remembered. */
 const MEMORY = 100;
 /** How fast the worse of the two scales loses its weight. See `Effects.logShare`. */
@@ -38,6 +22,8 @@ const SHARPNESS = 3;
 const LOG_ODDS = 3;
 /** An effect multiplies by no more than e to this power. */
 const LARGEST_LOG = 5;
+/** A mean allows for no more than this variance of that power. */
+const LARGEST_VARIANCE = 1;
 /** A run of zeros may be this many times the longest so far. Each further such length divides the effects by e. */
 const PATIENCE = 2;
 
@@ -47,103 +33,11 @@ export interface Effect {
   readonly shift: number;
   /** The variance that comes from not knowing the weights, over that of the noise. */
   readonly variance: number;
+  /** How many times the slope its mean is. Doubt about a logarithm adds more than it takes away. */
+  readonly lift: number;
 }
 
-export const NO_EFFECT: Effect = { slope: 1, shift: 0, variance: 0 };
-
-/** A fixed Holt-Winters filter, which leaves what level and season do not explain. */
-class Prewhitener implements Stored {
-  level = 0;
-  shape: Float64Array;
-
-  constructor(phases: number) {
-    this.shape = new Float64Array(phases);
-  }
-
-  fields(): Fields<Prewhitener> {
-    return { level: number(), shape: numbers() };
-  }
-
-  innovation(phase: number, value: number): number {
-    return value - this.level - this.shape[phase];
-  }
-
-  update(phase: number, visits: number, innovation: number): void {
-    const step = visits === 1 ? 0 : Math.max(LEVEL_GAIN, this.shape.length > 1 ? 0 : 1 / visits) * innovation;
-    this.level += step;
-    if (visits === 1 || this.shape.length > 1)
-      this.shape[phase] += Math.max(SEASON_GAIN, 1 / visits) * (innovation - step);
-  }
-}
-
-/** The regression on one scale. */
-class ScaleModel implements Stored {
-  filter: Prewhitener;
-  regression: Regression;
-  /** The mean absolute error on this scale, and in the series' own units. */
-  noise = 0;
-  loss = 0;
-  /** The mean absolute innovation, effects and all. */
-  spread = 0;
-  /** The mean of what the effects leave of the innovations, and how many it rests on. */
-  bias = 0;
-  count = 0;
-
-  constructor(phases: number) {
-    this.filter = new Prewhitener(phases);
-    this.regression = new Regression(PRIOR, 0);
-  }
-
-  fields(): Fields<ScaleModel> {
-    return {
-      ...{ filter: part(), regression: part(), noise: number(), loss: number(), spread: number() },
-      ...{ bias: number(), count: number(COUNT) },
-    };
-  }
-
-  /** The share of the innovations' variance that is noise. */
-  get share(): number {
-    return Math.max(1e-3, Math.min(1, this.noise / this.spread || 1)) ** 2;
-  }
-
-  /** How far the filter lags behind a trend: the bias, as far as it is more than chance (James and Stein, 1961). */
-  private get lag(): number {
-    const { bias, noise, count } = this;
-    return bias * Math.max(0, 1 - (TREND_DOUBT * (noise / bias) ** 2) / Math.min(count, TREND_MEMORY)) || 0;
-  }
-
-  predict(phase: number, x: Float64Array): number {
-    return this.lag + this.regression.predict(x) - this.filter.innovation(phase, 0);
-  }
-
-  /** Learns from the columns' innovations `x`, and returns its error. `raised` is the position of a rare flag, or -1. */
-  learn(phase: number, visits: number, rate: number, value: number, x: Float64Array, raised: number): number {
-    const { filter, regression, lag } = this;
-    const innovation = filter.innovation(phase, value);
-    if (visits === 1) {
-      filter.update(phase, visits, innovation);
-      return 0;
-    }
-    const error = innovation - lag - regression.predict(x);
-    const usual = Math.max(this.noise, 1e-3 * this.spread) || Math.abs(error) || 1;
-    const noise = this.share;
-    // A shock on the day of a rare flag is the flag's effect, however large, so a holiday is learned at once.
-    if (raised >= 0 && Math.abs(error) > SHOCK * usual)
-      regression.doubt(raised, noise * (error / usual / x[raised]) ** 2);
-    const doubt = 1 + regression.read(x).variance / noise;
-    // Huber's weight, for the part of the error that the weights' uncertainty does not explain.
-    regression.update(error, noise * Math.max(1, Math.abs(error) / (doubt * usual)));
-    regression.forget(FORGETTING);
-    const effect = lag + regression.predict(x);
-    const left = Math.max(-LARGEST_ERROR * usual, Math.min(LARGEST_ERROR * usual, innovation - effect));
-    filter.update(phase, visits, effect + left);
-    this.bias += (lag + left - this.bias) / Math.min(++this.count, TREND_MEMORY);
-    this.noise +=
-      Math.max(rate, NOISE_GAIN) * (Math.min(Math.abs(error) / Math.sqrt(doubt), LARGEST_ERROR * usual) - this.noise);
-    this.spread += rate * (Math.abs(effect + left) - this.spread);
-    return error;
-  }
-}
+export const NO_EFFECT: Effect = { slope: 1, shift: 0, variance: 0, lift: 1 };
 
 /**
  * What the columns known ahead do to a series. One regression adds their effects to y and another to log(y + offset),
@@ -233,12 +127,13 @@ export class Effects implements Stored {
     for (const [i, covariate] of covariates.entries())
       x[i] = (covariate.read(cells) - covariate.mean) / (this.units[i] || Number.POSITIVE_INFINITY);
     const { mean, variance } = this.additive.regression.read(x);
-    const log = this.logarithmic.regression.predict(x);
+    const { mean: log, variance: doubt } = this.logarithmic.regression.read(x);
     const growth = logShare * Math.expm1(Math.max(-LARGEST_LOG, Math.min(LARGEST_LOG, log)));
     return {
       slope: 1 + growth,
       shift: this.presence * ((1 - logShare) * mean + growth * this.offset),
       variance: variance / this.additive.share,
+      lift: 1 + logShare * Math.expm1(Math.min(LARGEST_VARIANCE, doubt * this.logarithmic.unit) / 2),
     };
   }
 

@@ -61,6 +61,7 @@ function covariatesOf(names: unknown, columns: unknown): Fields[] {
       ...moments,
       count,
       changes,
+      blanks: 0,
     };
   });
 }
