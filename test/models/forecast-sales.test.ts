@@ -85,6 +85,22 @@ describe("rare sales", () => {
     expect(mean(made.map(({ total }) => total.upper))).toBeLessThan(220);
   });
 
+  test("a few large sales in a row end rare sales, however common small ones were", () => {
+    const values = series(1, 112, (random, day) => poisson(random, day < 100 ? 0.5 : 20));
+    expect(mean(backtest(values, 103, 2).map(({ next }) => next.prediction))).toBeGreaterThan(15);
+  });
+
+  test("the median is over halfway to the new level as soon as rare sales have ended", () => {
+    const values = series(1, 105, (random, day) => poisson(random, day < 100 ? 0.1 : 20));
+    for (const { next } of backtest(values, 101, 2)) expect(next.prediction).toBeGreaterThan(10);
+  });
+
+  test("the zeros between selling seasons do not make sales rare", () => {
+    const values = series(1, 250, (random, day) => (day % 60 < 30 ? poisson(random, 5) : 0));
+    const opening = backtest(values, 120, 2).filter((_, day) => day % 60 > 0 && day % 60 < 6);
+    expect(mean(opening.map(({ next }) => next.prediction))).toBeGreaterThan(4);
+  });
+
   test("a slow seller is forecast to sell next to nothing on closed days, and the rest on the others", () => {
     const values = series(1, 140, (random, day) => (day % 7 > 4 ? 0 : poisson(random, 1)));
     const steps = backtest(values, 84, 2).map(({ next }) => next);
@@ -114,6 +130,18 @@ test("the numbers of a forecast agree with each other through a closure", () => 
   expectCoherent(backtest(values, 10, 3));
 });
 
+test("a flag that is left blank on other days is forecast as one that is 0 on them", () => {
+  const isFair = (day: number): boolean => day % 50 === 10;
+  const values = series(1, 100, (random, day) => (isFair(day) ? 600 : 100 + 4 * random.normal()));
+  const [blank, zero] = [null, 0].map((otherwise) => {
+    const forecaster = new Forecaster({ horizon: 1, knownAhead: ["fair"] });
+    for (const [day, value] of values.entries())
+      forecaster.learnOne(dayOf(day), value, { fair: isFair(day) ? 1 : otherwise });
+    return forecaster.forecast({ future: [{ fair: 1 }] })[0].prediction;
+  });
+  expect(Math.abs(blank - zero)).toBeLessThan(1);
+});
+
 describe("with a price", () => {
   test("a price cut adds nothing to a product that has long stopped selling", () => {
     const prices = series(1, 152, (_, day) => (day === 150 || (day < 60 && day % 21 < 5) ? 2 : 3));
@@ -128,6 +156,16 @@ describe("with a price", () => {
     const errors = backtest(values, 100, 2, prices).map(({ next, came }) => Math.abs(next.prediction - came[0]));
     // The noise alone gives 1.6.
     expect(mean(errors)).toBeLessThan(3.2);
+  });
+
+  test("the mean stands further above the median at a price that is far from all the known ones", () => {
+    const [random, forecaster] = [new Random(1), new Forecaster({ horizon: 2, knownAhead: ["price"] })];
+    for (let week = 0; week < 60; week++) {
+      const price = 2 + 0.2 * random.uniform();
+      forecaster.learnOne(dayOf(7 * week), 800 * price ** -3 * Math.exp(0.3 * random.normal()), { price });
+    }
+    const [usual, cut] = forecaster.forecast({ future: [{ price: 2.1 }, { price: 1.4 }] });
+    expect(cut.mean / cut.prediction - usual.mean / usual.prediction).toBeGreaterThan(0.04);
   });
 
   test("totals allow for deep cuts, whose effect differs from one to the next", () => {

@@ -324,6 +324,10 @@ describe("after a shock", () => {
     expect(worstError(count, truth)).toBeLessThan(0.08);
   });
 
+  test("a spike of the first week has left the season by the fourth", () => {
+    expect(worstError(23, (i) => usual(i) * (i === 4 ? 1.7 : 1))).toBeLessThan(0.04);
+  });
+
   test("two unlike outliers in a row are not expected a week later", () => {
     expect(worstError(75, (i) => usual(i) * ({ 70: 3, 71: 10 }[i] ?? 1))).toBeLessThan(0.5);
   });
@@ -366,16 +370,36 @@ test.each([
   ["the first value of a phase was held back", 10_930, 80],
   ["the first value of a phase was an outlier", 4234, 100],
   ["an outlier has been taken into the season", 20_800, 270],
-  ["a spike of the first cycle is followed by a gap at its phase", 30_164, 115],
+  ["a spike of the first cycle is followed by a gap at its phase", 30_164, 230],
   ["a shift in the second year went unseen", 30_040, 95],
   ["a shift that went unseen has its anniversary", 20_019, 485],
   ["the errors across a shift are far larger than those after it", 20_141, 605],
   ["the level drifts on after a shift that adds", 20_803, 250],
   ["a value is far from its forecast, and near that of the last season", 4601, 200],
+  ["a first cycle's outlier is outvoted by the next two values of its phase", 60_100, 120],
+  ["two outliers at one phase are followed by a usual value", 60_100, 360],
+  ["a walk's second week is calmer than its first", 50_338, 320],
+  ["a walk's second year is calmer than its first", 60_259, 670],
+  ["the level shifts in a long gap", 50_349, 691],
+  ["a shift went unseen less than a cycle before the seasons are fitted", 50_363, 221],
 ])("forecasts stay near the naive ones when %s", (_, seed, steps) => {
   const series = ordinarySeries(seed);
   const early = { ...series, values: series.values.slice(0, steps) };
   expect(worstStretch(early, new Forecaster({ horizon: series.horizon })).ratio).toBeLessThan(1.5);
+});
+
+test("a few bad months do not hand a growing series to a naive forecast that has long been behind", () => {
+  const [source, forecaster] = [new Random(2), new Forecaster({ horizon: 12 })];
+  let level = 100;
+  const values = range(150, (i) => {
+    level *= i % 50 < 46 ? 1.012 : 0.98;
+    return level * (1 + 0.2 * Math.sin((i * Math.PI) / 6)) * (1 + 0.01 * source.normal());
+  });
+  const errors = values.slice(0, -12).map((value, i) => {
+    forecaster.learnOne(new Date(Date.UTC(2000, i)), value);
+    return Math.abs(forecaster.forecast()[11].prediction / values[i + 12] - 1);
+  });
+  expect(mean(errors.slice(36))).toBeLessThan(0.067);
 });
 
 test("a year that has just been seen whole does not take over on one lucky forecast", () => {

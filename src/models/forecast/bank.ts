@@ -16,6 +16,9 @@ const CYCLES_KEPT = 2.2;
 /** The baseline has no near twins, as the smoothers have, so it starts with the weight of this many of them. */
 const BASELINE_PRIOR = 20;
 
+/** Whether two errors are on the same side, and neither is twice the other. */
+const isLike = (one: number, other: number): boolean => Math.abs(Math.log2(one / other)) < 1;
+
 /** A forecast of a step that is made outside the bank. */
 export type Baseline = (step: number) => number;
 
@@ -102,18 +105,23 @@ export class Bank implements Stored {
       }
     }
     this.take(end, value, 1, surprise, kept);
-    if (end < this.observed.capacity && this.isRefitDue()) {
+    if (end >= this.observed.capacity) return;
+    // A phase's second value was held back for differing from its first, and the third sides with it.
+    const second = end - this.lags[0];
+    const isOutvoted = second >= this.lags[0] && second < 2 * this.lags[0] && isLike(this.cutAt(second), kept - value);
+    if (isOutvoted) this.admit(second, plain.history.at(second) + this.cutAt(second));
+    if (isOutvoted || this.isRefitDue()) {
       plain.refit(end, this.observed);
       this.rooted.refit(end, this.observed);
       this.refitted = end;
     }
   }
 
-  /** Whether an error at least half as large, and on the same side, was made one season before `step`. */
+  /** Whether a like error was made one season before `step`. */
   recurs(step: number, error: number): boolean {
     for (let i = 0; i < 2 * this.lags.length; i++) {
       const then = step - (i % 2 === 0 ? this.lags[i >> 1] : Math.round(this.seasons[i >> 1]));
-      if (then > 0 && then <= this.now && Math.abs(Math.log2(this.shocks.at(then) / error)) < 1) return true;
+      if (then > 0 && then <= this.now && isLike(this.shocks.at(then), error)) return true;
     }
     return false;
   }
@@ -134,18 +142,17 @@ export class Bank implements Stored {
   isGuessed(step: number, rounding: number): boolean {
     const then = step - this.lags[0];
     if (!(then < this.lags[0] && this.wasSeenSeasonAgo(step))) return false;
-    return Math.abs(this.shocks.at(then) - this.surprises.at(then)) > rounding;
+    return Math.abs(this.cutAt(then)) > rounding;
   }
 
-  /** Whether a forecast repeats a surprise of one season before, while the value is within `near` of two seasons before. */
+  /** Whether a forecast leans to a surprise of one season before, while the value is within `near` of two seasons before. */
   repeatsSurprise(step: number, value: number, forecast: number, near: number): boolean {
     const [{ history }, [lag]] = [this.plain, this.lags];
     return (
       step > 2 * lag &&
       this.wasSeenSeasonAgo(step) &&
       Math.abs(history.at(step - 2 * lag) - value) < near &&
-      Math.abs(history.at(step - lag) - forecast) < near &&
-      Math.abs(this.shocks.at(step - lag)) > Math.abs(value - forecast) / 2
+      this.shocks.at(step - lag) / (forecast - value) > 0.5
     );
   }
 
@@ -155,15 +162,20 @@ export class Bank implements Stored {
     this.rooted.rebase(from, to);
   }
 
+  /** For a series that has become another. The levels begin again with the next value. */
+  forgetLevels(): void {
+    for (const smoothers of [...this.plain.smoothers, ...this.rooted.smoothers]) smoothers.reset();
+  }
+
   rescale(rescaling: Rescaling): void {
     this.plain.rescale(rescaling);
     this.rooted.rescale(rescaling);
   }
 
-  /** Gives the history the latest step's value, which had been held back. */
-  admit(value: number): void {
-    this.plain.replace(this.now, value);
-    this.rooted.replace(this.now, value);
+  /** Gives the history a step's value, which had been held back. */
+  admit(step: number, value: number): void {
+    this.plain.replace(step, value);
+    this.rooted.replace(step, value);
   }
 
   amend(value: number): void {
@@ -230,6 +242,11 @@ export class Bank implements Stored {
     into[at + 1] = plain.adjustedAt(full, then - cycle) + shape - base;
     into[at + 2] = last - plain.adjustedAt(full, now - back);
     into[at + 3] = (plain.adjustedAt(full, Math.min(now, then + 1)) + plain.adjustedAt(full, then - 1)) / 2 - last;
+  }
+
+  /** How much of a step's value was held back. */
+  private cutAt(step: number): number {
+    return this.shocks.at(step) - this.surprises.at(step);
   }
 
   private take(step: number, value: number, observed: number, surprise: number, kept = value): void {

@@ -15,6 +15,8 @@ const LEAST_LOSS = 0.01;
 /** A forecast that joins late starts with this many times the best loss, as if from this many independent errors. */
 const HANDICAP = 1.5;
 const HANDICAP_WORTH = 1;
+/** A step counts as at most this many times as hard as usual, or one lucky forecast of a surprise would take the lead. */
+const HARDEST = 2;
 
 export interface BlendShape {
   /** For each forecast, its tier. Tier 0 is there from the start, and the others join in turn. */
@@ -65,9 +67,20 @@ export class Blend implements Stored {
       }
       rates[tier] = Math.max(1 / (MEMORY * overlap), FADING / (counts[tier]++ + FADING));
     }
-    for (let i = 0; i < losses.length; i++) {
-      if (tiers[i] > last) continue;
-      losses[i] += rates[tiers[i]] * (Math.abs(actual - forecasts[at + i]) / scale - losses[i]);
+    // A tier that joins long after the others is scored on a later stretch, which may be easier for all. So its losses
+    // keep pace with that of the leader before it, and only their ratios to that one move at its own rate.
+    let [leader, before, missed] = [-1, 0, 0];
+    for (let tier = 0; tier <= last; tier++) {
+      const rate = rates[tier];
+      const isLate = tier > 0 && counts[tiers[leader]] - counts[tier] > PRIOR_WORTH;
+      const pace = isLate ? between(before, missed, rates[tiers[leader]]) / between(before, missed, rate) || 1 : 1;
+      for (let i = 0; i < losses.length; i++) {
+        if (tiers[i] !== tier) continue;
+        const [loss, error] = [losses[i], Math.abs(actual - forecasts[at + i]) / scale];
+        losses[i] = pace * between(loss, error, rate);
+        if (leader < 0 || losses[i] < losses[leader])
+          [leader, before, missed] = [i, loss, Math.min(error, HARDEST * loss)];
+      }
     }
   }
 

@@ -65,14 +65,6 @@ export class ErrorScale implements Stored {
     return (this.recent / this.recentFactor + this.usual) / 2;
   }
 
-  /** Keeps the size of the errors, and learns their distribution and their phases anew. */
-  forgetShape(): void {
-    this.residuals = new Residuals(QUICK);
-    this.byPhase.fill(1);
-    this.visits.fill(0);
-    this.recentFactor = 1;
-  }
-
   factorAt(step: number): number {
     // A phase that has never erred may yet.
     return 0.05 + 0.95 * this.byPhase[phaseOf(step, this.period, this.byPhase.length)];

@@ -1,13 +1,16 @@
 import { COUNT } from "../../core/check.js";
 import { type Fields, number, numbers, type Stored } from "../../core/fields.js";
-import { between } from "./ranges.js";
+import { between, within } from "./ranges.js";
 
 /** The CUSUM's allowance: our errors may be this many times a naive forecast's before the excess counts. */
 const ALLOWANCE = 1.3;
 /** Its decision limit, in our recent errors. Forecasts that overlap err together, so a long horizon needs more. */
 const limitFor = (horizon: number): number => Math.max(2.5, horizon / 2 - 1);
-/** How many steps the recent errors remember. */
+/** A naive forecast that has long been behind by more than the allowance needs more proof: up to this many times the limit. */
+const MOST_PROOF = 2;
+/** How many steps the recent errors remember, and the usual ones. */
 const MEMORY = 8;
+const LONG_MEMORY = 100;
 /** The dead band: this share of the limit comes by chance, and moves nothing. */
 const DEAD_BAND = 0.2;
 /** An error that we share with the seasonal forecast counts as at most this many recent ones, or the last value's. */
@@ -30,8 +33,9 @@ export class Floor implements Stored {
   byPhase: Float64Array;
   /** S for the two naive forecasts. */
   excesses: Float64Array = new Float64Array(2);
-  /** The recent absolute errors of those and of ours. */
+  /** The recent and the usual absolute errors of those and of ours. */
   recent: Float64Array = new Float64Array(3);
+  usual: Float64Array = new Float64Array(3);
   count = 0;
   /** The step of the last shift. Which of the forecasts made before it came closest is luck, so they are not scored. */
   since = 0;
@@ -53,6 +57,7 @@ export class Floor implements Stored {
       byPhase: numbers(),
       excesses: numbers(),
       recent: numbers(),
+      usual: numbers(),
       count: number(COUNT),
       since: number(COUNT),
       lump: number(),
@@ -63,9 +68,9 @@ export class Floor implements Stored {
     return this.byPhase[step % this.byPhase.length];
   }
 
-  /** Takes in the value of `step`. A phase later than the step `previous` has had none yet, and takes this one. */
-  remember(step: number, previous: number, value: number): void {
-    this.byPhase.fill(value, previous + 1)[step % this.byPhase.length] = value;
+  /** Takes in the value of `step`, whose phase gets `kept`. Those after the step `previous` have had none, and get the value. */
+  remember(step: number, previous: number, value: number, kept = value): void {
+    this.byPhase.fill(value, previous + 1)[step % this.byPhase.length] = kept;
     this.last = value;
   }
 
@@ -80,13 +85,16 @@ export class Floor implements Stored {
 
   /** Ends a step, once every lead time has been scored. */
   update(): void {
-    const { sums, weight, excesses, recent } = this;
+    const { sums, weight, excesses, recent, usual } = this;
     if (weight === 0) return;
     // When we and the season repeat a spike that does not come, the last value wins that one step by luck.
     const shared = Math.min(sums[OWN], sums[SEASONAL]) - LARGEST_SHARED * Math.max(sums[LAST], weight * recent[OWN]);
     if (shared > 0 && this.count > 0) for (const i of [OWN, SEASONAL]) sums[i] -= shared;
-    const rate = 1 / Math.min(++this.count, MEMORY);
-    for (let i = 0; i <= OWN; i++) recent[i] += rate * (sums[i] / weight - recent[i]);
+    const count = ++this.count;
+    for (let i = 0; i <= OWN; i++) {
+      recent[i] += (sums[i] / weight - recent[i]) / Math.min(count, MEMORY);
+      usual[i] += (sums[i] / weight - usual[i]) / Math.min(count, LONG_MEMORY);
+    }
     for (let i = 0; i < OWN; i++) {
       const excess = excesses[i] + (sums[OWN] - ALLOWANCE * sums[i]) / weight;
       excesses[i] = Math.max(0, Math.min(this.limitOf(i), excess));
@@ -106,9 +114,10 @@ export class Floor implements Stored {
     return this.shareOf(SEASONAL);
   }
 
-  /** Two rare sales fall on one phase by chance, so the season has to lead by several of them. */
   private limitOf(naive: number): number {
-    return this.limit * Math.max(this.recent[OWN], naive === SEASONAL ? this.lump : 0);
+    const proof = within(this.usual[naive] / this.usual[OWN] / ALLOWANCE || 1, 1, MOST_PROOF);
+    // Two rare sales fall on one phase by chance, so the season has to lead by several of them.
+    return proof * this.limit * Math.max(this.recent[OWN], naive === SEASONAL ? this.lump : 0);
   }
 
   private shareOf(naive: number): number {

@@ -49,7 +49,7 @@ export class Lead implements Stored {
     readonly ahead: number,
     private readonly bank: Bank,
     private readonly floor: Floor,
-    period: number,
+    private readonly period: number,
   ) {
     this.reach = trendReach(ahead);
     this.blend = new Blend({ tiers: bank.needs, priors: bank.priors, overlap: ahead });
@@ -102,7 +102,7 @@ export class Lead implements Stored {
 
   /** For a series that has become another. The forecasts that wait were of the old one, and are not scored. */
   startOver(): void {
-    this.errors.forgetShape();
+    this.errors = new ErrorScale(this.period, this.ahead);
     this.blend.loosen();
     this.waiting.fill(0);
   }

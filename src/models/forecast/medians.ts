@@ -110,7 +110,7 @@ export class Medians implements Stored {
     floor.since = bank.now + 1;
     this.scale.open(from, to, bank.now + season);
     this.chooseScale(bank.now, held.value, held.forecast + to - from);
-    bank.admit(held.value);
+    bank.admit(bank.now, held.value);
   }
 
   /** Lets a value tell whether a recent shift multiplied the seasons. True if that has restated the past. */
@@ -120,8 +120,8 @@ export class Medians implements Stored {
     return rescaling !== undefined;
   }
 
-  /** Scores the forecasts that were made of the step `now`. `cleaned` is the value with a shock held back. */
-  settle(now: number, value: number, cleaned: number): void {
+  /** Scores the forecasts that were made of the step `now`. `cleaned` is the value with a shock held back, and `kept` its phase's. */
+  settle(now: number, value: number, cleaned: number, kept: number): void {
     for (const lead of this.leads) {
       const scale = lead.scaleFor(now);
       if (scale === 0) continue;
@@ -129,7 +129,7 @@ export class Medians implements Stored {
       lead.settle(now, value, cleaned, this.x);
     }
     this.floor.update();
-    this.floor.remember(now, this.bank.now, cleaned);
+    this.floor.remember(now, this.bank.now, cleaned, kept);
     this.lowest = Math.min(this.lowest, cleaned);
   }
 

@@ -91,15 +91,16 @@ export class Series implements Stored {
     if (this.isInFirst(SWOLLEN_CYCLES, now)) shocks.compare(cleaned - bank.seasonAgo(now));
     const sale = this.mean.isOfRareSales ? this.magnitude / (1 - this.mean.zeros.share) || 0 : 0;
     medians.floor.lump = Math.max(medians.grain.size, sale);
-    medians.settle(now, believed, cleaned);
+    // A shock that recurs belongs to the season, and still not to the level.
+    const kept = recurs ? believed : cleaned;
+    medians.settle(now, believed, cleaned, kept);
     if (now > 0) this.mean.update(now, believed, arrival, expected, factor, first.size);
-    if (now > 0 && this.mean.zeros.update(now, arrival.isZero)) this.forgetRareSales();
+    if (now > 0 && this.mean.zeros.update(now, arrival.isZero, sale > 0 ? raw / sale : 0)) this.forgetRareSales();
     this.totals.settle(now, believed + arrival.hindsight, arrival.slope);
     const rate = 1 / Math.min(++this.count, MEMORY);
     this.magnitude += rate * (Math.abs(cleaned) - this.magnitude);
     if (now > 0) this.movement += rate * (Math.abs(cleaned - bank.latest) - this.movement);
-    // A shock that recurs belongs to the season, and still not to the level.
-    bank.advance(steps, cleaned, cleaned - expected, first.seasons, recurs ? believed : cleaned);
+    bank.advance(steps, cleaned, cleaned - expected, first.seasons, kept);
     bank.shocks.set(now, raw - expected);
     medians.indicators.learn(now, steps, entries, this.movement);
     medians.issue(this.magnitude, this.leastSize);
@@ -148,10 +149,12 @@ export class Series implements Stored {
     return shares.map((share, k) => late * errors[k] + length * (shocks.offsetAt(share) - shocks.suspected));
   }
 
-  /** The errors of rare sales are the sales themselves, and say nothing of those of a product that sells every day. */
+  /** The level, the size and the errors of rare sales say nothing of those of a product that sells every day. */
   private forgetRareSales(): void {
     for (const lead of this.medians.leads) lead.startOver();
     this.totals.startOver();
+    this.medians.bank.forgetLevels();
+    this.count = 0;
   }
 
   private screen(steps: number, value: number, forecast: number, recurs: boolean): Verdict {
@@ -167,6 +170,7 @@ export class Series implements Stored {
       forecast,
       size: Math.max(expected, LEAST_GRAIN * grain.size),
       count: errors.count,
+      steps,
       isOrdinary: isLikeLastSeason || isDoubtful || this.mean.zeros.share > 0.5,
       isDoubtful,
       recurs,

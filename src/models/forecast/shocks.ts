@@ -22,6 +22,8 @@ export interface Expectation {
   /** The expected size of its error, and how many errors that was learned from. */
   readonly size: number;
   readonly count: number;
+  /** How many steps have passed since the last value. */
+  readonly steps: number;
   /** Whether the value is of a kind that is never a shock. */
   readonly isOrdinary: boolean;
   /** Whether it is the forecast that is in doubt. Then the value is no glitch either. */
@@ -73,7 +75,7 @@ export class Shocks implements Stored {
     };
   }
 
-  judge(value: number, { forecast, size, count, isOrdinary, isDoubtful, recurs }: Expectation): Verdict {
+  judge(value: number, { forecast, size, count, steps, isOrdinary, isDoubtful, recurs }: Expectation): Verdict {
     // The return from an outage needs no second value.
     const isBack =
       this.outage !== 0 &&
@@ -101,7 +103,9 @@ export class Shocks implements Stored {
     const isShock = count >= FEWEST && Math.abs(error) > FAR * size && !isOrdinary;
     this.forecast = forecast;
     this.held = isShock ? error : 0;
-    this.suspected = recurs ? 0 : Math.min(1, HEDGE * this.lasting) * plausibility(forecast, value) * this.held;
+    const share = recurs ? 0 : Math.min(1, HEDGE * this.lasting) * plausibility(forecast, value);
+    // A shift may have come at any step of a gap, and an outlier only at its end, so the odds grow with its length.
+    this.suspected = ((steps * share) / (1 + (steps - 1) * share)) * this.held;
     return { shift, isBack, level: value, believed, cleaned: isShock ? forecast + Math.sign(error) * size : believed };
   }
 

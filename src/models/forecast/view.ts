@@ -1,6 +1,6 @@
 import { type Fields, number, part, parts, type Stored } from "../../core/fields.js";
 import { History } from "./history.js";
-import { removeShifts } from "./old-shifts.js";
+import { removeShifts, removeSpikes } from "./old-shocks.js";
 import { Profile } from "./profile.js";
 import type { Rescaling } from "./shift-scale.js";
 import { plausibility } from "./shocks.js";
@@ -108,10 +108,10 @@ export class View implements Stored {
     for (const one of [this.history, ...this.profiles, ...this.smoothers]) one.stretch(this.scaled(pivot), rest);
   }
 
-  /** Puts another value in the history for the latest step. */
-  replace(now: number, raw: number): void {
-    const change = this.scaled(raw) - this.history.at(now);
-    this.history.set(now, this.scaled(raw));
+  /** Puts another value in the history for the latest step, or for an earlier one if a refit follows. */
+  replace(step: number, raw: number): void {
+    const change = this.scaled(raw) - this.history.at(step);
+    this.history.set(step, this.scaled(raw));
     for (const profile of this.profiles) profile.total += change;
   }
 
@@ -122,6 +122,7 @@ export class View implements Stored {
 
   /** Reads a young series again from its start, now that more is known of its seasons. */
   refit(now: number, observed: History): void {
+    removeSpikes(this.history, observed, now, this.profiles[0].size);
     removeShifts(this.history, now, this.profiles[0].size);
     for (const [set, profile] of this.profiles.entries()) {
       profile.refit(this.history, observed, now);
