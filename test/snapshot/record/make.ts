@@ -29,6 +29,12 @@ function trained<Inner extends on.Model>(model: Inner, diet: Diet = {}): Inner {
   return model;
 }
 
+function forecasterAfter(rows: number): on.Forecaster {
+  const forecaster = new on.Forecaster({ horizon: 2, step: 1, seasons: [3], knownAhead: ["shop"] });
+  teach(forecaster, sampleRows(0, rows), WORDS);
+  return forecaster;
+}
+
 /** A regressor whose steps are postponed, after a long and steady stream. */
 function asleep(): on.AdaptiveRegressor {
   const [model, random] = [new on.AdaptiveRegressor(), new Random(1)];
@@ -157,7 +163,9 @@ export async function makeSamples(): Promise<Sample[]> {
     taught(on.keyed({ by: "shop", create: () => on.pipeline(...stages(), logistic()), maxKeys: 5 }), WORDS),
     taught(on.keyed({ by: "shop", create: () => new on.AdaptiveRegressor({ maxDense: 2 }) }), WORDS),
     taught(classifier.predictPending({ ...ASKED[0].x, ...ASKED[0].words })),
-    taught(new on.Forecaster({ horizon: 2, step: 1, seasons: [3], knownAhead: ["shop"] }), WORDS),
+    taught(forecasterAfter(0), WORDS),
+    // It has had too many rows to be saved as those.
+    taught(forecasterAfter(800), WORDS, "-long"),
     taught(bandit, WORDS),
     taught(bandit.choose(ASKED[0].x, offers.slice(1))),
     taught(trained(logistic()).freeze()),
