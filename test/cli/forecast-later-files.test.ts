@@ -174,6 +174,13 @@ describe("rows at a time that the model has had", () => {
       await expect(tryNext(csv([order(19, { email: "q@example.com" })]))).rejects.toThrow(/line 2.*overlap/);
     });
 
+    test("are not all replaced by fewer new ones, where an ID has several columns", async () => {
+      const { tryNext } = await begun((i) => ({ email: `p${i}@example.com` }));
+      const [further, again] = [order(19, { email: "q@example.com", y: 1 }), order(18, { email: "p18@example.com" })];
+      await expect(tryNext(csv([further]), { overlap: "replace" })).rejects.toThrow(/line 2.*all the orders/);
+      expect((await tryNext(csv([again, further]), { overlap: "replace" })).learned().at(-1)).toBe(6);
+    });
+
     test("replace no other order of their time, even if the user says to replace", async () => {
       const { tryNext } = await begun();
       const lastOf = async (rows) => (await tryNext(csv(rows), { overlap: "replace" })).learned().slice(-2);

@@ -39,6 +39,7 @@ test.each([
   ],
   ["a plain series", range(40, (i) => ({ ...order(i, day(i)), phone: 447_700_900_000 + i })), {}],
   ["a placeholder among numbers", range(40, (i) => ({ ...order(i, day(i)), phone: i % 2 && 447_700_900_000 + i })), {}],
+  ["a slip among numbers", range(40, (i) => ({ ...order(i, day(i)), phone: i === 7 ? 1.5 : 447_700_900_000 + i })), {}],
   [
     "a last order that has no amount",
     range(40, (i) => ({
@@ -53,6 +54,14 @@ test.each([
   expect(saved).not.toMatch(PERSONAL);
   expect(saved).toContain('"sun"');
   expect(notes).toContain("withheld-columns");
+});
+
+test.each([
+  ["a price that is marked down each week", (i) => 100 - 4 * Math.floor(i / 7), { aggregate: "sum" }],
+  ["a large amount that is known ahead", (i) => (i % 10 < 2 ? 2e9 : 0), {}],
+])("%s is no ID", async (_, cell, options) => {
+  const rows = range(72, (i) => ({ t: day(i), y: i < 70 ? 5 + (i % 3) : "", x: cell(i) }));
+  expect((await saving().run(rows, options)).notes).not.toContain("withheld-columns");
 });
 
 test("short files save no ID either, and go on with the categories", async () => {

@@ -24,7 +24,7 @@ export interface Joined {
 }
 
 export interface Joining {
-  /** What the user has said, which settles everything. */
+  /** What the user has said. */
   readonly overlap: Overlap | undefined;
   /** Whether the file also had rows in closed steps, as an export that overlaps the last one has. */
   readonly reachesBack: boolean;
@@ -43,6 +43,7 @@ function meet<Mark>(open: SeriesInput, input: SeriesInput, markOf: (row: FileRow
 
 const isMet = ({ kept, given }: Meeting): boolean => kept.length > 0 && given.length > 0;
 const rowsOf = ({ kept, given }: Meeting): FileRow[] => [...kept, ...given];
+const haveIds = (meeting: Meeting): boolean => rowsOf(meeting).every(({ id }) => id !== undefined);
 
 /** Whether each kept row has one of its own among the file's that says the same. */
 function areAllAgain({ kept, given }: Meeting): boolean {
@@ -63,11 +64,15 @@ function isRepeat(atTimes: readonly Meeting[], rest: (meeting: Meeting) => Meeti
 }
 
 /** Ends the run even if bad rows are to be skipped, as that would lose the further orders among these. */
-function refuseFirst(doubtful: readonly Meeting[], { time }: TableForecaster, { table }: Joining): never {
+function refuseFirst(doubtful: readonly Meeting[], { time }: TableForecaster, { table, overlap }: Joining): never {
   const lineOf = ({ given }: Meeting): number => given[0].line;
   const first = doubtful.reduce((least, meeting) => (lineOf(meeting) < lineOf(least) ? meeting : least));
   const cause = `The saved model has had a row at ${time.write(first.kept[0])} that may be this one.`;
-  const message = phrase`${cause} If the file has only further rows, use ${setting("overlap", "add")}. If it gives all the rows of that time again, use ${setting("overlap", "replace")}.`;
+  const remedy =
+    overlap === undefined
+      ? phrase`If it gives all the rows of that time again, use ${setting("overlap", "replace")}.`
+      : "To replace one, give all the orders of that time again, with a target of 0 for any that is taken back.";
+  const message = phrase`${cause} If the file has only further rows, use ${setting("overlap", "add")}. ${remedy}`;
   return table.refuseAt(new InputError(message, { code: "repeated-time", place: { field: time.name } }), lineOf(first));
 }
 
@@ -79,8 +84,7 @@ function repeats(byId: Meeting[], atTimes: Meeting[], model: TableForecaster, jo
     given: given.filter((row) => !matched.has(row)),
   });
   // A new hash of several IDs may be an old order with one of them corrected.
-  const areFurther = (meeting: Meeting): boolean =>
-    model.withheld.ids?.length === 1 && rowsOf(meeting).every(({ id }) => id !== undefined);
+  const areFurther = (meeting: Meeting): boolean => model.withheld.ids?.length === 1 && haveIds(meeting);
   const doubtful = atTimes.map(rest).filter((meeting) => isMet(meeting) && !areFurther(meeting));
   if (joining.overlap === undefined) {
     // At another time, the ID may be that of a customer who has come back.
@@ -88,6 +92,9 @@ function repeats(byId: Meeting[], atTimes: Meeting[], model: TableForecaster, jo
     if (moved.length > 0) refuseFirst(moved, model, joining);
     if (doubtful.length > 0 && !isRepeat(atTimes, rest, joining.reachesBack)) refuseFirst(doubtful, model, joining);
   }
+  // Too few new IDs to stand for all the others would delete orders that the file does not speak of.
+  const partial = doubtful.filter((meeting) => haveIds(meeting) && meeting.given.length < meeting.kept.length);
+  if (joining.overlap === "replace" && partial.length > 0) refuseFirst(partial, model, joining);
   return [...byId, ...doubtful];
 }
 

@@ -51,11 +51,21 @@ function timesOfCategories(lists: readonly (readonly Row[])[]): Map<string, Map<
   return columns;
 }
 
-function numbersOf(rows: readonly Row[]): Map<string, number[]> {
-  const columns = new Map<string, number[]>();
-  for (const { entries } of rows) {
+/** A column's numbers in the order of the rows, and the times of those rows. */
+interface Numbers {
+  readonly cells: number[];
+  readonly times: Set<number>;
+}
+
+function numbersOf(rows: readonly Row[]): Map<string, Numbers> {
+  const columns = new Map<string, Numbers>();
+  for (const { wall, entries } of rows) {
     for (const [name, cell] of entries) {
-      if (typeof cell === "number") columns.get(name)?.push(cell) ?? columns.set(name, [cell]);
+      if (typeof cell !== "number") continue;
+      const column = columns.get(name) ?? { cells: [], times: new Set<number>() };
+      columns.set(name, column);
+      column.cells.push(cell);
+      column.times.add(wall);
     }
   }
   return columns;
@@ -68,21 +78,29 @@ function areLong(cells: readonly number[], least: number): boolean {
   return short <= Math.max(1, values.length / ENOUGH) && 2 * short <= values.length;
 }
 
-function areSerial(cells: readonly number[]): boolean {
+/** An order's number is new at nearly every time, while a price that is marked down holds for some. */
+function areSerial({ cells, times }: Numbers): boolean {
   const rises = cells.filter((cell, i) => cell > cells[i - 1]).length;
   const falls = cells.filter((cell, i) => cell < cells[i - 1]).length;
   const [most, fewest] = [Math.max(rises, falls), Math.min(rises, falls)];
-  return most + 1 >= Math.max(ENOUGH, cells.length / ENOUGH) && fewest * ENOUGH <= most && new Set(cells).size > most;
+  const least = Math.max(ENOUGH, cells.length / ENOUGH, times.size / 2);
+  return most + 1 >= least && fewest * ENOUGH <= most && new Set(cells).size > most;
 }
 
-/** The columns of whole numbers that are long, or that count orders up or down, in the held rows and the file's together. */
+/**
+ * The columns of whole numbers, a few slips aside, that are long or that count orders up or down, in the held rows and the
+ * file's together.
+ */
 function numberCodes(rows: readonly FileRow[], { earlier, areOrders }: Evidence): string[] {
   const all = [...earlier.toSorted((a, b) => a.wall - b.wall), ...rows.toSorted((a, b) => a.line - b.line)];
-  const areCodes = (cells: readonly number[]): boolean =>
-    areOrders ? areLong(cells, LONG_IN_ORDERS) || areSerial(cells) : areLong(cells, LONG_IN_STEPS);
-  return [...numbersOf(all)].flatMap(([name, cells]) =>
-    cells.every(Number.isInteger) && areCodes(cells) ? [name] : [],
-  );
+  const areCodes = ({ cells, times }: Numbers): boolean => {
+    const whole = cells.filter(Number.isInteger);
+    if ((cells.length - whole.length) * ENOUGH > cells.length) return false;
+    return areOrders
+      ? areLong(whole, LONG_IN_ORDERS) || areSerial({ cells: whole, times })
+      : areLong(whole, LONG_IN_STEPS);
+  };
+  return [...numbersOf(all)].flatMap(([name, numbers]) => (areCodes(numbers) ? [name] : []));
 }
 
 /** The columns of free text. One whose first text came late is no text to the schema, and gives sets of words. */
@@ -141,8 +159,8 @@ export class Withheld implements Stored {
     const { earlier, texts, chosen, ahead, areOrders } = evidence;
     const rows = [...input.values()].flat();
     // Among orders, what looks like a row of the future may be an order whose amount is blank.
-    const unforeseen = texts.filter((name) => areOrders || !ahead.includes(name));
-    const sure = [...this.columns, ...unforeseen, ...numberCodes(rows, evidence)];
+    const unforeseen = [...texts, ...numberCodes(rows, evidence)].filter((name) => areOrders || !ahead.includes(name));
+    const sure = [...this.columns, ...unforeseen];
     const unsure: string[] = [];
     const allTimes = ahead.length > 0 ? new Set(rows.map(({ wall }) => wall)).size : 0;
     for (const [name, categories] of timesOfCategories([earlier, rows])) {
