@@ -117,8 +117,9 @@ class ListBlocks implements ListLearner {
     if (accessors === undefined) return first;
     const { values } = this.block;
     const size = layout.names.length;
-    for (; first < records.length && this.allNumbers && !isList(records[first]); first++) {
-      const isRead = accessors.readExactly(records[first], values, this, first * size);
+    for (; first < records.length && this.allNumbers; first++) {
+      const x = records[first];
+      const isRead = !(isList(x) || x instanceof Map) && accessors.readExactly(x, values, this, first * size);
       if (!(isRead && this.allNumbers && this.putOutcome(first))) break;
     }
     return first;
