@@ -1,5 +1,6 @@
 import { Forecaster, type ForecastStep, type ForecastTotal } from "online-newton";
 import { describe, expect, test } from "vitest";
+import { yearlyWeeks } from "../../src/models/forecast/yearly-weeks.js";
 import { Random } from "../support/random.js";
 
 const dayOf = (day: number): Date => new Date(Date.UTC(2024, 0, 1 + day));
@@ -90,9 +91,15 @@ describe("rare sales", () => {
     expect(mean(backtest(values, 103, 2).map(({ next }) => next.prediction))).toBeGreaterThan(15);
   });
 
+  test("one large order over two days does not end rare sales", () => {
+    const values = series(1, 216, (random, day) => (day >= 200 && day < 202 ? 40 : poisson(random, 0.15)));
+    // At a rate of 40 the total would be 560.
+    expect(backtest(values, 201, 14)[0].total.upper).toBeLessThan(200);
+  });
+
   test("the median is over halfway to the new level as soon as rare sales have ended", () => {
-    const values = series(1, 105, (random, day) => poisson(random, day < 100 ? 0.1 : 20));
-    for (const { next } of backtest(values, 101, 2)) expect(next.prediction).toBeGreaterThan(10);
+    const values = series(1, 107, (random, day) => poisson(random, day < 100 ? 0.1 : 20));
+    for (const { next } of backtest(values, 103, 2)) expect(next.prediction).toBeGreaterThan(10);
   });
 
   test("the zeros between selling seasons do not make sales rare", () => {
@@ -142,6 +149,42 @@ test("a flag that is left blank on other days is forecast as one that is 0 on th
   expect(Math.abs(blank - zero)).toBeLessThan(1);
 });
 
+describe("weekly sales", () => {
+  const holds = (week: number, isIt: (date: Date) => boolean): boolean =>
+    [0, 1, 2, 3, 4, 5, 6].some((day) => isIt(dayOf(7 * week + day)));
+  const isChristmas = (week: number): boolean => holds(week, (date) => date.toISOString().includes("-12-23"));
+  const isBlackFriday = (week: number): boolean =>
+    holds(week, (date) => date.getUTCDay() === 5 && /-11-2[3-9]/.test(date.toISOString()));
+
+  /** From the third year to the fifth, how far each week's forecast of four weeks before is from the truth. */
+  function misses(truth: (week: number) => number): number[] {
+    const [forecaster, random] = [new Forecaster({ horizon: 4 }), new Random(1)];
+    return Array.from({ length: 262 }, (_, week) => {
+      forecaster.learnOne(dayOf(7 * week), truth(week) * (1 + 0.05 * random.normal()));
+      return Math.abs(forecaster.forecast()[3].prediction - truth(week + 4));
+    }).slice(112);
+  }
+
+  test.each([
+    ["a peak that builds up", (week) => (isChristmas(week) ? 600 : isChristmas(week + 1) ? 400 : 100)],
+    ["a peak on a fixed weekday", (week) => (isBlackFriday(week) ? 500 : 100)],
+    ["a peak every 52 weeks", (week) => (week % 52 === 20 ? 500 : 100)],
+    ["a closed week", (week) => (isChristmas(week) ? 0 : 100)],
+  ])("expect %s that has come twice", (_, truth) => {
+    expect(Math.max(...misses(truth))).toBeLessThan(60);
+  });
+
+  test("seldom take promotions that came at random for yearly peaks", () => {
+    const times = Array.from({ length: 210 }, (_, week) => dayOf(7 * week).getTime());
+    const found = (seed: number): string[] =>
+      yearlyWeeks(
+        times,
+        series(seed, times.length, (random) => Number(random.uniform() < 0.08)),
+      );
+    expect(Array.from({ length: 100 }, (_, seed) => found(seed)).flat().length).toBeLessThan(10);
+  });
+});
+
 describe("with a price", () => {
   test("a price cut adds nothing to a product that has long stopped selling", () => {
     const prices = series(1, 152, (_, day) => (day === 150 || (day < 60 && day % 21 < 5) ? 2 : 3));
@@ -158,14 +201,12 @@ describe("with a price", () => {
     expect(mean(errors)).toBeLessThan(3.2);
   });
 
-  test("the mean stands further above the median at a price that is far from all the known ones", () => {
-    const [random, forecaster] = [new Random(1), new Forecaster({ horizon: 2, knownAhead: ["price"] })];
-    for (let week = 0; week < 60; week++) {
-      const price = 2 + 0.2 * random.uniform();
-      forecaster.learnOne(dayOf(7 * week), 800 * price ** -3 * Math.exp(0.3 * random.normal()), { price });
-    }
-    const [usual, cut] = forecaster.forecast({ future: [{ price: 2.1 }, { price: 1.4 }] });
-    expect(cut.mean / cut.prediction - usual.mean / usual.prediction).toBeGreaterThan(0.04);
+  test.each([1, 2, 3, 4, 5, 6])("moves of a cent make up no effect of a large change (%i)", (seed) => {
+    const forecaster = new Forecaster({ horizon: 2, knownAhead: ["price"] });
+    for (const [day, value] of series(seed, 100, (random) => poisson(random, 30)).entries())
+      forecaster.learnOne(dayOf(day), value, { price: day % (10 * seed) < 5 * seed ? 1.99 : 2 });
+    for (const step of forecaster.forecast({ future: [{ price: 2.5 }, { price: 1.5 }] }))
+      for (const amount of [step.prediction, step.mean]) expect(Math.abs(amount - 30)).toBeLessThan(12);
   });
 
   test("totals allow for deep cuts, whose effect differs from one to the next", () => {

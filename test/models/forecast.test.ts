@@ -380,6 +380,9 @@ test.each([
   ["two outliers at one phase are followed by a usual value", 60_100, 360],
   ["a walk's second week is calmer than its first", 50_338, 320],
   ["a walk's second year is calmer than its first", 60_259, 670],
+  ["a shift is just too slight for a shock", 60_344, 430],
+  ["a weekly series jumps in its fourth week", 80_784, 60],
+  ["rare weekly sales have fallen in the same week twice", 80_836, 235],
   ["the level shifts in a long gap", 50_349, 691],
   ["a shift went unseen less than a cycle before the seasons are fitted", 50_363, 221],
 ])("forecasts stay near the naive ones when %s", (_, seed, steps) => {

@@ -64,8 +64,7 @@ export async function panels(folder: string): Promise<string> {
 }
 
 /** The seeds below 60,000 guided the design, and the 600 from there on guided nothing. */
-export const ordinary = async (): Promise<string> =>
-  [0, 4000, 7000, 20_000, 20_300, 20_600, 30_000, 30_300, 50_000, 50_300, 60_000, 60_300].map(stretches).join("\n");
+export const ordinary = async (): Promise<string> => [0, 90_000, 90_300, 90_600, 90_900].map(stretches).join("\n");
 
 function stretches(first: number): string {
   const all = Array.from({ length: 300 }, (_, i) => {

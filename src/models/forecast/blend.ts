@@ -16,7 +16,7 @@ const LEAST_LOSS = 0.01;
 const HANDICAP = 1.5;
 const HANDICAP_WORTH = 1;
 /** A step counts as at most this many times as hard as usual, or one lucky forecast of a surprise would take the lead. */
-const HARDEST = 2;
+const HARDEST = 4;
 
 export interface BlendShape {
   /** For each forecast, its tier. Tier 0 is there from the start, and the others join in turn. */
@@ -39,6 +39,8 @@ export class Blend implements Stored {
   losses: Float64Array;
   /** For each tier, how many errors its losses rest on. */
   counts: Float64Array;
+  /** For each tier, the usual error of the leader up to there. */
+  usual: Float64Array;
   /** Each forecast's loss over the best one's, with the prior mixed in. */
   readonly standing: Float64Array;
   private readonly rates: number[] = [];
@@ -49,15 +51,16 @@ export class Blend implements Stored {
     this.standing = new Float64Array(tiers.length);
     this.losses = new Float64Array(tiers.length);
     this.counts = new Float64Array(Math.max(...tiers) + 1);
+    this.usual = new Float64Array(this.counts.length);
   }
 
   fields(): Fields<Blend> {
-    return { losses: numbers(), counts: numbers() };
+    return { losses: numbers(), counts: numbers(), usual: numbers() };
   }
 
   /** Scores the forecasts up to the tier `last`, which stand from `at` on, in units of `scale`. */
   score(forecasts: Float64Array, at: number, last: number, actual: number, scale: number): void {
-    const { losses, counts, rates } = this;
+    const { losses, counts, rates, usual } = this;
     const { tiers, overlap } = this.shape;
     for (let tier = 0; tier <= last; tier++) {
       if (tier > 0 && counts[tier] === 0) {
@@ -67,20 +70,20 @@ export class Blend implements Stored {
       }
       rates[tier] = Math.max(1 / (MEMORY * overlap), FADING / (counts[tier]++ + FADING));
     }
-    // A tier that joins long after the others is scored on a later stretch, which may be easier for all. So its losses
-    // keep pace with that of the leader before it, and only their ratios to that one move at its own rate.
-    let [leader, before, missed] = [-1, 0, 0];
+    // A tier that joins long after the others is scored on a later stretch, which may be easier for all. So until it has
+    // half of their record, its losses keep pace with the leader's before it, and only their ratios move at its own rate.
+    let [leader, missed, pace] = [-1, 0, 1];
     for (let tier = 0; tier <= last; tier++) {
-      const rate = rates[tier];
-      const isLate = tier > 0 && counts[tiers[leader]] - counts[tier] > PRIOR_WORTH;
-      const pace = isLate ? between(before, missed, rates[tiers[leader]]) / between(before, missed, rate) || 1 : 1;
       for (let i = 0; i < losses.length; i++) {
         if (tiers[i] !== tier) continue;
-        const [loss, error] = [losses[i], Math.abs(actual - forecasts[at + i]) / scale];
-        losses[i] = pace * between(loss, error, rate);
-        if (leader < 0 || losses[i] < losses[leader])
-          [leader, before, missed] = [i, loss, Math.min(error, HARDEST * loss)];
+        const error = Math.abs(actual - forecasts[at + i]) / scale;
+        losses[i] = pace * between(losses[i], error, rates[tier]);
+        if (leader < 0 || losses[i] < losses[leader]) [leader, missed] = [i, error];
       }
+      const [before, hardness] = [usual[tier], Math.min(missed, HARDEST * losses[leader])];
+      usual[tier] = between(before, hardness, rates[tiers[leader]]);
+      const isLate = tier < last && counts[tiers[leader]] - counts[tier + 1] > Math.max(PRIOR_WORTH, counts[tier + 1]);
+      pace = (isLate && usual[tier] / between(before, hardness, rates[tier + 1])) || 1;
     }
   }
 

@@ -22,8 +22,6 @@ const SHARPNESS = 3;
 const LOG_ODDS = 3;
 /** An effect multiplies by no more than e to this power. */
 const LARGEST_LOG = 5;
-/** A mean allows for no more than this variance of that power. */
-const LARGEST_VARIANCE = 1;
 /** A run of zeros may be this many times the longest so far. Each further such length divides the effects by e. */
 const PATIENCE = 2;
 
@@ -33,11 +31,9 @@ export interface Effect {
   readonly shift: number;
   /** The variance that comes from not knowing the weights, over that of the noise. */
   readonly variance: number;
-  /** How many times the slope its mean is. Doubt about a logarithm adds more than it takes away. */
-  readonly lift: number;
 }
 
-export const NO_EFFECT: Effect = { slope: 1, shift: 0, variance: 0, lift: 1 };
+export const NO_EFFECT: Effect = { slope: 1, shift: 0, variance: 0 };
 
 /**
  * What the columns known ahead do to a series. One regression adds their effects to y and another to log(y + offset),
@@ -126,14 +122,12 @@ export class Effects implements Stored {
     const cells = cellsOf(covariates, withInteractions(covariates, entries));
     for (const [i, covariate] of covariates.entries())
       x[i] = (covariate.read(cells) - covariate.mean) / (this.units[i] || Number.POSITIVE_INFINITY);
-    const { mean, variance } = this.additive.regression.read(x);
-    const { mean: log, variance: doubt } = this.logarithmic.regression.read(x);
+    const [{ mean, variance }, log] = [this.additive.effectOf(x), this.logarithmic.effectOf(x).mean];
     const growth = logShare * Math.expm1(Math.max(-LARGEST_LOG, Math.min(LARGEST_LOG, log)));
     return {
       slope: 1 + growth,
       shift: this.presence * ((1 - logShare) * mean + growth * this.offset),
-      variance: variance / this.additive.share,
-      lift: 1 + logShare * Math.expm1(Math.min(LARGEST_VARIANCE, doubt * this.logarithmic.unit) / 2),
+      variance,
     };
   }
 

@@ -1,7 +1,8 @@
 /** Finds what comes back with the calendar and is no smooth season: the day of the month, and peaks on a yearly date. */
-import { after, DAY, dateOf, monthOf, type Step } from "./calendar.js";
+import { after, DAY, dateOf, monthOf, type Step, WEEK } from "./calendar.js";
 import type { Entries } from "./covariates.js";
 import { groups } from "./groups.js";
+import { datesOfWeek, yearlyWeeks } from "./yearly-weeks.js";
 
 /** Stands for every day of the month at once. Any other recurrence is one day of the month, or one date of the year. */
 export const MONTH_DAYS = "days";
@@ -18,6 +19,7 @@ const SIGNIFICANT = 4;
 const MOST_PEAKS = 16;
 
 const isDaily = ({ size }: Step): boolean => size === DAY;
+const isWeekly = ({ size }: Step): boolean => size === WEEK;
 
 /** The first and the last step of a month are its days 1 and 31, whatever their dates. */
 function dayOfMonth(step: Step, time: number): string {
@@ -33,15 +35,20 @@ function dateOfYear(step: Step, time: number): string {
 
 /** The recurrences that hold at a time, as columns known ahead. */
 export function calendarEntries(found: readonly string[], step: Step, time: number): Entries {
-  const [day, date] = [isDaily(step) ? dayOfMonth(step, time) : "", dateOfYear(step, time)];
-  return found.map((one) => [DERIVED + one, one === MONTH_DAYS ? day : Number(one === day || one === date)]);
+  const day = isDaily(step) ? dayOfMonth(step, time) : "";
+  const dates = isWeekly(step) ? datesOfWeek(time) : [dateOfYear(step, time)];
+  return found.map((one) => [DERIVED + one, one === MONTH_DAYS ? day : Number(one === day || dates.includes(one))]);
 }
 
-/** Each value's four nearest neighbours `lag` apart, lowest first. They share its trend and its weekday. */
-function neighbours(values: readonly number[], lag: number): number[][] {
+/**
+ * The middle four of each value's `count` nearest neighbours `lag` apart, lowest first. They share its trend and its weekday.
+ */
+function neighbours(values: readonly number[], lag: number, count: number): number[][] {
+  const sides = Array.from({ length: count }, (_, i) => [-i - 1, i + 1]).flat();
   return values.map((_, i) => {
-    const near = [-1, 1, -2, 2, -3, 3, -4, 4].map((side) => values[i + side * lag]).filter(Number.isFinite);
-    return near.length < 4 ? [] : near.slice(0, 4).sort((a, b) => a - b);
+    const near = sides.map((side) => values[i + side * lag]).filter(Number.isFinite);
+    const sorted = near.length < count ? [] : near.slice(0, count).sort((a, b) => a - b);
+    return sorted.slice(count / 2 - 2, count / 2 + 2);
   });
 }
 
@@ -82,17 +89,25 @@ function agreement(keys: readonly string[], values: readonly number[], far: numb
 const neverFalls = (values: readonly number[]): boolean =>
   values.filter(Number.isFinite).every((value, i, all) => i === 0 || value >= all[i - 1]);
 
-/** `known`, and whatever else has recurred in these steps of a daily or monthly series. */
+/** `known`, and whatever else has recurred in these steps of a daily or monthly series. Weeks are named anew. */
 export function findRecurrences(known: readonly string[], step: Step, steps: readonly [number, number][]): string[] {
   const values = steps.map(([, value]) => value);
   if (neverFalls(values)) return [...known];
-  const near = neighbours(values, isDaily(step) ? step.open.length || 7 : 1);
+  // A holiday may take up to three weeks in a row.
+  const near = neighbours(values, isDaily(step) ? step.open.length || 7 : 1, isWeekly(step) ? 8 : 4);
   const departures = values.map((value, i) => value - (near[i][1] + near[i][2]) / 2);
   const excesses = values.map((value, i) => value - Math.max(near[i][0], Math.min(near[i][3], value)));
   const sizes = Float64Array.from(departures.filter(Number.isFinite), Math.abs).sort();
   const usual = sizes[Math.floor(0.8 * sizes.length)];
   // Rare sales are all far from their neighbours, and some fall on the same date by chance.
   const areRare = values.filter((value) => value === 0).length > values.length / 2;
+  if (isWeekly(step)) {
+    // The top of a long climb is left to the season, which holds the rest of it.
+    const far = (i: number): number => Math.max(PEAK * usual, near[i][3] - near[i][0]);
+    const sides = excesses.map((excess, i) => Math.sign(excess) * Number(Math.abs(excess) > far(i)));
+    const times = steps.map(([time]) => time);
+    return areRare ? [] : yearlyWeeks(times, sides).slice(0, MOST_PEAKS);
+  }
   const found = new Set(known);
   const addPeaks = (keys: string[], least: number): void => {
     for (const key of peaksOf(grouped(keys, excesses), PEAK * usual, areRare ? 3 * least : least)) {

@@ -18,6 +18,9 @@ const NOISE_GAIN = 0.1;
 const LARGEST_ERROR = 2.5;
 /** An error is a shock from this many usual ones. */
 const SHOCK = 20;
+/** An effect is clear from this many standard errors. Any other is expected to be within so many deviations of the noise. */
+const CLEAR = 3;
+const SMALL_EFFECT = 2;
 
 /** A fixed Holt-Winters filter, which leaves what level and season do not explain. */
 export class Prewhitener implements Stored {
@@ -74,15 +77,22 @@ export class ScaleModel implements Stored {
     return Math.max(1e-3, Math.min(1, this.noise / this.spread || 1)) ** 2;
   }
 
-  /** The regression's unit of variance, on this scale. A normal variance is π/2 times the squared mean absolute error. */
-  get unit(): number {
-    return ((Math.PI / 2) * this.noise ** 2) / this.share;
-  }
-
   /** How far the filter lags behind a trend: the bias, as far as it is more than chance (James and Stein, 1961). */
   private get lag(): number {
     const { bias, noise, count } = this;
     return bias * Math.max(0, 1 - (TREND_DOUBT * (noise / bias) ** 2) / Math.min(count, TREND_MEMORY)) || 0;
+  }
+
+  /**
+   * The effect of the columns `x`, and its variance over that of the noise. Far from the known columns, the weights'
+   * errors would make up a large effect. So it is shrunk to the size of the noise, as far as it is not clearly larger.
+   */
+  effectOf(x: Float64Array): { mean: number; variance: number } {
+    const { mean, variance } = this.regression.read(x);
+    // A normal variance is π/2 times the squared mean absolute error.
+    const [squared, doubt] = [(2 / Math.PI) * (mean / this.noise) ** 2 || 0, variance / this.share];
+    const kept = 1 / (1 + doubt / Math.max(SMALL_EFFECT ** 2, squared - CLEAR ** 2 * doubt));
+    return { mean: kept * mean, variance: kept * doubt };
   }
 
   predict(phase: number, x: Float64Array): number {

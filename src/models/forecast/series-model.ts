@@ -133,10 +133,10 @@ export class SeriesModel implements Stored {
     return this.series.forecast(sinceValue, shares).map((plain, i) => {
       const effect = this.effects.of(future[i] ?? NO_ENTRIES);
       if (effect === NO_EFFECT) return plain;
-      const { slope, shift, lift } = effect;
+      const { slope, shift } = effect;
       const median = slope * plain.median + shift;
       const quantiles = plain.quantiles.map((value) => median + slope * widening(effect) * (value - plain.median));
-      return { median, mean: lift * slope * plain.mean + shift, quantiles, none: 0 };
+      return { median, mean: slope * plain.mean + shift, quantiles, none: 0 };
     });
   }
 

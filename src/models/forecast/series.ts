@@ -27,7 +27,9 @@ const MEMORY = 500;
 const NEAR_ZERO = 0.25;
 /** For so many of its shortest cycles, a series' season may hold an outlier whole. */
 const YOUNG_CYCLES = 3;
-/** For so many, its errors are swollen by those of the first. */
+/** A season of up to so many steps is soon seen again. */
+const SHORT_SEASON = 24;
+/** For so many cycles, a series' errors are swollen by those of the first. */
 const SWOLLEN_CYCLES = 8;
 /** A value is judged by an error of at least this share of the least change that the series can make. */
 const LEAST_GRAIN = 0.25;
@@ -80,6 +82,7 @@ export class Series implements Stored {
     const { bank, leads } = medians;
     const [now, [first]] = [bank.now + steps, leads];
     const held = { value: shocks.forecast + shocks.held, forecast: shocks.forecast };
+    const wasUnusual = shocks.unusual !== 0;
     if (medians.chooseScale(now, raw, bank.seasonAgo(now))) medians.issue(this.magnitude, this.leastSize);
     const [median, factor] = [now === 0 ? raw : medians.at(steps), first.errors.factorAt(now)];
     const forecast = Math.abs(raw - median) < ROUNDING * Math.abs(raw) ? raw : median;
@@ -87,7 +90,8 @@ export class Series implements Stored {
     const recurs = bank.recurs(now, raw - forecast);
     const { shift, level, isBack, believed, cleaned } = this.screen(steps, raw, forecast, recurs);
     const expected = forecast + shift;
-    if (shift !== 0) medians.rebase(level - shift, level, isBack ? undefined : held);
+    if (shift !== 0 && wasUnusual && !isBack) medians.moveLevels(level - shift, level);
+    else if (shift !== 0) medians.rebase(level - shift, level, isBack ? undefined : held);
     if (this.isInFirst(SWOLLEN_CYCLES, now)) shocks.compare(cleaned - bank.seasonAgo(now));
     const sale = this.mean.isOfRareSales ? this.magnitude / (1 - this.mean.zeros.share) || 0 : 0;
     medians.floor.lump = Math.max(medians.grain.size, sale);
@@ -170,6 +174,7 @@ export class Series implements Stored {
       forecast,
       size: Math.max(expected, LEAST_GRAIN * grain.size),
       count: errors.count,
+      hasShortSeason: this.cycle > 0 && this.cycle <= SHORT_SEASON,
       steps,
       isOrdinary: isLikeLastSeason || isDoubtful || this.mean.zeros.share > 0.5,
       isDoubtful,

@@ -146,7 +146,7 @@ export class Timeline implements Stored {
     const hasMoved = this.revise(++this.count) || (this.count === 2 * Rows.EARLY && this.rows.earlyGlitch >= 0);
     const steps = hasMoved ? this.restart() : this.place(this.rows.length - 1);
     const recurrences = this.findRecurrences();
-    const isNew = recurrences.length > this.recurrences.length;
+    const isNew = recurrences.join() !== this.recurrences.join();
     this.recurrences = recurrences;
     // A recurrence is only one more column, which a model that is older than the rows learns from now on.
     if (isNew) this.rest();
@@ -246,12 +246,18 @@ export class Timeline implements Stored {
     return inferSeasons(rows.filled(step, 2 * Rows.KEPT), areYears ? YEARLY_DOUBT : DOUBT);
   }
 
-  private findRecurrences(): string[] {
-    const { step, options, rows, count, recurrences: known } = this;
-    const every = this.isWhole ? YOUNG : Rows.KEPT / 4;
+  private areRecurrencesDue(): boolean {
+    const { step, count, isWhole } = this;
+    if (step.size === DAY) return count % (isWhole ? YOUNG : Rows.KEPT / 4) === 0;
+    // Most peaks show themselves in the second year, and a file may end soon after one.
+    if (step.size === WEEK) return isWhole && count > 52 && count % (count < 2 * SMALL ? 4 : 16) === 0;
     // After a few years, a monthly series' profiles hold its peaks.
-    const due = step.size === DAY ? count % every === 0 : step.size === MONTH && count > 12 && count <= SMALL;
-    if (!due || !this.isClock || options.seasons !== undefined) return known;
+    return step.size === MONTH && count > 12 && count <= SMALL;
+  }
+
+  private findRecurrences(): string[] {
+    const { step, options, rows, recurrences: known } = this;
+    if (!this.areRecurrencesDue() || !this.isClock || options.seasons !== undefined) return known;
     // What the user's own columns explain is no recurrence.
     const values = options.knownAhead?.length ? this.withoutEffects() : rows.values;
     return findRecurrences(known, step, rows.steps(step, 2 * Rows.KEPT, values));

@@ -8,8 +8,10 @@ const MEMORY = 300;
 const COMMON = 0.25;
 /** A run of sales that is less likely than this shows that they are rare no more. */
 const RARE_RUN = 1e-4;
-/** A sale is e times less likely for each usual size past the first number, up to the second, so one large order is no run. */
+/** A sale is e times less likely for each usual size past the first number, up to the second. */
 const [LARGE, MOST_EXCESS] = [2, 3];
+/** One customer's large order may take so many steps, so the sizes of a run's first sales say nothing. */
+const ONE_ORDER = 2;
 /** So many changes between 0 and a sale are taken to have come as chance would have them. */
 const DOUBT = 2;
 /** Zeros are left to chance from the second share of the changes that chance would bring, and not at all under the first. */
@@ -77,7 +79,7 @@ export class Zeros implements Stored {
     this.share += (Number(isZero) - this.share) / Math.min(++this.count, MEMORY);
     if (isZero) this.longest = Math.max(this.longest, this.run);
     this.run = isZero ? 0 : this.run + 1;
-    this.excess = isZero ? 0 : this.excess + within(size - LARGE, 0, MOST_EXCESS);
+    this.excess = this.run <= ONE_ORDER ? 0 : this.excess + within(size - LARGE, 0, MOST_EXCESS);
     return isFirst && this.areCommon && this.haveStopped;
   }
 
