@@ -149,6 +149,15 @@ test("a flag that is left blank on other days is forecast as one that is 0 on th
   expect(Math.abs(blank - zero)).toBeLessThan(1);
 });
 
+test.each([0, 1, 2, 3])("a value mistyped at a flag's time %i is not expected at its sixth", (mistyped) => {
+  const forecaster = new Forecaster({ horizon: 1, knownAhead: ["fair"] });
+  for (const [day, noise] of series(1, 170, (random) => 5 * random.normal()).entries()) {
+    const fair = Number(day % 30 === 20);
+    forecaster.learnOne(dayOf(day), (100 + 200 * fair + noise) * (day === 20 + 30 * mistyped ? 10 : 1), { fair });
+  }
+  expect(Math.abs(forecaster.forecast({ future: [{ fair: 1 }] })[0].prediction - 300)).toBeLessThan(60);
+});
+
 describe("weekly sales", () => {
   const holds = (week: number, isIt: (date: Date) => boolean): boolean =>
     [0, 1, 2, 3, 4, 5, 6].some((day) => isIt(dayOf(7 * week + day)));

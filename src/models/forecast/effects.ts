@@ -183,8 +183,8 @@ export class Effects implements Stored {
     const filter = new Prewhitener(this.period);
     filter.level = covariate.value;
     this.filters.push(filter);
-    this.additive.regression.grow(size);
-    this.logarithmic.regression.grow(size);
+    this.additive.grow(size);
+    this.logarithmic.grow(size);
     this.units = withRoom(this.units, size).slice(0, size);
     this.x = new Float64Array(size);
     return covariate;

@@ -1,3 +1,4 @@
+import { withRoom } from "../../core/arrays.js";
 import { COUNT } from "../../core/check.js";
 import { type Fields, number, numbers, part, type Stored } from "../../core/fields.js";
 import { Regression } from "./regression.js";
@@ -16,8 +17,8 @@ const FORGETTING = 1e-3;
 const NOISE_GAIN = 0.1;
 /** The largest error that the level takes in whole, in usual errors, as in robust exponential smoothing. */
 const LARGEST_ERROR = 2.5;
-/** An error is a shock from this many usual ones. */
-const SHOCK = 20;
+/** A value has come as expected within the first number of usual errors, and is a shock from the second. */
+const [EXPECTED, SHOCK] = [8, 20];
 /** An effect is clear from this many standard errors. Any other is expected to be within so many deviations of the noise. */
 const CLEAR = 3;
 const SMALL_EFFECT = 2;
@@ -59,6 +60,8 @@ export class ScaleModel implements Stored {
   /** The mean of what the effects leave of the innovations, and how many it rests on. */
   bias = 0;
   count = 0;
+  /** For each column, 1 if it is a rare flag whose last day came as expected. */
+  confirmed: Float64Array = new Float64Array(0);
 
   constructor(phases: number) {
     this.filter = new Prewhitener(phases);
@@ -68,8 +71,13 @@ export class ScaleModel implements Stored {
   fields(): Fields<ScaleModel> {
     return {
       ...{ filter: part(), regression: part(), noise: number(), loss: number(), spread: number() },
-      ...{ bias: number(), count: number(COUNT) },
+      ...{ bias: number(), count: number(COUNT), confirmed: numbers() },
     };
+  }
+
+  grow(size: number): void {
+    this.regression.grow(size);
+    this.confirmed = withRoom(this.confirmed, size).slice(0, size);
   }
 
   /** The share of the innovations' variance that is noise. */
@@ -110,9 +118,13 @@ export class ScaleModel implements Stored {
     const error = innovation - lag - regression.predict(x);
     const usual = Math.max(this.noise, 1e-3 * this.spread) || Math.abs(error) || 1;
     const noise = this.share;
-    // A shock on the day of a rare flag is the flag's effect, however large, so a holiday is learned at once.
-    if (raised >= 0 && Math.abs(error) > SHOCK * usual)
-      regression.doubt(raised, noise * (error / usual / x[raised]) ** 2);
+    if (raised >= 0) {
+      // A shock on the day of a rare flag is the flag's effect, however large, so a holiday is learned at once.
+      // Only if the flag's last day came as expected is it likelier a glitch.
+      const isShock = Math.abs(error) > SHOCK * usual;
+      if (isShock && this.confirmed[raised] === 0) regression.doubt(raised, noise * (error / usual / x[raised]) ** 2);
+      this.confirmed[raised] = Number(Math.abs(error) < EXPECTED * usual);
+    }
     const doubt = 1 + regression.read(x).variance / noise;
     // Huber's weight, for the part of the error that the weights' uncertainty does not explain.
     regression.update(error, noise * Math.max(1, Math.abs(error) / (doubt * usual)));

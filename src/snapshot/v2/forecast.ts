@@ -84,11 +84,12 @@ function effectsOf(series: Fields, period: number, size: number, wasNegative: bo
       spread: size,
       bias: 0,
       count: 0,
+      confirmed: zeros(count),
     },
     logarithmic: {
       filter: { level: 0, shape: shape.map((value) => Math.log1p(Math.max(0, level + value))) },
       regression: { weights: zeros(count), covariance: untaught },
-      ...{ noise: 0, loss: 2 * size, spread: 0, bias: 0, count: 0 },
+      ...{ noise: 0, loss: 2 * size, spread: 0, bias: 0, count: 0, confirmed: zeros(count) },
     },
     units: Float64Array.from(columns as Numbers[], ({ scale }) => scale),
     ...{
@@ -150,10 +151,11 @@ function leadOf(lead: Fields, ahead: number, seen: boolean[], hasBaseline: boole
   const [blend, shares] = [lead.blend as Fields, lead.shares as Fields];
   const losses = blend.losses as Float64Array;
   const counts = Float64Array.from(seen, (isSeen) => (isSeen ? (blend.count as number) : 0));
+  const usual = counts.map(() => Math.min(...losses));
   return {
     // The baseline starts behind all the others.
-    blend: { losses: hasBaseline ? Float64Array.of(...losses, Math.max(...losses)) : losses, counts },
-    shares: { losses: shares.losses, counts: Float64Array.of(shares.count as number) },
+    blend: { losses: hasBaseline ? Float64Array.of(...losses, Math.max(...losses)) : losses, counts, usual },
+    shares: { losses: shares.losses, counts: Float64Array.of(shares.count as number), usual: zeros(1) },
     ...{
       regression: regressionOf(withoutBias(lead.ridge as Fields)),
       errors: errorsOf(lead.spread as Fields),
