@@ -63,8 +63,8 @@ export async function panels(folder: string): Promise<string> {
   ].join("\n");
 }
 
-/** The first 300 guided the design, and the seeds from 110,000 on guided nothing. */
-export const ordinary = async (): Promise<string> => [0, 110_000, 110_300, 110_600, 110_900].map(stretches).join("\n");
+/** The first 300 guided the design, and the seeds from 130,000 on guided nothing. */
+export const ordinary = async (): Promise<string> => [0, 130_000, 130_300, 130_600, 130_900].map(stretches).join("\n");
 
 function stretches(first: number): string {
   const all = Array.from({ length: 300 }, (_, i) => {

@@ -138,11 +138,13 @@ export class Bank implements Stored {
     return then >= 0 && then <= this.now && this.observed.at(then) === 1;
   }
 
-  /** Whether all that is known of a later step's phase is a first value that was cut back, by more than `rounding`. */
+  /** Whether a later step's phase has fallen in gaps so far, or has had only a first value that was cut back by over `rounding`. */
   isGuessed(step: number, rounding: number): boolean {
-    const then = step - this.lags[0];
-    if (!(then < this.lags[0] && this.wasSeenSeasonAgo(step))) return false;
-    return Math.abs(this.cutAt(then)) > rounding;
+    const [{ observed }, [lag]] = [this, this.lags];
+    if (!(step >= lag && step < observed.capacity)) return false;
+    let then = step - lag;
+    while (then >= 0 && !(then <= this.now && observed.at(then) === 1)) then -= lag;
+    return then < 0 || (step < 2 * lag && Math.abs(this.cutAt(then)) > rounding);
   }
 
   /** Whether a forecast leans to a surprise of one season before, while the value is within `near` of two seasons before. */
