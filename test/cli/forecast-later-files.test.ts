@@ -174,11 +174,13 @@ describe("rows at a time that the model has had", () => {
       await expect(tryNext(csv([order(19, { email: "q@example.com" })]))).rejects.toThrow(/line 2.*overlap/);
     });
 
-    test("are not all replaced by fewer new ones, where an ID has several columns", async () => {
+    test("are not replaced by new ones, where an ID has several columns", async () => {
       const { tryNext } = await begun((i) => ({ email: `p${i}@example.com` }));
-      const [further, again] = [order(19, { email: "q@example.com", y: 1 }), order(18, { email: "p18@example.com" })];
-      await expect(tryNext(csv([further]), { overlap: "replace" })).rejects.toThrow(/line 2.*all the orders/);
-      expect((await tryNext(csv([again, further]), { overlap: "replace" })).learned().at(-1)).toBe(6);
+      const old = (i, y) => order(i, { email: `p${i}@example.com`, y });
+      const further = [20, 21].map((i) => order(i, { t: day(9), email: `q${i}@example.com`, y: 1 }));
+      await expect(tryNext(csv(further), { overlap: "replace" })).rejects.toThrow(/line 2.*all the orders/);
+      const all = csv([old(18, 5), old(19, 0), ...further]);
+      expect((await tryNext(all, { overlap: "replace" })).learned().at(-1)).toBe(7);
     });
 
     test("replace no other order of their time, even if the user says to replace", async () => {

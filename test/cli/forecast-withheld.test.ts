@@ -48,7 +48,11 @@ test.each([
     })),
     { aggregate: "sum" },
   ],
-  ["rows of the future", range(40, (i) => ({ ...order(i, day(i)), y: i < 38 ? 1 : "" })), {}],
+  [
+    "rows of the future",
+    range(40, (i) => ({ ...order(i, day(i)), y: i < 38 ? 1 : "", phone: 447_700_900_000 + i })),
+    {},
+  ],
 ])("IDs and free text are not saved, and categories are: %s", async (_, rows, options) => {
   const { saved, notes } = await saving().run(rows, options);
   expect(saved).not.toMatch(PERSONAL);
@@ -58,7 +62,7 @@ test.each([
 
 test.each([
   ["a price that is marked down each week", (i) => 100 - 4 * Math.floor(i / 7), { aggregate: "sum" }],
-  ["a large amount that is known ahead", (i) => (i % 10 < 2 ? 2e9 : 0), {}],
+  ["a large, round amount", (i) => (i % 10 < 2 ? 2e9 : 0), {}],
 ])("%s is no ID", async (_, cell, options) => {
   const rows = range(72, (i) => ({ t: day(i), y: i < 70 ? 5 + (i % 3) : "", x: cell(i) }));
   expect((await saving().run(rows, options)).notes).not.toContain("withheld-columns");

@@ -113,13 +113,6 @@ export class Medians implements Stored {
     bank.admit(bank.now, held.value);
   }
 
-  /** Follows a shift too slight to restate the past for. It may be a longer season's, which the history must then show. */
-  moveLevels(from: number, to: number): void {
-    const { bank, floor } = this;
-    for (const view of [bank.plain, bank.rooted]) view.moveLevels(from, to);
-    floor.since = bank.now + 1;
-  }
-
   /** Lets a value tell whether a recent shift multiplied the seasons. True if that has restated the past. */
   chooseScale(step: number, value: number, expected: number): boolean {
     const rescaling = this.scale.choose(step, value, expected, this.leads[0].size);

@@ -98,11 +98,6 @@ export class View implements Stored {
     const shift = this.scaled(to) - this.scaled(from);
     this.history.add(shift);
     for (const profile of this.profiles) profile.total += profile.size * shift;
-    this.moveLevels(from, to);
-  }
-
-  moveLevels(from: number, to: number): void {
-    const shift = this.scaled(to) - this.scaled(from);
     for (const smoothers of this.smoothers) smoothers.rebase(shift, plausibility(from, to) === 0);
   }
 

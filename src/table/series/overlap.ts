@@ -71,7 +71,7 @@ function refuseFirst(doubtful: readonly Meeting[], { time }: TableForecaster, { 
   const remedy =
     overlap === undefined
       ? phrase`If it gives all the rows of that time again, use ${setting("overlap", "replace")}.`
-      : "To replace one, give all the orders of that time again, with a target of 0 for any that is taken back.";
+      : "Otherwise give all the orders of that time again by their old IDs, with a target of 0 for any whose ID has changed.";
   const message = phrase`${cause} If the file has only further rows, use ${setting("overlap", "add")}. ${remedy}`;
   return table.refuseAt(new InputError(message, { code: "repeated-time", place: { field: time.name } }), lineOf(first));
 }
@@ -92,9 +92,9 @@ function repeats(byId: Meeting[], atTimes: Meeting[], model: TableForecaster, jo
     if (moved.length > 0) refuseFirst(moved, model, joining);
     if (doubtful.length > 0 && !isRepeat(atTimes, rest, joining.reachesBack)) refuseFirst(doubtful, model, joining);
   }
-  // Too few new IDs to stand for all the others would delete orders that the file does not speak of.
-  const partial = doubtful.filter((meeting) => haveIds(meeting) && meeting.given.length < meeting.kept.length);
-  if (joining.overlap === "replace" && partial.length > 0) refuseFirst(partial, model, joining);
+  // A new ID may as well be a further order, so it must not delete one that the file does not speak of.
+  const unspoken = doubtful.filter(haveIds);
+  if (joining.overlap === "replace" && unspoken.length > 0) refuseFirst(unspoken, model, joining);
   return [...byId, ...doubtful];
 }
 

@@ -51,10 +51,10 @@ function timesOfCategories(lists: readonly (readonly Row[])[]): Map<string, Map<
   return columns;
 }
 
-/** A column's numbers in the order of the rows, and the times of those rows. */
+/** A column's numbers in the order of the rows, and the days of those rows. */
 interface Numbers {
   readonly cells: number[];
-  readonly times: Set<number>;
+  readonly days: Set<number>;
 }
 
 function numbersOf(rows: readonly Row[]): Map<string, Numbers> {
@@ -62,44 +62,40 @@ function numbersOf(rows: readonly Row[]): Map<string, Numbers> {
   for (const { wall, entries } of rows) {
     for (const [name, cell] of entries) {
       if (typeof cell !== "number") continue;
-      const column = columns.get(name) ?? { cells: [], times: new Set<number>() };
+      const column = columns.get(name) ?? { cells: [], days: new Set<number>() };
       columns.set(name, column);
       column.cells.push(cell);
-      column.times.add(wall);
+      column.days.add(Math.floor(wall / DAY));
     }
   }
   return columns;
 }
 
-/** Whether a column's different values are long, but for a few such as the 0 that stands for an unknown telephone. */
+/**
+ * Whether a column's different values are long whole numbers, but for a few slips or the 0 that stands for an unknown
+ * telephone. Whole thousands are amounts.
+ */
 function areLong(cells: readonly number[], least: number): boolean {
   const values = [...new Set(cells)];
-  const short = values.filter((value) => value < least).length;
-  return short <= Math.max(1, values.length / ENOUGH) && 2 * short <= values.length;
+  const others = values.filter((value) => value < least || !Number.isInteger(value)).length;
+  const areFew = others <= Math.max(1, values.length / ENOUGH) && 2 * others <= values.length;
+  return areFew && values.some((value) => value % 1000 !== 0);
 }
 
-/** An order's number is new at nearly every time, while a price that is marked down holds for some. */
-function areSerial({ cells, times }: Numbers): boolean {
+/** An order's number is new on nearly every day, while a price that is marked down holds for some. */
+function areSerial({ cells, days }: Numbers): boolean {
   const rises = cells.filter((cell, i) => cell > cells[i - 1]).length;
   const falls = cells.filter((cell, i) => cell < cells[i - 1]).length;
   const [most, fewest] = [Math.max(rises, falls), Math.min(rises, falls)];
-  const least = Math.max(ENOUGH, cells.length / ENOUGH, times.size / 2);
-  return most + 1 >= least && fewest * ENOUGH <= most && new Set(cells).size > most;
+  const least = Math.max(ENOUGH, cells.length / ENOUGH, days.size / 2);
+  return most + 1 >= least && fewest * ENOUGH <= most && new Set(cells).size > most && cells.every(Number.isInteger);
 }
 
-/**
- * The columns of whole numbers, a few slips aside, that are long or that count orders up or down, in the held rows and the
- * file's together.
- */
+/** The columns of whole numbers that are long, or that count orders up or down, in the held rows and the file's together. */
 function numberCodes(rows: readonly FileRow[], { earlier, areOrders }: Evidence): string[] {
   const all = [...earlier.toSorted((a, b) => a.wall - b.wall), ...rows.toSorted((a, b) => a.line - b.line)];
-  const areCodes = ({ cells, times }: Numbers): boolean => {
-    const whole = cells.filter(Number.isInteger);
-    if ((cells.length - whole.length) * ENOUGH > cells.length) return false;
-    return areOrders
-      ? areLong(whole, LONG_IN_ORDERS) || areSerial({ cells: whole, times })
-      : areLong(whole, LONG_IN_STEPS);
-  };
+  const areCodes = (numbers: Numbers): boolean =>
+    areLong(numbers.cells, areOrders ? LONG_IN_ORDERS : LONG_IN_STEPS) || (areOrders && areSerial(numbers));
   return [...numbersOf(all)].flatMap(([name, numbers]) => (areCodes(numbers) ? [name] : []));
 }
 
@@ -159,8 +155,8 @@ export class Withheld implements Stored {
     const { earlier, texts, chosen, ahead, areOrders } = evidence;
     const rows = [...input.values()].flat();
     // Among orders, what looks like a row of the future may be an order whose amount is blank.
-    const unforeseen = [...texts, ...numberCodes(rows, evidence)].filter((name) => areOrders || !ahead.includes(name));
-    const sure = [...this.columns, ...unforeseen];
+    const unforeseen = texts.filter((name) => areOrders || !ahead.includes(name));
+    const sure = [...this.columns, ...unforeseen, ...numberCodes(rows, evidence)];
     const unsure: string[] = [];
     const allTimes = ahead.length > 0 ? new Set(rows.map(({ wall }) => wall)).size : 0;
     for (const [name, categories] of timesOfCategories([earlier, rows])) {
