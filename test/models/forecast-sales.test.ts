@@ -158,6 +158,21 @@ test.each([0, 1, 2, 3])("a value mistyped at a flag's time %i is not expected at
   expect(Math.abs(forecaster.forecast({ future: [{ fair: 1 }] })[0].prediction - 300)).toBeLessThan(60);
 });
 
+test("a flag's first weak day does not make a glitch of its second", () => {
+  const forecaster = new Forecaster({ horizon: 1, knownAhead: ["fair"] });
+  for (const [day, noise] of series(1, 80, (random) => 5 * random.normal()).entries())
+    forecaster.learnOne(dayOf(day), ({ 20: 110, 50: 600 }[day] ?? 100) + noise, { fair: Number(day % 30 === 20) });
+  expect(forecaster.forecast({ future: [{ fair: 1 }] })[0].prediction).toBeGreaterThan(400);
+});
+
+test("months with a stray row on the 15th are not twice a month", () => {
+  const forecaster = new Forecaster<Date>({ horizon: 2 });
+  for (let month = 0; month < 24; month++)
+    for (const day of month < 2 ? [1, 15] : [1]) forecaster.learnOne(new Date(Date.UTC(2020, month, day)), 100);
+  const [first, second] = forecaster.forecast().map(({ time }) => time.getTime());
+  expect((second - first) / 86_400_000).toBeGreaterThan(27);
+});
+
 describe("weekly sales", () => {
   const holds = (week: number, isIt: (date: Date) => boolean): boolean =>
     [0, 1, 2, 3, 4, 5, 6].some((day) => isIt(dayOf(7 * week + day)));
@@ -182,6 +197,18 @@ describe("weekly sales", () => {
   ])("expect %s that has come twice", (_, truth) => {
     expect(Math.max(...misses(truth))).toBeLessThan(60);
   });
+
+  test.each([22, 23, 24, 25, 26, 27, 28])(
+    "allow for a peak on December %i in either week that it may be in",
+    (date) => {
+      const [forecaster, random] = [new Forecaster({ horizon: 1 }), new Random(date)];
+      for (let week = 0; week < 370; week++) {
+        const isPeak = holds(week, (day) => day.toISOString().includes(`-12-${date}`));
+        if (isPeak && week > 110) expect(forecaster.forecast()[0].upper).toBeGreaterThan(400);
+        forecaster.learnOne(dayOf(7 * week), (isPeak ? 500 : 100) * (1 + 0.05 * random.normal()));
+      }
+    },
+  );
 
   test("seldom take promotions that came at random for yearly peaks", () => {
     const times = Array.from({ length: 210 }, (_, week) => dayOf(7 * week).getTime());

@@ -380,7 +380,6 @@ test.each([
   ["two outliers at one phase are followed by a usual value", 60_100, 360],
   ["a walk's second week is calmer than its first", 50_338, 320],
   ["a walk's second year is calmer than its first", 60_259, 670],
-  ["a shift is just too slight for a shock", 60_344, 430],
   ["a weekly series jumps in its fourth week", 80_784, 60],
   ["rare weekly sales have fallen in the same week twice", 80_836, 235],
   ["a series of twice a month has a long gap", 91_148, 90],

@@ -29,9 +29,10 @@ function monthlyStep(times: readonly number[], intervals: readonly number[]): St
   const months = Math.round(quantile(intervals, STRAY) / MONTH);
   if (intervals.length >= 4 && areEqual(intervals) && (months === 0 || months % 12 !== 0)) return undefined;
   if (months > 0 && areMultiples(intervals, MONTH, 5 * DAY)) return inferDays(times, months, 1).step;
-  const withoutGaps = intervals.filter((interval) => interval < 4 * WEEK);
-  const count =
-    Math.round((MONTH * withoutGaps.length) / withoutGaps.reduce((sum, interval) => sum + interval, 0)) || 0;
+  // A few long intervals are gaps. Many are a series of whole months.
+  const short = intervals.filter((interval) => interval < 4 * WEEK);
+  const usual = short.length >= (1 - 2 * STRAY) * intervals.length ? short : intervals;
+  const count = Math.round((MONTH * usual.length) / usual.reduce((sum, interval) => sum + interval));
   // Weeks with gaps are no days of the month.
   if (count < 2 || count > 3 || intervals.length < 2 * count || areMultiples(intervals, WEEK, HOUR, 0))
     return undefined;

@@ -23,6 +23,8 @@ const [EXPECTED, SHOCK] = [8, 20];
 const CLEAR = 3;
 const SMALL_EFFECT = 2;
 
+const [UNSEEN, SEEN, CONFIRMED] = [0, 1, 2];
+
 /** A fixed Holt-Winters filter, which leaves what level and season do not explain. */
 export class Prewhitener implements Stored {
   level = 0;
@@ -60,8 +62,8 @@ export class ScaleModel implements Stored {
   /** The mean of what the effects leave of the innovations, and how many it rests on. */
   bias = 0;
   count = 0;
-  /** For each column, 1 if it is a rare flag whose last day came as expected. */
-  confirmed: Float64Array = new Float64Array(0);
+  /** For each column that is a rare flag, how far its effect is known. */
+  standings: Float64Array = new Float64Array(0);
 
   constructor(phases: number) {
     this.filter = new Prewhitener(phases);
@@ -71,13 +73,13 @@ export class ScaleModel implements Stored {
   fields(): Fields<ScaleModel> {
     return {
       ...{ filter: part(), regression: part(), noise: number(), loss: number(), spread: number() },
-      ...{ bias: number(), count: number(COUNT), confirmed: numbers() },
+      ...{ bias: number(), count: number(COUNT), standings: numbers() },
     };
   }
 
   grow(size: number): void {
     this.regression.grow(size);
-    this.confirmed = withRoom(this.confirmed, size).slice(0, size);
+    this.standings = withRoom(this.standings, size).slice(0, size);
   }
 
   /** The share of the innovations' variance that is noise. */
@@ -120,10 +122,11 @@ export class ScaleModel implements Stored {
     const noise = this.share;
     if (raised >= 0) {
       // A shock on the day of a rare flag is the flag's effect, however large, so a holiday is learned at once.
-      // Only if the flag's last day came as expected is it likelier a glitch.
-      const isShock = Math.abs(error) > SHOCK * usual;
-      if (isShock && this.confirmed[raised] === 0) regression.doubt(raised, noise * (error / usual / x[raised]) ** 2);
-      this.confirmed[raised] = Number(Math.abs(error) < EXPECTED * usual);
+      // Only once the effect has come again as it was learned is a shock likelier a glitch.
+      const standing = this.standings[raised];
+      if (Math.abs(error) > SHOCK * usual && standing !== CONFIRMED)
+        regression.doubt(raised, noise * (error / usual / x[raised]) ** 2);
+      this.standings[raised] = standing !== UNSEEN && Math.abs(error) < EXPECTED * usual ? CONFIRMED : SEEN;
     }
     const doubt = 1 + regression.read(x).variance / noise;
     // Huber's weight, for the part of the error that the weights' uncertainty does not explain.

@@ -5,7 +5,8 @@ import { type Entries, NO_ENTRIES } from "./covariates.js";
 import { type Effect, Effects, NO_EFFECT } from "./effects.js";
 import { Hurdle } from "./hurdle.js";
 import type { ForecasterOptions } from "./options.js";
-import { DERIVED } from "./recurrences.js";
+import { between } from "./ranges.js";
+import { DERIVED, outcomesOf } from "./recurrences.js";
 import type { Phase } from "./rhythm.js";
 import { type Estimate, Series } from "./series.js";
 
@@ -14,6 +15,23 @@ const TAIL = 0.95;
 
 /** Effects that are not well known widen a forecast's errors. */
 const widening = ({ variance }: Effect): number => Math.sqrt(1 + variance);
+
+function affected(plain: Estimate, effect: Effect): Estimate {
+  if (effect === NO_EFFECT) return plain;
+  const { slope, shift } = effect;
+  const median = slope * plain.median + shift;
+  const quantiles = plain.quantiles.map((value) => median + slope * widening(effect) * (value - plain.median));
+  return { median, mean: slope * plain.mean + shift, quantiles, none: 0 };
+}
+
+/** Allows for another outcome, which takes over as much of the tail on its side as its `chance`. */
+function mixed(likely: Estimate, other: Estimate, chance: number, shares: readonly number[]): Estimate {
+  const quantiles = shares.map((share, k) => {
+    const both = [likely.quantiles[k], other.quantiles[k]];
+    return share < chance ? Math.min(...both) : share > 1 - chance ? Math.max(...both) : both[0];
+  });
+  return { ...likely, mean: between(likely.mean, other.mean, chance), quantiles };
+}
 
 /** All that is learned of a series: the effects of the columns known ahead, and forecasts of what they leave. */
 export class SeriesModel implements Stored {
@@ -131,12 +149,9 @@ export class SeriesModel implements Stored {
   private withEffects(aheads: readonly number[], future: readonly Entries[], shares: readonly number[]): Estimate[] {
     const sinceValue = aheads.map((ahead) => ahead + this.idle);
     return this.series.forecast(sinceValue, shares).map((plain, i) => {
-      const effect = this.effects.of(future[i] ?? NO_ENTRIES);
-      if (effect === NO_EFFECT) return plain;
-      const { slope, shift } = effect;
-      const median = slope * plain.median + shift;
-      const quantiles = plain.quantiles.map((value) => median + slope * widening(effect) * (value - plain.median));
-      return { median, mean: slope * plain.mean + shift, quantiles, none: 0 };
+      const { likely, other, chance } = outcomesOf(future[i] ?? NO_ENTRIES);
+      const estimate = affected(plain, this.effects.of(likely));
+      return chance === 0 ? estimate : mixed(estimate, affected(plain, this.effects.of(other)), chance, shares);
     });
   }
 

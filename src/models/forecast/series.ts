@@ -82,7 +82,6 @@ export class Series implements Stored {
     const { bank, leads } = medians;
     const [now, [first]] = [bank.now + steps, leads];
     const held = { value: shocks.forecast + shocks.held, forecast: shocks.forecast };
-    const wasUnusual = shocks.unusual !== 0;
     if (medians.chooseScale(now, raw, bank.seasonAgo(now))) medians.issue(this.magnitude, this.leastSize);
     const [median, factor] = [now === 0 ? raw : medians.at(steps), first.errors.factorAt(now)];
     const forecast = Math.abs(raw - median) < ROUNDING * Math.abs(raw) ? raw : median;
@@ -90,8 +89,7 @@ export class Series implements Stored {
     const recurs = bank.recurs(now, raw - forecast);
     const { shift, level, isBack, believed, cleaned } = this.screen(steps, raw, forecast, recurs);
     const expected = forecast + shift;
-    if (shift !== 0 && wasUnusual && !isBack) medians.moveLevels(level - shift, level);
-    else if (shift !== 0) medians.rebase(level - shift, level, isBack ? undefined : held);
+    if (shift !== 0) medians.rebase(level - shift, level, isBack ? undefined : held);
     if (this.isInFirst(SWOLLEN_CYCLES, now)) shocks.compare(cleaned - bank.seasonAgo(now));
     const sale = this.mean.isOfRareSales ? this.magnitude / (1 - this.mean.zeros.share) || 0 : 0;
     medians.floor.lump = Math.max(medians.grain.size, sale);

@@ -3,14 +3,9 @@ import { Outliers } from "../../learner/outliers.js";
 
 /** A shock is an error of this many expected ones. */
 export const FAR = 8;
-/** An error is unusual from this many, if it is also the series' record, which fades by a share at each step. */
-const UNUSUAL = 4.5;
-const RECORD_FADES = 1e-3;
-/** Two of those are less proof than two shocks. So the second must be this share of the first, and the level this plausible. */
-const CONVINCING = 0.75;
 /** How many errors it takes to know what to expect. */
 const FEWEST = 6;
-/** An early jump would pass for a trend. So fewer will do, unless the jump may be the first peak of a short season. */
+/** An early jump would pass for a trend. So fewer will do, unless the jump is wild or may be the first peak of a short season. */
 const FEWEST_WITHOUT_SEASON = 2;
 /** The gain of the share of shocks that lasted. A series with many spikes soon stops following them. */
 const GAIN = 0.2;
@@ -56,7 +51,7 @@ export interface Verdict {
 
 /**
  * Tells additive outliers from level shifts. A shock is held back as an outlier. It was a shift if the next value has
- * moved at least half as far, by amount or in proportion. An unusual error is believed, and may begin a shift too.
+ * moved at least half as far, by amount or in proportion.
  *
  * @see Tsay (1988), Outliers, level shifts, and variance changes in time series
  */
@@ -65,9 +60,6 @@ export class Shocks implements Stored {
   /** The latest forecast, and its error if that was a shock. */
   forecast = 0;
   held = 0;
-  /** Its error if that was only unusual, and the record of such errors, in expected ones. */
-  unusual = 0;
-  record = 0;
   /** The part of the held shock that forecasts follow until the next value tells. */
   suspected = 0;
   /** The recent share of plausible shocks that lasted. */
@@ -83,7 +75,6 @@ export class Shocks implements Stored {
     return {
       ...{ outliers: part(), forecast: number(), held: number(), suspected: number(), lasting: number() },
       ...{ normal: number(), outage: number(), seasonal: number(), seasonals: number() },
-      ...{ unusual: number(), record: number() },
     };
   }
 
@@ -96,7 +87,6 @@ export class Shocks implements Stored {
       !isOrdinary &&
       plausibility(this.normal, value) > 0.5 + plausibility(forecast, value);
     const shift = isBack ? -this.outage : this.confirm(value - forecast, forecast);
-    this.unusual = 0;
     if (isBack) {
       this.outage = this.held = this.suspected = 0;
       return { shift, isBack, level: this.normal, believed: value, cleaned: value };
@@ -114,12 +104,10 @@ export class Shocks implements Stored {
     const belief = this.outliers.believe(error, size, count);
     const isBelieved = belief === 1 || isDoubtful || recurs || Math.abs(this.outliers.run) > 1;
     const believed = isBelieved ? value : forecast + belief * error;
-    const isShock =
-      count >= (hasShortSeason ? FEWEST : FEWEST_WITHOUT_SEASON) && Math.abs(error) > FAR * size && !isOrdinary;
+    const fewest = hasShortSeason || plausibility(forecast, value) === 0 ? FEWEST : FEWEST_WITHOUT_SEASON;
+    const isShock = count >= fewest && Math.abs(error) > FAR * size && !isOrdinary;
     this.forecast = forecast;
     this.held = isShock ? error : 0;
-    const isRecord = count >= FEWEST && this.setsRecord(Math.abs(error) / size);
-    if (isRecord && !isOrdinary && !recurs && plausibility(forecast, value) >= CONVINCING) this.unusual = error;
     const share = recurs ? 0 : Math.min(1, HEDGE * this.lasting) * plausibility(forecast, value);
     // A shift may have come at any step of a gap, and an outlier only at its end, so the odds grow with its length.
     this.suspected = ((steps * share) / (1 + (steps - 1) * share)) * this.held;
@@ -145,16 +133,9 @@ export class Shocks implements Stored {
     return (share - 0.5) * this.suspected < 0 ? 0 : this.suspected;
   }
 
-  private setsRecord(errors: number): boolean {
-    const isRecord = errors <= FAR && errors > Math.max(UNUSUAL, this.record);
-    this.record = isRecord ? errors : (1 - RECORD_FADES) * this.record;
-    return isRecord;
-  }
-
-  /** The shift that the next error shows the held shock or the unusual error to have been, or 0. */
+  /** The shift that the next error shows the held shock to have been, or 0. */
   private confirm(error: number, forecast: number): number {
-    const { held, unusual } = this;
-    if (unusual !== 0) return error / unusual > CONVINCING ? unusual * Math.min(1, error / unusual) : 0;
+    const { held } = this;
     if (held === 0) return 0;
     const weight = plausibility(this.forecast, this.forecast + held);
     const scaled = weight > 0 && forecast > 0 ? (held * forecast) / this.forecast : held;

@@ -6,7 +6,7 @@ import type { Entries } from "./covariates.js";
 import { inferSeasons } from "./infer-seasons.js";
 import { inferStep, isOutgrown } from "./infer-step.js";
 import { type ForecasterOptions, SEASON } from "./options.js";
-import { calendarEntries, findRecurrences } from "./recurrences.js";
+import { calendarEntries, findRecurrences, outcomesOf } from "./recurrences.js";
 import { Rows } from "./rows.js";
 import { SeriesModel } from "./series-model.js";
 
@@ -197,7 +197,9 @@ export class Timeline implements Stored {
       this.latest = time;
     }
     const isGlitch = row < Rows.EARLY && this.isWhole && row === rows.earlyGlitch;
-    this.learned?.learn(steps, isGlitch ? Number.NaN : rows.values[row], this.withCalendar(time, rows.entries[row]));
+    // A week that may or may not hold a peak would teach the wrong effect. It is learned once the dates are known better.
+    const { likely, chance } = outcomesOf(this.withCalendar(time, rows.entries[row]));
+    this.learned?.learn(steps, isGlitch || chance > 0 ? Number.NaN : rows.values[row], likely);
     return steps;
   }
 

@@ -1,6 +1,6 @@
 /**
- * Finds the peaks that a weekly series has every year. A year is not whole weeks, so each is named by a date that its
- * week always holds. A holiday on a fixed weekday, such as the fourth Thursday of a month, has such a date too.
+ * Finds the peaks that a weekly series has every year. A year is not whole weeks, so each is named by the dates that its
+ * week has always held. A holiday on a fixed weekday, such as the fourth Thursday of a month, has such a date too.
  */
 import { DAY, dateOf, WEEK } from "./calendar.js";
 
@@ -9,9 +9,17 @@ const CANDIDATES = 104;
 const BY_CHANCE = 0.1;
 
 /** The dates of the week that begins at `time`, but for the one that most years lack. */
-export function datesOfWeek(time: number): string[] {
+function datesOfWeek(time: number): string[] {
   const dates = Array.from({ length: 7 }, (_, day) => dateOf(time + day * DAY));
   return dates.map((date) => `${date.getUTCMonth() + 1}-${date.getUTCDate()}`).filter((date) => date !== "2-29");
+}
+
+/** The chance that a peak comes in the week that begins at `time`, which is the share of its dates that the week holds. */
+export function chanceInWeek(peak: string, time: number): number {
+  const [dates, held] = [peak.split(","), datesOfWeek(time)];
+  // The first date settles a tie.
+  if (dates.length % 2 === 0) dates.push(dates[0]);
+  return dates.filter((date) => held.includes(date)).length / dates.length;
 }
 
 /** The places of the weeks that hold a date. `times` are the starts of weeks in a row. */
@@ -26,7 +34,6 @@ function weeksOf(date: string, times: readonly number[]): number[] {
 
 /** `sides` has 1 or -1 for a week that stood far above or below its neighbours, and NaN for one that is unknown. */
 export function yearlyWeeks(times: readonly number[], sides: readonly number[]): string[] {
-  // Of the dates that fit equally well, a week's earliest is the likeliest to be in it again 52 weeks on.
   const dates = times.filter((_, week) => sides[week]).flatMap(datesOfWeek);
   const candidates = [...new Set(dates)]
     .map((date) => {
@@ -47,7 +54,9 @@ export function yearlyWeeks(times: readonly number[], sides: readonly number[]):
     const share = (sides.filter(Boolean).length - recurring.length) / sides.length;
     return CANDIDATES * years ** (years - length) * share ** length < BY_CHANCE;
   };
-  return found.filter(isNoChance).map(({ date }) => date);
+  const datesOf = (peaks: readonly number[]): string[] =>
+    candidates.filter((other) => other.peaks.join() === peaks.join()).map(({ date }) => date);
+  return found.filter(isNoChance).map(({ peaks }) => datesOf(peaks).join());
 }
 
 /** The peaks of one date's weeks, if two in three of them had one, and none had it a week early or late instead. */

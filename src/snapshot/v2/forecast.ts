@@ -84,12 +84,12 @@ function effectsOf(series: Fields, period: number, size: number, wasNegative: bo
       spread: size,
       bias: 0,
       count: 0,
-      confirmed: zeros(count),
+      standings: zeros(count),
     },
     logarithmic: {
       filter: { level: 0, shape: shape.map((value) => Math.log1p(Math.max(0, level + value))) },
       regression: { weights: zeros(count), covariance: untaught },
-      ...{ noise: 0, loss: 2 * size, spread: 0, bias: 0, count: 0, confirmed: zeros(count) },
+      ...{ noise: 0, loss: 2 * size, spread: 0, bias: 0, count: 0, standings: zeros(count) },
     },
     units: Float64Array.from(columns as Numbers[], ({ scale }) => scale),
     ...{
