@@ -384,6 +384,7 @@ test.each([
   ["rare weekly sales have fallen in the same week twice", 80_836, 235],
   ["a series of twice a month has a long gap", 91_148, 90],
   ["a weekday has fallen in gaps for the first four weeks", 110_855, 90],
+  ["the third value of a series of three days a week is a glitch", 140_499, 70],
   ["the level shifts in a long gap", 50_349, 691],
   ["a shift went unseen less than a cycle before the seasons are fitted", 50_363, 221],
 ])("forecasts stay near the naive ones when %s", (_, seed, steps) => {

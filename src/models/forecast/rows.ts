@@ -2,6 +2,7 @@ import { type Field, type Fields, list, type Stored } from "../../core/fields.js
 import type { State } from "../../core/state.js";
 import { after, type Step, stepsBetween } from "./calendar.js";
 import { type Entries, NO_ENTRIES } from "./covariates.js";
+import { within } from "./ranges.js";
 
 export const isEntry = (entry: unknown): entry is Entries[number] =>
   Array.isArray(entry) && typeof entry[0] === "string" && (typeof entry[1] === "string" || Number.isFinite(entry[1]));
@@ -57,12 +58,12 @@ export class Rows implements Stored {
 
   /**
    * The row of a glitch among the first values, or -1. Those come before any error is known to judge them by, so they are
-   * judged afterwards, by the range of the others.
+   * judged afterwards, by the range of the others. A `season` of a few steps has then shown its peaks twice.
    */
-  get earlyGlitch(): number {
+  earlyGlitch(season: number = Rows.EARLY): number {
     const first = this.values.slice(0, 2 * Rows.EARLY);
-    if (first.length < 2 * Rows.EARLY) return -1;
-    return first.slice(0, Rows.EARLY).findIndex((value, row) => {
+    if (first.length < within(2 * season + 2, Rows.EARLY, 2 * Rows.EARLY)) return -1;
+    return first.slice(0, Math.min(Rows.EARLY, first.length - 2)).findIndex((value, row) => {
       const others = first.filter((other, i) => i !== row && !Number.isNaN(other));
       const [low, high] = [Math.min(...others), Math.max(...others)];
       return high > low && Math.max(low - value, value - high) > GLITCH * (high - low);

@@ -142,8 +142,9 @@ export class Timeline implements Stored {
   learn(time: number, value: number, entries: Entries): number {
     // The model must take in a row before that is let go.
     if (this.rows.length === Rows.KEPT) this.learned = this.model;
+    const glitch = this.count < 2 * Rows.EARLY ? this.earlyGlitch : undefined;
     this.rows.push(time, value, entries);
-    const hasMoved = this.revise(++this.count) || (this.count === 2 * Rows.EARLY && this.rows.earlyGlitch >= 0);
+    const hasMoved = this.revise(++this.count) || (glitch !== undefined && glitch !== this.earlyGlitch);
     const steps = hasMoved ? this.restart() : this.place(this.rows.length - 1);
     const recurrences = this.findRecurrences();
     const isNew = recurrences.join() !== this.recurrences.join();
@@ -151,6 +152,10 @@ export class Timeline implements Stored {
     // A recurrence is only one more column, which a model that is older than the rows learns from now on.
     if (isNew) this.rest();
     return steps;
+  }
+
+  private get earlyGlitch(): number {
+    return this.rows.earlyGlitch(this.seasons[0]);
   }
 
   private restart(): number {
@@ -196,7 +201,7 @@ export class Timeline implements Stored {
       this.grid = isEven ? expected + PULL * (time - expected) : time;
       this.latest = time;
     }
-    const isGlitch = row < Rows.EARLY && this.isWhole && row === rows.earlyGlitch;
+    const isGlitch = row < Rows.EARLY && this.isWhole && row === this.earlyGlitch;
     // A week that may or may not hold a peak would teach the wrong effect. It is learned once the dates are known better.
     const { likely, chance } = outcomesOf(this.withCalendar(time, rows.entries[row]));
     this.learned?.learn(steps, isGlitch || chance > 0 ? Number.NaN : rows.values[row], likely);
