@@ -2,7 +2,7 @@
 import { after, DAY, dateOf, monthOf, type Step, WEEK } from "./calendar.js";
 import type { Entries } from "./covariates.js";
 import { groups } from "./groups.js";
-import { chanceInWeek, yearlyWeeks } from "./yearly-weeks.js";
+import { chancesInWeek, yearlyWeeks } from "./yearly-weeks.js";
 
 /** Stands for every day of the month at once. Any other recurrence is one day of the month, one date of the year, or the dates of a week. */
 export const MONTH_DAYS = "days";
@@ -35,15 +35,17 @@ function dateOfYear(step: Step, time: number): string {
 
 /** The recurrences that hold at a time, as columns known ahead. A week that may hold a peak has its chance of that. */
 export function calendarEntries(found: readonly string[], step: Step, time: number): Entries {
-  if (isWeekly(step)) return found.map((one) => [DERIVED + one, chanceInWeek(one, time)]);
+  if (isWeekly(step)) return chancesInWeek(found, time).map((chance, i) => [DERIVED + found[i], chance]);
   const [day, date] = [isDaily(step) ? dayOfMonth(step, time) : "", dateOfYear(step, time)];
   return found.map((one) => [DERIVED + one, one === MONTH_DAYS ? day : Number(one === day || one === date)]);
 }
 
+/** Whether a column is that of a peak which may or may not come in its week. */
+export const isChance = ([name, value]: Entries[number]): boolean =>
+  typeof value === "number" && value % 1 !== 0 && name.startsWith(DERIVED);
+
 /** A row's columns with each chance settled the likelier way and the other, and the chance of the other. */
 export function outcomesOf(entries: Entries): { likely: Entries; other: Entries; chance: number } {
-  const isChance = ([name, value]: Entries[number]): boolean =>
-    typeof value === "number" && value % 1 !== 0 && name.startsWith(DERIVED);
   const chances = entries.filter(isChance).map(([, value]) => Math.min(+value, 1 - +value));
   if (chances.length === 0) return { likely: entries, other: entries, chance: 0 };
   const settled = (isLikely: boolean): Entries =>

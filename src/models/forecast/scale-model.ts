@@ -83,7 +83,7 @@ export class ScaleModel implements Stored {
   }
 
   /** The share of the innovations' variance that is noise. */
-  get share(): number {
+  private get share(): number {
     return Math.max(1e-3, Math.min(1, this.noise / this.spread || 1)) ** 2;
   }
 

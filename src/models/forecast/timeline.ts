@@ -6,7 +6,7 @@ import type { Entries } from "./covariates.js";
 import { inferSeasons } from "./infer-seasons.js";
 import { inferStep, isOutgrown } from "./infer-step.js";
 import { type ForecasterOptions, SEASON } from "./options.js";
-import { calendarEntries, findRecurrences, outcomesOf } from "./recurrences.js";
+import { calendarEntries, findRecurrences, isChance } from "./recurrences.js";
 import { Rows } from "./rows.js";
 import { SeriesModel } from "./series-model.js";
 
@@ -201,10 +201,11 @@ export class Timeline implements Stored {
       this.grid = isEven ? expected + PULL * (time - expected) : time;
       this.latest = time;
     }
+    if (this.learned === undefined) return steps;
+    const entries = this.withCalendar(time, rows.entries[row]);
     const isGlitch = row < Rows.EARLY && this.isWhole && row === this.earlyGlitch;
     // A week that may or may not hold a peak would teach the wrong effect. It is learned once the dates are known better.
-    const { likely, chance } = outcomesOf(this.withCalendar(time, rows.entries[row]));
-    this.learned?.learn(steps, isGlitch || chance > 0 ? Number.NaN : rows.values[row], likely);
+    this.learned.learn(steps, isGlitch || entries.some(isChance) ? Number.NaN : rows.values[row], entries);
     return steps;
   }
 

@@ -14,12 +14,15 @@ function datesOfWeek(time: number): string[] {
   return dates.map((date) => `${date.getUTCMonth() + 1}-${date.getUTCDate()}`).filter((date) => date !== "2-29");
 }
 
-/** The chance that a peak comes in the week that begins at `time`, which is the share of its dates that the week holds. */
-export function chanceInWeek(peak: string, time: number): number {
-  const [dates, held] = [peak.split(","), datesOfWeek(time)];
-  // The first date settles a tie.
-  if (dates.length % 2 === 0) dates.push(dates[0]);
-  return dates.filter((date) => held.includes(date)).length / dates.length;
+/** Each peak's chance of coming in the week that begins at `time`, which is the share of its dates that the week holds. */
+export function chancesInWeek(peaks: readonly string[], time: number): number[] {
+  const held = datesOfWeek(time);
+  return peaks.map((peak) => {
+    const dates = peak.split(",");
+    // The first date settles a tie.
+    if (dates.length % 2 === 0) dates.push(dates[0]);
+    return dates.filter((date) => held.includes(date)).length / dates.length;
+  });
 }
 
 /** The places of the weeks that hold a date. `times` are the starts of weeks in a row. */
