@@ -85,12 +85,13 @@ function writeHex(module: string, binary: Uint8Array): void {
 
 /**
  * Compiles the kernels and inlines each in a module, so that no runtime has a file to find. The Newton step, the
- * learners, the trees and the scanner of text each have their own, which a bundle without them leaves out.
+ * learners, the trees, the ranking metrics and the scanner of text each have their own, which a bundle without them leaves out.
  */
 export async function buildKernel(): Promise<void> {
   writeHex("src/kernel/tree-wasm.generated.ts", await compile("assembly/trees.ts", OPTIMIZED));
   writeHex("src/kernel/wasm.generated.ts", await compile("src/kernel/newton.ts", OPTIMIZED));
   writeHex("src/kernel/scaled-wasm.generated.ts", optimized(await compile("src/kernel/scaled-rows.ts", []), false));
+  writeHex("src/ranking/wasm.generated.ts", optimized(await compile("src/ranking/routines.ts", []), false));
   writeHex("src/io/text/wasm.generated.ts", await compile("assembly/scanner.ts", OPTIMIZED));
   const steps: string[] = [];
   for (const family of FAMILIES) {

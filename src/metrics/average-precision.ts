@@ -1,6 +1,7 @@
 import type { State } from "../core/state.js";
-import { NEGATIVE, POSITIVE, SCORE, STRIDE, total } from "./points.js";
-import { joinPoints, MOST_POINTS, movePoint, RankingMetric } from "./ranking.js";
+import type { Desk } from "../ranking/desk.js";
+import { CURVE_STRIDE, F1, PRECISION, RECALL, THRESHOLD } from "../ranking/precision.js";
+import { RankingMetric } from "./ranking.js";
 import { type BinaryOptions, savedPositive } from "./sums.js";
 
 /** What calling every score from `threshold` up positive would give. */
@@ -11,29 +12,9 @@ export interface PrecisionRecall {
   readonly f1: number;
 }
 
-/** The most that a merged point may hold, as a share of all the positives, and of the rows that outscore it. */
-const MERGED_POSITIVES = 1 / 2048;
-const MERGED_ROWS = 1 / 256;
-/** Later rows may then fill it to so many times that. */
-const FILLED = 2;
-
-/** Merges from the highest score down, as precision depends on the rows above a point and on none below. */
-function mergeDownwards(points: Float64Array, looseness: number): Float64Array {
-  const mostPositive = Math.min(1, looseness * MERGED_POSITIVES) * total(points, POSITIVE);
-  let last = points.length - STRIDE;
-  let above = 0;
-  for (let from = last - STRIDE; from >= 0; from -= STRIDE) {
-    const positive = points[last + POSITIVE] + points[from + POSITIVE];
-    const rows = positive + points[last + NEGATIVE] + points[from + NEGATIVE];
-    if (positive <= mostPositive && rows <= looseness * MERGED_ROWS * above) {
-      joinPoints(points, last, from);
-    } else {
-      above += points[last + POSITIVE] + points[last + NEGATIVE];
-      last -= STRIDE;
-      movePoint(points, last, from);
-    }
-  }
-  return points.subarray(last);
+function pointAt(curve: Float64Array, at: number): PrecisionRecall {
+  const [threshold, precision, recall, f1] = [THRESHOLD, PRECISION, RECALL, F1].map((field) => curve[at + field]);
+  return { threshold, precision, recall, f1 };
 }
 
 /**
@@ -65,69 +46,36 @@ export class AveragePrecision extends RankingMetric {
 
   /** 0 until a positive row has been seen. */
   get(): number {
+    const curve = this.trace();
     let area = 0;
-    let before = 0;
-    for (const { precision, recall } of this.curve()) {
-      area += (recall - before) * precision;
-      before = recall;
+    for (let at = 0, before = 0; at < curve.length; before = curve[at + RECALL], at += CURVE_STRIDE) {
+      area += (curve[at + RECALL] - before) * curve[at + PRECISION];
     }
     return area;
   }
 
-  /**
-   * @internal A point for each score that a positive row has, from the highest down. Its threshold lies halfway to the
-   * next score below, so that rounding it does not change which rows pass.
-   */
+  /** @internal A point for each score that a positive row has, from the highest down. */
   curve(): PrecisionRecall[] {
-    const points = this.ranked();
-    let positives = 0;
-    for (let at = points.length - STRIDE; at >= 0; at -= STRIDE) positives += points[at + POSITIVE];
-    const curve: PrecisionRecall[] = [];
-    let found = 0;
-    let alarms = 0;
-    for (let at = points.length - STRIDE; at >= 0; at -= STRIDE) {
-      found += points[at + POSITIVE];
-      alarms += points[at + NEGATIVE];
-      if (points[at + POSITIVE] === 0) continue;
-      const score = points[at + SCORE];
-      const below = at > 0 ? points[at - STRIDE + SCORE] : score;
-      const halfway = (score + below) / 2;
-      curve.push({
-        threshold: halfway > below ? halfway : score,
-        precision: found / (found + alarms),
-        recall: found / positives,
-        f1: (2 * found) / (found + alarms + positives),
-      });
-    }
-    return curve;
+    const curve = this.trace();
+    return Array.from({ length: curve.length / CURVE_STRIDE }, (_, i) => pointAt(curve, CURVE_STRIDE * i));
   }
 
   /** @internal The point with the best F1, once a positive row has been seen. */
   bestF1(): PrecisionRecall | undefined {
-    let best: PrecisionRecall | undefined;
-    for (const point of this.curve()) if (best === undefined || point.f1 > best.f1) best = point;
-    return best;
+    const curve = this.trace();
+    let best = 0;
+    for (let at = 0; at < curve.length; at += CURVE_STRIDE) if (curve[at + F1] > curve[best + F1]) best = at;
+    return curve.length > 0 ? pointAt(curve, best) : undefined;
   }
 
   /** @internal */
-  protected merge(points: Float64Array): Float64Array {
-    let merged = mergeDownwards(points, 1);
-    for (let looseness = 2; merged.length > STRIDE * MOST_POINTS; looseness *= 2) {
-      merged = mergeDownwards(merged, looseness);
-    }
-    return merged;
+  protected merge({ routines, memory, end }: Desk): number {
+    return routines.mergeDownwards(memory, end);
   }
 
-  /** @internal */
-  protected limits(points: Float64Array): Float64Array {
-    const mostPositive = FILLED * MERGED_POSITIVES * total(points, POSITIVE);
-    const limits = new Float64Array((2 * points.length) / STRIDE);
-    for (let at = points.length - STRIDE, i = limits.length - 2, above = 0; at >= 0; at -= STRIDE, i -= 2) {
-      limits[i] = FILLED * MERGED_ROWS * above;
-      limits[i + 1] = Math.min(mostPositive, limits[i]);
-      above += points[at + NEGATIVE] + points[at + POSITIVE];
-    }
-    return limits;
+  private trace(): Float64Array {
+    const { routines, memory, data, end } = this.ranked();
+    return data.subarray(end, routines.traceCurve(memory, end));
   }
 
   static restore(state: State): AveragePrecision {

@@ -3,16 +3,13 @@ import { MAX_MAGNITUDE, refuse } from "../core/check.js";
 import type { Label } from "../core/labels.js";
 import { probabilityIn, type Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
-import { Cells } from "./cells.js";
+import { Cells } from "../ranking/cells.js";
+import { type Desk, ranked } from "../ranking/desk.js";
+import { MOST_POINTS, NEGATIVE, POSITIVE, SCORE, STRIDE } from "../ranking/points.js";
 import { isPositive, Metric, type Prediction, positiveScore } from "./metric.js";
 import type { Outcomes } from "./outcomes.js";
-import { NEGATIVE, POSITIVE, SCORE, STRIDE, sorted } from "./points.js";
 import { type BinaryOptions, positiveOption } from "./sums.js";
 
-/** Up to this many rows, the result is exact. */
-const CAPACITY = 16_384;
-/** Merging leaves at most this many points. With their cells' room, they must leave space for many rows to come. */
-export const MOST_POINTS: number = CAPACITY / 2;
 /** Once there are cells, so many rows are held back, and then join them together. */
 const HELD = 2048;
 
@@ -66,16 +63,13 @@ export abstract class RankingMetric extends Metric {
   }
 
   /** @internal The points in rising order of score. */
-  protected ranked(): Float64Array {
+  protected ranked(): Desk {
     this.release();
-    return sorted(this.points.subarray(0, this.length));
+    return ranked(this.points.subarray(0, this.length));
   }
 
-  /** @internal Merges neighbours among ranked points, in place, and returns those that are left. */
-  protected abstract merge(points: Float64Array): Float64Array;
-
-  /** @internal For each merged point, the most weight of negative rows that it may come to hold, and then of positive ones. */
-  protected abstract limits(points: Float64Array): Float64Array;
+  /** @internal Merges neighbours among ranked points. Returns where those end that are left, and their room follows. */
+  protected abstract merge(desk: Desk): number;
 
   /** @internal */
   protected restored(state: State): this {
@@ -89,7 +83,7 @@ export abstract class RankingMetric extends Metric {
     const cells = room.length / 2;
     state.expect(
       "room",
-      Number.isInteger(cells) && cells > 0 && cells <= CAPACITY && STRIDE * cells <= this.length,
+      Number.isInteger(cells) && cells > 0 && cells <= MOST_POINTS && STRIDE * cells <= this.length,
       "two for some points",
     );
     this.cells = new Cells(this.points, room);
@@ -132,7 +126,7 @@ export abstract class RankingMetric extends Metric {
 
   /** `side` is 1 for a positive row, and else 0. */
   private append(score: number, side: number, weight: number): void {
-    if (this.length + (this.cells?.room.length ?? 0) >= STRIDE * CAPACITY) this.makeRoom();
+    if (this.length + (this.cells?.room.length ?? 0) >= STRIDE * MOST_POINTS) this.makeRoom();
     if (this.length + STRIDE > this.points.length) this.points = withRoom(this.points, this.length + STRIDE);
     this.points[this.length + SCORE] = score;
     this.points[this.length + NEGATIVE] = (1 - side) * weight;
@@ -141,29 +135,10 @@ export abstract class RankingMetric extends Metric {
   }
 
   private makeRoom(): void {
-    const merged = this.merge(this.ranked());
-    this.points.set(merged);
-    this.length = merged.length;
-    this.cells = new Cells(this.points, roomWithin(this.limits(merged), merged));
+    const desk = this.ranked();
+    const end = this.merge(desk);
+    this.points.set(desk.data.subarray(0, end));
+    this.length = end;
+    this.cells = new Cells(this.points, desk.data.slice(end, end + (2 * end) / STRIDE));
   }
-}
-
-/** Turns the points' limits into the room that they have left. */
-function roomWithin(limits: Float64Array, points: Float64Array): Float64Array {
-  for (let i = 0; i < limits.length; i++) limits[i] -= points[STRIDE * (i >> 1) + (i & 1 ? POSITIVE : NEGATIVE)];
-  return limits;
-}
-
-/** Adds the point at `from` to the one at `to`, whose score becomes their weighted mean. */
-export function joinPoints(points: Float64Array, to: number, from: number): void {
-  const negative = points[to + NEGATIVE] + points[from + NEGATIVE];
-  const positive = points[to + POSITIVE] + points[from + POSITIVE];
-  const share = (points[from + NEGATIVE] + points[from + POSITIVE]) / (negative + positive);
-  points[to + SCORE] += share * (points[from + SCORE] - points[to + SCORE]);
-  points[to + NEGATIVE] = negative;
-  points[to + POSITIVE] = positive;
-}
-
-export function movePoint(points: Float64Array, to: number, from: number): void {
-  for (let field = 0; field < STRIDE; field++) points[to + field] = points[from + field];
 }

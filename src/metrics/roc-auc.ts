@@ -1,12 +1,7 @@
 import type { State } from "../core/state.js";
-import { NEGATIVE, POSITIVE, STRIDE, total } from "./points.js";
-import { joinPoints, movePoint, RankingMetric } from "./ranking.js";
+import type { Desk } from "../ranking/desk.js";
+import { RankingMetric } from "./ranking.js";
 import { type BinaryOptions, savedPositive } from "./sums.js";
-
-/** The most that merging puts in a point, as its share of the negatives plus its share of the positives. */
-const MERGED_SHARE = 1 / 2048;
-/** Later rows may then fill it to this share of each class. */
-const FILLED_SHARE = 1 / 1024;
 
 /**
  * The area under the ROC curve: how often a positive row outscores a negative one. In long streams, neighbouring
@@ -25,42 +20,13 @@ export class ROCAUC extends RankingMetric {
 
   /** 0 until both classes have been seen. */
   get(): number {
-    const points = this.ranked();
-    const negatives = total(points, NEGATIVE);
-    const positives = total(points, POSITIVE);
-    if (negatives === 0 || positives === 0) return 0;
-    let below = 0;
-    let wins = 0;
-    for (let at = 0; at < points.length; at += STRIDE) {
-      // As a share of the negatives, since a product of two tiny weights would be 0.
-      wins += points[at + POSITIVE] * ((below + points[at + NEGATIVE] / 2) / negatives);
-      below += points[at + NEGATIVE];
-    }
-    return wins / positives;
+    const { routines, memory, end } = this.ranked();
+    return routines.areaUnderRoc(memory, end);
   }
 
   /** @internal */
-  protected merge(points: Float64Array): Float64Array {
-    const negatives = total(points, NEGATIVE) || 1;
-    const positives = total(points, POSITIVE) || 1;
-    let last = 0;
-    for (let from = STRIDE; from < points.length; from += STRIDE) {
-      const negative = points[last + NEGATIVE] + points[from + NEGATIVE];
-      const positive = points[last + POSITIVE] + points[from + POSITIVE];
-      if (negative / negatives + positive / positives <= MERGED_SHARE) {
-        joinPoints(points, last, from);
-      } else {
-        last += STRIDE;
-        movePoint(points, last, from);
-      }
-    }
-    return points.subarray(0, last + STRIDE);
-  }
-
-  /** @internal */
-  protected limits(points: Float64Array): Float64Array {
-    const totals = [total(points, NEGATIVE), total(points, POSITIVE)];
-    return new Float64Array((2 * points.length) / STRIDE).map((_, i) => FILLED_SHARE * totals[i & 1]);
+  protected merge({ routines, memory, end }: Desk): number {
+    return routines.mergeEvenly(memory, end);
   }
 
   static restore(state: State): ROCAUC {

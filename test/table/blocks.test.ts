@@ -3,7 +3,7 @@ import { Row } from "../../src/core/row.js";
 import { RowBlock } from "../../src/core/row-block.js";
 import { AdaptiveClassifier, AveragePrecision, F1, LogLoss, ROCAUC, save, TableModel } from "../../src/index.js";
 import { openTable } from "../../src/io/index.js";
-import { sorted } from "../../src/metrics/points.js";
+import { ranked } from "../../src/ranking/desk.js";
 import { learnFile } from "../../src/node/index.js";
 import { LabelOrder } from "../../src/table/label-order.js";
 import { TableValidation } from "../../src/table/table-validation.js";
@@ -109,5 +109,6 @@ test.each([
   const counts = new Map();
   for (const value of scores.toSorted((a, b) => a - b)) counts.set(value, (counts.get(value) ?? 0) + 1);
   const points = Float64Array.from(scores.flatMap((value) => [value, 1, 2]));
-  expect([...sorted(points)]).toEqual([...counts].flatMap(([value, count]) => [value, count, 2 * count]));
+  const { data, end } = ranked(points);
+  expect([...data.subarray(0, end)]).toEqual([...counts].flatMap(([value, count]) => [value, count, 2 * count]));
 });

@@ -1,7 +1,7 @@
 import { preload } from "../core/preload.js";
+import { deskWith } from "./desk.js";
+import { BUCKETS, bucketOf, GUIDE_LENGTH } from "./guide.js";
 import { NEGATIVE, POSITIVE, SCORE, STRIDE } from "./points.js";
-
-const BUCKETS = 16_384;
 
 let located: Int32Array = /* @__PURE__ */ new Int32Array(0);
 
@@ -19,7 +19,7 @@ export class Cells {
   /** Where each cell ends. */
   private readonly ends: Float64Array;
   /** For even steps of the score, the first cell that reaches each. A search starts there. */
-  private readonly guide = new Uint16Array(BUCKETS + 2);
+  private readonly guide: Uint16Array;
   private readonly low: number;
   private readonly scale: number;
 
@@ -28,25 +28,22 @@ export class Cells {
     points: Float64Array,
     readonly room: Float64Array,
   ) {
-    const last = room.length / 2 - 1;
-    const score = (cell: number): number => points[STRIDE * cell + SCORE];
-    this.ends = new Float64Array(last + 1).fill(Number.POSITIVE_INFINITY);
-    this.low = score(0);
-    this.scale = Math.min(BUCKETS / (score(last) - this.low), Number.MAX_VALUE);
-    for (let cell = 0; cell < last; cell++) {
-      this.ends[cell] = (score(cell) + score(cell + 1)) / 2;
-      this.guide[this.bucketOf(this.ends[cell]) + 1]++;
-    }
-    for (let bucket = 1; bucket < this.guide.length; bucket++) this.guide[bucket] += this.guide[bucket - 1];
+    const count = room.length / 2;
+    const { routines, memory, data, end } = deskWith(points.subarray(0, STRIDE * count));
+    this.low = points[SCORE];
+    this.scale = Math.min(BUCKETS / (points[end - STRIDE + SCORE] - this.low), Number.MAX_VALUE);
+    routines.drawGuide(memory, count, this.scale);
+    this.ends = data.slice(end, end + count);
+    this.guide = new Uint16Array(data.subarray(end + count, end + count + GUIDE_LENGTH));
   }
 
   cellOf(score: number): number {
-    return this.search(this.bucketOf(score), score);
+    return this.search(bucketOf(score, this.low, this.scale), score);
   }
 
   /** `cellOf` for many scores, which `takeLocated` is about to add to `points`. */
   locate(points: Float64Array, scores: Float64Array, from: number, to: number): void {
-    const { guide, ends, room } = this;
+    const { guide, ends, room, low, scale } = this;
     if (located.length < to) located = new Int32Array(scores.length);
     const cells = located;
     if (to - from > ends.length / 8) {
@@ -56,7 +53,7 @@ export class Cells {
     }
     // Each loop reads one table, so that many rows wait for the memory together.
     for (let i = from; i < to; i++) {
-      const bucket = this.bucketOf(scores[i]);
+      const bucket = bucketOf(scores[i], low, scale);
       cells[i] = guide[bucket + 1] - guide[bucket] > 2 ? ~bucket : guide[bucket];
     }
     for (let i = from; i < to; i++) {
@@ -88,10 +85,5 @@ export class Cells {
       cell += ((left + 1) >> 1) * +(ends[cell + ((left - 1) >> 1)] < score);
     }
     return nearby(ends, cell, score);
-  }
-
-  private bucketOf(score: number): number {
-    const place = (score - this.low) * this.scale;
-    return place > 0 ? (place < BUCKETS ? place | 0 : BUCKETS) : 0;
   }
 }
