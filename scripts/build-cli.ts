@@ -8,12 +8,14 @@ export function isPackage(id: string): boolean {
 }
 
 /**
- * What every command loads, and what `learn` does, is one file each. Shared piecemeal it would be thirty.
- * The entry stays apart, as a chunk that imported it would wait for its `await`.
+ * What every command loads is one file, and what `learn` does is two, as it opens its input before it loads the models.
+ * Shared piecemeal it would be thirty. The entry stays apart, as a chunk that imported it would wait for its `await`.
  */
 const GROUPS: CodeSplittingGroup[] = [
-  { name: "common", tags: ["$initial"], test: (id) => !id.endsWith("main.ts"), priority: 2 },
-  { name: "learning", test: /run-learn\.ts$/, priority: 1 },
+  { name: "start", test: /reader-pool\.ts$/, priority: 4 },
+  { name: "common", test: /cli[\\/]program\.ts$/, priority: 3 },
+  { name: "opening", test: /run-learn\.ts$/, priority: 2 },
+  { name: "learning", test: /table-model\.ts$/, priority: 1 },
 ];
 
 /**

@@ -91,7 +91,10 @@ export async function buildKernel(): Promise<void> {
   writeHex("src/kernel/tree-wasm.generated.ts", await compile("assembly/trees.ts", OPTIMIZED));
   writeHex("src/kernel/wasm.generated.ts", await compile("src/kernel/newton.ts", OPTIMIZED));
   writeHex("src/kernel/scaled-wasm.generated.ts", optimized(await compile("src/kernel/scaled-rows.ts", []), false));
-  writeHex("src/ranking/wasm.generated.ts", optimized(await compile("src/ranking/routines.ts", []), false));
+  writeHex(
+    "src/metrics/ranking/wasm.generated.ts",
+    optimized(await compile("src/metrics/ranking/routines.ts", []), false),
+  );
   writeHex("src/io/text/wasm.generated.ts", await compile("assembly/scanner.ts", OPTIMIZED));
   const steps: string[] = [];
   for (const family of FAMILIES) {

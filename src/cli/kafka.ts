@@ -66,7 +66,7 @@ async function run(flags: Flags): Promise<void> {
     const remedy = `Install it beside online-newton: npm install ${CLIENT}@1, or @2 on Node 22.22 or later`;
     throw new InputError(`This command needs a Kafka client. ${remedy}.`, { code: "missing-client" });
   });
-  const { defaultModel } = await import("../table/settings.js");
+  const { defaultModel } = await import("../table/default-models.js");
   const { shapeOf } = await import("../processor/shape.js");
   const { task, model, drift, classes, maxClasses, tls, tlsCa, tlsCert, tlsKey, sasl, tokenFile, ...options } = flags;
   const shape = shapeOf(task, classes, maxClasses);

@@ -1,7 +1,7 @@
 import type { State } from "../core/state.js";
-import type { Desk } from "../ranking/desk.js";
-import { CURVE_STRIDE, F1, PRECISION, RECALL, THRESHOLD } from "../ranking/precision.js";
-import { RankingMetric } from "./ranking.js";
+import type { Desk } from "./ranking/desk.js";
+import { CURVE_STRIDE, F1, PRECISION, RECALL, THRESHOLD } from "./ranking/precision.js";
+import { RankingMetric } from "./ranking-metric.js";
 import { type BinaryOptions, savedPositive } from "./sums.js";
 
 /** What calling every score from `threshold` up positive would give. */

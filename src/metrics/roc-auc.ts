@@ -1,6 +1,6 @@
 import type { State } from "../core/state.js";
-import type { Desk } from "../ranking/desk.js";
-import { RankingMetric } from "./ranking.js";
+import type { Desk } from "./ranking/desk.js";
+import { RankingMetric } from "./ranking-metric.js";
 import { type BinaryOptions, savedPositive } from "./sums.js";
 
 /**

@@ -7,7 +7,7 @@ import type { Table } from "../io/table.js";
 import type { ColumnChange } from "../table/column-watch.js";
 import type { PredictionWriter } from "../table/prediction-writer.js";
 import { checkSettings, conflict, settingsOf } from "../table/settings.js";
-import { TableModel } from "../table/table-model.js";
+import type { TableModel } from "../table/table-model.js";
 import { checkNamed, checkOutputs, STANDARD } from "./files.js";
 import { type InputOptions, LearningInput } from "./learning-input.js";
 import { isLimit, withRunsRemedy, withSavedModel } from "./limits.js";
@@ -117,7 +117,7 @@ async function learn(job: Job, options: LearnOptions): Promise<LearnResult> {
   const { save, resume, signal, optimizer, delay, categorical, onStart, onProgress, onChange } = options;
   const start = resume ? saved?.bookmark : undefined;
   let run: Run | undefined;
-  const { table, share, seed } = await input.open({
+  const opening = input.open({
     schema: saved?.schema,
     // Words among numbers are more often a mistake than categories, and each would widen Newton's matrix.
     numbersOnly: optimizer !== undefined && !categorical?.length,
@@ -126,6 +126,8 @@ async function learn(job: Job, options: LearnOptions): Promise<LearnResult> {
     start,
     delay: saved?.settings.delay ?? delay,
   });
+  // The models load while a large file's thread reads its first rows.
+  const [{ table, share, seed }, { TableModel }] = await Promise.all([opening, import("../table/table-model.js")]);
 
   try {
     const model = saved ?? new TableModel({ schema: table.schema, ...settingsOf(options) });

@@ -33,7 +33,7 @@ export function takeReader(): Worker {
 /** Starts a thread for a file that is about to be read. Whatever is wrong with the file is reported when it is opened. */
 export function prepareReader(path: string): void {
   try {
-    if (!deservesThread(path, statSync(path).size)) return;
+    if (spare !== undefined || !deservesThread(path, statSync(path).size)) return;
     spare = takeReader();
     spare.unref();
   } catch {}

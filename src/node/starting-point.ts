@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { InputError, printable } from "../core/errors.js";
 import { phrase, setting } from "../core/phrase.js";
 import { conflict, SETTINGS, type Settings, settingsOf } from "../table/settings.js";
-import { TableModel } from "../table/table-model.js";
+import type { TableModel } from "../table/table-model.js";
 
 export interface StartOptions extends Settings {
   /** A saved model to go on learning with. */
@@ -15,7 +15,10 @@ export interface StartOptions extends Settings {
 
 /** Loads what `learn` saved. The loader knows every class, so it is imported only when it is needed. */
 export async function loadTableModel(path: string): Promise<TableModel> {
-  const { loadFile } = await import("./model-file.js");
+  const [{ loadFile }, { TableModel }] = await Promise.all([
+    import("./model-file.js"),
+    import("../table/table-model.js"),
+  ]);
   const loaded = loadFile<unknown>(path);
   if (loaded instanceof TableModel) return loaded;
   if (Reflect.get((loaded as object).constructor, "kind") === "TableForecaster") {

@@ -2,7 +2,8 @@ import { InputError } from "../core/errors.js";
 import type { Label } from "../core/labels.js";
 import { phrase, setting } from "../core/phrase.js";
 import type { Task } from "../io/schema.js";
-import { conflict, type Shape } from "../table/settings.js";
+import type { Shape } from "../table/default-models.js";
+import { conflict } from "../table/settings.js";
 
 /** The shape of a stream's default model. Kafka and HTTP must agree on it to give the same bits. */
 export function shapeOf(task: Task, classes: readonly Label[] | undefined, maxClasses: number | undefined): Shape {

@@ -7,7 +7,7 @@ import type { Table } from "../io/table.js";
 import { AveragePrecision } from "../metrics/average-precision.js";
 import type { Metric } from "../metrics/metric.js";
 import { caveats } from "../table/caveats.js";
-import { metricsFor } from "../table/settings.js";
+import { metricsFor } from "../table/default-models.js";
 import { hasDiverged } from "../table/summary.js";
 import type { TableModel } from "../table/table-model.js";
 import { dependenceOn } from "./dependence.js";

@@ -16,7 +16,7 @@ import { encoderOf } from "../processor/known-fields.js";
 import { MODEL_DRIVER, TABLE_DRIVER } from "../processor/model-driver.js";
 import { shapeOf } from "../processor/shape.js";
 import { load } from "../snapshot/load.js";
-import { defaultModel } from "../table/settings.js";
+import { defaultModel } from "../table/default-models.js";
 import { TableModel } from "../table/table-model.js";
 import type { ServiceTask, Settings } from "./settings.js";
 

@@ -17,11 +17,12 @@ import type { Metric } from "../metrics/metric.js";
 import { asKeyed, type Keyed } from "./audit.js";
 import { type Bookmark, restoreBookmark } from "./bookmark.js";
 import { ColumnWatch } from "./column-watch.js";
+import { metricsFor, modelFor } from "./default-models.js";
 import { History } from "./history.js";
 import { LabelReader } from "./label-reader.js";
 import { classForecast, type Forecast, valueForecast } from "./prediction.js";
 import { FinalResults, type Outlook } from "./results.js";
-import { checkSettings, metricsFor, modelFor, restoreSettings, SETTINGS, type Settings } from "./settings.js";
+import { checkSettings, restoreSettings, SETTINGS, type Settings } from "./settings.js";
 import { TableProfile } from "./table-profile.js";
 import { PENDING_LEVEL, TableValidation } from "./table-validation.js";
 

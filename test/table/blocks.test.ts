@@ -3,7 +3,7 @@ import { Row } from "../../src/core/row.js";
 import { RowBlock } from "../../src/core/row-block.js";
 import { AdaptiveClassifier, AveragePrecision, F1, LogLoss, ROCAUC, save, TableModel } from "../../src/index.js";
 import { openTable } from "../../src/io/index.js";
-import { ranked } from "../../src/ranking/desk.js";
+import { ranked } from "../../src/metrics/ranking/desk.js";
 import { learnFile } from "../../src/node/index.js";
 import { LabelOrder } from "../../src/table/label-order.js";
 import { TableValidation } from "../../src/table/table-validation.js";

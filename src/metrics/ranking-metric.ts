@@ -3,11 +3,11 @@ import { MAX_MAGNITUDE, refuse } from "../core/check.js";
 import type { Label } from "../core/labels.js";
 import { probabilityIn, type Scores } from "../core/scores.js";
 import type { Snapshot, State } from "../core/state.js";
-import { Cells } from "../ranking/cells.js";
-import { type Desk, ranked } from "../ranking/desk.js";
-import { MOST_POINTS, NEGATIVE, POSITIVE, SCORE, STRIDE } from "../ranking/points.js";
 import { isPositive, Metric, type Prediction, positiveScore } from "./metric.js";
 import type { Outcomes } from "./outcomes.js";
+import { Cells } from "./ranking/cells.js";
+import { type Desk, ranked } from "./ranking/desk.js";
+import { MOST_POINTS, NEGATIVE, POSITIVE, SCORE, STRIDE } from "./ranking/points.js";
 import { type BinaryOptions, positiveOption } from "./sums.js";
 
 /** Once there are cells, so many rows are held back, and then join them together. */

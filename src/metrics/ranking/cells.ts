@@ -1,4 +1,4 @@
-import { preload } from "../core/preload.js";
+import { preload } from "../../core/preload.js";
 import { deskWith } from "./desk.js";
 import { BUCKETS, bucketOf, GUIDE_LENGTH } from "./guide.js";
 import { NEGATIVE, POSITIVE, SCORE, STRIDE } from "./points.js";

@@ -1,6 +1,6 @@
 /** Portable. The precision-recall curve of ranked points, which stand at the start of `m`. */
-import { atMost } from "../kernel/elementary.js";
-import type { int, Memory } from "../kernel/platform.js";
+import { atMost } from "../../kernel/elementary.js";
+import type { int, Memory } from "../../kernel/platform.js";
 import { joinPoints, MOST_POINTS, movePoint, NEGATIVE, POSITIVE, SCORE, STRIDE, setRoom, total } from "./points.js";
 
 // A point of the curve.
@@ -69,7 +69,8 @@ function mergeOnce(m: Memory, end: int, looseness: number): int {
  */
 export function mergeDownwards(m: Memory, end: int): int {
   let merged = mergeOnce(m, end, 1);
-  for (let looseness: number = 2; merged > STRIDE * MOST_MERGED; looseness *= 2) merged = mergeOnce(m, merged, looseness);
+  for (let looseness: number = 2; merged > STRIDE * MOST_MERGED; looseness *= 2)
+    merged = mergeOnce(m, merged, looseness);
   const mostPositive = (FILLED / POSITIVES_PER_POINT) * total(m, merged, POSITIVE);
   let above: number = 0;
   for (let at = merged - STRIDE; at >= 0; at -= STRIDE) {

@@ -1,5 +1,5 @@
 /** Portable. The ROC curve of ranked points, which stand at the start of `m`. */
-import type { int, Memory } from "../kernel/platform.js";
+import type { int, Memory } from "../../kernel/platform.js";
 import { joinPoints, movePoint, NEGATIVE, POSITIVE, STRIDE, setRoom, total } from "./points.js";
 
 /** The most that merging puts in a point, as its share of the negatives plus its share of the positives: 1/2048. */
@@ -45,6 +45,7 @@ export function mergeEvenly(m: Memory, end: int): int {
   const merged = last + STRIDE;
   const mostNegative = FILLED_SHARE * total(m, merged, NEGATIVE);
   const mostPositive = FILLED_SHARE * total(m, merged, POSITIVE);
-  for (let at = 0, room = merged; at < merged; at += STRIDE, room += 2) setRoom(m, room, at, mostNegative, mostPositive);
+  for (let at = 0, room = merged; at < merged; at += STRIDE, room += 2)
+    setRoom(m, room, at, mostNegative, mostPositive);
   return merged;
 }

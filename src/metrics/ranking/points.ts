@@ -1,5 +1,5 @@
 /** Portable. A point is a score with the weight of the negative and of the positive rows that stand at it. */
-import type { int, Memory } from "../kernel/platform.js";
+import type { int, Memory } from "../../kernel/platform.js";
 
 export const SCORE = 0;
 export const NEGATIVE = 1;

@@ -1,5 +1,5 @@
 /** Portable. What it takes to find the point nearest to a score, among ranked points at the start of `m`. */
-import { clear, type int, type Memory, toInt } from "../kernel/platform.js";
+import { clear, type int, type Memory, toInt } from "../../kernel/platform.js";
 import { SCORE, STRIDE } from "./points.js";
 
 export const BUCKETS = 16_384;

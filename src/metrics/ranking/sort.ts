@@ -2,7 +2,7 @@
  * Portable. Ranks points by a radix sort of two digits, which say where a score lies between the lowest and the highest.
  * Points that share both digits are ranked again among themselves, so scores may gather anywhere. Equal ones keep their order.
  */
-import { clear, exponentOf, type int, type Memory, toFloat, toInt, wholeOf } from "../kernel/platform.js";
+import { clear, exponentOf, type int, type Memory, toFloat, toInt, wholeOf } from "../../kernel/platform.js";
 import { movePoint, NEGATIVE, POSITIVE, SCORE, STRIDE } from "./points.js";
 
 /** A run of up to this many points is sorted by insertion. */
@@ -43,8 +43,7 @@ function rank(m: Memory, start: int, end: int, spare: int, counts: int): void {
     if (m[at + SCORE] > high) high = m[at + SCORE];
   }
   if (low === high) return;
-  const fitting = exponentOf(toFloat(end - start)) - 1;
-  const bits = fitting < MOST_DIGIT_BITS ? fitting : MOST_DIGIT_BITS;
+  const bits = toInt(Math.min(exponentOf(toFloat(end - start)) - 1, MOST_DIGIT_BITS));
   deal(m, start, end, spare, counts, low, high - low, bits);
   for (let first = start; first < end; ) {
     const key = keyOf(m[first + SCORE], low, high - low, bits);

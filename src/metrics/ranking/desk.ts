@@ -1,5 +1,5 @@
-import { compile } from "../kernel/compile.js";
-import type { Memory } from "../kernel/platform.js";
+import { compile } from "../../kernel/compile.js";
+import type { Memory } from "../../kernel/platform.js";
 import { GUIDE_LENGTH } from "./guide.js";
 import { MOST_POINTS, STRIDE } from "./points.js";
 import { CURVE_STRIDE } from "./precision.js";
