@@ -33,11 +33,11 @@ export class ColumnOrder {
 
   add(value: number): void {
     this.values++;
-    if (value !== this.last && this.run > 0) {
-      this.changes++;
-      if (value > this.last) this.rises++;
-      this.run = 0;
-    }
+    // Sums, since a branch on the values would be mispredicted.
+    const change = Number(value !== this.last) * Number(this.run > 0);
+    this.changes += change;
+    this.rises += change * Number(value > this.last);
+    this.run *= 1 - change;
     if (++this.run > this.longestRun) this.longestRun = this.run;
     this.hasFractions ||= !Number.isInteger(value);
     this.last = value;

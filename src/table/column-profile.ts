@@ -90,12 +90,12 @@ export class ColumnProfile {
     if (value !== 0) this.least = Math.min(this.least, Math.abs(value));
   }
 
-  addWord(category: string, row: number): void {
+  /** Takes a category by its `hashCategory`. */
+  addWord(hash: number, row: number): void {
     if (!this.hasValues) {
       this.window.present++;
       return;
     }
-    const hash = hashCategory(category);
     const seen = this.categories.get(hash);
     if (seen !== undefined) seen.rows = Math.min(seen.rows + 1, COMMON_ROWS);
     else if (this.categories.size < MOST_CATEGORIES) this.categories.set(hash, { first: row, rows: 1 });

@@ -15,10 +15,15 @@ export function isWatched(row: number): boolean {
 /** What is learned of a column changes little after so many windows, and from then on a quarter of those suffice. */
 const SETTLED_WINDOWS = 1000;
 
-/** The same for a row that is being learned. */
-export function isProfiled(row: number): boolean {
-  const window = Math.floor(row / WINDOW);
-  return window < SETTLED_WINDOWS ? isWatched(row) : window % (4 * SPACING) === 0;
+/** To the spacing of the windows around it. A branch first taken late would cost V8 its code. */
+function roundedUp(window: number): number {
+  const spacing = 1 + (SPACING - 1) * Number(window >= FIRST_WINDOWS) + 3 * SPACING * Number(window >= SETTLED_WINDOWS);
+  return spacing * Math.ceil(window / spacing);
+}
+
+/** The first row from this one on that is looked at while it is learned. */
+export function nextProfiled(row: number): number {
+  return Math.max(row, WINDOW * roundedUp(roundedUp(Math.floor(row / WINDOW))));
 }
 
 /** Fewer learned values than this set no range. */
@@ -80,11 +85,17 @@ export class Tally {
   }
 
   absorb(other: Tally, share = 1): void {
-    for (const field of FIELDS) this[field] += share * other[field];
+    this.rows += share * other.rows;
+    this.present += share * other.present;
+    this.numbers += share * other.numbers;
+    this.logSum += share * other.logSum;
+    this.squaredLogSum += share * other.squaredLogSum;
+    this.words += share * other.words;
+    this.unseen += share * other.unseen;
   }
 
   clear(): void {
-    for (const field of FIELDS) this[field] = 0;
+    this.rows = this.present = this.numbers = this.logSum = this.squaredLogSum = this.words = this.unseen = 0;
   }
 
   /** Keeps too little of the sizes to give back any number, even where there was only one. */

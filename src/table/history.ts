@@ -38,14 +38,12 @@ export class History {
 
   /** All three calls for a block's first `count` rows, which `validation` has just learned. The first came at `clock`. */
   addBlock(block: RowBlock, count: number, { losses, rows }: TableValidation, clock: number, schema: Schema): void {
-    const { scorecard, audit, profile, held } = this;
+    const { scorecard, audit, profile } = this;
     if (count === 0) return;
     for (let i = 0; i < count; i++) if (!(losses[i] <= LARGEST_LOSS)) losses[i] = LARGEST_LOSS;
     scorecard.addBlock(block, count, losses);
     audit?.addBlock(block, count, losses, clock, rows);
-    for (let i = profile?.pass(count) ?? count; profile && i < count; i += 1 + profile.pass(count - i - 1)) {
-      profile.add(block.read(i, held), schema);
-    }
+    profile?.addBlock(block, count, schema);
   }
 
   /** Counts the row's features. */

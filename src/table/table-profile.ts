@@ -2,14 +2,22 @@ import { COUNT } from "../core/check.js";
 import { fill, stateOf } from "../core/fields.js";
 import type { Layout } from "../core/layout.js";
 import type { Row } from "../core/row.js";
+import type { RowBlock } from "../core/row-block.js";
 import type { Snapshot, State } from "../core/state.js";
 import type { ColumnType, Schema } from "../io/schema.js";
-import { ColumnProfile } from "./column-profile.js";
-import { isProfiled, WINDOW } from "./column-window.js";
+import { ColumnProfile, hashCategory } from "./column-profile.js";
+import { nextProfiled, WINDOW } from "./column-window.js";
 
 const MOST_COLUMNS = 2048;
 /** The feature that stands for a date column. */
 const DAYS = /:days$/;
+
+/** The first words of an input are its common ones, and their hashes are worth keeping. */
+const REMEMBERED_WORDS = 4096;
+
+function addNumbers(column: ColumnProfile, values: Float64Array, at: number, width: number, count: number): void {
+  for (let i = 0; i < count; i++, at += width) if (!Number.isNaN(values[at])) column.addNumber(values[at]);
+}
 
 /** What a table's columns held while it was learned, in bounded memory. */
 export class TableProfile {
@@ -22,33 +30,35 @@ export class TableProfile {
   private layout: Layout | undefined = undefined;
   private atPositions: (ColumnProfile | undefined)[] = [];
   private types = new Map<string, ColumnType>();
+  private words: readonly string[] = [];
+  private hashes: number[] = [];
 
   /** Whether `add` will look at the next row. */
   get wantsRow(): boolean {
-    return isProfiled(this.rows);
+    return nextProfiled(this.rows) === this.rows;
   }
 
-  /** Counts up to `most` of the next rows, for as long as `add` would not look at them. Tells how many. */
-  pass(most: number): number {
-    let count = 0;
-    while (count < most && !isProfiled(this.rows + count)) count += WINDOW - ((this.rows + count) % WINDOW);
-    this.rows += Math.min(count, most);
-    return Math.min(count, most);
+  /** `add` for a block's first rows. */
+  addBlock(block: RowBlock, count: number, schema: Schema): void {
+    const start = this.rows;
+    for (this.rows = nextProfiled(start); this.rows < start + count; this.rows = nextProfiled(this.rows)) {
+      const left = WINDOW - Math.max(this.open, this.rows % WINDOW);
+      this.addRun(block, this.rows - start, Math.min(start + count - this.rows, left), schema);
+    }
+    this.rows = start + count;
   }
 
   add(row: Row, schema: Schema): void {
-    if (!isProfiled(this.rows++)) return;
-    if (row.layout !== this.layout) {
-      this.layout = row.layout;
-      this.atPositions = row.names.map((name) => this.columns.get(name) ?? this.enrol(name, schema));
-    }
-    const { atPositions } = this;
+    const { wantsRow } = this;
+    this.rows++;
+    if (!wantsRow) return;
+    const atPositions = this.columnsOf(row.layout, schema);
     for (let i = 0; i < atPositions.length; i++) {
       const column = atPositions[i];
       if (column === undefined) continue;
       const value = row.values[i];
       const word = Number.isNaN(value) ? row.textAt(i) : undefined;
-      if (word !== undefined) column.addWord(word, this.rows);
+      if (word !== undefined) column.addWord(hashCategory(word), this.rows);
       else if (!Number.isNaN(value)) column.addNumber(value);
     }
     if (++this.open === WINDOW) this.close();
@@ -86,6 +96,47 @@ export class TableProfile {
     return pool;
   }
 
+  /** Rows of one window, a column at a time. */
+  private addRun(block: RowBlock, first: number, count: number, schema: Schema): void {
+    const { layout, texts, values } = block;
+    const atPositions = this.columnsOf(layout, schema);
+    const isText = new Set(texts);
+    const width = layout.keys.length;
+    for (let index = 0, at = block.offset + first * width; index < width; index++, at++) {
+      const column = atPositions[layout.positions[index]];
+      if (column === undefined) continue;
+      if (isText.has(index)) this.addWords(column, block, at, width, count);
+      else addNumbers(column, values, at, width, count);
+    }
+    this.rows += count;
+    this.open += count;
+    if (this.open === WINDOW) this.close();
+  }
+
+  /** `hashCategory` of one of a block's words. */
+  private hashOf(block: RowBlock, code: number): number {
+    if (code < 0 || code >= REMEMBERED_WORDS) return hashCategory(block.word(code));
+    if (block.words !== this.words) [this.words, this.hashes] = [block.words, []];
+    while (this.hashes.length <= code) this.hashes.push(hashCategory(block.words[this.hashes.length]));
+    return this.hashes[code];
+  }
+
+  /** Every `width`th of a block's values from `at` on, for the rows that follow `this.rows`. */
+  private addWords(column: ColumnProfile, block: RowBlock, at: number, width: number, count: number): void {
+    for (let i = 1; i <= count; i++, at += width) {
+      const code = block.values[at];
+      if (!Number.isNaN(code)) column.addWord(this.hashOf(block, code | 0), this.rows + i);
+    }
+  }
+
+  private columnsOf(layout: Layout, schema: Schema): readonly (ColumnProfile | undefined)[] {
+    if (layout !== this.layout) {
+      this.layout = layout;
+      this.atPositions = layout.names.map((name) => this.columns.get(name) ?? this.enrol(name, schema));
+    }
+    return this.atPositions;
+  }
+
   private enrol(feature: string, { columns }: Schema): ColumnProfile | undefined {
     if (this.columns.size === MOST_COLUMNS) return undefined;
     if (this.types.size !== columns.length) this.types = new Map(columns.map(({ name, type }) => [name, type]));
@@ -115,6 +166,7 @@ export class TableProfile {
   static restore(state: State): TableProfile {
     const profile = new TableProfile();
     for (const field of ["rows", "open", "closedAt"] as const) profile[field] = state.number(field, COUNT);
+    state.expect("open", profile.open < WINDOW, "fewer than a window's rows");
     for (const column of state.parts("columns")) {
       profile.columns.set(
         column.string("feature"),
