@@ -1,5 +1,5 @@
 /** What a learned row changes in an encoder. A bundle with only frozen models leaves this out. */
-import type { Row } from "../core/row.js";
+import { Row } from "../core/row.js";
 import { isSet } from "../core/sets.js";
 import type { Change } from "./changes.js";
 import { learnDense, RARE_CATEGORY } from "./dense.js";
@@ -25,6 +25,15 @@ export function learnFeatures(encoder: Encoder, row: Row, features: FeatureVecto
   if (features.hasOtherNumber && dense.room > 0 && dense.size <= OPEN_SLOTS) admitAtOnce(encoder, row, changes);
   if (features.count > 0) learnTail(encoder, row, features, changes);
   if (features.hasUndecidedText) noteWords(encoder, row);
+  encoder.rows++;
+}
+
+/** A row is asked only for its numbers and its sets. */
+const NO_ROW = /* @__PURE__ */ new Row();
+
+/** `learnFeatures` for a row whose dense features have been counted, and that has besides only single categories. */
+export function learnRare(encoder: Encoder, categories: FeatureVector, changes: Change[]): void {
+  learnTail(encoder, NO_ROW, categories, changes);
   encoder.rows++;
 }
 

@@ -158,7 +158,8 @@ export class Encoder {
     if (categories) out.held[categories.index] = slot === undefined ? RARE_CATEGORY : DENSE_CATEGORY;
   }
 
-  private push(out: FeatureVector, kind: Kind, field: string, token: string): void {
+  /** Adds a feature that is not dense. */
+  push(out: FeatureVector, kind: Kind, field: string, token: string): void {
     const key = featureKey(kind, field, token);
     out.push(kind, field, token, key, this.tail.find(key));
   }

@@ -7,10 +7,10 @@ import { WASM_HEX } from "../step/wasm.generated.js";
 
 /** The entry points of step.ts in WebAssembly, where a `Memory` is the address of the double before its first. */
 interface Compiled {
-  read(m: number, rows: number, at: number): number;
+  read(m: number, rows: number, at: number): void;
   conclude(m: number): void;
   learn(m: number): void;
-  stepBlock(m: number, rows: number, count: number, out: number): number;
+  stepBlock(m: number, rows: number, at: number, stride: number, count: number, out: number): number;
 }
 
 const PAGE = 65_536;
@@ -186,8 +186,9 @@ export class Arena {
     else twin.learn(this.m);
   }
 
-  stepBlock(count: number, out: number): number {
-    if (this.address > 0) return (this.kernel as Compiled).stepBlock(this.address, ROWS_ADDRESS, count, out);
-    return twin.stepBlock(this.m, (heap as Heap).rows, count, out);
+  stepBlock(at: number, stride: number, count: number, out: number): number {
+    if (this.address > 0)
+      return (this.kernel as Compiled).stepBlock(this.address, ROWS_ADDRESS, at, stride, count, out);
+    return twin.stepBlock(this.m, (heap as Heap).rows, at, stride, count, out);
   }
 }

@@ -7,7 +7,8 @@ import { touch } from "../core/preload.js";
 import { isSameRow, Row } from "../core/row.js";
 import type { Snapshot, State } from "../core/state.js";
 import { family } from "../family/families.js";
-import { learnFeatures } from "../features/admission.js";
+import { learnFeatures, learnRare } from "../features/admission.js";
+import type { BlockEncoder } from "../features/block-encoder.js";
 import type { Change } from "../features/changes.js";
 import { Encoder } from "../features/encoder.js";
 import { frozenCopy } from "../features/frozen-copy.js";
@@ -204,10 +205,34 @@ export class Learner implements Predictor {
     return nextMark(rows + 1) - rows;
   }
 
-  /** Predicts and learns rows that are packed in the open arena. The encoder is to count them, and then comes `finishRow`. */
-  stepBlock(count: number, out: number): number {
+  /**
+   * Predicts and learns rows that are packed in the open arena, and writes their means from `out` on. Tells how many it
+   * took, which is fewer if one of them changes the learner's shape. Then comes `finishRow`.
+   */
+  stepBlock(packed: BlockEncoder, out: number): number {
+    const { arena, encoder, tails, scores } = this;
+    const { count, stride } = packed;
+    const { m } = arena;
+    const { size } = encoder.dense;
+    let done = 0;
     reader = undefined;
-    return this.arena.stepBlock(count, out);
+    while (done < count && m[at.EVENTS] === 0 && encoder.dense.size === size) {
+      if (changes.length > 0) restructure(this, changes);
+      const plain = packed.plainRows(done);
+      if (plain > 0) {
+        m[at.HAS_TAIL] = 0;
+        const taken = arena.stepBlock(done * stride, stride, plain, out + done * scores);
+        encoder.rows += taken;
+        done += taken;
+      } else {
+        packed.encodeRare(done, features);
+        tails.read(features, m);
+        done += arena.stepBlock(done * stride, stride, 1, out + done * scores);
+        tails.learn(features, m);
+        learnRare(encoder, features, changes);
+      }
+    }
+    return done;
   }
 
   /** Follows up the row last learned. */

@@ -20,7 +20,6 @@ import {
   FORECAST,
   FORECAST_ROWS,
   familyOf,
-  HAS_TAIL,
   HAS_TREES,
   IS_POSTPONING,
   intAt,
@@ -67,19 +66,18 @@ import { MAX_SCORE } from "./stacker.js";
 import { tryPostponing } from "./trial.js";
 
 /**
- * Predicts and learns up to `count` rows that have no tail, each with its target and its weight before it, and writes
- * their means from `out` on. Returns how many it took, which is fewer if the last of them left an event.
+ * Predicts and learns up to `count` rows that stand `stride` apart from `at` on, each with its target and its weight
+ * before it, and writes their means from `out` on. Returns how many it took, which is fewer if the last of them left an event.
  */
-export function stepBlock(m: Memory, rows: Memory, count: int, out: int): int {
+export function stepBlock(m: Memory, rows: Memory, at: int, stride: int, count: int, out: int): int {
   const scores = scoresOf(m);
   const output = meansAt(m, intAt(m, FORECAST), OUTPUT_MEANS);
   let done = 0;
-  m[HAS_TAIL] = 0;
   m[JUDGES] = JUDGES_FORECAST;
-  for (let at = 0; done < count && m[EVENTS] === 0; done++) {
+  for (; done < count && m[EVENTS] === 0; done++, at += stride) {
     m[TARGET] = rows[at];
     m[WEIGHT] = rows[at + 1];
-    at = read(m, rows, at + 2);
+    read(m, rows, at + 2);
     conclude(m);
     for (let score = 0; score < scores; score++) rows[out++] = m[output + score];
     learn(m);
@@ -88,10 +86,10 @@ export function stepBlock(m: Memory, rows: Memory, count: int, out: int): int {
 }
 
 /**
- * Reads the row that starts at `at` in `rows`, and returns where it ends. A row is the value of each number, or NaN,
- * then how many indicators it sets, and the slot and value of each.
+ * Reads the row that starts at `at` in `rows`. A row is the value of each number, or NaN, then
+ * how many indicators it sets, and the slot and value of each.
  */
-export function read(m: Memory, rows: Memory, at: int): int {
+export function read(m: Memory, rows: Memory, at: int): void {
   const x = intAt(m, X);
   const numbers = intAt(m, NUMBERS);
   const cells = intAt(m, CELLS);
@@ -104,7 +102,6 @@ export function read(m: Memory, rows: Memory, at: int): int {
   readFilters(m);
   readBlend(m);
   if (m[HAS_TREES] > 0) readCopies(m);
-  return end;
 }
 
 /** Turns the scores of the row last read into the forecast. */

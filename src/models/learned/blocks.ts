@@ -9,8 +9,6 @@ import type { Learner } from "../../learner/learner.js";
 import { INDICATOR } from "../../learner/linear-score.js";
 import type { Classes } from "./classes.js";
 
-/** A packed row begins with its target and its weight. */
-const OUTCOME = 2;
 /** The most rows of one block, which bounds the memory for their answers. */
 const MOST_ROWS = 2048;
 
@@ -78,25 +76,19 @@ export class LearnerBlocks implements BlockLearner {
   /** Learns the usual rows from `from` on, and any other that ends their run. Returns the next row, which is at most `end`. */
   private learnRun(block: RowBlock, from: number, end: number): number {
     const { learner, scores, targets, means } = this;
-    if (!this.encoder?.fits(block)) this.encoder = new BlockEncoder(learner.encoder, block);
+    if (!this.encoder?.fits(block)) this.encoder = new BlockEncoder(learner.encoder, block, INDICATOR);
     const { encoder } = this;
     const rows = learner.arena.open();
-    const room = Math.floor(rows.length / (OUTCOME + encoder.longestRow + scores));
+    const room = Math.floor(rows.length / (encoder.stride + scores));
     const wanted = Math.min(end - from, room, learner.blockRoom);
-    const count = encoder.pack(block, from, wanted, rows, OUTCOME, INDICATOR);
-    if (count === 0) return this.learnOther(block, from);
-    const { weights, first } = block;
-    const indicators = OUTCOME + learner.encoder.dense.numbers.size;
-    for (let row = from, at = 0; row < from + count; row++, at += indicators + 1 + 2 * (rows[at + indicators] | 0)) {
-      rows[at] = targets[row];
-      rows[at + 1] = weights[first + row];
-    }
+    encoder.pack(block, from, wanted, targets, rows);
+    if (encoder.count === 0) return this.learnOther(block, from);
     const out = rows.length - room * scores;
-    const done = learner.stepBlock(count, out);
+    const done = learner.stepBlock(encoder, out);
     for (let i = 0; i < done * scores; i++) means[from * scores + i] = rows[out + i];
-    encoder.learn(rows, done, OUTCOME);
+    encoder.learn(rows, done);
     learner.finishRow();
-    return done === count && count < wanted ? this.learnOther(block, from + done) : from + done;
+    return done === encoder.count && done < wanted ? this.learnOther(block, from + done) : from + done;
   }
 
   private learnOther(block: RowBlock, index: number): number {
