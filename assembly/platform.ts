@@ -39,6 +39,10 @@ export function wholeOf(value: f64): i32 {
   return <i32>reinterpret<i64>(value + 6755399441055744.0);
 }
 
+export function oneIf(holds: bool): i32 {
+  return <i32>holds;
+}
+
 export function toFloat(value: i32): f64 {
   return <f64>value;
 }

@@ -19,6 +19,11 @@ export function wholeOf(value: number): int {
   return value | 0;
 }
 
+/** 1 or 0, without a branch. */
+export function oneIf(holds: boolean): int {
+  return Number(holds);
+}
+
 export function toFloat(value: int): number {
   return value;
 }

@@ -9,12 +9,10 @@ import { movePoint, NEGATIVE, POSITIVE, SCORE, STRIDE } from "./points.js";
 const SHORT_RUN = 16;
 const MOST_DIGIT_BITS = 11;
 
-/** The room that sorting takes after so many points. */
-export function sortingRoom(count: int): int {
-  return STRIDE * count + (2 << MOST_DIGIT_BITS);
-}
-
-/** Sorts the points that end at `end` by rising score, with equal scores as one point. Returns where they then end. */
+/**
+ * Sorts the points that end at `end` by rising score, with equal scores as one point, and returns where they then end.
+ * After them it needs as much room again, and 4,096 more.
+ */
 export function sort(m: Memory, end: int): int {
   rank(m, 0, end, end, 2 * end);
   let last = 0;
