@@ -10,6 +10,8 @@ const HEAP_SHARE = 0.55;
 const SUSPECT_SHARE = 0.7;
 /** The share of the machine's or container's memory that the process may take. */
 const MACHINE_SHARE = 0.75;
+/** Asking the system for that is slow, and in so many milliseconds a model cannot outgrow the rest. */
+const PAUSE_MS = 10;
 
 /** The room for lasting objects. V8's own figure adds the young generation, which is most of a small heap. */
 function heapLimit(): number {
@@ -33,11 +35,14 @@ function refusal(limit: number, whose: string, remedy: string): InputError {
 export class MemoryGuard {
   private readonly heap = heapLimit();
   private readonly machine = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  private askedAt = Number.NEGATIVE_INFINITY;
 
   check(): void {
     const { heap, machine } = this;
     const isOverMachine = (): boolean => process.memoryUsage.rss() > MACHINE_SHARE * machine;
-    if (getHeapStatistics().used_heap_size < SUSPECT_SHARE * heap && !isOverMachine()) return;
+    const isDue = performance.now() - this.askedAt >= PAUSE_MS;
+    if (isDue) this.askedAt = performance.now();
+    if (getHeapStatistics().used_heap_size < SUSPECT_SHARE * heap && !(isDue && isOverMachine())) return;
     collectGarbage();
     if (isOverMachine()) throw refusal(machine, "this machine's", "move to a larger machine");
     if (getHeapStatistics().used_heap_size < HEAP_SHARE * heap) return;

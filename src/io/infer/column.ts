@@ -84,16 +84,18 @@ function isNumber(cell: string): boolean {
  */
 export function holdsNumbers(cells: readonly string[]): boolean {
   if (arePlain(cells)) return true;
-  const numbers = cells.filter(isNumber);
+  const different = new Set(cells);
+  const words = [...different].filter((cell) => !isNumber(cell));
+  const isWord = new Set(words);
+  const numbers = cells.filter((cell) => !isWord.has(cell));
   if (numbers.length === 0) return false;
   // "1st", "2nd" and "3rd" are labels, where "5 kg" and "300 g" are a mistake.
   const units = new Set(numbers.map((cell) => writtenNumber(cell)?.unit ?? ""));
-  const distinct = new Set(numbers).size;
+  const distinct = different.size - words.length;
   const worded = [...units].filter((unit) => /^\p{L}/u.test(unit)).length;
   if (worded > 4 || (worded > 1 && distinct <= FEW_VALUES && 2 * distinct <= numbers.length)) return false;
   // Among few values "2-" is a grade, and among many an accountant's -2.
   if (distinct <= FEW_VALUES && numbers.some((cell) => GRADE.test(cell))) return false;
-  const words = [...new Set(cells)].filter((cell) => !isNumber(cell));
   if (distinct > 1 && words.every(isPunctuation)) return true;
   if (words.length > FEW_WORDS) {
     // Slips are rare, and are not whole numbers behind a letter, as C536379 is among invoices.
