@@ -17,14 +17,16 @@ export function compileAccessors(names: readonly string[], keys: readonly string
     else ${otherwise};`;
   // The serial keeps an engine from sharing what it has learned about other names with the same code.
   const source = `"use strict"; // ${serial++}
-    ${each((i) => `const name${i} = names[${i}];`)}
+    ${each((i) => `const name${i} = names[${i}], key${i} = keys[${i}];`)}
     const hasOwn = Object.prototype.hasOwnProperty;
     return {
       read(x, out) { let value; ${each((i) => load(i, "return false"))} return true; },
       readExactly(x, out, row, at = 0) {
         let count = 0, value;
         for (const key in x) {
-          if (count === ${keys.length} || key !== keys[count++] || !hasOwn.call(x, key)) return false;
+          if (!hasOwn.call(x, key)) return false;
+          switch (count++) { ${each((i) => `case ${i}: if (key === key${i}) continue; break;`)} }
+          return false;
         }
         if (count !== ${keys.length}) return false;
         ${each((i) => load(i, `row.takeAt(at + ${i}, value)`, "at + "))}
