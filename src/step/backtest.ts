@@ -17,6 +17,7 @@ import { dot, type int, type Memory, toFloat } from "../kernel/platform.js";
 import { readConstant } from "./blend.js";
 import {
   BACKTEST,
+  CANDIDATES,
   CONSTANT_SCORES,
   FIRST_FILTER,
   FROZEN_RESIDUALS,
@@ -124,11 +125,13 @@ function between(m: Memory, from: int, to: int, share: number, out: int): void {
   }
 }
 
-function lossBetween(m: Memory, from: int, to: int, share: number): number {
+/** Adds to the mixes' and the boldnesses' sums, which stand together, the loss of the candidates from `first` to before `end`. */
+function addLosses(m: Memory, first: int, end: int): void {
   const family = familyOf(m);
-  between(m, from, to, share, WORK);
-  family.toMeans(m, scratchAt(m, WORK), scoresOf(m));
-  return m[WEIGHT] * family.loss(m, scratchAt(m, WORK), m[TARGET]);
+  // In a loop for each stage, the processor overlaps the candidates' long chains.
+  for (let i = first; i < end; i++) family.toMeans(m, scratchAt(m, CANDIDATES + i), scoresOf(m));
+  for (let i = first; i < end; i++)
+    m[MIX_LOSSES + i] += m[WEIGHT] * family.loss(m, scratchAt(m, CANDIDATES + i), m[TARGET]);
 }
 
 /** Scores the copies on a sample of the rows, before the row is learned. `y` is its target, believed or not. */
@@ -138,13 +141,12 @@ export function scoreCopies(m: Memory, y: number): void {
   if (familyOf(m).isQuantity()) addFrozenError(m, y);
   m[SCORED] += m[WEIGHT];
   for (let i = 0; i < boldnessCount(m); i++) {
-    m[BOLDNESS_LOSSES + i] += lossBetween(m, CONSTANT_SCORES, FROZEN_SCORES, boldnessAt(i));
+    between(m, CONSTANT_SCORES, FROZEN_SCORES, boldnessAt(i), CANDIDATES + MIXES + i);
   }
-  if (m[MEMBERS] > 1) {
-    // A mix must beat even the steady filter that went on learning. After a real change it wins by much.
-    m[MIX_LOSSES] += lossBetween(m, MEMBER_SCORES, MEMBER_SCORES, 0);
-    for (let i = 1; i < MIXES; i++) m[MIX_LOSSES + i] += lossBetween(m, STEADY_COPY_SCORES, SLOW_COPY_SCORES, mixAt(i));
-  }
+  // A mix must beat even the steady filter that went on learning. After a real change it wins by much.
+  between(m, MEMBER_SCORES, MEMBER_SCORES, 0, CANDIDATES);
+  for (let i = 1; i < MIXES; i++) between(m, STEADY_COPY_SCORES, SLOW_COPY_SCORES, mixAt(i), CANDIDATES + i);
+  addLosses(m, m[MEMBERS] > 1 ? 0 : MIXES, MIXES + boldnessCount(m));
   // The slow weights are averaged over about one gap, to take out the noise of the latest labels.
   const rate = 1 / Math.min(m[GAP], SAMPLE);
   for (let score = 0; score < scoresOf(m); score++) {

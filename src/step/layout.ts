@@ -130,7 +130,9 @@ export const WORK = 6;
 /** One for each member. */
 export const MEMBER_SCORES = 7;
 export const MEMBER_MEANS = 10;
-export const SCRATCH_ARRAYS = 13;
+/** One for each of the backtest's candidates. */
+export const CANDIDATES = 13;
+export const SCRATCH_ARRAYS = 27;
 
 // A forecast holds all that a label judges, so a copy of it is a late label's memo: the rows learned before it, the
 // scale of its error, arrays of means with an entry for every score, and last the blend's lines.
