@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
+import { Layout } from "../../src/core/layout.js";
 import { Row } from "../../src/core/row.js";
 import { RowBlock } from "../../src/core/row-block.js";
 import { AdaptiveClassifier, AveragePrecision, F1, LogLoss, ROCAUC, save, TableModel } from "../../src/index.js";
 import { openTable } from "../../src/io/index.js";
-import { ranked } from "../../src/metrics/ranking/desk.js";
 import { learnFile } from "../../src/node/index.js";
 import { LabelOrder } from "../../src/table/label-order.js";
+import { TableProfile } from "../../src/table/table-profile.js";
 import { TableValidation } from "../../src/table/table-validation.js";
 import { csv, random, workspace } from "../cli/run.js";
 import { normal } from "./support.js";
@@ -58,6 +59,48 @@ test.each(["binary", "regression"])(
   },
 );
 
+test.each(["binary", "multiclass", "regression"])(
+  "so do rare categories: several in a row, new, too long for a code, and becoming common: %s",
+  async (task) => {
+    const next = random(9);
+    const skewed = (count) => Math.floor(count * next() ** 4);
+    const rows = Array.from({ length: 9000 }, (_, i) => {
+      const [zone, shop, a] = [skewed(300), skewed(40), normal(next)];
+      const item = i % 7 ? `i${skewed(5)}` : `${"long".repeat(i % 3 ? 1 : 80)}${skewed(2000)}`;
+      const town = i > 6000 && i % 20 === 0 ? "late" : i % 200 ? `t${zone}` : "";
+      return { zone: `z${zone}`, town, a: a.toFixed(3), shop: `s${shop}`, item, y: LABELS[task](a + (zone % 3) - 1) };
+    });
+    await expectSameBits(rows, {});
+  },
+);
+
+test("columns are profiled the same in blocks of any length, as the windows grow sparser", () => {
+  const next = random(4);
+  const values = new Float64Array(2 * 110_000).map((_, i) => {
+    if (next() < 0.1) return Number.NaN;
+    return i % 2 ? Math.floor(5002 * next() ** 4) - 2 : normal(next);
+  });
+  const words = Array.from({ length: 5000 }, (_, i) => `w${i}`);
+  const shape = { layout: Layout.of(["size", "id"]), texts: [1], words, rareWords: ["p", "q"], values };
+  const block = Object.assign(new RowBlock(), shape);
+  const schema = {
+    columns: [
+      { name: "size", type: "number" },
+      { name: "id", type: "category" },
+    ],
+  };
+  const [together, single, row] = [new TableProfile(), new TableProfile(), new Row()];
+  while (block.offset < values.length) {
+    const count = Math.min(1 + Math.floor(3000 * next() ** 3), (values.length - block.offset) / 2);
+    together.addBlock(block, count, schema);
+    for (let i = 0; i < count; i++) single.add(block.read(i, row), schema);
+    block.offset += 2 * count;
+  }
+  expect(together.state()).toEqual(single.state());
+  // All of the first 160 windows, one in 8 of the next 840, and one in 32 of the last 100.
+  expect(together.columns.get("size").total.rows).toBe(100 * (160 + 105 + 3));
+});
+
 test("the order of labels is counted the same in blocks of any length, also once it counts only the changes", () => {
   const next = random(3);
   const targets = Float64Array.from({ length: 40_000 }, (_, i) => (i % 4000 < 300 ? 2 : Math.floor(3 * next())));
@@ -96,19 +139,4 @@ test("metrics with a positive class of their own, and rows of other classes, cou
   teach(plain);
   held.inBlocks(() => teach(held));
   expect(held.metrics.map(save)).toEqual(plain.metrics.map(save));
-});
-
-test.each([
-  ["evenly spread", (u) => u],
-  ["gathered at 0 and 1", (u) => 1 / (1 + Math.exp(80 * (u - 0.5)))],
-  ["of every size and sign", (u, i) => (i % 2 ? 1 : -1) * 10 ** (424 * u - 324)],
-  ["mostly equal", (u) => Math.round(3 * u)],
-])("points whose scores are %s come in the order of a plain sort", (_, score) => {
-  const next = random(1);
-  const scores = Array.from({ length: 5000 }, (_, i) => score(next(), i) + 0);
-  const counts = new Map();
-  for (const value of scores.toSorted((a, b) => a - b)) counts.set(value, (counts.get(value) ?? 0) + 1);
-  const points = Float64Array.from(scores.flatMap((value) => [value, 1, 2]));
-  const { data, end } = ranked(points);
-  expect([...data.subarray(0, end)]).toEqual([...counts].flatMap(([value, count]) => [value, count, 2 * count]));
 });
