@@ -65,7 +65,8 @@ export abstract class RankingMetric extends Metric {
     const points = state.numbers("points");
     const room = state.has("room") ? state.numbers("room") : EMPTY;
     state.expect("points", points.length % STRIDE === 0, "made of triples");
-    const fits = (value: number, at: number): boolean => (at % STRIDE === SCORE ? isScore(value) : value >= 0);
+    // Merging may round a score to just past the limit.
+    const fits = (value: number, at: number): boolean => (at % STRIDE === SCORE ? isScore(value / 2) : value >= 0);
     state.expect("points", points.every(fits), "free of negative weights and of vast scores");
     state.expect("room", room.length % 2 === 0 && STRIDE * room.length <= 2 * points.length, "two for some points");
     state.expect("points", points.length + room.length < FULL + STRIDE, "no more than the metric keeps");

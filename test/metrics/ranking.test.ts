@@ -75,3 +75,17 @@ test("a file with more points than a metric keeps is refused", () => {
   expect(load(forged(16_384)).get()).toBe(0.5);
   expect(() => load(forged(16_385))).toThrow("no more than the metric keeps");
 });
+
+test("a score that merging has rounded to past the limit loads", () => {
+  const metric = new ROCAUC();
+  metric.update(false, -9e99, 1e-20);
+  metric.update(false, 1e100, 1e-3);
+  for (let i = 0; i < 16_383; i++) metric.update(i % 2 === 0, -1e100);
+  expect(Math.max(...metric.snapshot().state.points)).toBeGreaterThan(1e100);
+  expect(load(save(metric)).get()).toBe(metric.get());
+});
+
+test("sorting ends even if a damaged file has left scores that are no numbers", () => {
+  const points = new Float64Array(300).map((_, i) => (i % 6 === 0 ? Number.NaN : i));
+  expect(ranked(points).end).toBe(300);
+});

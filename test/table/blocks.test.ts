@@ -18,8 +18,8 @@ const LABELS = {
 };
 
 async function expectSameBits(rows, { weight = undefined, ...settings }) {
-  const text = csv(rows);
-  const { model } = await learnFile(`${workspace({ "a.csv": text }).cwd}/a.csv`, { target: "y", weight, ...settings });
+  const text = typeof rows === "string" ? rows : csv(rows);
+  const { model } = await learnFile(`${workspace({ rows: text }).cwd}/rows`, { target: "y", weight, ...settings });
   const table = await openTable([text], { target: "y", weight, numbersOnly: "optimizer" in settings });
   const single = new TableModel({ schema: table.schema, ...settings });
   for await (const batch of table.batches()) while (batch.next()) single.learn(batch);
@@ -101,6 +101,16 @@ test("columns are profiled the same in blocks of any length, as the windows grow
   expect(together.columns.get("size").total.rows).toBe(100 * (160 + 105 + 3));
 });
 
+test("so do sets among rare categories, in JSON Lines", async () => {
+  const next = random(5);
+  const tag = () => `t${Math.floor(200 * next() ** 4)}`;
+  const lines = Array.from({ length: 3000 }, (_, i) => {
+    const a = normal(next);
+    return `${JSON.stringify({ a, tags: i % 9 ? tag() : [tag(), tag()], y: LABELS.binary(a + normal(next)) })}\n`;
+  });
+  await expectSameBits(lines.join(""), {});
+});
+
 test("the order of labels is counted the same in blocks of any length, also once it counts only the changes", () => {
   const next = random(3);
   const targets = Float64Array.from({ length: 40_000 }, (_, i) => (i % 4000 < 300 ? 2 : Math.floor(3 * next())));
@@ -115,6 +125,16 @@ test("the order of labels is counted the same in blocks of any length, also once
     for (let i = 0; i < count; i++) single.add(block.label(i));
     expect(JSON.stringify(together.state())).toBe(JSON.stringify(single.state()));
   }
+});
+
+test("a merged model's windows, which start at any row, close in a block too", () => {
+  const schema = { columns: [{ name: "a", type: "number" }] };
+  const block = Object.assign(new RowBlock(), { layout: Layout.of(["a"]), values: new Float64Array(250).fill(2) });
+  const first = new TableProfile();
+  first.addBlock(block, 30, schema);
+  const pool = TableProfile.pooled([first], 30);
+  pool.addBlock(block, 250, schema);
+  expect([pool.columns.get("a").total.rows, pool.state().open]).toEqual([200, 50]);
 });
 
 test("metrics with a positive class of their own, and rows of other classes, count the same in blocks", () => {

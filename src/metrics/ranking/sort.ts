@@ -18,6 +18,7 @@ export function sort(m: Memory, end: int): int {
   let last = 0;
   for (let from = STRIDE; from < end; from += STRIDE) {
     if (m[from + SCORE] === m[last + SCORE]) {
+      m[last + SCORE] = m[from + SCORE];
       m[last + NEGATIVE] += m[from + NEGATIVE];
       m[last + POSITIVE] += m[from + POSITIVE];
     } else {
@@ -40,7 +41,7 @@ function rank(m: Memory, start: int, end: int, spare: int, counts: int): void {
     if (m[at + SCORE] < low) low = m[at + SCORE];
     if (m[at + SCORE] > high) high = m[at + SCORE];
   }
-  if (low === high) return;
+  if (!(low < high)) return;
   const bits = toInt(Math.min(exponentOf(toFloat(end - start)) - 1, MOST_DIGIT_BITS));
   deal(m, start, end, spare, counts, low, high - low, bits);
   for (let first = start; first < end; ) {
