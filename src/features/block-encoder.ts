@@ -101,7 +101,7 @@ export class BlockEncoder {
     for (let from = 0, tile = FIRST_TILE; from < this.count; from += tile, tile = Math.min(2 * tile, LONGEST_TILE)) {
       const planned = Math.min(from + tile, most);
       let to = planned;
-      preload(block.values, (to - from) * this.width, this.origin + from * this.width);
+      preload(block.values, (to - from) * this.width, this.placeOf(from, 0));
       for (let i = 0; i < otherColumns.length; i++) to = this.passEmpty(otherColumns[i], from, to);
       this.packOutcomes(first, targets, rows, from, to);
       for (let i = 0; i < fields.length; i++) to = this.packField(i, rows, from, to);
@@ -200,7 +200,7 @@ export class BlockEncoder {
   ): number {
     const { stride, width, amount } = this;
     const { values } = this.block;
-    let source = (this.origin + from * width + column) | 0;
+    let source = this.placeOf(from, column);
     for (
       let at = (from * stride + place) | 0;
       from < to;
@@ -218,7 +218,7 @@ export class BlockEncoder {
   private copyNumbers(column: number, rows: Float64Array, place: number, from: number, to: number): number {
     const { stride, width } = this;
     const { values } = this.block;
-    let source = (this.origin + from * width + column) | 0;
+    let source = this.placeOf(from, column);
     for (
       let at = (from * stride + place) | 0;
       from < to;
@@ -240,8 +240,13 @@ export class BlockEncoder {
     }
   }
 
+  /** Where a packed row's cell stands in the block. */
+  private placeOf(row: number, column: number): number {
+    return (this.origin + row * this.width + column) | 0;
+  }
+
   private valueAt(row: number, column: number): number {
-    return column < 0 ? MISSING : this.block.values[this.origin + row * this.width + column];
+    return column < 0 ? MISSING : this.block.values[this.placeOf(row, column)];
   }
 
   private indicate(rows: Float64Array, row: number, slot: number): void {

@@ -1,3 +1,5 @@
+export const DOUBLES_PER_PAGE = 8192;
+
 /** Compiles a kernel that the build has inlined. */
 export function compile(hex: string): WebAssembly.Module {
   return new WebAssembly.Module(

@@ -1,9 +1,7 @@
-import { compile } from "./compile.js";
+import { compile, DOUBLES_PER_PAGE } from "./compile.js";
 import { descend, update } from "./newton.js";
 import type { Memory } from "./platform.js";
 import { WASM_HEX } from "./wasm.generated.js";
-
-const DOUBLES_PER_PAGE = 8192;
 
 const TWIN = { update, descend };
 

@@ -143,10 +143,13 @@ export function scoreCopies(m: Memory, y: number): void {
   for (let i = 0; i < boldnessCount(m); i++) {
     between(m, CONSTANT_SCORES, FROZEN_SCORES, boldnessAt(i), CANDIDATES + MIXES + i);
   }
-  // A mix must beat even the steady filter that went on learning. After a real change it wins by much.
-  between(m, MEMBER_SCORES, MEMBER_SCORES, 0, CANDIDATES);
-  for (let i = 1; i < MIXES; i++) between(m, STEADY_COPY_SCORES, SLOW_COPY_SCORES, mixAt(i), CANDIDATES + i);
-  addLosses(m, m[MEMBERS] > 1 ? 0 : MIXES, MIXES + boldnessCount(m));
+  const hasMixes = m[MEMBERS] > 1;
+  if (hasMixes) {
+    // A mix must beat even the steady filter that went on learning. After a real change it wins by much.
+    between(m, MEMBER_SCORES, MEMBER_SCORES, 0, CANDIDATES);
+    for (let i = 1; i < MIXES; i++) between(m, STEADY_COPY_SCORES, SLOW_COPY_SCORES, mixAt(i), CANDIDATES + i);
+  }
+  addLosses(m, hasMixes ? 0 : MIXES, MIXES + boldnessCount(m));
   // The slow weights are averaged over about one gap, to take out the noise of the latest labels.
   const rate = 1 / Math.min(m[GAP], SAMPLE);
   for (let score = 0; score < scoresOf(m); score++) {

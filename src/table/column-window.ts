@@ -85,17 +85,11 @@ export class Tally {
   }
 
   absorb(other: Tally, share = 1): void {
-    this.rows += share * other.rows;
-    this.present += share * other.present;
-    this.numbers += share * other.numbers;
-    this.logSum += share * other.logSum;
-    this.squaredLogSum += share * other.squaredLogSum;
-    this.words += share * other.words;
-    this.unseen += share * other.unseen;
+    for (const field of FIELDS) this[field] += share * other[field];
   }
 
   clear(): void {
-    this.rows = this.present = this.numbers = this.logSum = this.squaredLogSum = this.words = this.unseen = 0;
+    for (const field of FIELDS) this[field] = 0;
   }
 
   /** Keeps too little of the sizes to give back any number, even where there was only one. */

@@ -1,4 +1,4 @@
-import { compile } from "../../kernel/compile.js";
+import { compile, DOUBLES_PER_PAGE } from "../../kernel/compile.js";
 import type { Memory } from "../../kernel/platform.js";
 import { OUTCOMES } from "../outcomes.js";
 import { pointsStart } from "./cells.js";
@@ -6,12 +6,10 @@ import { MOST_POINTS, STRIDE } from "./points.js";
 import * as twin from "./routines.js";
 import { WASM_HEX } from "./wasm.generated.js";
 
-const DOUBLES_PER_PAGE = 8192;
-
 /** One for each of a table's two ranking metrics. */
 export const SEATS = 2;
 /** Enough for any metric's array. */
-export const SEAT_LENGTH: number = pointsStart(MOST_POINTS) + STRIDE * MOST_POINTS;
+const SEAT_LENGTH = pointsStart(MOST_POINTS) + STRIDE * MOST_POINTS;
 
 // In doubles: points with room to sort them and for their curve, the rows on their way in, and the seats.
 const ROWS_AT = 8 * MOST_POINTS;

@@ -5,7 +5,7 @@ import { type Desk, ranked, SEATS, sharedDesk } from "./desk.js";
 import { MOST_POINTS, STRIDE } from "./points.js";
 
 /** Merges neighbours among the ranked points on the desk. Returns where those end that are left, and their room follows. */
-export type Merge = (desk: Desk) => number;
+type Merge = (desk: Desk) => number;
 
 /** The points and their room are full at this length. The last point may reach past it. */
 export const FULL: number = STRIDE * MOST_POINTS;
@@ -52,7 +52,7 @@ export class Histogram {
     [m[CELLS], m[START], m[END]] = [cells, start, end];
     m.set(room, ROOM);
     m.set(points, start);
-    this.move(m);
+    this.setLimit();
     if (cells === 0) return;
     if (this.isSeated) sharedDesk().routines.drawCells(sharedDesk().pointer(m));
     else drawCells(m);
@@ -99,8 +99,12 @@ export class Histogram {
   }
 
   private move(to: Float64Array): void {
-    if (to !== this.m) to.set(this.m.subarray(0, this.m[END]));
+    to.set(this.m.subarray(0, this.m[END]));
     this.m = to;
-    to[LIMIT] = Math.min(to.length - STRIDE + 1, this.full);
+    this.setLimit();
+  }
+
+  private setLimit(): void {
+    this.m[LIMIT] = Math.min(this.m.length - STRIDE + 1, this.full);
   }
 }
